@@ -2,6 +2,7 @@ package relay
 
 import (
 	"bytes"
+	"io"
 	"testing"
 	"time"
 
@@ -210,9 +211,26 @@ func TestAConnectionThatNeverReadsIsDropped(t *testing.T) {
 		for range 3 {
 			equal(t, host.inspect().Devices[0].Connected, true)
 			device.write([]byte{byte(wire.TypePing)})
-			pass(11 * time.Second)
+			pass(41 * time.Second)
 		}
 		equal(t, host.inspect().Devices[0].Connected, false)
+	})
+}
+
+func TestALargeMessageReachesADeviceOnALinkThatCrawlsAndPauses(t *testing.T) {
+	inBubble(t, func(t *testing.T, n *node) {
+		host, devices := family(n, 1)
+		device, _ := devices[0].try(n)
+		frame := host.post(sized(host.envelope(wire.TypeReply, device, wire.ID{}), 1<<20))
+		_, reader, err := device.ws.NextReader()
+		check(err)
+		var got bytes.Buffer
+		for err == nil {
+			pass(time.Minute)
+			device.write([]byte{byte(wire.TypePing)})
+			_, err = io.CopyN(&got, reader, 16<<10)
+		}
+		equal(t, got.Len(), len(frame))
 	})
 }
 

@@ -9,10 +9,11 @@ import (
 )
 
 const (
-	// bufferSize is what one read takes from the network, and one timed write gives it.
+	// bufferSize is what one read takes from the network.
 	bufferSize = 16 << 10
-	// stallLimit is how long a peer may take nothing before it is dropped.
-	stallLimit = 30 * time.Second
+	// stallLimit is how long a peer may take nothing before it is dropped. A proxy in between
+	// takes hundreds of KiB at a time, however evenly a slow phone reads.
+	stallLimit = 2 * time.Minute
 )
 
 var buffers = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0, bufferSize)) }}
@@ -121,16 +122,28 @@ func (s *stream) flush() {
 func (s *stream) drain() {
 	for batch := s.nextBatch(); batch != nil; batch = s.nextBatch() {
 		for batch.Len() > 0 {
-			_ = s.Conn.SetWriteDeadline(time.Now().Add(stallLimit))
-			n, err := s.Conn.Write(batch.Next(4 * bufferSize))
-			if s.queued.Add(int64(-n)); err != nil {
+			n := s.writeSome(batch.Bytes())
+			if n == 0 {
 				_ = s.Close()
 				return
 			}
+			batch.Next(n)
+			s.queued.Add(int64(-n))
 		}
-		_ = s.Conn.SetWriteDeadline(time.Time{})
 		recycle(&batch)
 	}
+}
+
+// writeSome returns how much of p the peer took within stallLimit. A fault shows as nothing taken.
+func (s *stream) writeSome(p []byte) int {
+	_ = s.Conn.SetWriteDeadline(time.Now().Add(stallLimit))
+	n, _ := s.Conn.Write(p[:min(len(p), 4*bufferSize)])
+	_ = s.Conn.SetWriteDeadline(time.Time{})
+	if n == 0 && s.direct.usable() {
+		// Linux wakes a writer only once a third of its buffer is free, which can be over a MiB.
+		return s.direct.write(p)
+	}
+	return n
 }
 
 func (s *stream) nextBatch() (batch *bytes.Buffer) {
