@@ -165,16 +165,21 @@ func (t *tenant) conclude(ctx context.Context, key relaydb.Key, h *relaydb.Held,
 	if !h.Pushed || len(h.Banner) == 0 {
 		return
 	}
-	if address, _ := r.store.Address(ctx, t.id, key.Device); r.canPush(address) {
-		// It follows an alert, so the limits on alerts bound it too.
-		f := r.newFlight(key, event, time.Now().Add(noticeLife))
-		f.banner, f.hint, f.waiting = h.Banner, h.Hint, t.waiting(ctx, key.Device)
-		f.late = time.Until(h.Deadline) < lapseAfter
-		r.working.Go(func() {
-			defer f.cancel()
+	// The address is read now, since the host may be about to leave. A sweep does not wait for a second try.
+	address, err := r.store.Address(ctx, t.id, key.Device)
+	// It follows an alert, so the limits on alerts bound it too.
+	f := r.newFlight(key, event, time.Now().Add(noticeLife))
+	f.banner, f.hint, f.waiting = h.Banner, h.Hint, t.waiting(ctx, key.Device)
+	f.late = time.Until(h.Deadline) < lapseAfter
+	r.working.Go(func() {
+		defer f.cancel()
+		if err != nil {
+			address = r.awaitAddress(key)
+		}
+		if r.canPush(address) {
 			_ = r.send(f, address)
-		})
-	}
+		}
+	})
 }
 
 // notify pushes a notice that has a banner, unless the device sees it first. It needs the tenant's lock.
@@ -192,7 +197,7 @@ func (t *tenant) notify(d *device, e *wire.Envelope) error {
 	due := time.Now().Add(t.patience(e.To))
 	// The address is read now: the notice may be of this device's removal, which forgets it.
 	t.later(func(ctx context.Context) error {
-		address, _ := r.store.Address(ctx, t.id, f.key.Device)
+		address := r.awaitAddress(f.key)
 		f.waiting = t.waiting(ctx, f.key.Device)
 		r.working.Go(func() {
 			defer r.lanes.land(f)
@@ -203,6 +208,15 @@ func (t *tenant) notify(d *device, e *wire.Envelope) error {
 		return nil
 	})
 	return nil
+}
+
+// awaitAddress outlasts a store that fails, for a push that no record would bring up again.
+func (r *Relay) awaitAddress(key relaydb.Key) (address *relaydb.Address) {
+	r.insist(func(ctx context.Context) (err error) {
+		address, err = r.store.Address(ctx, key.Host, key.Device)
+		return err
+	})
+	return address
 }
 
 // sleep reports whether ctx outlasted the wait.

@@ -258,9 +258,14 @@ func TestRequestsThatTheHostNoLongerHasAreLetGo(t *testing.T) {
 
 func TestRetriesStop(t *testing.T) {
 	for name, stop := range map[string]func(n *node, host, device *peer, id wire.ID){
-		"at the outcome":             func(_ *node, host, device *peer, id wire.ID) { host.end(device, id) },
-		"at the deadline":            func(*node, *peer, *peer, wire.ID) { pass(time.Minute) },
-		"when the card is seen":      func(n *node, _, device *peer, id wire.ID) { device.connect(n).sees(id) },
+		"at the outcome":        func(_ *node, host, device *peer, id wire.ID) { host.end(device, id) },
+		"at the deadline":       func(*node, *peer, *peer, wire.ID) { pass(time.Minute) },
+		"when the card is seen": func(n *node, _, device *peer, id wire.ID) { device.connect(n).sees(id) },
+		"when it is seen with the host away": func(n *node, host, device *peer, id wire.ID) {
+			host.hangUp()
+			pass(0)
+			device.connect(n).sees(id)
+		},
 		"when the device is removed": func(_ *node, host, _ *peer, _ wire.ID) { host.roster() },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -291,6 +296,32 @@ func TestAnOutcomeWhileThePushIsOnItsWayStillReplacesTheBanner(t *testing.T) {
 		pass(time.Second)
 		host.end(device, id)
 		n.pushed(t, time.Minute, settled)
+	})
+}
+
+func TestAnOutcomeStillReplacesTheBannerIfTheHostConnectsAnewMeanwhile(t *testing.T) {
+	inBubble(t, func(t *testing.T, n *node) {
+		host, device := sleeper(n)
+		id := wire.NewID()
+		n.pusher.change(func() { n.pusher.delay = 8 * time.Second })
+		host.ask(device, id, wait)
+		pass(time.Second)
+		host.end(device, id)
+		pass(time.Second)
+		host.connect(n).tell(wire.Control{Open: &wire.OpenSet{}})
+		n.pushed(t, time.Minute, settled)
+	})
+}
+
+func TestACardThatIsSeenAfterItsHostHasGoneIsNotPushed(t *testing.T) {
+	inBubble(t, func(t *testing.T, n *node) {
+		host, device := awake(n)
+		id := wire.NewID()
+		device.gets(host.ask(device, id, wait))
+		host.hangUp()
+		pass(time.Second)
+		device.sees(id)
+		n.pushed(t, time.Minute, "")
 	})
 }
 

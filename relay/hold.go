@@ -160,12 +160,20 @@ func (t *tenant) seen(device wire.Party, id wire.ID) {
 	if d := t.devices[device]; d != nil {
 		h = d.held[id]
 	}
-	if h == nil {
-		t.relay.lanes.stop(relaydb.Key{Host: t.id, Device: device, ID: id})
-	} else if !h.seen {
+	switch key := (relaydb.Key{Host: t.id, Device: device, ID: id}); {
+	case h != nil && h.seen:
+	case h != nil:
 		if h.seen = true; h.stored {
 			t.store(h)
 		}
+	case t.host == nil && t.isMember(device) && len(t.queue) < wire.MaxOpen:
+		// With the host away only the store has its requests.
+		t.later(func(ctx context.Context) error {
+			defer t.relay.lanes.stop(key)
+			return t.advance(ctx, key, (&held{seen: true}).mergeInto)
+		})
+	default:
+		t.relay.lanes.stop(key)
 	}
 }
 
@@ -255,6 +263,8 @@ func (t *tenant) store(h *held) {
 // mergeInto returns the store's record with what this node has learnt from the host and the device.
 func (h *held) mergeInto(record *relaydb.Held) *relaydb.Held {
 	switch {
+	case record != nil && record.Ended:
+		return record // It only waits for a push to land, and then its outcome's banner follows.
 	case record == nil && (h.ended || h.deadline.IsZero()):
 		return nil
 	case record == nil:

@@ -199,6 +199,34 @@ func TestRedisComingBackEmptyIsMendedAndDevicesAreToldToListAgain(t *testing.T) 
 	equal(t, devices[0].connect(c).welcome.Member, true)
 }
 
+func TestANoticeAndAnOutcomeWaitForAStoreThatFails(t *testing.T) {
+	t.Parallel()
+	server := redistest.Start(t)
+	for want, send := range map[string]func(host, device *peer, id wire.ID){
+		settled:                func(host, device *peer, id wire.ID) { host.end(device, id) },
+		asked + " notice:news": func(host, device *peer, _ wire.ID) { host.announce(wire.TypeNotice, device, wire.NewID(), "news", 0) },
+	} {
+		n, ctx, id := onTCP(t, redisStore(t, server), Options{}), t.Context(), wire.NewID()
+		host, device := sleeper(n)
+		host.ask(device, id, wait)
+		n.awaitStory(asked)
+		key := relaydb.Key{Host: host.ID, Device: device.ID, ID: id}
+		rig.Eventually(t, "the push to land", func() bool { return !n.lanes.isFlying(key) })
+
+		addresses := server.Client.Keys(ctx, "*:push:"+host.ID.String()).Val()[0]
+		check(server.Client.Rename(ctx, addresses, "aside").Err())
+		check(server.Client.Set(ctx, addresses, "of the wrong type", 0).Err())
+		send(host, device, id)
+		rig.Eventually(t, "a read to fail", func() bool {
+			return server.Client.InfoMap(ctx, "errorstats").Item("Errorstats", "errorstat_WRONGTYPE") != ""
+		})
+		check(server.Client.Rename(ctx, "aside", addresses).Err())
+		n.awaitStory(want)
+		n.stop()
+		check(server.Client.ConfigResetStat(ctx).Err())
+	}
+}
+
 func TestRedisHoldsNoEnvelopeAndNothingOfAHostThatLeft(t *testing.T) {
 	a, _, server := twoNodes(t)
 	host, device := sleeper(a)
