@@ -194,6 +194,7 @@ func (b *boltFile) commit(batch map[row][]byte) error {
 	defer b.mu.Unlock()
 	if err != nil {
 		b.fault = fmt.Errorf("the relay's store cannot be written: %w", err)
+		b.forgetPassing()
 		return b.fault
 	}
 	// A new map, since a map that was once large stays slow to walk.
@@ -205,6 +206,16 @@ func (b *boltFile) commit(batch map[row][]byte) error {
 	}
 	b.unwritten, b.fault = later, nil
 	return nil
+}
+
+// forgetPassing drops deletions of rows that never reached the file, or each request would cost
+// memory for as long as the disk is full. It needs the lock, and no commit under way.
+func (b *boltFile) forgetPassing() {
+	_ = b.db.View(func(tx *bbolt.Tx) error {
+		rows := tx.Bucket([]byte(rowsBucket))
+		maps.DeleteFunc(b.unwritten, func(at row, value []byte) bool { return value == nil && rows.Get([]byte(at.String())) == nil })
+		return nil
+	})
 }
 
 func putRows(bucket *bbolt.Bucket, batch map[row][]byte) (err error) {

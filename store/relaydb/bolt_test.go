@@ -31,6 +31,18 @@ func TestAFileThatCannotGrowLosesNothingAndSaysSo(t *testing.T) {
 	if s.Sync(ctx) == nil || s.Ping(ctx) == nil {
 		t.Fatal("the fault is not reported")
 	}
+	for _, held := range []*Held{{}, nil} {
+		_ = s.UpdateHeld(ctx, Key{}, func(*Held) *Held { return held })
+	}
+	_ = s.Sync(ctx)
+	b := s.backend.(*boltFile)
+	b.mu.Lock()
+	for at := range b.unwritten {
+		if at.table == holds {
+			t.Error("a request that came and went stays in memory")
+		}
+	}
+	b.mu.Unlock()
 	limit(0)
 	if s.Sync(ctx) != nil || s.Ping(ctx) != nil || s.Close() != nil {
 		t.Fatal("the fault outlasts its cause")

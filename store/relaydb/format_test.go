@@ -79,11 +79,28 @@ func redisFixture(t *testing.T) *redistest.Server {
 
 func TestEveryStoredFormatStillOpens(t *testing.T) {
 	t.Parallel()
-	for _, s := range []*relaydb.Store{must(relaydb.OpenBolt(boltFixture(t))), must(relaydb.OpenRedis(t.Context(), redisFixture(t).URL))} {
+	for id, s := range map[string]*relaydb.Store{
+		"3e350337907577441a79d0b15c735372": must(relaydb.OpenBolt(boltFixture(t))),
+		"68154931bcada618b7ef3cdd9690d8a9": must(relaydb.OpenRedis(t.Context(), redisFixture(t).URL)),
+	} {
 		checkSample(t, s)
+		equal(t, s.ID().String(), id)
 		check(s.Close())
 	}
 	equal(t, must(relaydb.TokenDir("testdata/format-1-tokens").Tokens(t.Context())), []relaydb.Token{sampleToken})
+}
+
+func TestAStoredAddressOfANativeAppStillOpens(t *testing.T) {
+	t.Parallel()
+	const stored = `eec54b8e{"subscription":{"service":"fcm","token":"t","installation":"i","sandbox":true,"generic":true},"state":{"service":"fcm","dropped":true,"fault":"gone"}}`
+	server := redisFixture(t)
+	check(server.Client.HSet(t.Context(), "assent:{4}:push:"+sampleKey.Host.String(), sampleKey.Device.String(), stored).Err())
+	s := must(relaydb.OpenRedis(t.Context(), server.URL))
+	defer s.Close()
+	equal(t, must(s.Address(t.Context(), sampleKey.Host, sampleKey.Device)), &relaydb.Address{
+		Subscription: wire.Subscription{Service: wire.FCM, Token: "t", Installation: "i", Sandbox: true, Generic: true},
+		State:        wire.PushState{Service: wire.FCM, Dropped: true, Fault: "gone"},
+	})
 }
 
 func refused(t *testing.T, err, want error, name string) {
