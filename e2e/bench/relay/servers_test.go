@@ -90,6 +90,9 @@ func (s server) proc(file string, field int) float64 {
 // residentKB is in units of 1,024 bytes.
 func (s server) residentKB() float64 { return s.proc("statm", 1) * float64(os.Getpagesize()) / 1024 }
 
+// mappedKB is the part of residentKB that the kernel can take back: pages of the program and of the store's file.
+func (s server) mappedKB() float64 { return s.proc("statm", 2) * float64(os.Getpagesize()) / 1024 }
+
 // cpu is the time that servers have spent, in user code and in the kernel.
 func cpu(servers []server) (spent time.Duration) {
 	for _, s := range servers {

@@ -56,8 +56,8 @@ func BenchmarkSoak(b *testing.B) {
 	fmt.Printf("A soak of %v\n", *soakFor)
 	for i := range 10 {
 		time.Sleep(time.Until(began.Add(*soakFor * time.Duration(i+1) / 10)))
-		fmt.Printf("  %6v: %5.1f MiB resident, %4.0f goroutines, %4.0f files, %8.0f envelopes\n", time.Since(began).Round(time.Second),
-			s.residentKB()/1024, metric(metrics, "go_goroutines"), metric(metrics, "process_open_fds"), metric(metrics, "assent_relay_envelopes_total"))
+		fmt.Printf("  %6v: %5.1f MiB resident (%4.1f of mapped files), %4.0f goroutines, %4.0f files, %8.0f envelopes\n", time.Since(began).Round(time.Second),
+			s.residentKB()/1024, s.mappedKB()/1024, metric(metrics, "go_goroutines"), metric(metrics, "process_open_fds"), metric(metrics, "assent_relay_envelopes_total"))
 	}
 }
 
