@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/netip"
 	"time"
 
 	"assent/pairing"
@@ -21,7 +22,7 @@ var (
 
 // accept takes a WebSocket through its hello. An admitted one gets a fresh goroutine, so that
 // the handler's deep stack and the server's buffers go when it returns.
-func (r *Relay) accept(w http.ResponseWriter, request *http.Request) {
+func (r *Relay) accept(w http.ResponseWriter, request *http.Request, address netip.Addr) {
 	if !r.begin() {
 		answerProbe(w, errStopping.Message)
 		return
@@ -31,8 +32,8 @@ func (r *Relay) accept(w http.ResponseWriter, request *http.Request) {
 	if err != nil {
 		return
 	}
-	c := &conn{socket: s, address: clientAddress(request, r.options.TrustedProxies)}
-	leave := r.lobby.enter(s)
+	c := &conn{socket: s, address: address}
+	leave := r.lobby.enter(s.Close)
 	defer leave()
 	err = r.admit(c)
 	if c.tenant != nil {

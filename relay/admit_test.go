@@ -188,6 +188,10 @@ func TestARevokedTokenEndsItsHostsAndTheirDevicesAndNoOthers(t *testing.T) {
 	})
 }
 
+func TestATokenStillMatchesItsStoredHash(t *testing.T) {
+	equal(t, hashToken("family").String(), "6207864675b7eb5ea8e3df347464e4c7b2d46203a4b9b7a5c2b6f2ac137d6f12")
+}
+
 func TestOneTokenIsMadeOnlyForARelayThatNeverHadAny(t *testing.T) {
 	book := relaydb.TokenDir(t.TempDir())
 	start := func(given ...string) *Tokens { return must(NewTokens(t.Context(), book, given)) }

@@ -10,7 +10,8 @@ import (
 const (
 	// maxControl bounds a control message. The largest is a host's 1,000 open ids, at 35 KB.
 	maxControl = 64 << 10
-	// maxLobby bounds the connections that have not finished their hello. The oldest makes room.
+	// maxLobby bounds the WebSockets that have not finished their hello, and apart from them the
+	// connections that are still plain HTTP. The oldest makes room.
 	maxLobby = 2048
 	// maxTabs bounds one device's connections to a node. The oldest makes room.
 	maxTabs = 16
@@ -49,6 +50,8 @@ var (
 	pairPace = pace{300, 2}
 	// guessPace is for the wrong tokens from one address.
 	guessPace = pace{20, 0.2}
+	// strangerPace is for the HTTP requests, WebSockets included, from an address that is not shared.
+	strangerPace = pace{2000, 50}
 	// pushPace is for the alerts to one device, and is FCM's own limit.
 	pushPace = pace{240, 4}
 )

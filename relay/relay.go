@@ -62,6 +62,7 @@ type Relay struct {
 	app      app
 	lobby    lobby
 	attempts attempts
+	shared   shared
 	backlog  backlog
 	lanes    lanes
 	metrics  *metrics
@@ -101,6 +102,12 @@ func New(options Options) *Relay {
 // ServeHTTP serves the WebSocket, "healthz", "readyz" and the app. It looks only at the end of a
 // path, so a proxy may put the relay under a sub-path and strip that or not.
 func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	address := clientAddress(request, r.options.TrustedProxies)
+	if !r.paceStranger(address) {
+		w.Header().Set("Retry-After", "1")
+		http.Error(w, "too many requests from this address: wait a moment", http.StatusTooManyRequests)
+		return
+	}
 	if request.Method != http.MethodGet && request.Method != http.MethodHead {
 		w.Header().Set("Allow", "GET, HEAD")
 		http.Error(w, "a relay takes only GET and HEAD", http.StatusMethodNotAllowed)
@@ -108,7 +115,7 @@ func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	switch _, name := path.Split(request.URL.Path); name {
 	case wire.SocketPath:
-		r.accept(w, request)
+		r.accept(w, request, address)
 	case "healthz":
 		answerProbe(w, "")
 	case "readyz":

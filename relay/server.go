@@ -32,10 +32,11 @@ func Listen(ctx context.Context, address string) (net.Listener, error) {
 	return listener, nil
 }
 
-// Server returns an HTTP server that drops a client which never finishes its request, or never reads the response.
+// Server returns an HTTP server that drops a client which never finishes its request, or never reads
+// the response, and that bounds its connections.
 func Server(handler http.Handler, log *slog.Logger) *http.Server {
 	return &http.Server{
-		Handler: handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		Handler: handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn), ConnState: new(httpLobby).track,
 		ReadTimeout: helloWithin, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
 	}
 }

@@ -120,6 +120,9 @@ func (t *tenant) welcome(c *conn, state wire.PushState) {
 	c.tenant = t.relay.acquire(t.id)
 	c.tell(&wire.Control{Welcome: &wire.Welcome{HostKeys: t.record.Keys, Presence: t.presence(c), Push: state}})
 	t.relay.metrics.connections(c).Inc()
+	if c.vouches = !c.isGuest(); c.vouches {
+		t.relay.shared.count(c.address, 1)
+	}
 	t.seatChanged()
 	t.announceHost()
 }
@@ -129,6 +132,9 @@ func (t *tenant) detach(c *conn) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.relay.metrics.connections(c).Dec()
+	if c.vouches {
+		t.relay.shared.count(c.address, -1)
+	}
 	if c.device != nil {
 		c.device.conns, t.guests = without(c.device.conns, c), without(t.guests, c)
 		t.forgetIfStranger(c.party)

@@ -141,14 +141,15 @@ func (t *Tokens) state(hash wire.Hash) (valid, known bool) {
 // gets no verdict on another, but hosts that are enrolled with theirs still come in.
 func (r *Relay) checkToken(c *conn, token string) (wire.Hash, error) {
 	hash, guesser := hashToken(token), attempt{pace: &guessPace, address: c.address}
-	if r.attempts.spent(guesser) && !r.enrolledWith(c.party, hash) {
+	spent := r.attempts.spent(guesser)
+	if _, known := r.options.Tokens.state(hash); !known {
+		// It is counted before the book is read, or any number of guesses would pass meanwhile.
+		spent = !r.attempts.allow(guesser)
+	}
+	if spent && !r.enrolledWith(c.party, hash) {
 		return hash, wire.Errorf(wire.CodeTooMany, "too many wrong tokens from this address: check the token, and wait a minute")
 	}
-	err := r.judgeToken(hash)
-	if errors.Is(err, errToken) {
-		r.attempts.allow(guesser)
-	}
-	return hash, err
+	return hash, r.judgeToken(hash)
 }
 
 // judgeToken reads the book again for a token that it does not know, which may be newly made.
