@@ -17,8 +17,10 @@ export interface Target {
 export interface Handler {
   control(control: Control): void;
   envelope?(envelope: Envelope): Promise<void>;
-  /** Called once, unless close() ended the connection. */
+  /** Called once, unless close() ended the connection. The code is "silent" if the relay welcomed it and then fell silent. */
   lost(why: Refusal): void;
+  /** For how long silence may be a download just now. A browser says nothing of a message until it has all of it. */
+  patience?(): number;
 }
 
 /** Returns a control message as a WebSocket message. */
@@ -75,7 +77,15 @@ export class Connection {
 
   private expect(within: number): void {
     clearTimeout(this.watchdog);
-    this.watchdog = setTimeout(() => this.fail(), within);
+    this.watchdog = setTimeout(() => {
+      if (!this.welcomed) this.fail();
+      // Within the handler's patience, the next ping asks again.
+      else if (Math.abs(Date.now() - this.heard) >= (this.handler.patience?.() ?? 0)) this.fail(this.unreachable("silent"));
+    }, within);
+  }
+
+  private unreachable(code = "unreachable"): Refusal {
+    return new Refusal(code, `cannot reach ${new URL(this.target.relay).host}`);
   }
 
   private write(frame: Bytes): void {
@@ -87,7 +97,7 @@ export class Connection {
     this.incoming = this.incoming.then(() => (this.closed ? undefined : step())).catch(console.warn);
   }
 
-  private fail(why = new Refusal("unreachable", `cannot reach ${new URL(this.target.relay).host}`)): void {
+  private fail(why = this.unreachable()): void {
     if (this.closed) return;
     this.close();
     this.handler.lost(why);

@@ -1,5 +1,5 @@
 // The paired hosts, in IndexedDB, where the page and the worker both find them.
-import { createStore, del, get, set, update, values } from "idb-keyval";
+import { createStore, get, promisifyRequest, set, values } from "idb-keyval";
 import type { Identity } from "./identity";
 import { Refusal } from "./refusal";
 import type { Base64, Device, Join, Party } from "./wire";
@@ -19,7 +19,7 @@ export interface PairedHost {
   /** The host's name, and this device, as of the last list. */
   name: string;
   you?: Device;
-  /** The rev of the last notice that was acted on. */
+  /** The rev of the last notice or list. A notice that is no newer is a copy, or was held back. */
   noticed: number;
   /** Set until the host admits this device. */
   joining?: Join;
@@ -44,10 +44,21 @@ export const loadHost = (id: Party): Promise<PairedHost | undefined> => get<Pair
 /** Adds a host, or replaces it. */
 export const saveHost = (host: PairedHost): Promise<void> => set(host.id, host, store);
 
-/** Changes a host in one transaction. It does not bring back one that another tab has forgotten. */
-export function patchHost(id: Party, patch: Partial<PairedHost>): Promise<void> {
-  return update<PairedHost | undefined>(id, (host) => host && { ...host, ...patch }, store);
+/**
+ * Runs step on a host's stored record, in one transaction. It does nothing if another tab has forgotten
+ * the host, or has since paired with it under other keys.
+ */
+function withOwn(own: PairedHost, step: (hosts: IDBObjectStore, stored: PairedHost) => void): Promise<void> {
+  return store("readwrite", (hosts) => {
+    const read: IDBRequest<PairedHost | undefined> = hosts.get(own.id);
+    read.onsuccess = () => read.result?.identity.id === own.identity.id && step(hosts, read.result);
+    return promisifyRequest(hosts.transaction);
+  });
 }
 
+/** Changes a host. */
+export const patchHost = (host: PairedHost, patch: Partial<PairedHost>): Promise<void> =>
+  withOwn(host, (hosts, stored) => hosts.put({ ...stored, ...patch }, host.id));
+
 /** Deletes a host and this device's keys for it. */
-export const forgetHost = (id: Party): Promise<void> => del(id, store);
+export const forgetHost = (host: PairedHost): Promise<void> => withOwn(host, (hosts) => hosts.delete(host.id));

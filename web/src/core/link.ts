@@ -26,6 +26,8 @@ export interface LinkEvents {
   /** The welcome (first is true), or a later change. */
   presence?(presence: Presence, first: boolean): void;
   lost?(why: Refusal): void;
+  /** As in Handler. */
+  patience?(): number;
   lapsed?(id: ID): void;
   push?(state: PushState): void;
   card?(card: Card): Promise<void>;
@@ -65,7 +67,12 @@ export class Link {
     const began = performance.now();
     this.connection = new Connection(
       { ...this.host, relay },
-      { control: (c) => this.takeControl(c), envelope: (e) => this.takeEnvelope(e), lost: (why) => this.lose(why, began) },
+      {
+        control: (control) => this.takeControl(control),
+        envelope: (envelope) => this.takeEnvelope(envelope),
+        lost: (why) => this.lose(why, began),
+        patience: this.events.patience,
+      },
     );
     this.events.dialling?.();
   }
@@ -105,7 +112,8 @@ export class Link {
     const { connection } = this;
     if (!connection) return Promise.reject(this.away());
     connection.send(this.frame(Type.call, id, call));
-    const timer = setTimeout(() => this.calls.get(id)?.reject(this.away()), CALL_WITHIN);
+    // Cards may be megabytes, so they get as long as the connection lives.
+    const timer = call.list || call.cards ? undefined : setTimeout(() => this.calls.get(id)?.reject(this.away()), CALL_WITHIN);
     return new Promise<Reply>((resolve, reject) => this.calls.set(id, { resolve, reject })).finally(() => {
       clearTimeout(timer);
       this.calls.delete(id);

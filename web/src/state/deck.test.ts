@@ -6,11 +6,13 @@ beforeEach(() => {
   vi.useFakeTimers();
   timeUp = vi.fn();
   deck = new Deck("host", { timeUp, ended() {} });
+  deck.take(list(0, []), deck.before());
 });
 afterEach(() => vi.useRealTimers());
 
 const card = (id, rev, left = 60_000) => ({ request: { id, key: id }, digest: id, terms: { rev, left }, at: performance.now() });
 const list = (rev, cards, more = {}) => ({ rev, cards, rest: [], results: [], ...more });
+const ids = () => deck.cards.value.map((each) => each.request.id);
 
 test("a card that comes twice is there once, and an older copy cannot wind back its time", () => {
   deck.add(card("a", 2, 10_000), card("a", 1, 60_000), card("a", 2, 60_000));
@@ -18,32 +20,36 @@ test("a card that comes twice is there once, and an older copy cannot wind back 
 });
 
 test("an outcome is final, also for a card that comes after it or is played back later", () => {
+  const before = deck.before();
   deck.settle({ id: "a", outcome: "denied" });
   deck.add(card("a", 1));
-  deck.take(list(2, [card("a", 1)]), []);
+  deck.take(list(2, [card("a", 1)]), before);
+  deck.take(list(3, []), deck.before());
   deck.add(card("a", 1));
-  expect(deck.ids()).toEqual([]);
+  expect(ids()).toEqual([]);
 });
 
 test("a list ends what it leaves out, but not its rest or a newer card", () => {
-  deck.add(card("gone", 1), card("settled", 2), card("rest", 3), card("newer", 9));
+  deck.add(card("gone", 1), card("settled", 2), card("rest", 3));
+  const before = deck.before();
+  deck.add(card("newer", 9));
   const cards = deck.cards.value;
-  deck.take(list(5, [], { rest: ["rest"], results: [{ id: "settled", outcome: "expired" }] }), ["gone", "settled", "rest"]);
+  deck.take(list(5, [], { rest: ["rest"], results: [{ id: "settled", outcome: "expired" }] }), before);
   expect(cards.map((each) => each.ending.value?.outcome)).toEqual(["gone", "expired", undefined, undefined]);
 });
 
 test("a host that restarts with its clock set back is still followed", () => {
-  deck.take(list(1000, [card("old", 999)]), []);
-  deck.take(list(5, []), ["old"]);
+  deck.take(list(1000, [card("old", 999)]), deck.before());
+  deck.take(list(5, []), deck.before());
   deck.add(card("new", 6));
-  expect(deck.ids()).toEqual(["new"]);
+  expect(ids()).toEqual(["new"]);
 });
 
 test("a request withdrawn from this device comes back with a list that has it", () => {
   deck.add(card("a", 1));
   deck.settle({ id: "a", outcome: "withdrawn" });
-  deck.take(list(3, [card("a", 2)]), []);
-  expect(deck.ids()).toEqual(["a"]);
+  deck.take(list(3, [card("a", 2)]), deck.before());
+  expect(ids()).toEqual(["a"]);
 });
 
 test("time running out is no outcome, whatever the wall clock does", () => {

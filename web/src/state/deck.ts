@@ -10,15 +10,21 @@ export interface Listing {
   results: Result[];
 }
 
+/** How a deck stood when a list was asked for. That list is newer than all of it, even if the host's clock has gone back. */
+export interface Before {
+  open: ID[];
+  ended: ID[];
+}
+
 /** The cards of one host. It puts in order what may arrive late, twice or never. */
 export class Deck {
-  /** The cards that have not ended, oldest first. */
+  /** The cards that have not ended, oldest first. There are none before the first list, as until then any may be an old copy. */
   readonly cards = signal<LiveCard[]>([]);
   /** Whether the host has listed its cards since the app started. */
   readonly listed = signal(false);
   private readonly open = new Map<ID, LiveCard>();
-  /** What has ended since the last list. Older copies of cards are told by their rev. */
-  private readonly ended = new Map<ID, Ending["outcome"]>();
+  /** What has had its outcome since the last list was asked for. Older copies of cards are told by their rev. */
+  private readonly ended = new Set<ID>();
   private listRev = 0;
 
   constructor(
@@ -31,39 +37,38 @@ export class Deck {
     return this.open.get(id);
   }
 
-  /** Returns the ids of the open cards. */
-  ids(): ID[] {
-    return [...this.open.keys()];
+  /** Returns what take() needs for a list that is asked for now. */
+  before(): Before {
+    return { open: [...this.open.keys()], ended: [...this.ended] };
   }
 
   /** Takes cards that came by themselves, or as the rest of a list. */
   add(...arrivals: Arrival[]): void {
     this.change(() => {
       for (const arrival of arrivals) {
-        if (arrival.terms.rev >= this.listRev && !this.ended.has(arrival.request.id)) this.put(arrival);
+        if (arrival.terms.rev >= this.listRev) this.put(arrival);
       }
     });
   }
 
   /** Takes an outcome. */
   settle(result: Result): void {
+    this.ended.add(result.id);
     this.change(() => this.end(result.id, result));
   }
 
-  /** Takes a whole list. `known` is what was open when it was asked for, which holds even if the host's clock has gone back. */
-  take(list: Listing, known: ID[]): void {
+  /** Takes a whole list. */
+  take(list: Listing, before: Before): void {
     const present = new Set([...list.cards.map((card) => card.request.id), ...list.rest]);
-    const asked = new Set(known);
+    const asked = new Set(before.open);
     this.change(() => {
       for (const result of list.results) this.end(result.id, result);
       for (const [id, card] of this.open) {
         if (!present.has(id) && (asked.has(id) || card.terms.value.rev < list.rev)) this.end(id, { outcome: "gone" });
       }
-      for (const arrival of list.cards) {
-        // A request that was withdrawn from this device alone comes back when its access does.
-        if ((this.ended.get(arrival.request.id) ?? "withdrawn") === "withdrawn") this.put(arrival);
-      }
-      this.ended.clear();
+      // A request that was withdrawn from this device alone comes back when its access does.
+      for (const id of before.ended) this.ended.delete(id);
+      for (const arrival of list.cards) this.put(arrival);
       this.listRev = list.rev;
       this.listed.value = true;
     });
@@ -72,12 +77,13 @@ export class Deck {
   private change(step: () => void): void {
     batch(() => {
       step();
-      this.cards.value = [...this.open.values()];
+      if (this.listed.value) this.cards.value = [...this.open.values()];
     });
   }
 
   private put(arrival: Arrival): void {
     const { id } = arrival.request;
+    if (this.ended.has(id)) return;
     const card = this.open.get(id);
     if (card) card.update(arrival);
     else this.open.set(id, new LiveCard(this.host, arrival, this.listed.value ? arrival.at : undefined, this.hooks.timeUp));
@@ -86,7 +92,6 @@ export class Deck {
   private end(id: ID, ending: Ending): void {
     this.open.get(id)?.end(ending);
     this.open.delete(id);
-    this.ended.set(id, ending.outcome);
     this.hooks.ended(id);
   }
 }

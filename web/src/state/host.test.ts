@@ -1,98 +1,7 @@
-// A host's link against a scripted relay, for what a real relay would not do and for what takes minutes.
-import "fake-indexeddb/auto";
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { fromUtf8, newID } from "../core/bytes";
-import { encodeControl } from "../core/connection";
-import { encodeEnvelope, parseEnvelope, Type } from "../core/envelope";
-import { newIdentity, newPeer } from "../core/identity";
-import { open, seal } from "../core/seal";
-import { Host } from "./host";
-import { toasts } from "./toast";
-
-const [desk, phone, stranger] = await Promise.all([newIdentity(), newIdentity(), newIdentity()]);
-const phonePeer = await newPeer(phone.keys);
-let sockets, host, unpaired;
-
-// Sealing takes real time, which the fake clock does not wait for.
-async function until(check) {
-  while (!check()) await new Promise(setImmediate);
-  return check();
-}
-
-class Socket {
-  static OPEN = 1;
-  readyState = 1;
-  sent = [];
-  constructor(readonly url) {
-    sockets.push(this);
-  }
-  send(frame) {
-    this.sent.push(frame);
-  }
-  close() {
-    this.readyState = 3;
-  }
-  give(frame) {
-    this.onmessage?.({ data: frame.slice().buffer });
-  }
-  control(control) {
-    this.give(encodeControl(control));
-  }
-  async tell(type, id, body, from = desk) {
-    this.give(encodeEnvelope({ ...(await seal(from, phonePeer, type, id, body)), from: desk.id }));
-  }
-  async next(type) {
-    await until(() => this.sent.some((frame) => frame[0] === type));
-    const [frame] = this.sent.splice(
-      this.sent.findIndex((each) => each[0] === type),
-      1,
-    );
-    if (type >= Type.control) return frame;
-    const envelope = parseEnvelope(frame);
-    return { id: envelope.id, body: await open(desk, phonePeer, envelope) };
-  }
-  async welcome(member = true) {
-    this.control({ challenge: { versions: [1], nonce: newID() } });
-    this.control({ welcome: { host_keys: desk.keys, online: true, member, push: {} } });
-    await until(() => host.reach.value === "online");
-    return this;
-  }
-  /** Returns once all that was given before has been taken. */
-  async settled() {
-    const before = host.push.value;
-    this.control({ push: {} });
-    await until(() => host.push.value !== before);
-  }
-}
-
-const card = (id, rev = 1, left = 60_000) => ({
-  request: JSON.stringify({ id, key: id, kind: "approval", text: "ls" }),
-  rev,
-  left,
-  choices: ["once"],
-});
-const list = (more) => ({ list: { host: "desk", you: { id: phone.id }, rev: 5, cards: [], ...more } });
-
-beforeEach(() => {
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date", "performance"] });
-  vi.stubGlobal("WebSocket", Socket);
-  vi.spyOn(console, "warn").mockImplementation(() => {});
-  [sockets, unpaired, toasts.value] = [[], vi.fn(), []];
-  const record = {
-    version: 1,
-    id: desk.id,
-    keys: desk.keys,
-    relay: "https://relay.example/a/",
-    identity: phone,
-    name: "desk",
-    noticed: 0,
-  };
-  host = new Host(record, unpaired);
-});
-afterEach(() => {
-  host.close();
-  vi.useRealTimers();
-});
+import { Type } from "../core/envelope";
+import { card, desk, host, list, sockets, stranger, until } from "./testing/relay";
 
 test("the list is asked for right behind the hello, before any welcome", async () => {
   const [socket] = sockets;
@@ -142,20 +51,6 @@ test("after a sleep the connection is made anew at once", async () => {
   expect(host.reach.value).toBe("connecting");
 });
 
-test("the relay can neither settle a card nor add one", async () => {
-  const [socket, id] = [await sockets[0].welcome(), newID()];
-  await socket.tell(Type.request, id, card(id));
-  await socket.tell(Type.outcome, id, { id, outcome: "approved" }, stranger);
-  await socket.tell(Type.request, newID(), card(newID()), stranger);
-  socket.control({ refusal: { id, code: "gone", message: "gone" } });
-  socket.give(Uint8Array.of(1, 2, 3));
-  socket.control({ lapsed: id });
-  await socket.settled();
-  expect(host.deck.cards.value.map((each) => [each.request.id, each.overdue.value, each.ending.value])).toEqual([
-    [id, true, undefined],
-  ]);
-});
-
 test("an unconfirmed answer goes again, unchanged, after each presence", async () => {
   const [socket, id] = [await sockets[0].welcome(), newID()];
   const settled = host.link.answer(id, { choice: "once", proof: "p" });
@@ -165,23 +60,6 @@ test("an unconfirmed answer goes again, unchanged, after each presence", async (
   expect(await socket.next(Type.answer)).toEqual(first);
   await socket.tell(Type.outcome, id, { id, outcome: "approved" });
   expect(await settled).toEqual({ id, outcome: "approved" });
-});
-
-test("a copy of the reply that counted a yes does not stop a later no", async () => {
-  const [socket, id] = [await sockets[0].welcome(), newID()];
-  const settled = host.link.answer(id, { choice: "deny" });
-  await socket.next(Type.answer);
-  await socket.tell(Type.reply, id, { counted: true });
-  await socket.tell(Type.outcome, id, { id, outcome: "denied" });
-  expect(await settled).toEqual({ id, outcome: "denied" });
-});
-
-test("a removal from before the device was admitted again does not unpair it", async () => {
-  const socket = await sockets[0].welcome(false);
-  await socket.tell(Type.reply, (await socket.next(Type.join)).id, list({ rev: 9 }));
-  await socket.tell(Type.notice, newID(), { rev: 8, removed: true });
-  await socket.settled();
-  expect([host.deck.listed.value, unpaired.mock.calls]).toEqual([true, []]);
 });
 
 test("the host is asked again when a card's time passes with no outcome", async () => {
@@ -195,24 +73,42 @@ test("the host is asked again when a card's time passes with no outcome", async 
   expect((await until(() => live.ending.value)).outcome).toBe("expired");
 });
 
-test("only the host's reply to this very join unpairs a device", async () => {
-  const socket = await sockets[0].welcome(false);
-  const join = await socket.next(Type.join);
-  const refusal = { error: { code: "not_paired", message: "no" } };
-  socket.control({ refusal: { id: join.id, ...refusal.error } });
-  await socket.tell(Type.reply, newID(), refusal);
-  await socket.tell(Type.reply, join.id, refusal, stranger);
-  await socket.settled();
-  expect([join.body, unpaired.mock.calls]).toEqual([{}, []]);
-  await socket.tell(Type.reply, join.id, refusal);
-  expect(await until(() => unpaired.mock.calls[0])).toEqual(["This device is no longer paired with desk."]);
+/** Lets time pass until the app has a further connection, and welcomes that. */
+async function nextSocket() {
+  const before = sockets.length;
+  while (sockets.length === before) await vi.advanceTimersByTimeAsync(100);
+  return sockets.at(-1).welcome();
+}
+
+/** Delivers a reply that takes this long to download, if the app waits for it. */
+async function slowly(socket, time, reply) {
+  const { id } = await socket.next(Type.call);
+  const [before, due] = [host.deck.cards.value.length, Date.now() + time];
+  while (Date.now() < due && socket.readyState === 1) await vi.advanceTimersByTimeAsync(100);
+  if (socket.readyState !== 1) return false;
+  await socket.tell(Type.reply, id, reply);
+  return until(() => host.deck.cards.value.length > before);
+}
+
+test.each([
+  [45, 2],
+  [300, 3],
+])("cards that each take %d s to download arrive over connection %d", async (seconds, connections) => {
+  const [first, second, time] = [newID(), newID(), seconds * 1000];
+  let socket = await sockets[0].welcome();
+  while (!(await slowly(socket, time, list({ cards: [card(first, 1, 3_600_000)], rest: [second] })))) {
+    expect(sockets.length).toBeLessThan(connections);
+    socket = await nextSocket();
+  }
+  expect(await slowly(socket, time, list({ cards: [card(second, 6)] }))).toBe(true);
+  // The relay drops a device that stops pinging.
+  expect(socket.sent.filter(([type]) => type === Type.ping).length).toBeGreaterThanOrEqual(Math.floor(seconds / 10) - 1);
 });
 
-test("a notice that is played back neither shows nor moves the host again", async () => {
-  const first = await sockets[0].welcome();
-  await first.tell(Type.notice, newID(), { rev: 9, moved: "https://new.example/" });
-  const second = await (await until(() => sockets[1])).welcome();
-  await second.tell(Type.notice, newID(), { rev: 8, text: "Old news", moved: "https://old.example/" });
-  await second.settled();
-  expect([sockets.at(-1).url, toasts.value]).toEqual(["wss://new.example/ws", []]);
+test("a dead connection is given up after 30 seconds, also the one that replaced another", async () => {
+  for (let socket = await sockets[0].welcome(); sockets.length < 4; socket = await nextSocket()) {
+    await socket.list();
+    await vi.advanceTimersByTimeAsync(30_000);
+    expect(socket.readyState).toBe(3);
+  }
 });

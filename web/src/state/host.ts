@@ -8,7 +8,8 @@ import { explain, Refusal } from "../core/refusal";
 import { line } from "../core/text";
 import type { Call, ID, List, Notice, Party, Reply } from "../core/wire";
 import { readCard } from "./card";
-import { Deck } from "./deck";
+import { type Before, Deck } from "./deck";
+import { Order } from "./order";
 import { HostSettings } from "./settings";
 import { toast } from "./toast";
 
@@ -17,6 +18,15 @@ export type Reach = "connecting" | "online" | "away" | "offline";
 
 /** How long after a card's time the host has to send the outcome by itself. */
 const OUTCOME_WITHIN = 1000;
+/** How long a list may take to download after no, one, two and more connections in a row fell silent. */
+const PATIENCE = [0, 120_000, 480_000, 1_920_000];
+
+/** How things stood when a list was asked for. */
+interface Asked {
+  admit(): boolean;
+  deck: Before;
+  noticed: number;
+}
 
 /** A paired host while the app runs: its link, its cards and its settings. */
 export class Host {
@@ -38,8 +48,13 @@ export class Host {
   readonly link: Link;
   readonly deck: Deck;
   readonly settings = new HostSettings(this);
-  /** Fresh at each start, so that no reply from an earlier one can be played back. */
-  private readonly joinID = newID();
+  private readonly lists = new Order();
+  /** The join that awaits its list. Each has a fresh id, so that no reply to an earlier one can be played back. */
+  private join?: { id: ID; asked: Asked };
+  /** As in PairedHost. It changes with each list, which is too often for `record`. */
+  private noticed: number;
+  /** How many connections have fallen silent since the cards were last complete. */
+  private silences = 0;
   private guest: boolean;
   private relisting?: ReturnType<typeof setTimeout>;
 
@@ -51,11 +66,13 @@ export class Host {
     this.id = record.id;
     this.record = signal(record);
     this.guest = !!record.joining;
+    this.noticed = record.noticed;
     this.deck = new Deck(record.id, { timeUp: () => this.listSoon(OUTCOME_WITHIN), ended: (id) => this.link.abandon(id) });
     this.link = new Link(record, {
       dialling: () => this.dial(),
       presence: (presence, first) => this.takePresence(presence, first),
       lost: (why) => this.lose(why),
+      patience: () => this.patience(),
       lapsed: (id) => this.lapse(id),
       push: (state) => void (this.push.value = state),
       card: async (card) => this.deck.add(await readCard(card)),
@@ -83,7 +100,9 @@ export class Host {
 
   /** Uses another relay from now on. */
   async move(relay: string): Promise<void> {
-    await this.remember({ relay });
+    if (relay === this.record.value.relay) return;
+    this.record.value = { ...this.record.value, relay };
+    await patchHost(this.record.value, { relay });
     this.link.connect(relay);
   }
 
@@ -91,12 +110,6 @@ export class Host {
   close(): void {
     clearTimeout(this.relisting);
     this.link.close();
-  }
-
-  /** Changes the stored record. */
-  remember(patch: Partial<PairedHost>): Promise<void> {
-    this.record.value = { ...this.record.value, ...patch };
-    return patchHost(this.id, patch);
   }
 
   // A host that was out of reach stays so until it is reached, or the sign would blink at each attempt.
@@ -111,14 +124,23 @@ export class Host {
     this.guest = !member || !!joining;
     this.reach.value = online ? "online" : "away";
     if (!online) return;
-    // The relay's word that this device is no member proves nothing, so the host is asked.
-    if (this.guest) this.link.join(this.joinID, joining ?? {});
-    else if (!listing) void this.list();
+    if (this.guest) {
+      // The relay's word that this device is no member proves nothing, so the host is asked.
+      this.join ??= { id: newID(), asked: this.ask() };
+      this.link.join(this.join.id, joining ?? {});
+    } else if (!listing) void this.list();
   }
 
   private lose(why: Refusal): void {
     this.fault.value = explain(why);
     this.reach.value = "offline";
+    if (why.code === "silent") this.silences++;
+  }
+
+  // A large card on a slow link looks like a dead link. So each attempt waits longer, but only while cards are due.
+  private patience(): number {
+    const due = !this.complete.value && this.reach.value === "online";
+    return due ? (PATIENCE[Math.min(this.silences, PATIENCE.length - 1)] ?? 0) : 0;
   }
 
   private lapse(id: ID): void {
@@ -133,26 +155,36 @@ export class Host {
     }, delay);
   }
 
-  private async list(): Promise<void> {
-    const known = this.deck.ids();
+  private ask(): Asked {
     this.complete.value = false;
+    return { admit: this.lists.next(), deck: this.deck.before(), noticed: this.noticed };
+  }
+
+  private async list(): Promise<void> {
+    const asked = this.ask();
     try {
-      const { list } = await this.call({ list: { known } });
-      if (list) await this.takeList(list, known);
+      const { list } = await this.call({ list: { known: asked.deck.open } });
+      if (list) await this.takeList(list, asked);
     } catch (error) {
       // A lost connection or host brings its own presence, and with it the next list.
       if (error instanceof Refusal && error.code === "too_many") this.listSoon(OUTCOME_WITHIN);
     }
   }
 
-  private async takeList(list: List, known: ID[]): Promise<void> {
+  private async takeList(list: List, asked: Asked): Promise<void> {
     const cards = await Promise.all((list.cards ?? []).map(readCard));
-    const { name, you, joining } = this.record.value;
+    if (!asked.admit()) return;
+    // A list outdates every earlier notice. It is also the one word that can set the mark back, with the host's clock.
+    this.noticed = this.noticed === asked.noticed ? list.rev : Math.max(list.rev, this.noticed);
+    const [old, told] = [this.record.value, { name: list.host, you: list.you, joining: undefined }];
+    const stored = patchHost(old, { ...told, noticed: this.noticed }).catch(console.warn);
+    // A pairing is stored before it is shown, or an app that is closed at once would try its invitation again.
+    if (old.joining) await stored;
     batch(() => {
-      if (joining || JSON.stringify([name, you]) !== JSON.stringify([list.host, list.you])) {
-        void this.remember({ name: list.host, you: list.you, joining: undefined });
+      if (old.joining || JSON.stringify([old.name, old.you]) !== JSON.stringify([told.name, told.you])) {
+        this.record.value = { ...this.record.value, ...told };
       }
-      this.deck.take({ rev: list.rev, cards, rest: list.rest ?? [], results: list.results ?? [] }, known);
+      this.deck.take({ rev: list.rev, cards, rest: list.rest ?? [], results: list.results ?? [] }, asked.deck);
       this.news.value++;
     });
     this.settings.refresh();
@@ -166,20 +198,18 @@ export class Host {
       this.deck.add(...(await Promise.all((list?.cards ?? []).map(readCard))));
       rest = list?.rest ?? [];
     }
+    this.silences = 0;
     this.complete.value = true;
   }
 
   private async takeJoinReply(id: ID, reply: Reply): Promise<void> {
-    if (id !== this.joinID) return;
+    if (id !== this.join?.id) return;
     this.pending.value = !!reply.pending;
     if (reply.list) {
+      const { asked } = this.join;
+      this.join = undefined;
       this.guest = false;
-      // Keys that are paired again must not be unpaired by a copy of the notice that once removed them.
-      const noticed = Math.max(reply.list.rev, this.record.value.noticed);
-      // It is stored before it is shown, or an app that is closed at once would try its invitation again.
-      await patchHost(this.id, { name: reply.list.host, joining: undefined, noticed });
-      this.record.value = { ...this.record.value, noticed };
-      return this.takeList(reply.list, []);
+      return this.takeList(reply.list, asked);
     }
     if (!reply.error) return;
     if (this.record.value.joining) this.unpaired(explain(reply.error.message));
@@ -191,9 +221,11 @@ export class Host {
   }
 
   private async takeNotice(id: ID, notice: Notice): Promise<void> {
-    if (notice.rev <= this.record.value.noticed) return;
+    // A device that is joining again has no list yet by which to tell a copy of the notice that once removed it.
+    if (this.record.value.joining || notice.rev <= this.noticed) return;
     if (notice.removed) return this.removed();
-    void this.remember({ noticed: notice.rev });
+    this.noticed = notice.rev;
+    patchHost(this.record.value, { noticed: notice.rev }).catch(console.warn);
     if (notice.text) toast(notice.text, { place: this.name, seen: () => this.link.seen(id) });
     if (notice.moved) await this.move(parseAddress(notice.moved));
     else this.listSoon(0);

@@ -36,7 +36,7 @@ function stop(host?: Host): void {
 /** Forgets a host, and deletes this device's keys for it. */
 export async function removeHost(host: Host): Promise<void> {
   host.close();
-  await forgetHost(host.id);
+  await forgetHost(host.record.value);
   stop(host);
 }
 
@@ -50,7 +50,7 @@ export async function syncHosts(): Promise<void> {
   for (const record of records) {
     const host = findHost(record.id);
     if (!host) startHost(record);
-    else if (host.record.value.relay !== record.relay) await host.move(record.relay);
+    else await host.move(record.relay);
   }
 }
 

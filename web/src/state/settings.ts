@@ -1,8 +1,9 @@
 import { signal } from "@preact/signals";
 import { hex, sum, utf8 } from "../core/bytes";
 import { Refusal } from "../core/refusal";
-import type { Base64, Device, Edit, Reply, Settings } from "../core/wire";
+import type { Base64, Call, Device, Edit, Reply, Settings } from "../core/wire";
 import type { Host } from "./host";
+import { Order } from "./order";
 import { assertPasskey, createPasskey } from "./passkey";
 
 /** A host's settings as this device was last told them, and the way to change them. */
@@ -12,13 +13,15 @@ export class HostSettings {
   /** When they came, by the monotonic clock. */
   received = 0;
   private wanted = false;
+  private readonly order = new Order();
 
   constructor(private readonly host: Host) {}
 
   /** Fetches the settings, and keeps them fresh from now on. */
   async load(): Promise<Settings> {
     this.wanted = true;
-    return this.keep(await this.host.call({ settings: true })) as Settings;
+    await this.call({ settings: true });
+    return this.current.value as Settings;
   }
 
   /** Fetches them again, if anything has shown them. */
@@ -32,10 +35,7 @@ export class HostSettings {
     const { token } = await this.latest();
     const text = JSON.stringify(edit);
     const passkey = credential ? await assertPasskey(credential, token, hex(await sum(utf8(text))), "change") : undefined;
-    const reply = await this.host.link.call({ change: { token, edit: text, passkey } });
-    this.keep(reply);
-    if (reply.error) throw Refusal.from(reply.error);
-    return reply;
+    return this.call({ change: { token, edit: text, passkey } });
   }
 
   /** Returns the id of this device's passkey, after making one if it has none. */
@@ -69,11 +69,15 @@ export class HostSettings {
     return !exempt && !!(rules.passkey || edit.rules?.passkey);
   }
 
-  private keep({ settings }: Reply): Settings | undefined {
-    if (settings) {
+  // A refusal too comes with the settings, and in them the next token.
+  private async call(call: Call): Promise<Reply> {
+    const admit = this.order.next();
+    const reply = await this.host.link.call(call);
+    if (reply.settings && admit()) {
       this.received = performance.now();
-      this.current.value = settings;
+      this.current.value = reply.settings;
     }
-    return settings;
+    if (reply.error) throw Refusal.from(reply.error);
+    return reply;
   }
 }
