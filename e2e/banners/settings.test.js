@@ -44,6 +44,7 @@ test("Send a test says where a failure lies, and previews and the switch do what
   await phone.page.getByRole("switch", { name: "Alerts" }).click();
   await expect.poll(() => pushState(host)).toEqual({});
   await expect.poll(() => phone.address).toBeUndefined();
+  expect(await phone.button("Register for push").count()).toBe(0);
 });
 
 test("Remind me rings again when time is nearly up", async () => {

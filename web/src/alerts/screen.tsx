@@ -87,9 +87,11 @@ function Controls(): JSX.Element {
         </Section>
       )}
       {on && hosts.value.map((host) => <Test key={host.id} host={host} />)}
-      <Section note="Gets a new push address, and gives it to every host.">
-        <Row tone="action" label="Register for push" disabled={busy} onClick={() => void run(turnOn(true), "Registered for push.")} />
-      </Section>
+      {on && (
+        <Section note="Gets a new push address, and gives it to every host.">
+          <Row tone="action" label="Register for push" disabled={busy} onClick={() => void run(turnOn(true), "Registered for push.")} />
+        </Section>
+      )}
     </>
   );
 }
