@@ -17,7 +17,7 @@ const STEP = 3;
 const PAGE = 12;
 
 const outOfReach = (host: Host): boolean => host.unreachable.value;
-const current = (host: Host): boolean => host.reach.value === "online" && host.deck.listed.value;
+const current = (host: Host): boolean => host.current.value;
 const named = (some: Host[]): string => (some.length === 1 && some[0] ? some[0].name.value : count(some.length, "host"));
 
 /** One line, always there, so that news of a host moves no card. */

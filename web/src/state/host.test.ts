@@ -105,6 +105,14 @@ test.each([
   expect(socket.sent.filter(([type]) => type === Type.ping).length).toBeGreaterThanOrEqual(Math.floor(seconds / 10) - 1);
 });
 
+test("after a silence the app does not claim to be up to date until the list has come", async () => {
+  await (await sockets[0].welcome()).list();
+  const socket = await nextSocket();
+  expect(host.current.value).toBe(false);
+  await socket.list();
+  await until(() => host.current.value);
+});
+
 test("a dead connection is given up after 30 seconds, also the one that replaced another", async () => {
   for (let socket = await sockets[0].welcome(); sockets.length < 4; socket = await nextSocket()) {
     await socket.list();

@@ -35,6 +35,8 @@ export class Host {
   readonly name = computed((): string => line(this.record.value.name) || new URL(this.record.value.relay).host);
   readonly reach = signal<Reach>("connecting");
   readonly unreachable = computed(() => this.reach.value === "away" || this.reach.value === "offline");
+  /** Whether the cards are as the host has them. After a silence, their list may be minutes on its way. */
+  readonly current = computed((): boolean => this.reach.value === "online" && this.deck.listed.value && !this.silences.value);
   /** Why the relay cannot be reached, while that is so. */
   readonly fault = signal("");
   /** The relay's word on pushes to this device. It is a new object after each welcome, and unset before the first. */
@@ -54,7 +56,7 @@ export class Host {
   /** As in PairedHost. It changes with each list, which is too often for `record`. */
   private noticed: number;
   /** How many connections have fallen silent since the cards were last complete. */
-  private silences = 0;
+  private readonly silences = signal(0);
   private guest: boolean;
   private relisting?: ReturnType<typeof setTimeout>;
 
@@ -134,13 +136,13 @@ export class Host {
   private lose(why: Refusal): void {
     this.fault.value = explain(why);
     this.reach.value = "offline";
-    if (why.code === "silent") this.silences++;
+    if (why.code === "silent") this.silences.value++;
   }
 
   // A large card on a slow link looks like a dead link. So each attempt waits longer, but only while cards are due.
   private patience(): number {
     const due = !this.complete.value && this.reach.value === "online";
-    return due ? (PATIENCE[Math.min(this.silences, PATIENCE.length - 1)] ?? 0) : 0;
+    return due ? (PATIENCE[Math.min(this.silences.value, PATIENCE.length - 1)] ?? 0) : 0;
   }
 
   private lapse(id: ID): void {
@@ -198,7 +200,7 @@ export class Host {
       this.deck.add(...(await Promise.all((list?.cards ?? []).map(readCard))));
       rest = list?.rest ?? [];
     }
-    this.silences = 0;
+    this.silences.value = 0;
     this.complete.value = true;
   }
 
@@ -226,7 +228,7 @@ export class Host {
     if (notice.removed) return this.removed();
     this.noticed = notice.rev;
     patchHost(this.record.value, { noticed: notice.rev }).catch(console.warn);
-    if (notice.text) toast(notice.text, { place: this.name, seen: () => this.link.seen(id) });
+    if (notice.text) toast(notice.text, { place: this.name.value, seen: () => this.link.seen(id) });
     if (notice.moved) await this.move(parseAddress(notice.moved));
     else this.listSoon(0);
   }

@@ -1,10 +1,10 @@
-import { type ReadonlySignal, signal } from "@preact/signals";
+import { signal } from "@preact/signals";
 
 /** A few words shown over the screen for a moment. */
 export interface Toast {
   text: string;
-  /** The name of the host that it is about, which a new device learns only with its first list. */
-  place?: ReadonlySignal<string>;
+  /** The name of the host that it is about. */
+  place?: string;
   problem?: boolean;
   /** Called once it is really on the screen. */
   seen?: () => void;

@@ -26,7 +26,7 @@ function ToastView({ toast }: { toast: Toast }): JSX.Element {
     <div class={toast.problem ? "toast problem" : "toast"} onClick={dismiss}>
       <Icon name={toast.problem ? "warning" : "info"} />
       <p>
-        {toast.place && <b>{toast.place.value}: </b>}
+        {toast.place && <b>{toast.place}: </b>}
         {prose(toast.text)}
       </p>
     </div>
