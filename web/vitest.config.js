@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
 
 // The browser tests live outside this folder, and borrow its packages.
 const alias = Object.fromEntries(
@@ -11,9 +12,17 @@ const outside = (name, include) => ({
   test: { name, dir: "../e2e", include, fileParallelism: name === "browser", ...patience },
 });
 
+// Vitest starts the largest files first, which would leave the longest test, the tour for axe, to run last and alone.
+class ByName extends BaseSequencer {
+  sort(files) {
+    return files.toSorted((a, b) => a.moduleId.localeCompare(b.moduleId));
+  }
+}
+
 export default defineConfig({
   test: {
     maxWorkers: 2,
+    sequence: { sequencer: ByName },
     projects: [
       { test: { name: "unit", include: ["{src,native}/**/*.test.ts"], ...patience } },
       outside("browser", ["**/*.test.js"]),

@@ -42,6 +42,7 @@ test("cards name their host and profile, and an answer reaches only its own sour
   rev.approval("make test");
   await phone.card("make test").waitFor();
   await phone.tap("History");
+  await phone.sees("was paired");
   await phone.go("");
   await expect.poll(() => phone.page.locator(".group").allInnerTexts()).toEqual(["desk · Terminal", "desk · Release"]);
 });
@@ -90,7 +91,7 @@ test("an expired request is neither approved nor denied, and can be asked again"
   const { phone, rev } = await start();
   const asked = rev.approval("make deploy", { repeatable: true }, { left: 590_000 });
   expect(await phone.page.getByRole("timer").innerText()).toMatch(/^(9:50|9:[0-4]\d|8:\d\d)$/);
-  asked.send({ update: { left: 1 } });
+  await asked.expire();
   await phone.sees("This request expired");
   expect(await phone.button("Allow once").count()).toBe(0);
   await phone.tap("Ask again");
@@ -122,7 +123,7 @@ test("a shortened command says so, and is approved only below its last line", as
   await phone.tap("Read it all");
   await phone.tap("Risky part");
   expect((await phone.top.locator("mark").first().boundingBox()).y).toBeLessThan(640);
-  const text = phone.page.getByRole("dialog").locator("pre");
+  const text = phone.sheet.locator("pre");
   expect(await text.textContent()).toBe(script);
   expect(await text.evaluate((pre) => pre.scrollWidth <= pre.clientWidth && pre.clientWidth <= innerWidth)).toBe(true);
   const [box, deny] = [await text.boundingBox(), await phone.button("Deny").boundingBox()];
@@ -139,7 +140,7 @@ test("commands of 1 MiB are shown whole, also those that come as the rest of a l
   await until(async () => (await host.status()).waiting === 2);
   await phone.page.goto(host.url);
   await phone.tap("Read it all", phone.card("echo second"));
-  expect((await phone.page.getByRole("dialog").locator("pre").textContent()) === huge("second")).toBe(true);
+  expect((await phone.sheet.locator("pre").textContent()) === huge("second")).toBe(true);
 });
 
 test("hidden characters are visible, markup is text, and a script never looks like a bot", async () => {
@@ -186,7 +187,7 @@ test("Always says what it covers and waits for a yes, and at high risk it and Th
   const { phone, rev } = await start();
   const mild = rev.approval("make clean", { choices: ALL, covers: ["recursive delete"] });
   await phone.tap("Always");
-  await phone.sees("Rev will run any command flagged as “recursive delete” without asking", phone.top);
+  await phone.sees("Rev will run any command flagged as “recursive delete” without asking", phone.sheet);
   mild.send({ close: { outcome: "withdrawn" } });
   await phone.page.getByRole("dialog").waitFor({ state: "detached" });
   expect(mild.answers()).toEqual([]);
@@ -210,7 +211,9 @@ test("Always says what it covers and waits for a yes, and at high risk it and Th
 
 test("a tap on a toast closes it, and reaches nothing below it", async () => {
   const { phone, rev } = await start();
-  rev.approval("make deploy", { repeatable: true }, { left: 1 });
+  const asked = rev.approval("make deploy", { repeatable: true });
+  await phone.card("make deploy").waitFor();
+  await asked.expire();
   await phone.button("Ask again").click({ trial: true });
   await phone.page.clock.install({ time: 0 });
   await phone.page.clock.pauseAt(60_000);

@@ -46,7 +46,7 @@ test.for(["0.19.0", "0.22.2"])(
 
     hermes.order({ command: "sudo true" });
     await phone.tap("Enter password");
-    await phone.sees("sudo true", phone.top);
+    await phone.sees("sudo true", phone.sheet);
     await phone.top.getByLabel("Password", { exact: true }).last().fill(MARKER);
     await phone.tap("Send");
     await hermes.result();
@@ -54,7 +54,7 @@ test.for(["0.19.0", "0.22.2"])(
 
     hermes.order({ secret: "WEATHER_KEY" });
     await phone.tap("Enter secret");
-    await phone.sees("WEATHER_KEY", phone.top);
+    await phone.sees("WEATHER_KEY", phone.sheet);
     await phone.top.locator("[type=password]").fill("made-up-weather-key");
     await phone.tap("Send");
     await hermes.result();

@@ -66,7 +66,7 @@ test("after the relay restarts, a banner leads to its card or says that it is go
   await relay.restart();
   await phone.page.goto(banner);
   await phone.button("Allow once").click({ trial: true });
-  expect([await phone.page.getByRole("dialog").innerText(), asked.answers()]).toEqual([
+  expect([await phone.sheet.innerText(), asked.answers()]).toEqual([
     expect.stringContaining("make deploy"),
     [],
   ]);

@@ -96,6 +96,7 @@ async function approvals({ phone, rev, show }) {
   await phone.sees("Answered elsewhere");
   await show("elsewhere");
   await phone.tap("Read it all");
+  await phone.button("Deny", phone.sheet).waitFor();
   await show("long-command");
   await phone.tap("Deny");
   await long.ended;
@@ -110,7 +111,7 @@ async function otherKinds({ phone, rev, host, show }) {
     await show(`${name}${open ? "-card" : ""}`);
     if (open) {
       await phone.tap(open);
-      await phone.button("Skip", phone.page.getByRole("dialog")).click({ trial: true });
+      await phone.button("Skip", phone.sheet).click({ trial: true });
       await show(name);
     }
     await phone.tap("Skip");
@@ -156,7 +157,9 @@ async function otherKinds({ phone, rev, host, show }) {
   await phone.page.reload();
   const script = host.go("ask", "secret", "DEPLOY_KEY", "--from", "Rev");
   const watched = rev.approval("docker compose down", { watch_only: true });
-  rev.approval("make release", { repeatable: true }, { left: 1000 });
+  const late = rev.approval("make release", { repeatable: true });
+  await phone.card("make release").waitFor();
+  await late.expire();
   await phone.sees("This request expired");
   await phone.sees("Enter secret");
   await show("script-and-expired");

@@ -52,7 +52,7 @@ test("opening the sheet buys time to type", async () => {
   await phone.tap("Enter password");
   await until(() => asked.lines.some((line) => line.extend));
   asked.send({ update: { left: 1_800_000 } });
-  await phone.sees(/^(30:00|2\d:\d\d)$/, phone.top);
+  await phone.sees(/^(30:00|2\d:\d\d)$/, phone.sheet);
 });
 
 test("a value arrives byte for byte, and is kept nowhere", async () => {
@@ -92,7 +92,7 @@ test("a script that asks for a secret is called a script, and gets a pasted key 
   const script = host.go("ask", "secret", "DEPLOY_KEY", "--from", "Hermes");
   await phone.sees("A script, not Hermes, will read this value.");
   await phone.tap("Enter secret");
-  await phone.sees("A script, not Hermes, will read this value.", phone.top);
+  await phone.sees("A script, not Hermes, will read this value.", phone.sheet);
   expect(await phone.top.locator("[autocomplete=username]").inputValue()).toBe("script secret DEPLOY_KEY on desk");
   const key = "-----BEGIN MADE-UP KEY-----\r\nabc\r\n-----END MADE-UP KEY-----";
   await phone.top.locator("[type=password]").evaluate((input, text) => {
@@ -151,12 +151,12 @@ test("an MCP server is set up with its fields, and shows its progress", async ()
     { confirm: false },
   );
   await phone.tap("Set up");
-  await phone.sees("Sign in on the computer.", phone.top);
+  await phone.sees("Sign in on the computer.", phone.sheet);
   await phone.page.getByLabel("TOKEN").fill(MARKER);
   await phone.tap("Install");
   expect((await asked.answer).values).toEqual({ TOKEN: MARKER, HOST: "git.example.org" });
   asked.send({ update: { progress: "Installing" } });
-  await phone.sees("Installing", phone.top);
+  await phone.sees("Installing", phone.sheet);
   asked.send({ close: { taken: true } });
   await phone.sees(/^Answered$/);
 });

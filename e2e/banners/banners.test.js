@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { expire, Phone, until, world } from "./harness/index.js";
+import { Phone, until, world } from "./harness/index.js";
 
 test("banners follow their requests: replaced or removed when answered elsewhere, and cleared when the app opens", async () => {
   const { host, phone } = await world();
@@ -74,7 +74,7 @@ test("Apple's declarative form is opened too, and always shows something", async
   phone.held = true;
   const asked = (await host.source()).approval("make deploy");
   await until(() => phone.pushes.length === 1);
-  await expire(asked);
+  await asked.expire();
   await until(() => phone.pushes.length === 2);
   const declare = (text) => phone.deliver(JSON.stringify({ notification: { title: "Approval needed", data: JSON.parse(text) } }));
   await declare(phone.pushes[0]);

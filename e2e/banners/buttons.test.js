@@ -1,14 +1,16 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { approvable, expire, Handset, Hermes, holdTimer, Host, Proxy, PushService, until, world } from "./harness/index.js";
+import { Handset, Hermes, holdTimer, Host, Proxy, PushService, until, world } from "./harness/index.js";
 
 // Only Hermes runs a command here, in its throwaway home. The others are text on a card.
 const LOW = "git status";
 const MEDIUM = "git commit --amend --no-edit";
 const HIGH = "git push --force origin main";
 
-const raise = (phone, source, text, options) => approvable(phone, text, () => source.approval(text, { cwd: "/" }, options), (asked) => asked.ended);
+async function raise(phone, source, text) {
+  return { asked: source.approval(text), banner: await phone.shade.shows("Rev needs approval", text) };
+}
 
 test("with the app closed and the worker stopped, each button settles a real Hermes's approval, under a sub-path", { timeout: 600_000 }, async () => {
   const [service, proxy] = await Promise.all([PushService.start(), Proxy.start()]);
@@ -19,7 +21,8 @@ test("with the app closed and the worker stopped, each button settles a real Her
   const { shade } = phone;
   const ask = async (command) => {
     await phone.sleep();
-    const { banner } = await approvable(phone, command, () => hermes.order({ command }), () => hermes.result());
+    hermes.order({ command });
+    const banner = await until(() => shade.history.find(({ lines }) => lines[0] === command));
     await phone.sleep();
     return banner;
   };
@@ -32,7 +35,8 @@ test("with the app closed and the worker stopped, each button settles a real Her
   expect(await shade.shows("Denied on Pixel", "rm -rf ./build")).toMatchObject({ id: removal.id, buttons: [] });
   expect(existsSync(join(hermes.work, "build"))).toBe(true);
 
-  const harmless = 'python3 -c "print(6*7)"';
+  // Its risk is low from the text alone. One that depends on the disk is rated higher when a busy machine makes the facts late.
+  const harmless = "bash -c 'echo $((6*7))'";
   shade.press(await ask(harmless), "Approve");
   expect(await hermes.result()).toContain("42");
   await shade.shows("Approved on Pixel", harmless);
@@ -49,7 +53,7 @@ test("a tap on the banner itself, a link, and a high-risk banner only open the c
   await phone.sleep();
   const { asked, banner } = await raise(phone, source, LOW);
   await phone.opensFrom(banner);
-  await phone.sees(LOW, phone.page.getByRole("dialog"));
+  await phone.sees(LOW, phone.sheet);
   const link = new URL(phone.page.url()).hash;
   await phone.sleep();
   await phone.launch(`?action=approve${link}.once`);
@@ -68,7 +72,7 @@ test("a tap on the banner itself, a link, and a high-risk banner only open the c
 test("Approve reaches an app that is open elsewhere, but not its successor after the host restarts", async () => {
   const { host, phone } = await world();
   await phone.go("settings");
-  const first = await raise(phone, await host.source(), MEDIUM);
+  const first = await raise(phone, await host.source(), "make deploy");
   phone.shade.press(first.banner, "Approve");
   expect(await first.asked.answer).toEqual({ choice: "once" });
 
@@ -76,11 +80,11 @@ test("Approve reaches an app that is open elsewhere, but not its successor after
   const { asked, banner } = await raise(phone, await host.source(), MEDIUM);
   phone.held = true;
   await host.restart();
-  const again = (await host.source()).approval(MEDIUM, { cwd: "/" }, { ref: asked.ref });
+  const again = (await host.source()).approval(MEDIUM, {}, { ref: asked.ref });
   await until(async () => (await host.status()).waiting === 1);
   await phone.opensFrom(banner, "Approve");
   await phone.sees("Nothing was sent from the banner");
-  await phone.sees(MEDIUM, phone.page.getByRole("dialog"));
+  await phone.sees(MEDIUM, phone.sheet);
   expect(again.answers()).toEqual([]);
 });
 
@@ -113,7 +117,7 @@ test("a late tap says that the request expired, on a button and on the banner it
   phone.held = true;
   const late = [HIGH, MEDIUM].map((text) => source.approval(text));
   await until(() => phone.pushed("request").length === late.length);
-  await Promise.all(late.map(expire));
+  await Promise.all(late.map((asked) => asked.expire()));
   for (const text of phone.pushed("request")) await phone.deliver(text);
   phone.shade.press(await phone.shade.shows("Rev needs approval", HIGH), "Deny");
   await phone.shade.shows("This request expired", HIGH);

@@ -63,7 +63,7 @@ test("on iOS the shell registers its token; Approve only opens the card, and Den
   const press = (title) => emit("pushNotificationActionPerformed", { actionId: actions.find((action) => action.title.startsWith(title)).id, notification: { data: { aps, assent } } });
 
   await press("Approve");
-  await phone.button("Allow once", phone.page.getByRole("dialog")).click({ trial: true });
+  await phone.button("Allow once", phone.sheet).click({ trial: true });
   await press("Deny");
   await asked.ended;
   expect(asked.answers()).toEqual([{ choice: "deny" }]);
@@ -84,6 +84,6 @@ test("on Android the shell gets banners that the system draws, named if it asks,
   expect(calls.map(([, { id }]) => id)).toContain(android.notification.channel_id);
   await phone.page.evaluate((tag) => window.shell.delivered.push({ tag, data: {} }), android.notification.tag);
   await emit("pushNotificationActionPerformed", { actionId: "tap", notification: { data } });
-  await phone.tap("Deny", phone.page.getByRole("dialog"));
+  await phone.tap("Deny", phone.sheet);
   await phone.page.waitForFunction(() => window.shell.delivered.length === 0);
 });

@@ -1,13 +1,15 @@
 import { on } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { launch, ROOT, TOOLS } from "./process.js";
+import { launch, ROOT, tempDir, TOOLS } from "./process.js";
 
 /** A real Hermes in a terminal, with a scripted model. e2e/hermes/drive describes the orders. */
 export class Hermes {
   static async start(version, host, ...flags) {
     const args = [...flags, join(TOOLS, `hermes-${version}/bin/hermes`), host.dir];
-    const running = launch(join(ROOT, "bin/drive"), args, { killSignal: "SIGTERM" });
+    // Hermes leaves a snapshot of its shell in the temporary folder.
+    const env = { ...process.env, TMPDIR: tempDir() };
+    const running = launch(join(ROOT, "bin/drive"), args, { env, killSignal: "SIGTERM" });
     const hermes = Object.assign(new Hermes(), {
       running,
       lines: on(createInterface(running.child.stdout), "line", { close: ["close"] }),

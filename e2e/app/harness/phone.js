@@ -8,12 +8,13 @@ import { PATIENCE } from "./process.js";
 let browser;
 afterAll(async () => (await browser)?.close());
 
-function launchBrowser() {
+/** Returns the options that every Chromium of the tests is launched with. */
+export function launchOptions() {
   const executablePath = process.env.PATH.split(delimiter)
     .map((dir) => join(dir, "chromium"))
     .find(existsSync);
   if (!executablePath) throw new Error("chromium is not on PATH: `make test` installs it");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"], timeout: PATIENCE });
+  return { executablePath, args: ["--disable-gpu", "--disable-quic"], timeout: PATIENCE };
 }
 
 /** The user agent of Safari on an iPhone. */
@@ -31,7 +32,7 @@ const SCREEN = {
 export class Phone {
   /** `options` are those of a Playwright context. */
   static async open(options) {
-    const context = await (await (browser ??= launchBrowser())).newContext({ ...SCREEN, ...options });
+    const context = await (await (browser ??= chromium.launch(launchOptions()))).newContext({ ...SCREEN, ...options });
     context.setDefaultTimeout(PATIENCE);
     const faults = [];
     context.on("weberror", (event) => faults.push(event.error().stack));
@@ -84,6 +85,11 @@ export class Phone {
     return this.page.locator("#app:not([inert]), .veil:not([inert])");
   }
 
+  /** The topmost sheet. */
+  get sheet() {
+    return this.page.locator(".veil:not([inert])").getByRole("dialog");
+  }
+
   /** The card, or the receipt of one, that holds this text. */
   card(text) {
     return this.top.getByRole("article").filter({ hasText: text });
@@ -93,11 +99,11 @@ export class Phone {
     return within.getByRole("button", { name, exact: true });
   }
 
-  async tap(name, within) {
-    // A click keeps to the first button that it finds, even once an opening sheet has covered that one. The real click looks anew.
-    await this.button(name, within)
-      .click({ trial: true, timeout: 3000 })
-      .catch(() => {});
+  /**
+   * A click keeps to the first button that it finds, and fails if a sheet then covers that. So where a
+   * sheet is on its way and the screen has a button of the same name, pass `phone.sheet` as `within`.
+   */
+  tap(name, within) {
     return this.button(name, within).click();
   }
 

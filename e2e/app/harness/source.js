@@ -41,7 +41,8 @@ export class Source {
 
   /**
    * Raises a request, from the bot Rev unless told otherwise. It confirms its answer unless `confirm` is false.
-   * The result has `lines` (all that the host said of it), the promises `answer` and `ended`, and send().
+   * The result has `lines` (all that the host said of it), the promises `answer` and `ended`, send(),
+   * and expire(), which ends it by the host's own clock and at once.
    */
   ask(ask, { left = 600_000, confirm = true, ref = randomUUID() } = {}) {
     const asked = { ref, lines: [], send: (line) => this.send({ ref, ...line }) };
@@ -54,6 +55,7 @@ export class Source {
       for (const field in waiting) if (line[field]) waiting[field](line[field]);
     });
     asked.answers = () => asked.lines.flatMap((line) => line.answer ?? []);
+    asked.expire = () => (asked.send({ update: { left: 1 } }), asked.ended);
     asked.send({ ask: { source: this.name, bot: "Rev", chat: "Terminal", ...ask }, left });
     return asked;
   }

@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 import { Phone, tempDir, until } from "../../app/harness/index.js";
+import { launchOptions } from "../../app/harness/phone.js";
 import { PATIENCE } from "../../app/harness/process.js";
 import { Shade } from "./shade.js";
 
@@ -30,9 +30,7 @@ export class Handset extends Phone {
   static async open(service) {
     const shade = await Shade.start();
     const context = await chromium.launchPersistentContext(tempDir(), {
-      executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-      args: ["--disable-gpu", "--disable-quic"],
-      timeout: PATIENCE,
+      ...launchOptions(),
       viewport: { width: 390, height: 800 },
       reducedMotion: "reduce",
       permissions: ["notifications"],
