@@ -1,16 +1,14 @@
 package hermes
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
-	"io/fs"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"assent/hermes/plugin"
 	"assent/hermes/yamledit"
 	"assent/internal/atomicfile"
 	"assent/internal/home"
@@ -142,6 +140,10 @@ func (h Home) connect(profile string, files map[string][]byte) error {
 
 // Disconnect takes the plugin out of every profile, and its name out of each config.yaml.
 func (h Home) Disconnect() (err error) {
+	// A running host connects every profile while one has its address, so those all go first.
+	for _, name := range h.Names() {
+		_ = os.Remove(h.addressPath(name)) // A fault shows when the folder is removed.
+	}
 	for _, name := range h.Names() {
 		err = errors.Join(err, h.disconnect(name))
 	}
@@ -155,7 +157,7 @@ func (h Home) disconnect(profile string) error {
 		return old.Undo(enabledPath, pluginName, record.Patch)
 	})
 	if err != nil {
-		return err
+		return errors.Join(fmt.Errorf("%w\nOnce that is mended, `assent disconnect hermes` takes the plugin's name out of the file", err), prune(h.pluginDir(profile), nil))
 	}
 	if info, statErr := os.Lstat(h.configPath(profile)); statErr == nil && info.Size() == 0 && record.MadeConfig {
 		err = os.Remove(h.configPath(profile))
@@ -163,51 +165,6 @@ func (h Home) disconnect(profile string) error {
 	err = errors.Join(err, os.RemoveAll(h.pluginDir(profile)))
 	if info, statErr := os.Lstat(filepath.Dir(h.pluginDir(profile))); statErr == nil && info.IsDir() {
 		_ = os.Remove(filepath.Dir(h.pluginDir(profile))) // It stays if it holds other plugins.
-	}
-	return err
-}
-
-// pluginFiles returns the plugin's files by name, with its address.
-func pluginFiles(state home.Dir) (map[string][]byte, error) {
-	socket, err := state.Socket()
-	if err != nil {
-		return nil, err
-	}
-	files := map[string][]byte{addressFile: wire.Marshal(address{Home: string(state), Socket: socket})}
-	entries, err := fs.ReadDir(plugin.Files(), ".")
-	for _, entry := range entries {
-		if err == nil {
-			files[entry.Name()], err = fs.ReadFile(plugin.Files(), entry.Name())
-		}
-	}
-	return files, err
-}
-
-func installed(dir string, files map[string][]byte) bool {
-	for name, want := range files {
-		if got, err := os.ReadFile(filepath.Join(dir, name)); err != nil || !bytes.Equal(got, want) {
-			return false
-		}
-	}
-	return true
-}
-
-// install makes dir hold files, and drops those of an older plugin.
-func install(dir string, files map[string][]byte) error {
-	if installed(dir, files) {
-		return nil
-	}
-	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if _, wanted := files[entry.Name()]; !wanted && entry.Name() != undoFile {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
-		}
-	}
-	for name, text := range files {
-		err = errors.Join(err, atomicfile.Write(filepath.Join(dir, name), text, 0o644))
 	}
 	return err
 }

@@ -230,3 +230,55 @@ func TestFindTakesTheHomeAsPeopleNameIt(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 }
+
+func TestConnectLeavesTheFolderBehindALinkAlone(t *testing.T) {
+	h := newHome(t, map[string]string{"plugins/other/plugin.yaml": ""})
+	checkout := newHome(t, map[string]string{"link.py": "my change", "tests/test_link.py": "my test"})
+	before := tree(t, checkout)
+	check(t, os.Symlink(string(checkout), h.pluginDir(DefaultProfile)))
+	check(t, h.Connect(state))
+	if !maps.Equal(tree(t, checkout), before) || !h.Links()[0].Current {
+		t.Fatalf("the folder holds %v, and the link is %+v", slices.Sorted(maps.Keys(tree(t, checkout))), h.Links()[0])
+	}
+}
+
+// A running host connects every profile as long as one is connected.
+func TestDisconnectLeavesNoProfileConnectedEvenIfAConfigIsBroken(t *testing.T) {
+	h := newHome(t, map[string]string{"config.yaml": handKept, "profiles/a/config.yaml": "a: 1\n"})
+	check(t, h.Connect(state))
+	connected := tree(t, h)["profiles/a/config.yaml"]
+	write(t, h, "profiles/a/config.yaml", connected+"\tb: 2\n")
+	if err := h.Disconnect(); err == nil || !strings.Contains(err.Error(), "line 5") || h.Connected() {
+		t.Fatalf("got %v, and %+v", err, h.Links())
+	}
+	wantConfig(t, h, handKept)
+
+	write(t, h, "profiles/a/config.yaml", connected)
+	check(t, h.Disconnect())
+	if files := tree(t, h); files["profiles/a/config.yaml"] != "a: 1\n" || exists(filepath.Join(h.Dir("a"), "plugins")) {
+		t.Fatalf("once mended, the home holds %q", files)
+	}
+}
+
+func TestWhatRelease010ConnectedIsUpgradedAndUndone(t *testing.T) {
+	h := newHome(t, map[string]string{
+		"config.yaml":                "model: x\nplugins:\n  enabled:\n    - assent\n",
+		"plugins/assent/assent.json": `{"home":"/state","socket":"/state/host.sock"}`,
+		"plugins/assent/undo.json":   `{"version":1,"patch":{"old":"","new":"plugins:\n  enabled:\n    - assent\n"}}`,
+	})
+	if !h.ConnectedTo(state) {
+		t.Fatal("its address is not read")
+	}
+	check(t, errors.Join(h.Connect(state), h.Disconnect()))
+	wantConfig(t, h, "model: x\n")
+}
+
+func TestACommandAndTheHostMayInstallAtOnce(t *testing.T) {
+	files, err := pluginFiles(state)
+	check(t, err)
+	dir := t.TempDir()
+	theirs, err := os.CreateTemp(dir, ".link.py.*")
+	check(t, err)
+	check(t, errors.Join(theirs.Close(), install(dir, files)))
+	check(t, os.Rename(theirs.Name(), filepath.Join(dir, "link.py")))
+}

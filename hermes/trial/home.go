@@ -74,9 +74,11 @@ func (h *Home) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd.Dir = h.Work
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return !slices.Contains([]string{"PATH", "USER", "LOGNAME", "TMPDIR", "LD_LIBRARY_PATH"}, name)
+		return !slices.Contains([]string{"PATH", "USER", "LOGNAME", "LD_LIBRARY_PATH"}, name)
 	})
 	cmd.Env = append(cmd.Env, "HOME="+h.User, "HERMES_HOME="+h.Dir, "LANG=C.UTF-8", "TERM=xterm-256color", "PROMPT_TOOLKIT_NO_CPR=1")
+	// Hermes leaves its temporary files behind.
+	cmd.Env = append(cmd.Env, "TMPDIR="+h.User)
 	// Hermes looks up prices and model lists on its own. The model's server is their proxy, and refuses them.
 	proxy := strings.TrimSuffix(h.Model.URL, "/v1")
 	cmd.Env = append(cmd.Env, "HTTP_PROXY="+proxy, "HTTPS_PROXY="+proxy, "NO_PROXY=127.0.0.1,localhost", "AWS_EC2_METADATA_DISABLED=true")

@@ -118,7 +118,8 @@ func (d *Document) Strings(path ...string) []string {
 
 func items(list *yaml.Node) []*yaml.Node {
 	var inner yaml.Node
-	if list != nil && list.Kind == yaml.ScalarNode && yaml.Unmarshal([]byte(list.Value), &inner) == nil && len(inner.Content) == 1 {
+	// Only decoding finds a list that contains itself.
+	if list != nil && list.Kind == yaml.ScalarNode && yaml.Unmarshal([]byte(list.Value), &inner) == nil && len(inner.Content) == 1 && inner.Decode(new(any)) == nil {
 		list = inner.Content[0]
 	}
 	if list == nil || list.Kind != yaml.SequenceNode {

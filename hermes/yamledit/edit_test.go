@@ -202,3 +202,9 @@ func FuzzEdits(f *testing.F) {
 		same(t, must(t)(added.Undo(enabled, "assent", added.Since(old))), text)
 	})
 }
+
+func TestAListInAStringThatContainsItselfIsNoList(t *testing.T) {
+	if _, err := parsed(t, "plugins:\n  enabled: '&a [*a]'\n").Add(enabled, "assent"); err == nil || !strings.Contains(err.Error(), "must be a list") {
+		t.Fatalf("got %v", err)
+	}
+}
