@@ -39,6 +39,15 @@ func TestAnUpgradeReplacesProgramAndPluginAndKeepsThePairing(t *testing.T) {
 	}
 }
 
+func TestTheServiceRunsFromAFolderWithAQuoteInItsName(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t)
+	c.Dir = c.path(`o'b "50%" $x`)
+	check(t, c.state().SetConfig(map[string]string{"listen": c.listen}))
+	c.Must("service", "install")
+	contains(t, c.Must("service", "--json"), `"installed":true`, `"running":true`)
+}
+
 func TestWithoutAServiceManagerNothingIsInstalled(t *testing.T) {
 	t.Parallel()
 	c := newComputer(t)

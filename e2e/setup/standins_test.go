@@ -3,6 +3,7 @@ package setup
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"net"
@@ -166,18 +167,34 @@ func playSystemctl(args []string) int {
 
 func startUnit(user string) error {
 	unit, err := os.ReadFile(filepath.Join(user, unitFile))
-	found := regexp.MustCompile(`Environment="(.*)"\nExecStart=:"(.*)" (.*)\n`).FindStringSubmatch(string(unit))
-	if found == nil {
-		return fmt.Errorf("bad unit (%w)", err)
+	if err != nil {
+		return err
 	}
-	cmd := exec.Command(found[2], strings.Fields(found[3])...)
+	args := unitWords(string(unit), "ExecStart=:")
+	if strings.ContainsAny(args[0], `"'\`) {
+		return errors.New("executable name contains special characters") // So says systemd 252.
+	}
+	cmd := exec.Command(args[0], args[1:]...)
 	// A service gets none of the shell's settings.
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "ASSENT_") }), found[1])
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "ASSENT_") }), unitWords(string(unit), "Environment=")...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(user, "unit.pid"), []byte(strconv.Itoa(cmd.Process.Pid)), 0o600)
+}
+
+// unitWords splits the rest of a unit's line as systemd does.
+func unitWords(unit, start string) []string {
+	_, line, _ := strings.Cut(unit, "\n"+start)
+	line, _, _ = strings.Cut(strings.ReplaceAll(line, "%%", "%"), "\n")
+	words := regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\S+`).FindAllString(line, -1)
+	for i, word := range words {
+		if plain, err := strconv.Unquote(word); err == nil {
+			words[i] = plain
+		}
+	}
+	return words
 }
 
 func stopUnit(user string) {

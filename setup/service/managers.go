@@ -17,13 +17,15 @@ import (
 // LogFile is the service's log in the state folder, where the system keeps none.
 const LogFile = "service.log"
 
+// systemd refuses a program with a quote or a backslash in its path, and takes any argument.
 const unit = `[Unit]
 Description=Assent: an agent's questions on your phone
 StartLimitIntervalSec=0
 
 [Service]
 Environment=%s
-ExecStart=:%s run
+ExecStart=:/bin/sh -c "exec \"$0\" run" %s
+SyslogIdentifier=assent
 Restart=on-failure
 RestartSec=3
 

@@ -77,7 +77,7 @@ func TestAnotherStateFoldersServiceIsLeftAlone(t *testing.T) {
 
 func TestAnOddPathStaysWholeInEachDefinition(t *testing.T) {
 	const state = home.Dir("/R&D <50%> $HOME é")
-	if unit := string(forSystem("linux", state).definition); !strings.Contains(unit, `ExecStart=:"/R&D <50%%> $HOME é/bin/assent" run`) {
+	if unit := string(forSystem("linux", state).definition); !strings.Contains(unit, `ExecStart=:/bin/sh -c "exec \"$0\" run" "/R&D <50%%> $HOME é/bin/assent"`) {
 		t.Errorf("the unit is:\n%s", unit)
 	}
 	if texts := textsOf(t, string(forSystem("darwin", state).definition)); !slices.Contains(texts, string(state)+"/bin/assent") || !slices.Contains(texts, string(state)) {
@@ -89,6 +89,16 @@ func TestAnOddPathStaysWholeInEachDefinition(t *testing.T) {
 	check(t, err)
 	if texts := textsOf(t, string(utf16.Decode(units))); !slices.Contains(texts, `service host "`+string(state)+`"`) {
 		t.Errorf("the task has %q", texts)
+	}
+}
+
+func TestAUnitOfRelease010IsKnownAsThisFoldersService(t *testing.T) {
+	account(t)
+	s := forSystem("linux", "/state")
+	check(t, os.MkdirAll(filepath.Dir(s.File), 0o700))
+	check(t, os.WriteFile(s.File, []byte("[Service]\nEnvironment=\"ASSENT_HOME=/state\"\nExecStart=:\"/state/bin/assent\" run\n"), 0o600))
+	if !s.Installed() {
+		t.Fatal("it would be neither upgraded nor removed")
 	}
 }
 
