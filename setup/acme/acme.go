@@ -16,12 +16,12 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"golang.org/x/crypto/acme"
 	"golang.org/x/crypto/acme/autocert"
 
 	"assent/internal/home"
+	"assent/relay"
 	"assent/wire"
 )
 
@@ -89,11 +89,9 @@ func Start(ctx context.Context, options Options, handler http.Handler) (*Server,
 	config := manager.TLSConfig()
 	config.MinVersion = tls.VersionTLS12
 	log := cmp.Or(options.Log, slog.New(slog.DiscardHandler))
-	s := &Server{name: name, manager: manager, listener: listener, http: &http.Server{
-		Handler: handler, TLSConfig: config, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
-		// Strangers fail handshakes all day.
-		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
-	}}
+	s := &Server{name: name, manager: manager, listener: listener, http: relay.Server(handler, log)}
+	// Strangers fail handshakes all day.
+	s.http.TLSConfig, s.http.ErrorLog = config, slog.NewLogLogger(log.Handler(), slog.LevelDebug)
 	go func() { _ = s.http.ServeTLS(listener, "", "") }() // It ends with Close.
 	return s, nil
 }
