@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"assent/internal/home"
@@ -33,13 +32,26 @@ type Address struct {
 	Relay, Token string
 }
 
-// SavedAddress returns the address in a config file.
+// SavedAddress returns the address in a config file, which a person may have written.
 func SavedAddress(config home.Config) Address {
-	own, _ := strconv.ParseBool(config.Get("acme"))
-	return Address{
+	own, _ := ParseSwitch(config.Get("acme"))
+	a := Address{
 		Tailscale: config.Get("tailscale"), Target: config.Get("tailscale-target"), URL: config.Get("url"),
 		ACME: own, ACMEListen: config.Get("acme-listen"), Relay: config.Get("relay"), Token: config.Get("token"),
 	}
+	_ = a.makePlain() // The host names the fault when it starts.
+	return a
+}
+
+// ParseSwitch reads on or off in the words of YAML files and environments.
+func ParseSwitch(text string) (bool, error) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "yes", "y", "on", "true", "t", "1":
+		return true, nil
+	case "no", "n", "off", "false", "f", "0":
+		return false, nil
+	}
+	return false, errors.New("give yes or no")
 }
 
 // keys returns the address as changes to the config file, where `assent run` finds it.
@@ -50,14 +62,24 @@ func (a Address) keys() map[string]string {
 	}
 }
 
-// Tidy puts an address as people type it in its plain form, and refuses one that cannot work.
-func (a *Address) Tidy() (err error) {
+func (a *Address) makePlain() error {
 	a.Tailscale, a.Token = strings.ToLower(strings.TrimSpace(a.Tailscale)), strings.TrimSpace(a.Token)
 	for _, text := range []*string{&a.URL, &a.Relay} {
-		if *text = strings.TrimSpace(*text); *text != "" && err == nil {
-			*text, err = wire.ParseAddress(*text)
+		if *text = strings.TrimSpace(*text); *text == "" {
+			continue
 		}
+		plain, err := wire.ParseAddress(*text)
+		if err != nil {
+			return err
+		}
+		*text = plain
 	}
+	return nil
+}
+
+// Tidy puts an address as people type it in its plain form, and refuses one that cannot work.
+func (a *Address) Tidy() error {
+	err := a.makePlain()
 	switch {
 	case err != nil:
 		return err

@@ -56,7 +56,8 @@ func (w *wizard) keepAddress(ctx context.Context) (bool, error) {
 		w.Warnf("A phone loads the app from that address. Keep the app open there during the change, to confirm the pairing at the new one.")
 		return false, nil
 	}
-	w.TrustRelay = w.TrustRelay || w.address.servedByRelay()
+	// Only a saved address of the app says that the person has trusted the relay with it.
+	w.TrustRelay = w.TrustRelay || w.address.URL != "" && w.address.servedByRelay()
 	err := w.establish(ctx, w.address)
 	if errors.Is(err, errBack) {
 		return false, nil

@@ -18,7 +18,7 @@ import (
 )
 
 // stateFiles are all that Assent puts in its state folder. The folder may be one that holds other things too.
-var stateFiles = []string{"host.db", "relay.db", "host.sock", "config.yaml", "phone.json", "askpass", "assent-askpass", service.LogFile, acme.Folder}
+var stateFiles = []string{"host.db", "relay.db", "host.sock", "config.yaml", "phone.json", "askpass", service.LogFile, acme.Folder}
 
 // Removal answers Uninstall's questions in advance.
 type Removal struct {
@@ -44,7 +44,7 @@ func Uninstall(ctx context.Context, c *console.Console, r Removal) error {
 		return stillRunning(status)
 	}
 	ctx = context.WithoutCancel(ctx)
-	err = errors.Join(removeAgents(c, r), removeRoute(ctx, c, r.State, SavedAddress(config)))
+	err = errors.Join(removeAgents(c, r, config), removeRoute(ctx, c, r.State, SavedAddress(config)))
 	if err == nil && r.DeleteData && status != nil {
 		// A reset tells the devices, and has a shared relay forget this host.
 		_, _ = local.Running(ctx, r.State, wire.Admin{Reset: true})
@@ -72,19 +72,22 @@ func confirmRemoval(ctx context.Context, c *console.Console, r Removal) (deleteD
 	return c.Confirm(ctx, fmt.Sprintf("Also delete the keys, pairings and record in %s? They cannot be brought back.", r.State), false)
 }
 
-func removeAgents(c *console.Console, r Removal) error {
+func removeAgents(c *console.Console, r Removal, config home.Config) error {
 	changed, err := claudecode.Disconnect(r.State)
 	for _, path := range changed {
 		c.Donef("Took the hook out of %s", path)
 	}
-	found, findErr := hermes.Find(r.HermesHome)
-	if findErr != nil || !found.ConnectedTo(r.State) {
-		return err
+	// The usual home may have been connected before the saved one.
+	for _, dir := range []string{r.HermesHome, config.Get("hermes-home"), ""} {
+		found, findErr := hermes.Find(dir)
+		if findErr != nil || !found.ConnectedTo(r.State) {
+			continue
+		}
+		failed := found.Disconnect()
+		if err = errors.Join(err, failed); failed == nil {
+			c.Donef("Took the plugin out of %s", found)
+		}
 	}
-	if failed := found.Disconnect(); failed != nil {
-		return errors.Join(err, failed)
-	}
-	c.Donef("Took the plugin out of %s", found)
 	return err
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assent/internal/home"
 	"assent/setup/askpass"
 	"assent/setup/service"
 	"assent/wire"
@@ -23,17 +22,18 @@ With it, do what that program does: ask the owners, and print the reply.`,
   SUDO_ASKPASS="$(assent askpass)" sudo -A apt-get upgrade`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	state, timeout := homeFlag(cmd), 5*time.Minute
+	homeFlag(cmd)
+	timeout := 5 * time.Minute
 	cmd.Flags().Var((*waitFlag)(&timeout), "timeout", "how long to wait")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
-			return printAskpass(state())
+			return printAskpass()
 		}
 		if askpass.OnlyTells() {
 			fmt.Fprintln(os.Stderr, wire.Visible(args[0]))
 			return nil
 		}
-		reply, outcome, err := askpass.Ask(cmd.Context(), state(), args[0], timeout)
+		reply, outcome, err := askpass.Ask(cmd.Context(), stateDir, args[0], timeout)
 		switch {
 		case err != nil:
 			return err
@@ -48,12 +48,12 @@ With it, do what that program does: ask the owners, and print the reply.`,
 	return cmd
 }
 
-func printAskpass(state home.Dir) error {
-	program, err := service.Lasting(state)
+func printAskpass() error {
+	program, err := service.Lasting(stateDir)
 	if err != nil {
 		return err
 	}
-	path, err := askpass.Install(state, program)
+	path, err := askpass.Install(stateDir, program)
 	if err == nil {
 		fmt.Println(path)
 	}

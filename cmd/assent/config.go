@@ -21,8 +21,8 @@ func ownKeys(flags *pflag.FlagSet, prefix string, names ...string) {
 	}
 }
 
-// fillFlags gives each flag that is not on the command line the value of its ASSENT_ variable,
-// or else of its key in the config file.
+// fillFlags gives each flag that is not on the command line the value of its ASSENT_ variable, of another
+// program's variable that it is annotated with, or else of its key in the config file.
 func fillFlags(flags *pflag.FlagSet) error {
 	config, err := stateDir.Config()
 	if err != nil {
@@ -34,24 +34,16 @@ func fillFlags(flags *pflag.FlagSet) error {
 		}
 		key := cmp.Or(strings.Join(flag.Annotations["key"], ""), flag.Name)
 		values, origin := config[key], stateDir.ConfigPath()
-		variable := variableOf(flag.Name)
-		if value := strings.TrimSpace(os.Getenv(variable)); value != "" {
-			values, origin = []string{value}, variable
+		for _, variable := range append(flag.Annotations["variable"], variableOf(flag.Name)) {
+			if value := strings.TrimSpace(os.Getenv(variable)); value != "" {
+				values, origin = []string{value}, variable
+			}
 		}
 		for _, value := range values {
-			if setErr := flags.Set(flag.Name, plainValue(flag, value)); setErr != nil {
+			if setErr := flags.Set(flag.Name, value); setErr != nil {
 				err = errors.Join(err, fmt.Errorf("%s: %w", origin, setErr))
 			}
 		}
 	})
 	return err
-}
-
-// plainValue lets a switch be set with the words that YAML files and environments use.
-func plainValue(flag *pflag.Flag, value string) string {
-	if flag.Value.Type() != "bool" {
-		return value
-	}
-	value = strings.ToLower(value)
-	return cmp.Or(map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}[value], value)
 }

@@ -12,10 +12,23 @@ import (
 	"assent/wire"
 )
 
-// hermesFlag adds --hermes-home, and returns what finds the home once flags are read.
-func hermesFlag(cmd *cobra.Command) func() (hermes.Home, error) {
-	dir := cmd.Flags().String("hermes-home", "", "Hermes's `folder` (default: $HERMES_HOME, or its usual place)")
-	return func() (hermes.Home, error) { return hermes.Find(*dir) }
+// hermesFlag adds --hermes-home.
+func hermesFlag(cmd *cobra.Command) *string {
+	dir := cmd.Flags().String("hermes-home", "", "Hermes's `folder` (default: $HERMES_HOME, the one that was connected, or its usual place)")
+	cmd.Flag("hermes-home").Annotations = map[string][]string{"variable": {"HERMES_HOME"}}
+	return dir
+}
+
+// onHermes gives a command --hermes-home, and a body that runs once that home is found.
+func onHermes(cmd *cobra.Command, body func(home hermes.Home, args []string) error) {
+	dir := hermesFlag(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		home, err := hermes.Find(*dir)
+		if err != nil {
+			return err
+		}
+		return body(home, args)
+	}
 }
 
 func connectCommand() *cobra.Command {
@@ -25,17 +38,12 @@ func connectCommand() *cobra.Command {
 		Example: "  assent connect hermes\n  assent connect hermes --hermes-home /srv/hermes",
 		Args:    cobra.NoArgs,
 	}
-	find := hermesFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		home, err := find()
-		if err != nil {
-			return err
-		}
+	onHermes(cmd, func(home hermes.Home, _ []string) error {
 		before := home.Links()
-		err = errors.Join(home.Connect(stateDir), stateDir.SetConfig(map[string]string{"hermes-home": string(home)}))
+		err := errors.Join(home.Connect(stateDir), stateDir.SetConfig(map[string]string{"hermes-home": string(home)}))
 		printLinks(cmd.OutOrStdout(), home, before)
 		return err
-	}
+	})
 	return group("connect", "Let an agent ask through Assent", cmd, connectClaudeCommand())
 }
 
@@ -64,12 +72,7 @@ func disconnectCommand() *cobra.Command {
 		Example: "  assent disconnect hermes",
 		Args:    cobra.NoArgs,
 	}
-	find := hermesFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		home, err := find()
-		if err != nil {
-			return err
-		}
+	onHermes(cmd, func(home hermes.Home, _ []string) error {
 		report := "Hermes was not connected (%s).\n"
 		if home.Connected() {
 			report = "Disconnected Hermes (%s). One that is running keeps the plugin until it restarts.\n"
@@ -79,6 +82,6 @@ func disconnectCommand() *cobra.Command {
 		}
 		fmt.Fprintf(cmd.OutOrStdout(), report, wire.Line(string(home)))
 		return nil
-	}
+	})
 	return group("disconnect", "Stop an agent asking through Assent", cmd, disconnectClaudeCommand())
 }

@@ -13,6 +13,7 @@ import (
 	"assent/host"
 	"assent/host/local"
 	"assent/internal/daemon"
+	"assent/setup/console"
 	"assent/wire"
 )
 
@@ -98,8 +99,10 @@ func resetCommand() *cobra.Command {
 	change := announcing(cmd)
 	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask first")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if !*yes && terminal(os.Stdin) && !confirmed(cmd.Context(), "Unpair every device?") {
-			return errors.New("nothing was changed")
+		if !*yes && terminal(os.Stdin) {
+			if sure, _ := console.New(os.Stdin, os.Stderr).Confirm(cmd.Context(), "Unpair every device?", false); !sure {
+				return errors.New("nothing was changed")
+			}
 		}
 		_, err := change(wire.Admin{Reset: true})
 		if err == nil {

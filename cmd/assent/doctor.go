@@ -21,13 +21,13 @@ scripted model. That spends no tokens, and touches none of your profiles.`,
 		Args:    cobra.NoArgs,
 	}
 	var options doctor.Options
-	hermesFlag(cmd)
+	hermesHome := hermesFlag(cmd)
 	asJSON, flags := jsonFlag(cmd), cmd.Flags()
 	flags.StringVar(&options.Program, "hermes", "hermes", "the hermes `program`")
 	flags.BoolVar(&options.Prove, "prove", false, "run your Hermes, and have a throwaway device answer it")
 	flags.BoolVar(&options.OnPhone, "prove-on-phone", false, "run your Hermes, and answer it on your phone")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		options.State, options.Version, options.HermesHome = stateDir, version, cmd.Flag("hermes-home").Value.String()
+		options.State, options.Version, options.HermesHome = stateDir, version, *hermesHome
 		if !*asJSON {
 			options.Console = standardConsole()
 		}

@@ -7,23 +7,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assent/internal/home"
 	"assent/setup/claudecode"
 	"assent/setup/service"
 	"assent/wire"
 )
 
 // homeFlag adds --home, for a command that another program starts without the user's environment.
-func homeFlag(cmd *cobra.Command) func() home.Dir {
-	dir := cmd.Flags().String("home", "", "Assent's state `folder` (default: $ASSENT_HOME, or its usual place)")
-	return func() home.Dir { return cmp.Or(home.Dir(*dir), stateDir) }
+func homeFlag(cmd *cobra.Command) {
+	cmd.Flags().String("home", "", "Assent's state `folder` (default: $ASSENT_HOME, or its usual place)")
 }
 
 func hookCommand() *cobra.Command {
 	claude := &cobra.Command{Use: string(claudecode.Source), Short: "Ask about the permission request on standard input", Args: cobra.NoArgs}
-	state := homeFlag(claude)
+	homeFlag(claude)
 	claude.RunE = func(cmd *cobra.Command, _ []string) error {
-		decision, err := claudecode.Hook(cmd.Context(), state(), os.Stdin)
+		decision, err := claudecode.Hook(cmd.Context(), stateDir, os.Stdin)
 		if decision != nil {
 			fmt.Printf("%s\n", decision)
 		}

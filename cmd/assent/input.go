@@ -1,14 +1,11 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 
 	"golang.org/x/term"
 )
@@ -46,11 +43,4 @@ func readUnseen(ctx context.Context, prompt string) ([]byte, error) {
 	fmt.Fprint(os.Stderr, prompt)
 	defer fmt.Fprintln(os.Stderr)
 	return interruptibly(ctx, func() ([]byte, error) { return term.ReadPassword(fd) })
-}
-
-// confirmed asks at a terminal for a yes.
-func confirmed(ctx context.Context, question string) bool {
-	fmt.Print(question, " [y/N] ")
-	line, _ := interruptibly(ctx, func() ([]byte, error) { return bufio.NewReader(os.Stdin).ReadBytes('\n') })
-	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(string(line))))
 }

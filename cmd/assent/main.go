@@ -28,11 +28,22 @@ func (e *exitError) Error() string { return e.message }
 
 func main() { os.Exit(run()) }
 
-func run() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	// A second signal ends the program at once.
+// untilSignal returns a context that ends when the program is told to. Being told twice ends the program at once.
+func untilSignal() (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	// Under nohup a hangup stays ignored. Otherwise a terminal that closes may send two, which count as one.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+func run() int {
+	ctx, stop := untilSignal()
+	defer stop()
 	cmd, err := rootCommand().ExecuteContextC(ctx)
 	if err == nil && isGate(cmd) && cmd.Flags().Changed("help") {
 		return exitFault

@@ -29,14 +29,10 @@ A change covers every profile unless you name one, and applies from the next com
 		Example:   "  assent mode\n  assent mode manual --profile coder\n  assent mode --time-to-answer 10m",
 		ValidArgs: []string{"smart", "manual", "off"},
 	}
-	find, asJSON := hermesFlag(cmd), jsonFlag(cmd)
+	asJSON := jsonFlag(cmd)
 	profile := cmd.Flags().String("profile", "", "only the profile with this `name`")
 	read := approvalFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		home, err := find()
-		if err != nil {
-			return err
-		}
+	onHermes(cmd, func(home hermes.Home, args []string) error {
 		edit, err := read(strings.Join(args, " "))
 		if err != nil {
 			return err
@@ -52,7 +48,7 @@ A change covers every profile unless you name one, and applies from the next com
 			return errors.Join(err, printJSON(cmd.OutOrStdout(), chosen))
 		}
 		return errors.Join(err, printModes(cmd.OutOrStdout(), chosen))
-	}
+	})
 	return cmd
 }
 

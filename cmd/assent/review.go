@@ -7,11 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +53,7 @@ func reviewCommand() *cobra.Command {
 // reviewLines answers every line, also a bad one, so that answers stay in step with questions.
 func reviewLines(cmd *cobra.Command, dir string) error {
 	// Reading cannot be interrupted, so let a signal end the program as it usually would.
-	signal.Reset(os.Interrupt, syscall.SIGTERM)
+	signal.Reset()
 	lines := bufio.NewScanner(cmd.InOrStdin())
 	lines.Buffer(nil, maxReviewLine)
 	var firstFault error

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -17,19 +18,14 @@ var stateDir home.Dir
 func rootCommand() *cobra.Command {
 	cobra.EnableCaseInsensitive, cobra.EnableCommandSorting = true, false
 	root := &cobra.Command{
-		Use:           "assent",
-		Short:         "Answer your agent's questions from your phone",
-		Long:          "Answer your agent's questions from your phone.\n\nAlone, `assent` sets everything up the first time, and from then on runs the host.",
-		RunE:          bare,
-		Version:       version,
-		SilenceUsage:  true,
-		SilenceErrors: true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if stateDir, err = home.Find(); err != nil {
-				return err
-			}
-			return fillFlags(cmd.Flags())
-		},
+		Use:               "assent",
+		Short:             "Answer your agent's questions from your phone",
+		Long:              "Answer your agent's questions from your phone.\n\nAlone, `assent` sets everything up the first time, and from then on runs the host.",
+		RunE:              bare,
+		Version:           version,
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: prepare,
 	}
 	section := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
@@ -43,23 +39,19 @@ func rootCommand() *cobra.Command {
 	section("Agents and scripts:", connectCommand(), disconnectCommand(), modeCommand(), askCommand(), askpassCommand(), hookCommand())
 	section("Looking in:", statusCommand(), doctorCommand(), logCommand(), reviewCommand())
 	section("Serving many hosts:", relayCommand())
-	explainArgs(root)
+	forgive(root)
 	return root
 }
 
-// explainArgs adds a command's usage to cobra's "requires at least 1 arg(s)", which does not say what is missing.
-func explainArgs(cmd *cobra.Command) {
-	if check := cmd.Args; check != nil && !cmd.HasSubCommands() {
-		cmd.Args = func(cmd *cobra.Command, args []string) error {
-			if err := check(cmd, args); err != nil {
-				return fmt.Errorf("%w\nUsage: %s", err, cmd.UseLine())
-			}
-			return nil
-		}
+// prepare finds the state folder, and from it and the environment fills the flags.
+func prepare(cmd *cobra.Command, _ []string) (err error) {
+	if named := cmd.Flag("home"); named != nil && named.Changed {
+		_ = os.Setenv("ASSENT_HOME", named.Value.String()) // It refuses only a NUL, which no argument holds.
 	}
-	for _, sub := range cmd.Commands() {
-		explainArgs(sub)
+	if stateDir, err = home.Find(); err != nil {
+		return err
 	}
+	return fillFlags(cmd.Flags())
 }
 
 // group returns a command that only holds others. A missing or unknown one is a failure, so that

@@ -58,7 +58,7 @@ func serviceStatusCommand(name, short string) *cobra.Command {
 		}
 		lines := []string{"There is no service. `assent service install` runs Assent in the background and at every login."}
 		if installed {
-			state := map[bool]string{true: "running", false: "stopped: `assent service start` starts it"}[running]
+			state := either(running, "running", "stopped: `assent service start` starts it")
 			lines = []string{"The service is " + state + ".", "Definition: " + s.File, "Log: " + s.Logs}
 		}
 		if installed && !current {

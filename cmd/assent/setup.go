@@ -59,7 +59,7 @@ here, and is saved for that command and for the service. It is safe to run again
 		flag.Hidden = slices.Contains([]string{"apns", "fcm", "jev", "push"}, service)
 	})
 	options, readAnswers := answerFlags(cmd)
-	given := watchGiven(cmd)
+	typed := watchTyped(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if options.Host, err = readHost(); err != nil {
 			return err
@@ -68,8 +68,9 @@ here, and is saved for that command and for the service. It is safe to run again
 		if cmd.Flag("verbose").Value.String() != "true" && screen.Live {
 			options.Host.Log = slog.New(slog.NewTextHandler(screen, &slog.HandlerOptions{Level: slog.LevelWarn}))
 		}
-		options.ACME, options.Settings = readACME("", options.Host.Log), settingsOf(given(), hostFlags)
-		if err := readAnswers(given()); err != nil {
+		given := givenFlags(cmd.Flags(), typed)
+		options.ACME, options.Settings = readACME("", options.Host.Log), settingsOf(given, typed, hostFlags)
+		if err := readAnswers(given); err != nil {
 			return err
 		}
 		return stopped(setup.Run(cmd.Context(), screen, *options), "stopped: `assent setup` carries on from here")
@@ -104,42 +105,46 @@ func answerFlags(cmd *cobra.Command) (*setup.Options, func(given map[string]stri
 	}
 }
 
-// watchGiven returns what lists the flags that were typed or are in the environment, as against those in the config file.
-func watchGiven(cmd *cobra.Command) func() map[string]string {
+// watchTyped returns a set that comes to hold the flags of the command line.
+func watchTyped(cmd *cobra.Command) map[string]bool {
 	typed := map[string]bool{}
-	// Arguments are checked before the config file fills the other flags.
+	// Arguments are checked before the environment and the config file fill the other flags.
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		cmd.Flags().Visit(func(flag *pflag.Flag) { typed[flag.Name] = true })
 		return cobra.NoArgs(cmd, args)
 	}
-	return func() map[string]string {
-		given := map[string]string{}
-		cmd.Flags().Visit(func(flag *pflag.Flag) {
-			if !typed[flag.Name] && os.Getenv(variableOf(flag.Name)) == "" {
-				return
-			}
-			given[flag.Name] = flag.Value.String()
-			if list, ok := flag.Value.(pflag.SliceValue); ok {
-				given[flag.Name] = strings.Join(list.GetSlice(), ",")
-			}
-		})
-		return given
-	}
+	return typed
+}
+
+// givenFlags returns the flags that were typed or are in the environment, as against those in the config file.
+func givenFlags(flags *pflag.FlagSet, typed map[string]bool) map[string]string {
+	given := map[string]string{}
+	flags.Visit(func(flag *pflag.Flag) {
+		if !typed[flag.Name] && os.Getenv(variableOf(flag.Name)) == "" {
+			return
+		}
+		given[flag.Name] = flag.Value.String()
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			given[flag.Name] = strings.Join(list.GetSlice(), ",")
+		}
+	})
+	return given
 }
 
 // settingsOf returns the given flags of the host that are saved beside the address.
-func settingsOf(given map[string]string, hostFlags []string) map[string]string {
-	maps.DeleteFunc(given, func(name, _ string) bool {
+func settingsOf(given map[string]string, typed map[string]bool, hostFlags []string) map[string]string {
+	settings := maps.Clone(given)
+	maps.DeleteFunc(settings, func(name, _ string) bool {
 		// A variable may hold a key that its owner keeps off the disk. The address depends on --listen.
-		private := os.Getenv(variableOf(name)) != "" && name != "listen"
+		private := !typed[name] && name != "listen"
 		return private || !slices.Contains(hostFlags, name) || slices.Contains(addressFlags, name) || name == "verbose" || name == "hermes-home"
 	})
 	for _, name := range []string{"apns-key", "fcm-credentials"} {
-		if path, err := filepath.Abs(given[name]); err == nil && given[name] != "" {
-			given[name] = path
+		if path, err := filepath.Abs(settings[name]); err == nil && settings[name] != "" {
+			settings[name] = path
 		}
 	}
-	return given
+	return settings
 }
 
 func addressOf(given map[string]string, acmeListen string) (*setup.Address, error) {

@@ -16,11 +16,11 @@ Tailscale address. The keys, pairings and record stay unless you agree to delete
 		Args:    cobra.NoArgs,
 	}
 	var removal setup.Removal
-	hermesFlag(cmd)
+	hermesHome := hermesFlag(cmd)
 	cmd.Flags().BoolVarP(&removal.Yes, "yes", "y", false, "ask nothing")
 	cmd.Flags().BoolVar(&removal.DeleteData, "delete-data", false, "also delete the keys, pairings and record")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		removal.State, removal.HermesHome = stateDir, cmd.Flag("hermes-home").Value.String()
+		removal.State, removal.HermesHome = stateDir, *hermesHome
 		return stopped(setup.Uninstall(cmd.Context(), standardConsole(), removal), "nothing was changed")
 	}
 	return cmd

@@ -3,12 +3,15 @@ package setup
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -29,6 +32,10 @@ func TestMain(m *testing.M) {
 	case "systemctl":
 		os.Exit(playSystemctl(os.Args[1:]))
 	}
+	if signal.Ignored(syscall.SIGHUP) {
+		// Programs inherit nohup's deafness, unless this one listens.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	os.Exit(m.Run())
 }
 
@@ -46,11 +53,12 @@ func newComputer(t *testing.T) *computer {
 	c.net = newInternet(t, c.path("roots.pem"))
 	self, err := os.Executable()
 	check(t, err)
-	check(t, os.Mkdir(c.path("bin"), 0o700))
+	check(t, errors.Join(os.Mkdir(c.path("bin"), 0o700), os.Mkdir(c.path("tmp"), 0o700)))
 	for _, name := range []string{"tailscale", "systemctl"} {
 		check(t, os.Symlink(self, c.path("bin/"+name)))
 	}
-	c.Env = append(c.net.env(), "HOME="+c.user, "PATH="+c.path("bin")+":"+os.Getenv("PATH"), "TERM=xterm", "GORACE=atexit_sleep_ms=0")
+	// A program that a test kills leaves its temporary folders behind, so they lie in one that the test removes.
+	c.Env = append(c.net.env(), "HOME="+c.user, "TMPDIR="+c.path("tmp"), "PATH="+c.path("bin")+":"+os.Getenv("PATH"), "TERM=xterm", "GORACE=atexit_sleep_ms=0")
 	c.write("tailscale.json", `{"BackendState": "Running", "Enabled": true}`)
 	check(t, c.state().SetConfig(map[string]string{"listen": c.listen}))
 	t.Cleanup(func() { stopUnit(c.user) })

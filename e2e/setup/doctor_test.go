@@ -66,5 +66,8 @@ func TestDoctorProvesTheWholePathOnTheUsersHermes(t *testing.T) {
 	if c.read(".hermes/config.yaml") != handKept {
 		t.Fatal("the user's own home was changed")
 	}
+	if left, _ := os.ReadDir(c.path("tmp")); len(left) > 0 {
+		t.Fatalf("the proof left %v behind", left)
+	}
 	contains(t, c.doctor("--prove", "--hermes", "false"), "proof fault")
 }

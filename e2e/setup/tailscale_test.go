@@ -2,6 +2,8 @@ package setup
 
 import (
 	"encoding/json"
+	"os"
+	"syscall"
 	"testing"
 
 	"assent/e2e/rig"
@@ -67,6 +69,20 @@ func TestCtrlCDuringTheCheckClosesTheAddressAndRestartsTheService(t *testing.T) 
 		t.Fatalf("Tailscale serves %s", served)
 	}
 	rig.Eventually(t, "the service", func() bool { return c.status() != nil })
+}
+
+func TestClosingTheTerminalDuringTheCheckClosesTheAddress(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t)
+	s := c.terminal(wide, "setup", "--tailscale", "funnel")
+	s.shows("Checking https://desk.example.com/")
+	// The shell sends one hangup, and the system another.
+	check(t, s.cmd.Process.Signal(syscall.SIGHUP))
+	_ = s.cmd.Process.Signal(syscall.SIGHUP)
+	s.ends(130)
+	if left, _ := os.ReadDir(c.path("tmp")); readTailnet(c.user).served() != "{}" || len(left) > 0 {
+		t.Fatalf("Tailscale serves %s, and %v is left", readTailnet(c.user).served(), left)
+	}
 }
 
 func TestAnAddressThatThePersonClosedIsNotOpenedUnasked(t *testing.T) {

@@ -26,7 +26,7 @@ func (e *exam) plugin(ctx context.Context) {
 		const connect = "Run `assent connect hermes`."
 		switch in := " in the profile " + link.Profile; {
 		case link.Fault != "":
-			e.fault("plugin", link.Fault, "Mend that line, which Hermes cannot read either.")
+			e.fault("plugin", link.Fault, "Mend that, and run `assent connect hermes`.")
 		case link.Disabled:
 			e.warn("plugin", "it is turned off"+in, "Run `hermes -p "+link.Profile+" plugins enable assent`.")
 		case link.State == "":
