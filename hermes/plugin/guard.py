@@ -10,19 +10,16 @@ import os
 import re
 from pathlib import Path
 
-from . import hermes, shellwords
+from . import hermes, processes, shellwords
 from .call import Call
 
 ADMIN = ("setup", "connect", "disconnect", "run", "relay", "pair", "reset", "phone", "service", "uninstall")
 # These only show something, unless they are given more than a profile.
 ADMIN_WITH_ARGUMENT = ("devices", "mode")
 HARMLESS_OPTIONS = {"-h", "--help", "-v", "--version"}
-KILLERS = ("pkill", "killall")
 SERVICE_MANAGERS = ("systemctl", "launchctl")
 SERVICE_QUERIES = {"status", "show", "cat", "is-active", "is-enabled", "list", "print"}
 INTERPRETERS = ("python", "node", "ruby", "perl", "deno", "bun")
-# Their arguments are text, and no files.
-PRINTERS = ("echo", "printf")
 
 # The argument of each tool that holds a shell script.
 SCRIPTS = {"terminal": "command", "process": "data", "process_manage": "data"}
@@ -31,11 +28,17 @@ PATH_ARGUMENTS = ("path", "file_path", "workdir")
 RUNS = "BLOCKED: this would administer Assent, which only its owner may do. Tell the user what you need."
 TOUCHES = "BLOCKED: this would touch Assent's own files, which only its owner may do. Tell the user what you need."
 
-_UNQUOTE = str.maketrans("", "", "'\"\\")
+_UNQUOTE = str.maketrans("", "", "'\"\\[]")
 _PATCHED = re.compile(r"^\*\*\* ?(?:\w+ File|Move to): *(.+?)(?: -> (.+?))?\s*$", re.MULTILINE)
 _STRING = re.compile(r"""(?=["']([^"'\n]{1,1024})["'])""")
+_RUNNER = r"(?:system|popen|run|call|output|exec\w{0,12}|spawn\w{0,12}|terminal)\("
+# What such a call is given: a line for a shell, or a list of words.
+_CODE_COMMAND = re.compile(
+    _RUNNER + r"""\s{0,80}(?:command=)?(?:f?"([^"\n]{1,1024})"|f?'([^'\n]{1,1024})'|\[([^][]{1,1024})])""",
+    re.IGNORECASE,
+)
 _CODE_RUNS = re.compile(
-    r"""(?:system|popen|run|call|output|exec\w*|spawn\w*|terminal)\(\W{0,8}(?:command=\W{1,2})?(?:[\w./~-]{0,200}/)?assent\W{1,8}"""
+    _RUNNER + r"""\W{0,8}(?:command=\W{1,2})?(?:[\w./~-]{0,200}/)?assent\W{1,8}"""
     rf"""(?:{"|".join(ADMIN)}|devices\W+remove|mode\W+(?:off|smart|manual))\b""",
     re.IGNORECASE,
 )
@@ -80,12 +83,13 @@ class Guard:
         return any(hint in plain for hint in self._hints)
 
     def _check_script(self, script: str, directory: str) -> str:
-        for words, heredoc in shellwords.commands(script):
+        hunt = processes.Hunt()
+        for words, given in shellwords.commands(script):
             bare = shellwords.unwrap(words)
             name = shellwords.program(bare)
-            if _administers(name, bare[1:]):
+            if _administers(name, bare[1:]) or hunt.ends_assent(name, bare[1:]):
                 return RUNS
-            if name.startswith(INTERPRETERS) and (refusal := self._check_code("\n".join([*bare, heredoc]), directory)):
+            if name.startswith(INTERPRETERS) and (refusal := self._check_code("\n".join([*bare, given]), directory)):
                 return refusal
             if any(self._names(path, directory) for path in _paths(words, bare)):
                 return TOUCHES
@@ -94,7 +98,13 @@ class Guard:
         return ""
 
     def _check_code(self, code: str, directory: str) -> str:
-        if _CODE_RUNS.search(code):
+        lines = (
+            double + single + words.replace(",", " ").replace("\n", " ")
+            for double, single, words in _CODE_COMMAND.findall(code)
+        )
+        # One word alone is a program whose arguments follow.
+        script = "\n".join(line for line in lines if " " in line)
+        if _CODE_RUNS.search(code) or (self._mentions(script) and self._check_script(script, directory) == RUNS):
             return RUNS
         paths = [text for text in _STRING.findall(code + "\n" + _JOINT.sub("/", code)) if "/" in text]
         # Code gets the home folder from a function, and joins the rest to it.
@@ -106,7 +116,8 @@ class Guard:
     def _locate(self, path: str, directory: str) -> str:
         path = _VARIABLE.sub(lambda found: self._variable(found[1] or found[2]) or found[0], path)
         path = _DEFAULT.sub(lambda found: self._variable(found[1]) or found[2], path)
-        return os.path.normpath(os.path.join(directory, os.path.expanduser(path)))
+        # A shell drops NUL, and the functions on paths refuse it.
+        return os.path.normpath(os.path.join(directory, os.path.expanduser(path.replace("\0", ""))))
 
     def _variable(self, name: str) -> str:
         return self._state if name == "ASSENT_HOME" else os.environ.get(name, "")
@@ -125,9 +136,11 @@ def _spellings(folder: str) -> tuple[str, ...]:
 
 def _paths(words: list[str], bare: list[str]) -> list[str]:
     """Return the words of a command that may name a file. ASSENT_HOME only says which host to ask."""
-    named = words[: len(words) - len(bare)] + ([] if shellwords.program(bare) in PRINTERS else bare[1:])
+    named = words[: len(words) - len(bare)] + ([] if shellwords.program(bare) in shellwords.PRINTERS else bare[1:])
     named += [word for word in bare if word.startswith(">")]
-    return [_BEFORE_PATH.sub("", word) for word in named if not word.startswith("ASSENT_HOME=")]
+    paths = [_BEFORE_PATH.sub("", word) for word in named if not word.startswith("ASSENT_HOME=")]
+    # A container's mount is written FROM:TO.
+    return [path.partition(":/")[0] for path in paths]
 
 
 def _administers(name: str, arguments: list[str]) -> bool:
@@ -136,8 +149,6 @@ def _administers(name: str, arguments: list[str]) -> bool:
     plain = [word for word in words if word[0] != "-"]
     if name == "assent":
         return _is_admin_command([word for word in words if word != "--json"])
-    if name in KILLERS:
-        return any(word.split()[:1] == ["assent"] for word in plain)
     if name in SERVICE_MANAGERS:
         return not SERVICE_QUERIES.intersection(plain) and any(map(_SERVICE.fullmatch, plain))
     return (

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from itertools import pairwise
 
-# They run the script that follows -c, or a heredoc.
-SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "ssh", "su", "script", "flock")
+from .launchers import launched
+
+# They run the script that follows -c, or their input.
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "su", "script", "at", "batch")
+# Their arguments are text, and no files.
+PRINTERS = ("echo", "printf")
 # What runs the rest of its line, with those of its options that take the next word.
 WRAPPERS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("if", "then", "else", "elif", "while", "until", "do", "!", "{", "command", "exec", "time"), ()),
-    **dict.fromkeys(("nohup", "setsid", "nice", "watch", "stdbuf", "unbuffer", "caffeinate", "systemd-run"), ()),
+    **dict.fromkeys(("nohup", "setsid", "nice", "stdbuf", "unbuffer", "caffeinate", "busybox", "coproc"), ()),
     **dict.fromkeys(("sudo", "doas", "env"), ("-u", "-g", "-C", "--user")),
     **dict.fromkeys(("npx", "bunx", "npm exec", "pnpm dlx", "yarn dlx"), ("-p", "--package")),
     "timeout": ("-s", "--signal"),
@@ -26,13 +31,14 @@ _TOKEN = re.compile(
       | (?P<array>\w+=\([^()`]*\))
       | (?P<heredoc>(?<!<)<<-?[ \t]*['"\\]?(?P<end>\w+)['"]?)
       | (?P<stop>[;&|()`\n])
-      | (?P<word>(?:>[>&|]?[ \t]*)?(?:[^\s;&|()`<>'"\\]+|\\.|'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*")+)""",
+      | (?P<word>(?:(?:>[>&|]?|<<<)[ \t]*)?(?:[^\s;&|()`<>'"\\]+|\\.|'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*")+)""",
     re.VERBOSE | re.DOTALL,
 )
 _QUOTED = re.compile(r"""\\\n|\\(.)|'([^']*)'|"([^"\\]*(?:\\.[^"\\]*)*)\"""", re.DOTALL)
 _SUBSTITUTION = re.compile(r"(?<!\\)(?:\$\(([^()]*)\)|`([^`]*)`)")
 _ASSIGNMENT = re.compile(r"\w+=")
 _SCRIPT_OPTION = re.compile(r"-[a-z]*c[a-z]*|--command")
+_FIND_RUNS = ("-exec", "-execdir")
 _LOOKUP = re.compile(r"(?:\$\(|`)(?:which|command -v|type -p) ([\w-]+)[)`]")
 
 
@@ -60,23 +66,36 @@ def unwrap(words: list[str]) -> list[str]:
     return words[at:]
 
 
-def commands(script: str, depth: int = 0) -> Iterator[tuple[list[str], str]]:
-    """Yield the words of each command with its heredoc, if any. That includes scripts given to a shell.
+def commands(script: str, given: str = "", depth: int = 0) -> Iterator[tuple[list[str], str]]:
+    """Yield the words of each command with the input that the script spells out for it, if any.
 
-    A file that output is redirected to is a word that begins with ">".
+    That includes the commands given to a shell or a launcher. A file that output is redirected to
+    is a word that begins with ">".
     """
-    for words, heredoc, inner in _split(_LOOKUP.sub(r"\1", script)):
-        yield words, heredoc
-        bare = unwrap(words)
-        if program(bare) in SHELLS:
-            inner += [heredoc, *(text for option, text in pairwise(bare) if _SCRIPT_OPTION.fullmatch(option))]
-        elif program(bare) == "eval":
-            inner.append(" ".join(bare[1:]))
-        for text in inner if depth < MAX_DEPTH else ():
-            yield from commands(text, depth + 1)
+    for words, text, substituted in _split(_LOOKUP.sub(r"\1", script), given):
+        yield words, text
+        if depth < MAX_DEPTH:
+            for inner, passed in [*((inner, "") for inner in substituted), *_started(unwrap(words), text)]:
+                yield from commands(inner, passed, depth + 1) if inner else ()
 
 
-def _split(script: str) -> Iterator[tuple[list[str], str, list[str]]]:
+def _started(bare: list[str], given: str) -> list[tuple[str, str]]:
+    """Return the scripts that a command runs, each with its input."""
+    name = program(bare)
+    if name in SHELLS or (name == "runuser" and "-c" in bare):
+        scripts = [(text, given) for option, text in pairwise(bare) if _SCRIPT_OPTION.fullmatch(option)]
+        return scripts or [(given, "")]
+    if name == "eval":
+        return [(" ".join(bare[1:]), given)]
+    if name == "find":
+        return [(shlex.join(bare[at + 1 :]), "") for at, word in enumerate(bare) if word in _FIND_RUNS][:1]
+    script = launched(name, bare[1:])
+    if script is None:
+        return []
+    return [(script, given) if script else (given, "")]
+
+
+def _split(script: str, given: str) -> Iterator[tuple[list[str], str, list[str]]]:
     words: list[str] = []
     inner: list[str] = []
     # Commands of this line whose heredocs begin on the next.
@@ -85,21 +104,34 @@ def _split(script: str) -> Iterator[tuple[list[str], str, list[str]]]:
     while token := _TOKEN.search(script, at):
         at = token.end()
         if word := token["word"]:
-            words.append(_QUOTED.sub(lambda m: "".join(m.groups("")), word))
+            plain = _QUOTED.sub(lambda m: "".join(m.groups("")), word)
             inner += _substitutions(word)
+            if word.startswith("<<<"):
+                given = plain.lstrip("< \t")
+            else:
+                words.append(plain)
         elif token["heredoc"]:
             waiting.append((words, token["end"]))
         elif token["stop"]:
             brackets += {"(": 1, ")": -1}.get(token["stop"], 0)
             # A bracket that closes nothing ends a pattern of `case`.
-            yield words if brackets >= 0 else [], "", inner
-            brackets = max(brackets, 0)
-            words, inner = [], []
+            yield words if brackets >= 0 else [], given, inner
+            last, words, inner, brackets = words, [], [], max(brackets, 0)
+            given = _printed(last) if token["stop"] == "|" else ""
+            if token["stop"] == "|" and last == ["cat"] and waiting:
+                waiting[-1] = words, waiting[-1][1]
             while token["stop"] == "\n" and waiting:
                 reader, name = waiting.pop(0)
                 end = re.compile(rf"^\t*{name}$", re.MULTILINE).search(script, at)
                 yield reader, script[at : end.start() if end else None], []
                 at = end.end() if end else len(script)
+
+
+def _printed(words: list[str]) -> str:
+    """Return what echo or printf prints, roughly."""
+    if program(words) not in PRINTERS:
+        return ""
+    return " ".join(word for word in words[1:] if not word.startswith(("-", "%"))).replace("\\n", "\n")
 
 
 def _substitutions(word: str) -> list[str]:

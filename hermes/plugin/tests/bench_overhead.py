@@ -9,10 +9,12 @@ import tools.terminal_tool  # noqa: F401
 from support import running
 
 ROUNDS = 300
-CALLS = {
-    "terminal": {"command": "git status --short && make test"},
-    "read_file": {"path": "src/main.go"},
-}
+CALLS = [
+    ("terminal", "terminal", {"command": "git status --short && make test"}),
+    # The guard reads a command only if it has the word in it.
+    ("a mention", "terminal", {"command": "cd ~/src/assent && tmux new -d -s assent 'make test | tee log'"}),
+    ("read_file", "read_file", {"path": "src/main.go"}),
+]
 
 
 def added_microseconds(ctx, tool, args):
@@ -28,6 +30,6 @@ def added_microseconds(ctx, tool, args):
 
 for state in ("up", "down", "hung"):
     with running(state) as (context, _):
-        for name, arguments in CALLS.items():
-            cuts = added_microseconds(context, name, arguments)
+        for name, tool_name, arguments in CALLS:
+            cuts = added_microseconds(context, tool_name, arguments)
             print(f"plugin adds to {name:9} with the host {state:4}  p50 {cuts[49]:5.0f} µs  p99 {cuts[98]:5.0f} µs")
