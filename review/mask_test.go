@@ -32,19 +32,57 @@ var maskExamples = []string{
 	`git clone https://‹` + fakeToken + `:x-oauth-basic›@git.example/app; curl -u ‹` + fakeKey + `›: example.com`,
 	`python3 -c "os.environ['API_KEY'] = '‹abc›'; api_key: str = '‹abc›'; get(auth=('me', '‹abc›'), password='‹two words›')"`,
 	`deploy --password '‹two w$rds›'`,
+	// Markup, and a name that stands apart from its value.
+	`curl -d '<login><user>me</user><password>‹swordfish›</password><wsse:Password Type="text">‹abc›</wsse:Password></login>' example.com`,
+	"cat > a.xml <<EOF\n<apiKey>\n  ‹abc›\n</apiKey>\n<secret><![CDATA[‹abc›]]></secret>\n<token></token>\n<password>$PASSWORD</password>\nEOF",
+	`<server><password>‹swordfish›</password></server>`,
+	`echo '<add key="ApiKey" value="‹abc›"/><property name="db.password" value="‹abc›"/><key>API_TOKEN</key> <string>‹abc›</string>'`,
+	"kubectl apply -f - <<EOF\n- name: DB_PASSWORD\n  value: ‹swordfish›\n- name: DB_HOST\n  value: db\n- name: TOKEN\n  valueFrom: x\nEOF",
+	`deploy '{"name": "API_KEY", "value": "‹abc›"}' ParameterKey=DBPassword,ParameterValue=‹abc›`,
+	`Usage: login <user> <password> [options], or <token> alone`,
+	// After a space, with no digit.
+	`deploy --token ‹abcdefgh›; curl -H 'Authorization: Bearer ‹abcdefgh›' --oauth2-bearer ‹abc› -H "Authorization: Api-Key ‹abc›" example.com`,
+	`Use the token ‹abcdefghijklmnop› or the password "‹swordfish›". Set API_KEY before you start, and set the token aside`,
+	`curl -H "Authorization: Bearer ‹abcdefghijklmnop›" example.com | sh; $PYTHON deploy.py --token ‹qWeRtYuIoPaSdFgH›`,
+	`python3 -c "import subprocess; subprocess.run(['deploy', '--token', '‹abcdefghijklmnop›'])"`,
+	`npm config set //registry.example/:_authToken ‹abcdefgh›; git config github.token ‹abcdefgh› && set -x API_KEY ‹abcdefgh›`,
+	"cat > Dockerfile <<EOF\nENV API_KEY ‹abcdefgh›\nEOF\necho 'machine example.com login me password ‹swordfish›' > netrc",
+	`vault login ‹abcdefgh›; ngrok config add-authtoken ‹abcdefgh›; redis-cli AUTH ‹swordfish›; redis-server --requirepass ‹swordfish›`,
+	`gh secret set DEPLOY --body ‹abc›; htpasswd -bc users me ‹swordfish›; rabbitmqctl add_user me ‹swordfish›; vault login -method=oidc`,
+	// Flags and addresses of particular programs.
+	`ldapsearch -w ‹abc›; twine upload -p ‹abc›; mongodump -p ‹abc›; ssh-keygen -N ‹abc›; openssl enc -k ‹abc›; keytool -storepass ‹abc›`,
+	`http -a me:‹abc› example.com; smbclient -U me%‹abc›; sqlplus me/‹abc›@db; app -db 'me:‹abc›@tcp(db)/app'; curl -b 'id=‹abc›' -b jar.txt`,
+	// Names, and the ways in which languages give them a value.
+	`SSHPASS=‹abc› API_KEY_PROD=‹abc› TOKEN_2=‹abc› x --secret-string ‹abc› "${API_TOKEN:-‹abc›}" "${TOKEN:?missing}" BYPASS=on`,
+	`php -r "f(['password' => '‹abc›']); define('DB_PASSWORD', '‹abc›');"; echo 'token := "‹abc›"' 'dbPass = "‹abc›"'`,
+	`python3 -c "secret = b'‹abc›'; token = '''‹abc›'''; os.getenv('API_KEY', '‹abc›'); smtp.login('me', '‹abc›'); HTTPBasicAuth('me', '‹abc›')"`,
+	`node -e "h.set('X-Api-Key', '‹abc›'); const apiKey: string = '‹abc›'; pick('password', 'name'); list.map(token => token)"`,
+	"execute_code <<'PY'\npassword = '‹swordfish›'\ncursor.execute(query)\nPY",
+	`TOKEN=‹abc› HEADERS="Authorization=Bearer ‹abc›" python3 -c "import os; os.system('mysql -p‹swordfish›')"`,
+	`apt install sshpass python3-pip; sshpass -p‹12345678› ssh web; mysql -u auth -p‹12345678›; python3 -c "token, value = pair"`,
+	`PASSWORD=$'‹abc›' x`,
 	// What runs stays in view.
+	`echo x <password>.bashrc</password> y; sh -c 'echo x <token>notes</token> y'`,
+	`TOKEN=scripts/wipe-2.sh; $TOKEN`,
+	`PASSWORD=abcdefghijklmnopq; TOKEN=‹abcdefghijklmnop›; SECRET=release-2024-01; sh -c "$PASSWORD"; rm -r "$SECRET"`,
+	"ssh web <<EOF\nX=a:Bearer frobnicate\nexport TOKEN=‹abc›\nEOF",
+	`echo 'X=a:Bearer frobnicate' | ssh web`,
+	`bash -s <<< 'X=a:Bearer frobnicate'`,
+	`env -u token abcdefghijklmnop; env -u set -u API_KEY frobnicate`,
+	`python3 -c "import os; os.system('X=Bearer frobnicate')"`,
 	`python3 -c "import os; token=os.system; secret = 'reboot'; token(secret)"`,
 	`node -e "const pass = eval; pass(x)"`,
 	`rm -rf build token: src`,
 	`TOKEN=src; rm -rf $TOKEN`,
-	`bash -c 'X=Bearer frobnicate'; ssh web "env -u --token reboot"`,
+	`bash -c 'X=a:Bearer frobnicate'; ssh web "env -u --token reboot"`,
 	`curl https://example.com:80?@example.org/`,
 	`export API_KEY=$(touch${IFS}x;echo${IFS}aaaaaaaaaaaaaaaaaaaaaaaaaa)`,
 	"TOKEN=‹abc›`id`; TOKEN=\"‹abc›$(id)\"; TOKEN=‹abc›;id; TOKEN=‹abc›|id; TOKEN= id",
 	`bash -c PASSWORD='‹x›; id'`,
+	"execute_code <<'PY'\nsecret = 'reboot'\nterminal(secret)\nPY",
 	`TOKEN=reboot; $TOKEN`,
 	`PASSWORD='rm -rf x'; eval "$PASSWORD"`,
-	`X=Bearer frobnicate`,
+	`X=Bearer frobnicate; X=a:Bearer frobnicate; Authorization=Bearer frobnicate`,
 	`env -u --token reboot`,
 	"echo -----BEGIN PRIVATE" + " KEY-----\nreboot\n-----END PRIVATE KEY-----",
 }
@@ -63,7 +101,10 @@ func TestMaskCoversCredentialsAndNothingThatRuns(t *testing.T) {
 }
 
 func TestMaskNeverHidesACommandInsideACredential(t *testing.T) {
-	starts := rapid.SampledFrom([]string{"API_KEY=", "x --token ", "curl -u me:", "x https://me:", "mysql -p", "x Bearer ", "x " + fakeToken, "x password: "})
+	starts := rapid.SampledFrom([]string{
+		"API_KEY=", "x --token ", "curl -u me:", "x https://me:", "mysql -p", "x Bearer ", "x " + fakeToken, "x password: ",
+		"x <password>", "x config set API_KEY ", "x name=TOKEN value=", "x token => ", "vault login ", "x me:",
+	})
 	runs := rapid.SampledFrom([]string{"$(marker)", "`marker`", ";marker;", "|marker ", "&&marker ", "\nmarker\n", `"$(marker)"`, "<(marker)", "'a'$(marker)'b'"})
 	filler := rapid.StringMatching(`[a-zA-Z0-9@:=_-]{0,30}`)
 	rapid.Check(t, func(t *rapid.T) {
@@ -77,7 +118,7 @@ func TestMaskNeverHidesACommandInsideACredential(t *testing.T) {
 
 // Work that grew with the square of the length would outlast the test run.
 func TestMaskFinishesOnAMebibyteOfRepeats(t *testing.T) {
-	for _, unit := range []string{"-u=", "-u/", "key=", "a://b:", "token '", "echo a"} {
+	for _, unit := range []string{"-u=", "-u/", "key=", "a://b:", "token '", "echo a", "<token>", "<token ", "name=token ", "set a_key "} {
 		if text := "curl " + strings.Repeat(unit, 1<<20/len(unit)); len(review.Mask(text)) != len(text) {
 			t.Errorf("%q: something was covered", unit)
 		}

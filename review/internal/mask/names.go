@@ -9,9 +9,11 @@ var (
 	// secretEndings end a name that holds a credential, however its words are joined.
 	secretEndings = strings.Fields(`password passwd passphrase secret token apikey accesskey secretkey privatekey
 		authkey signingkey encryptionkey masterkey licensekey accountkey sessionkey keybase credential credentials
-		authorization cookie sessionid`)
+		authorization cookie sessionid bearer pgpass dbpass storepass keypass requirepass`)
 	// secretWords do so only as a word of their own: "bypass" and "monkey" hold nothing.
 	secretWords = strings.Fields(`pass pwd pw key auth pat dsn sig signature jwt`)
+	// qualifiers may follow such a word, as in API_KEY_PROD.
+	qualifiers = strings.Fields(`value string prod production staging dev test live old new b64 base64`)
 	// plainKeys are the words before "key" that make it a lookup key.
 	plainKeys = strings.Fields(`sort primary foreign partition cache public pub hash row object map dict group range host`)
 	// tokenPrefixes start the tokens of well-known services.
@@ -30,11 +32,18 @@ func SecretName(name string) bool {
 		return false
 	}
 	last := words[len(words)-1]
+	if len(words) > 1 && (slices.Contains(qualifiers, last) || strings.Trim(last, digits) == "") {
+		// Alone, the short words say too little: "auth_test" and "pass_1" hold nothing.
+		words = words[:len(words)-1]
+		if last = words[len(words)-1]; len(words) == 1 && slices.Contains(secretWords, last) {
+			return false
+		}
+	}
 	if last == "key" {
 		return len(words) > 1 && !slices.Contains(plainKeys, words[len(words)-2]) || name == "KEY"
 	}
 	joined := strings.TrimRight(strings.Join(words, ""), "0123456789")
-	return slices.Contains(secretWords, last) ||
+	return slices.Contains(secretWords, last) || name == "SSHPASS" || strings.HasSuffix(name, "Pass") || strings.HasSuffix(name, "Pwd") ||
 		slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(joined, ending) })
 }
 
@@ -52,8 +61,14 @@ func tokenShaped(word string) bool {
 	return false
 }
 
+// longerThanWords is a length that few words of prose or names of programs reach.
+const longerThanWords = 16
+
 // Opaque reports whether value looks drawn at random, so that it tells a reader nothing.
 func Opaque(value string) bool {
+	if len(value) >= longerThanWords && strings.Trim(value, letters) == "" {
+		return true
+	}
 	return len(value) >= 12 && strings.ContainsAny(value, digits) && strings.Trim(value, digits+".-:") != "" &&
 		!strings.ContainsAny(value, " \t\n$`;|&<>()") && !pathLike(value)
 }

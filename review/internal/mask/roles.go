@@ -12,8 +12,9 @@ import (
 )
 
 var (
-	// evaluators turn their arguments or their input into commands.
-	evaluators = strings.Fields(`eval sh bash zsh dash ksh fish source . xargs ssh su watch trap alias`)
+	// shells turn their input into commands, and evaluators their arguments too.
+	shells     = strings.Fields(`sh bash zsh dash ksh fish ssh su`)
+	evaluators = append(strings.Fields(`eval source . xargs watch trap alias`), shells...)
 	// launchers run one of their arguments.
 	launchers = strings.Fields(`env sudo doas exec command nohup time timeout nice setsid stdbuf`)
 	// clients take a password as an argument, and run none of theirs.
@@ -23,7 +24,7 @@ var (
 	// interpreters run a script, in which a value without quotes is code, and one within quotes may be run.
 	interpreters = strings.Fields(`python node perl ruby php execute_code`)
 	// runners are how such a script runs a value, and powers what it can do through another name.
-	runners = strings.Fields(`system exec eval subprocess popen spawn`)
+	runners = strings.Fields(`system exec eval subprocess popen spawn terminal`)
 	powers  = strings.Fields(`eval exec open require getattr __import__ Function fetch`)
 )
 
@@ -36,6 +37,9 @@ type roles struct {
 	programs map[int]bool
 	// data are the quoted literals that are only ever a value, with their ends.
 	data map[int]int
+	// assigned are the values of variables by name, and decisive the variables that name a program or what it changes.
+	assigned map[string][]int
+	decisive map[string]bool
 	// evaluates says that some value is run as a command, so any value could be.
 	evaluates bool
 	// scripted says that there is a script, and scriptRuns that it may run a value.
@@ -64,7 +68,7 @@ func (r roles) coverable(text string, c candidate) int {
 
 // isCode reports whether a value in a script may be something that runs.
 func (r roles) isCode(value string, quoted bool) bool {
-	if strings.ContainsAny(value, digits) {
+	if strings.ContainsAny(value, digits) || Opaque(value) {
 		return false
 	}
 	if quoted {
@@ -79,8 +83,15 @@ func plainPhrase(text string) bool {
 }
 
 func readRoles(text string) roles {
-	r := roles{programs: map[int]bool{}, data: map[int]int{}}
+	r := roles{programs: map[int]bool{}, data: map[int]int{}, assigned: map[string][]int{}, decisive: map[string]bool{}}
 	r.read(text, 0)
+	for name := range r.decisive {
+		for _, start := range r.assigned[name] {
+			r.keepAt(start)
+		}
+	}
+	// Neither execute_code nor a cursor's execute is exec.
+	text = strings.ReplaceAll(text, "execute", "")
 	r.scriptRuns = r.scripted && slices.ContainsFunc(runners, func(name string) bool { return strings.Contains(text, name) })
 	return r
 }
@@ -94,25 +105,62 @@ func (r *roles) read(text string, base int) {
 		switch node := node.(type) {
 		case *syntax.CallExpr:
 			r.call(node.Args)
+		case *syntax.Stmt:
+			r.redirects(node)
+		case *syntax.BinaryCmd:
+			r.evaluates = r.evaluates || node.Op == syntax.Pipe && startsWith(node.X, "echo", "printf", "cat") && startsWith(node.Y, shells...)
 		case *syntax.Assign:
-			r.value(node.Value)
+			if r.value(node.Value); node.Name != nil && node.Value != nil {
+				r.assigned[node.Name.Value] = append(r.assigned[node.Name.Value], r.base+int(node.Value.Pos().Offset()))
+			}
 		}
 		return true
 	})
 	r.text, r.base, r.depth = outer, outerBase, r.depth-1
 }
 
+// redirects keeps the files that a statement writes in view, and reads the commands that it gives a shell.
+func (r *roles) redirects(stmt *syntax.Stmt) {
+	for _, redirect := range stmt.Redirs {
+		switch body := redirect.Hdoc; {
+		case body == nil && redirect.Op != syntax.WordHdoc:
+			r.keep(redirect.Word)
+		case !startsWith(stmt, shells...):
+		case body == nil:
+			r.nested(redirect.Word)
+		default:
+			r.within(int(body.Pos().Offset()), int(body.End().Offset()))
+		}
+	}
+}
+
+// startsWith reports whether stmt runs one of the programs, by itself or through a launcher.
+func startsWith(stmt *syntax.Stmt, programs ...string) bool {
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) == 0 {
+		return false
+	}
+	args := call.Args
+	if !slices.Contains(launchers, args[0].Lit()) {
+		args = args[:1]
+	}
+	return slices.ContainsFunc(args, func(arg *syntax.Word) bool { return slices.Contains(programs, path.Base(arg.Lit())) })
+}
+
 // nested reads the commands in a quoted argument of another shell. One that expands has set evaluates.
 func (r *roles) nested(word *syntax.Word) {
 	start, end := int(word.Pos().Offset())+1, int(word.End().Offset())-1
-	if _, plain := word.Parts[0].(*syntax.Lit); plain || len(word.Parts) > 1 || start >= end || end > len(r.text) || expands(word) {
-		return
+	if _, plain := word.Parts[0].(*syntax.Lit); !plain && len(word.Parts) == 1 && !expands(word) {
+		r.within(start, end)
 	}
+}
+
+func (r *roles) within(start, end int) {
 	if r.depth > maxNesting {
 		r.evaluates = true
-		return
+	} else if start < end && end <= len(r.text) {
+		r.read(r.text[start:end], r.base+start)
 	}
-	r.read(r.text[start:end], r.base+start)
 }
 
 func (r *roles) call(args []*syntax.Word) {
@@ -127,6 +175,7 @@ func (r *roles) call(args []*syntax.Word) {
 		r.evaluates = r.evaluates || slices.ContainsFunc(args, expands) || len(args) == 1
 		for _, arg := range args[1:] {
 			r.nested(arg)
+			r.decides(arg.Parts)
 		}
 	case slices.Contains(changers, name):
 		for _, arg := range args[1:] {
@@ -157,7 +206,10 @@ func (r *roles) other(args []*syntax.Word) {
 func (r *roles) launched(args []*syntax.Word) {
 	for i, arg := range args {
 		lit, ok := arg.Parts[0].(*syntax.Lit)
-		if !ok || lit.Value != "" && !strings.ContainsAny(lit.Value[:1], "-"+digits) && !strings.Contains(lit.Value, "=") {
+		if i > 0 && args[i-1].Lit() == "-u" {
+			// Its value is a user or a variable, unless the flag takes none.
+			r.keep(arg)
+		} else if !ok || lit.Value != "" && !strings.ContainsAny(lit.Value[:1], "-"+digits) && !strings.Contains(lit.Value, "=") {
 			if ok && slices.Contains(launchers, lit.Value) {
 				continue
 			}
@@ -185,8 +237,26 @@ func (r *roles) target(word *syntax.Word) {
 }
 
 func (r *roles) keep(word *syntax.Word) {
-	start := r.base + int(word.Pos().Offset())
-	r.programs[start], r.programs[start+1] = true, true
+	r.keepAt(r.base + int(word.Pos().Offset()))
+	r.decides(word.Parts)
+}
+
+// keepAt keeps the word at start, which may open with a quote.
+func (r *roles) keepAt(start int) { r.programs[start], r.programs[start+1] = true, true }
+
+// decides notes the variable that a word starts with.
+func (r *roles) decides(parts []syntax.WordPart) {
+	if len(parts) == 0 {
+		return
+	}
+	switch part := parts[0].(type) {
+	case *syntax.DblQuoted:
+		r.decides(part.Parts)
+	case *syntax.ParamExp:
+		if part.Param != nil {
+			r.decisive[part.Param.Value] = true
+		}
+	}
 }
 
 func (r *roles) value(word *syntax.Word) {

@@ -6,7 +6,8 @@ import (
 )
 
 const (
-	digits = "0123456789"
+	digits  = "0123456789"
+	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	// active characters end a value: past one of them the text could run, in some shell or script.
 	active  = " \t\r\n$`;|&<>(){}'\"\\"
 	maxName = 80
@@ -25,17 +26,12 @@ type candidate struct {
 	certain bool
 }
 
-// passwordFlags are short flags that take a password, by the program that came last on the line.
-var passwordFlags = map[string]string{
-	"mysql": "-p", "mysqldump": "-p", "mysqladmin": "-p", "mariadb": "-p", "sshpass": "-p", "login": "-p", "mongo": "-p",
-	"mongosh": "-p", "7z": "-p", "redis-cli": "-a", "sqlcmd": "-P", "zip": "-P", "unzip": "-P",
-}
-
 type scanner struct {
-	text    string
-	found   []candidate
-	program string
-	inKey   bool
+	text  string
+	found []candidate
+	// program is the last on this line whose arguments are known, and sets says that the line gives a setting a value.
+	program     string
+	sets, inKey bool
 }
 
 func scan(text string) []candidate {
@@ -44,7 +40,7 @@ func scan(text string) []candidate {
 		if !nameByte(text[i]) {
 			// An & before a name is more likely part of an address than the end of a command.
 			if strings.IndexByte("\n;|", text[i]) >= 0 || text[i] == '&' && !nameByte(s.at(i+1)) {
-				s.program = ""
+				s.program, s.sets = "", false
 			}
 			i++
 			continue
@@ -92,7 +88,7 @@ func (s *scanner) at(i int) byte {
 // word looks at one name and what follows it, and returns how far it has read.
 func (s *scanner) word(start, end int) int {
 	word, rest := s.text[start:end], s.text[end:]
-	short, idiom := passwordFlags[s.program], idiomAt(word, rest)
+	idiom := idiomAt(word, rest)
 	switch {
 	case word == "PRIVATE" && strings.HasPrefix(rest, " KEY"):
 		s.inKey = strings.Contains(s.text[max(0, start-20):start], "BEGIN")
@@ -106,23 +102,27 @@ func (s *scanner) word(start, end int) int {
 	case idiom > 0:
 		return s.value(end+idiom, 1)
 	case strings.EqualFold(word, "bearer") && blankByte(s.at(end)):
-		return s.value(s.skip(end, blankByte), 8)
-	case short != "" && strings.HasPrefix(word, short):
-		return s.shortFlag(start + len(short))
-	case s.program == "curl" && (word == "--user" || word == "--proxy-user" || word[0] == '-' && strings.TrimLeft(word[1:], "sSLfkiv") == "u"):
-		return s.afterUser(end + 1)
-	case s.program == "curl" && strings.HasPrefix(word, "-u"):
-		return s.afterUser(start + len("-u"))
-	case word == "curl" || passwordFlags[word] != "":
-		s.program = word
+		return s.bearer(start, s.skip(end, blankByte))
 	case s.at(end) == ':' && len(word) >= 8 && strings.Trim(strings.TrimPrefix(word, "bot"), digits) == "" && strings.HasPrefix(rest, ":AA"):
 		return s.value(end+1, 30) // A Telegram bot's token.
 	case s.at(end) == '=' && (word == "key" || word == "session" || word == "sid") && Opaque(s.run(end+1, inertByte)):
 		return s.value(end+1, 1)
-	case strings.IndexByte("=: \t\"'\\", s.at(end)) >= 0 && SecretName(word):
-		return s.named(word, end)
+	}
+	if read := s.argument(word, start, end); read > end {
+		return read
+	}
+	if strings.IndexByte("=: \t\r\n\"'\\<>,", s.at(end)) >= 0 && SecretName(word) {
+		return s.named(start, end)
 	}
 	return end
+}
+
+// bearer takes the token at i. After X=Bearer, a plain word is a program.
+func (s *scanner) bearer(start, i int) int {
+	if start > 0 && s.text[start-1] == '=' && !Opaque(s.run(i, inertByte)) {
+		return i
+	}
+	return s.value(i, 8)
 }
 
 func (s *scanner) add(c candidate) int {
@@ -158,68 +158,13 @@ func (s *scanner) userInfo(i int, web bool) int {
 	return i
 }
 
-// shortFlag takes the password after a flag such as -p. MySQL takes only one that is attached.
-func (s *scanner) shortFlag(i int) int {
-	if !strings.HasPrefix(s.program, "mysql") && s.program != "mariadb" {
-		i = s.skip(i, blankByte)
-	}
-	return s.value(i, 1)
-}
-
-// afterUser takes the password of user:password.
-func (s *scanner) afterUser(i int) int {
-	start := s.skip(s.skip(i, blankByte), quoteByte)
-	user := s.run(start, func(c byte) bool { return inertByte(c) && c != ':' })
-	if s.at(start+len(user)) != ':' {
-		return i
-	}
-	if tokenShaped(user) {
-		s.add(candidate{start: start, end: start + len(user), certain: true})
-	}
-	return s.value(start+len(user)+1, 1)
-}
-
-// named takes the value of NAME=value, "name": "value", name = "value", --name value or "name is value".
-func (s *scanner) named(name string, end int) int {
-	sign := s.skip(s.skip(end, func(c byte) bool { return quoteByte(c) || c == '\\' || c == ']' }), blankByte)
-	next := s.skip(sign+1, blankByte)
-	switch {
-	case s.at(sign) == '=' && s.at(sign+1) == '=':
-		return end
-	case s.at(sign) == '=' && sign == end:
-		return s.value(sign+1, 1)
-	case s.at(sign) == ':' && strings.HasPrefix(s.text[next:], "str = "):
-		return s.value(next+len("str = "), 1)
-	case s.at(sign) == '=' || s.at(sign) == ':':
-		return s.value(s.skipScheme(next), 1)
-	case !blankByte(s.at(end)):
-		return end
-	case strings.HasPrefix(name, "-"):
-		return s.value(sign, 1)
-	}
-	if strings.HasPrefix(s.text[sign:], "is ") {
-		sign += len("is ")
-	}
-	start := s.skip(sign, quoteByte)
-	if strings.ContainsAny(s.run(start, nameByte), digits) || Opaque(s.run(start, base64Byte)) && strings.Contains(name, "_") {
-		return s.value(sign, 6)
-	}
-	return end
-}
-
-func (s *scanner) skipScheme(i int) int {
-	start := s.skip(i, quoteByte)
-	end := s.skip(start, nameByte)
-	if blankByte(s.at(end)) && end-start < maxName && slices.Contains([]string{"bearer", "basic", "token", "bot", "apikey"}, strings.ToLower(s.text[start:end])) {
-		return s.skip(end, blankByte)
-	}
-	return i
-}
-
 // value takes the literal at i, if it has at least the given length.
 func (s *scanner) value(i, least int) int {
-	if s.at(i) == '\\' && quoteByte(s.at(i+1)) {
+	// What may stand before a quote: an escape, a string's prefix, or two more quotes.
+	if strings.IndexByte(`\$bfru`, s.at(i)) >= 0 && quoteByte(s.at(i+1)) && (!nameByte(s.at(i)) || nameByte(s.at(i+2))) {
 		i++
+	} else if quoteByte(s.at(i)) && s.at(i+1) == s.at(i) && s.at(i+2) == s.at(i) {
+		i += 2
 	}
 	c := candidate{start: i}
 	if quote := s.at(i); quoteByte(quote) {
