@@ -19,17 +19,9 @@ const (
 
 // analyse returns the review for a card, if it shows a command.
 func analyse(ctx context.Context, ask *wire.Ask) *wire.Review {
-	if ask.Kind != wire.KindApproval && (ask.Kind != wire.KindSudo || ask.Text == "") {
-		return nil
-	}
 	ctx, cancel := context.WithTimeout(ctx, reviewBudget)
 	defer cancel()
-	judged := review.Analyse(ctx, ask.Command())
-	if ask.Source.Scripted() && len(judged.Marks) == 0 && len(ask.Text) <= review.ShortText && judged.Verdict != wire.VerdictDeny {
-		// A script's text is often plain words, and never need be what it runs: only a danger in it means anything.
-		judged = wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskMedium, Reasons: []string{"The script decides what happens next."}}
-	}
-	return &judged
+	return review.Card(ctx, ask)
 }
 
 // Judge returns the decision for smart mode, with model asked about what the local analysis leaves open. It may be nil.

@@ -1,7 +1,7 @@
 // Package review says what a command does and how risky that is, without running any part of it.
 //
-// [Analyse] gives the risk and the reasons for a card. [Judge] decides in smart mode, and may ask a
-// model about what the analysis leaves open. [Mask] covers credentials before a text is kept or sent.
+// [Analyse] gives the risk and the reasons for a command, and [Card] for a request. [Judge] decides in smart mode,
+// and may ask a model about what the analysis leaves open. [Mask] covers credentials before a text is kept or sent.
 package review
 
 import (
@@ -19,17 +19,31 @@ import (
 const (
 	// patience bounds an analysis whose caller has set no earlier deadline.
 	patience = 5 * time.Second
-	// ShortText is the longest command that is read even after the deadline. That takes a few milliseconds.
-	ShortText = 16 << 10
+	// shortText is the longest command that is read even after the deadline. That takes a few milliseconds.
+	shortText = 16 << 10
 )
 
 // Analyse reviews a command from its text and from facts on this computer's disk. It approves, at
-// low risk, only what it fully understands to be harmless.
+// low risk, only what it fully understands to be harmless. Given no directory it takes names at
+// their word, so a command that is about to run goes to [Card] or [Judge].
 //
 // It waits for the disk no longer than ctx's deadline, and approves nothing whose facts are late.
 // Only a long text that is not read by then is high risk for that reason.
 func Analyse(ctx context.Context, cmd wire.Command) wire.Review {
 	return analyse(ctx, subject{Command: cmd}).Review()
+}
+
+// Card returns the review that a request's card shows, or nil if it shows no command.
+func Card(ctx context.Context, ask *wire.Ask) *wire.Review {
+	if ask.Kind != wire.KindApproval && (ask.Kind != wire.KindSudo || ask.Text == "") {
+		return nil
+	}
+	judged := analyse(ctx, subject{Command: ask.Command(), imminent: true}).Review()
+	if ask.Source.Scripted() && len(judged.Marks) == 0 && len(ask.Text) <= shortText && judged.Verdict != wire.VerdictDeny {
+		// A script's text is often plain words, and never need be what it runs: only a danger in it means anything.
+		judged = wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskMedium, Reasons: []string{"The script decides what happens next."}}
+	}
+	return &judged
 }
 
 // Mask covers the literal credentials in a command or in prose. It never covers anything that runs.
@@ -38,7 +52,7 @@ func Mask(text string) string { return mask.Text(text) }
 // subject is a command under review.
 type subject struct {
 	wire.Command
-	// imminent says that it is about to run somewhere, so a directory that is missing is an unknown one.
+	// imminent says that it is about to run somewhere, so a directory that is not given is an unknown one.
 	imminent bool
 	// overdue says that the caller's deadline has passed.
 	overdue bool
@@ -69,7 +83,7 @@ func analyse(ctx context.Context, cmd subject) *finding.Report {
 	switch {
 	case len(done) > 0:
 		return <-done
-	case len(cmd.Text) > ShortText:
+	case len(cmd.Text) > shortText:
 		return unread(shell.TooSlow)
 	}
 	// A stalled disk or a busy computer says nothing about the command, so its text is read without facts.

@@ -87,10 +87,50 @@ func TestNothingThatNeedsFactsIsApprovedWithoutThem(t *testing.T) {
 	}
 }
 
-func TestADirectoryThatIsNotHereGivesNoFacts(t *testing.T) {
+func TestADirectoryThatCannotBeUsedGivesNoFacts(t *testing.T) {
 	p := newProject(t)
-	for text, want := range map[string]string{"rm -rf build": "hold", "cat notes.txt": "defer", "ls": "approve"} {
-		p.expect(want, wire.Command{Text: text, Dir: "/srv/assent-missing/app"})
+	p.link("dangling", "nothing")
+	for _, dir := range []string{"/srv/assent-missing/app", p.dir + "/README.md", p.dir + "/README.md/app", p.dir + "/dangling", "app"} {
+		for text, want := range map[string]string{
+			"ls": "approve", "cat notes.txt": "defer", "chmod +x run.sh": "defer", "python3 -c 'import json'": "defer", "npm install lodash": "defer", "rm -rf build": "hold",
+		} {
+			cmd := wire.Command{Text: text, Dir: dir}
+			p.expect(want, cmd)
+			if r := review.Analyse(t.Context(), cmd); (r.Risk == wire.RiskLow) != (want == "approve") {
+				t.Errorf("%q in %q: %v", text, dir, r)
+			}
+		}
+	}
+	p.expect("defer", p.command("cd missing && cat notes.txt"))
+}
+
+func TestCardsRateCommandsAndOnlyTheDangerInAScriptsText(t *testing.T) {
+	p := newProject(t)
+	for _, c := range []struct {
+		source    wire.Source
+		kind      wire.Kind
+		text, dir string
+		want      wire.Risk
+	}{
+		{wire.SourceHermes, wire.KindApproval, "cat README.md", p.dir, wire.RiskLow},
+		{wire.SourceHermes, wire.KindApproval, "cat innocent.txt", "", wire.RiskMedium},
+		{wire.SourceHermes, wire.KindApproval, "Deploy what's new?", p.dir, wire.RiskHigh},
+		{wire.SourceHermes, wire.KindSudo, "", p.dir, ""},
+		{wire.SourceHermes, wire.KindQuestion, "rm -rf src", p.dir, ""},
+		{wire.SourceScript, wire.KindApproval, "ls", p.dir, wire.RiskMedium},
+		{wire.SourceScript, wire.KindApproval, "Deploy what's new?", p.dir, wire.RiskMedium},
+		{wire.SourceScript, wire.KindSudo, "rm -rf src", p.dir, wire.RiskHigh},
+		{wire.SourceScript, wire.KindApproval, "'" + strings.Repeat("word ", 4000), p.dir, wire.RiskHigh},
+	} {
+		ask := wire.Ask{Kind: c.kind, Text: c.text, Dir: c.dir}
+		ask.Source = c.source
+		var got wire.Risk
+		if r := review.Card(t.Context(), &ask); r != nil {
+			got = r.Risk
+		}
+		if got != c.want {
+			t.Errorf("%s %s %.30q in %q: %q, want %q", c.source, c.kind, c.text, c.dir, got, c.want)
+		}
 	}
 }
 
@@ -103,10 +143,8 @@ func TestUncertainFactsStillShowALossOrACredential(t *testing.T) {
 
 func TestWithoutADirectoryNamesAreTakenAtTheirWordForReadingOnly(t *testing.T) {
 	for text, approved := range map[string]bool{"cat notes.txt": true, "cat *.py": true, "cat *": false, "cat .e*": false, "grep -r API_KEY .": false, "cat .env": false, "rm -rf build": false, "echo > a.txt": false} {
-		for _, dir := range []string{"", "/srv/assent-missing/app"} {
-			if r := review.Analyse(t.Context(), wire.Command{Text: text, Dir: dir}); (r.Risk == wire.RiskLow) != approved {
-				t.Errorf("%q in %q: %v", text, dir, r)
-			}
+		if r := review.Analyse(t.Context(), wire.Command{Text: text}); (r.Risk == wire.RiskLow) != approved {
+			t.Errorf("%q: %v", text, r)
 		}
 	}
 }

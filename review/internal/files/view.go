@@ -50,7 +50,7 @@ type View struct {
 	Lost bool
 	// Remote says that the files are not this computer's.
 	Remote bool
-	// absent is a working directory that does not exist. That nothing is found in it proves nothing.
+	// absent is a working directory that does not exist, or is a file. That nothing is found in it proves nothing.
 	absent string
 }
 
@@ -76,6 +76,8 @@ func New(ctx context.Context, cmd wire.Command, report *finding.Report) View {
 	if path.IsAbs(v.Dir) && !v.Remote {
 		t := v.locate(v.Dir, true)
 		s.origin, v.absent = t.real, v.ifAbsent(t)
+		// The command will then run somewhere else, if at all.
+		s.Uncertain = s.Uncertain || v.absent != ""
 	}
 	// A command that needs no facts does not miss these.
 	s.Disk.Late = false
@@ -83,7 +85,7 @@ func New(ctx context.Context, cmd wire.Command, report *finding.Report) View {
 }
 
 func (v View) ifAbsent(dir target) string {
-	if dir.real == "" || dir.info != nil || v.created[dir.real] {
+	if dir.real == "" || dir.isDir() || v.created[dir.real] {
 		return v.absent
 	}
 	return dir.name
@@ -149,8 +151,8 @@ func (v View) Here() (dir string, sure bool) {
 	return t.real, t.sure
 }
 
-// Nowhere reports whether the command is reviewed for no directory that exists. Names are then taken at their word.
-func (v View) Nowhere() bool { return !v.onDisk(v.Dir) && !v.Lost && !v.Remote && !v.Uncertain }
+// Nowhere reports whether the command is reviewed with no directory given. Names are then taken at their word.
+func (v View) Nowhere() bool { return !path.IsAbs(v.Dir) && !v.Lost && !v.Remote && !v.Uncertain }
 
 // onDisk reports whether this computer's disk can say anything about a cleaned path.
 func (v View) onDisk(name string) bool {
