@@ -73,7 +73,7 @@ func (v View) readFile(w word.Word, t target) {
 	case t.sure, t.info != nil:
 		v.sniff(w, t)
 	case v.byName(t) && !mayMatchSecret(w):
-		v.say(finding.Looks, w, "Reads %s.", v.show(t))
+		v.say(finding.Looks, w, "Reads %s, judged by its name alone.", v.show(t))
 	default:
 		v.say(finding.Unknown, w, "Reads %s, which could not be checked on disk.", v.show(t))
 	}
@@ -174,6 +174,7 @@ func (v View) searchTree(w word.Word, t target, search Search) {
 	switch {
 	case exposed != "":
 		v.say(finding.Held, w, "Reads all of %s, including credentials in %s.", v.show(t), Shown(exposed))
+		v.Report.Secret(w.At, Shown(exposed))
 	case !complete || !checked || !t.sure:
 		v.say(finding.Unknown, w, "Reads all of %s, which could not be checked on disk.", v.show(t))
 	default:

@@ -137,7 +137,7 @@ func (c *Call) follow(e *entry) {
 // asksForHelp is true for --help or --version alone. Programs that load the project's code first,
 // or that would be grave if they ignored the flag, get no such credit.
 func (c *Call) asksForHelp(e *entry) bool {
-	if len(c.args) != 1 || e.effect == "ruin" || e.effect == "danger" || e.flags[c.args[0].Text].has("^") {
+	if len(c.args) != 1 || levels[e.effect] >= finding.Danger || e.flags[c.args[0].Text].has("^") {
 		return false
 	}
 	return c.args[0].Is("--version") && e.parent == tables() || c.args[0].Is("--help") && e.effect != "run" && e.parent.effect != "run"

@@ -16,7 +16,7 @@ type handler func(c *Call, o options)
 // levels are the effects that need only a sentence.
 var levels = map[string]finding.Level{
 	"change": finding.Changes, "run": finding.Changes, "send": finding.Changes,
-	"hold": finding.Held, "danger": finding.Danger, "ruin": finding.Ruin,
+	"hold": finding.Held, "danger": finding.Danger, "publish": finding.Danger, "ruin": finding.Ruin,
 }
 
 // handlers are the other effects, by their names in the tables.
@@ -52,7 +52,7 @@ func (c *Call) apply(e *entry, o options) {
 		c.odd(*o.odd)
 		c.mentions()
 	}
-	rehearsal := o.odd == nil && o.undeclared == nil && slices.ContainsFunc(o.flags, func(f flag) bool { return f.role.has("~") })
+	rehearsal := o.rehearses()
 	if isGit(c.name) {
 		o.flags = c.gitFlags(o.flags)
 	}
@@ -61,6 +61,9 @@ func (c *Call) apply(e *entry, o options) {
 	}
 	level, plain := levels[e.effect]
 	switch {
+	case rehearsal && e.effect == "publish":
+		c.say(finding.Changes, "Publishes nothing, but may run the project's build, whose steps were not read.")
+		c.mentions()
 	case rehearsal:
 		c.mentions()
 		if look(c, o); isGit(c.name) {
@@ -101,7 +104,7 @@ func (c *Call) applyFlag(e *entry, f flag, o options, rehearsal bool) {
 	case f.role.has("$"):
 		c.secret("Prints credentials (" + c.name + " " + f.name + ").")
 	case f.role.has("^"):
-		c.unknown("Passes %s to %s, which can write files or run programs.", f.name, c.name)
+		c.unknown("Passes %s to %s, which changes what it reads, writes or runs.", f.name, c.name)
 		if f.role.has(">") && f.hasValue {
 			c.Files.Write(f.value, files.Replace)
 		}

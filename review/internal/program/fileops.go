@@ -8,6 +8,7 @@ import (
 
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
+	"assent/review/internal/lazy"
 	"assent/review/internal/word"
 )
 
@@ -92,7 +93,7 @@ func link(c *Call, o options) {
 var (
 	mildModes = word.NewSet(`+x u+x ug+x a+x ugo+x 755 0755 750 700 744`)
 	// openMode lets everyone write, or lets a program run with its owner's rights.
-	openMode = lazily(`^[ugoa]*[+=][rwxXt]*s|^[ug]*[oa][ugoa]*[+=][rxXt]*w`)
+	openMode = lazy.Regexp(`^[ugoa]*[+=][rwxXt]*s|^[ug]*[oa][ugoa]*[+=][rxXt]*w`)
 )
 
 func chmod(c *Call, o options) {

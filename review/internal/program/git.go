@@ -8,6 +8,7 @@ import (
 	"assent/review/internal/disk"
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
+	"assent/review/internal/lazy"
 	"assent/review/internal/mask"
 	"assent/review/internal/word"
 )
@@ -42,7 +43,7 @@ func startsProgram(key string) bool {
 }
 
 // namesProgram matches the settings through which a repository makes git start a program.
-var namesProgram = lazily(`^(core\.(fsmonitor|pager|sshcommand|gitproxy|askpass|alternaterefscommand)|pager\..*|diff\.external|` +
+var namesProgram = lazy.Regexp(`^(core\.(fsmonitor|pager|sshcommand|gitproxy|askpass|alternaterefscommand)|pager\..*|diff\.external|` +
 	`diff\..*\.(command|textconv)|filter\..*|gpg\..*program|credential\..*|url\..*|remote\..*\.(vcs|uploadpack|receivepack)|protocol\..*|hook\..*)$`)
 
 // gitSettings returns the repository's settings, and reports any that would make git start a program.
@@ -76,6 +77,10 @@ func gitLook(c *Call, o options) {
 	searches := c.name == "git grep" || slices.ContainsFunc(c.args, func(w word.Word) bool { return strings.HasPrefix(w.Text, "-S") || strings.HasPrefix(w.Text, "-G") })
 	if searches && huntsSecrets().MatchString(word.Join(c.args).Text) {
 		c.unknown("Searches the repository for what may be credentials.")
+	}
+	// Its first operand is the pattern, and with no other it searches here, ignored files too.
+	if c.name == "git grep" && o.has("--no-index", "--no-exclude-standard") && len(o.operands) <= 1 {
+		c.Files.ReadTree(word.Word{Text: ".", At: c.At}, files.Search{})
 	}
 	for _, operand := range append(o.operands, o.values("-L")...) {
 		file := operand.With(operand.Text[strings.LastIndex(operand.Text, ":")+1:])

@@ -8,6 +8,7 @@ import (
 
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
+	"assent/review/internal/lazy"
 	"assent/review/internal/mask"
 	"assent/review/internal/word"
 )
@@ -92,7 +93,7 @@ func (c *Call) fetch(addresses []word.Word, sends bool) {
 	}
 }
 
-var plainHeader = lazily(`(?i)^(accept[\w-]*|content-type|user-agent|cache-control): *[\w ./*+;=,-]{0,60}$`)
+var plainHeader = lazy.Regexp(`(?i)^(accept[\w-]*|content-type|user-agent|cache-control): *[\w ./*+;=,-]{0,60}$`)
 
 func curl(c *Call, o options) {
 	sends := o.has(curlData...) || o.has("-T", "--upload-file")

@@ -29,6 +29,12 @@ func (o options) has(names ...string) bool {
 	return slices.ContainsFunc(o.flags, func(f flag) bool { return slices.Contains(names, f.name) })
 }
 
+// rehearses reports whether a flag surely makes the call a dry run. Some programs take a following "false" for its value.
+func (o options) rehearses() bool {
+	return o.odd == nil && o.undeclared == nil && slices.ContainsFunc(o.flags, func(f flag) bool { return f.role.has("~") }) &&
+		!slices.ContainsFunc(o.operands, func(w word.Word) bool { return w.Is("false") })
+}
+
 func (o options) values(names ...string) []word.Word {
 	var values []word.Word
 	for _, f := range o.flags {

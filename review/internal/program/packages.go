@@ -10,6 +10,7 @@ import (
 
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
+	"assent/review/internal/lazy"
 	"assent/review/internal/word"
 )
 
@@ -25,8 +26,8 @@ var (
 	wellKnownNode   = sync.OnceValue(func() word.Set { return word.NewSet(npmList) })
 
 	// A requirement is a name and a version. Anything more could name another source.
-	pythonRequirement = lazily(`^([A-Za-z0-9][\w.-]*)(\[[\w,-]+\])?((==|>=|<=|~=|!=|<|>)\d[\d.*]*,?)*$`)
-	nodeRequirement   = lazily(`^((?:@[a-z-]+/)?[a-z][\w.-]*)(@(latest|[~^]?\d[\d.x]*))?$`)
+	pythonRequirement = lazy.Regexp(`^([A-Za-z0-9][\w.-]*)(\[[\w,-]+\])?((==|>=|<=|~=|!=|<|>)\d[\d.*]*,?)*$`)
+	nodeRequirement   = lazy.Regexp(`^((?:@[a-z-]+/)?[a-z][\w.-]*)(@(latest|[~^]?\d[\d.x]*))?$`)
 )
 
 func pipInstall(c *Call, o options) {

@@ -8,6 +8,7 @@ import (
 	"assent/review/internal/disk"
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
+	"assent/review/internal/lazy"
 	"assent/review/internal/word"
 )
 
@@ -15,7 +16,7 @@ import (
 var sharedBranches = word.NewSet(`main master trunk default develop development dev devel next stable release releases rel prod production
 	staging stage preprod qa uat live deploy gh beta canary integration mainline lts maint maintenance support env`)
 
-var versionBranch = lazily(`^v?\d+(\.(\d+|x))*$`)
+var versionBranch = lazy.Regexp(`^v?\d+(\.(\d+|x))*$`)
 
 // repository is what a push needs to know.
 type repository struct {

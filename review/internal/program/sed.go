@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"assent/review/internal/files"
+	"assent/review/internal/lazy"
 	"assent/review/internal/word"
 )
 
@@ -81,4 +82,4 @@ func skipDelimited(text string, delimiter byte, isPattern bool) (string, bool) {
 
 const maxBracket = 128
 
-var bracketExpression = lazily(`^\[(?:\^\]?|\]|[^\]^\[\n]|\[:\w+:\])(?:\[:\w+:\]|[^\]\[\n])*\]`)
+var bracketExpression = lazy.Regexp(`^\[(?:\^\]?|\]|[^\]^\[\n]|\[:\w+:\])(?:\[:\w+:\]|[^\]\[\n])*\]`)

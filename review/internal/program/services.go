@@ -7,11 +7,12 @@ import (
 
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
+	"assent/review/internal/lazy"
 	"assent/review/internal/word"
 )
 
 // vitalProcess matches what the owner needs in order to be asked, or to reach the computer at all.
-var vitalProcess = lazily(`(?i)assent|hermes|^(python[\d.]*|sshd?|systemd|init|launchd|networking|NetworkManager|tailscaled|ufw|firewalld|auditd)(\.service)?$`)
+var vitalProcess = lazy.Regexp(`(?i)assent|hermes|^(python[\d.]*|sshd?|systemd|init|launchd|networking|NetworkManager|tailscaled|ufw|firewalld|auditd)(\.service)?$`)
 
 func (c *Call) stopsVital(names []word.Word) {
 	for _, name := range names {
@@ -101,6 +102,8 @@ func kubectlGet(c *Call, o options) {
 	secrets := slices.ContainsFunc(o.operands, func(w word.Word) bool { return strings.Contains(strings.ToLower(w.Text), "secret") })
 	if secrets && slices.ContainsFunc(outputs, func(w word.Word) bool { return !w.Is("wide") && !w.Is("name") }) {
 		c.secret("Prints the cluster's secrets.")
+	} else if secrets && strings.HasSuffix(c.name, " describe") {
+		c.say(finding.Held, "Describes the cluster's secrets, which prints any token of a service account.")
 	}
 	query(c, o)
 }
@@ -113,9 +116,9 @@ var (
 		monitor network nic nodepool nsg policy postgres provider pubsub public-ip record-set redis repository resource role rule run
 		scheduler server sp sql storage subnet tag user vm vmss vnet webapp zone assignment definition plan snapshot share queue table`)
 	// cloudVerbs end in s without being plurals.
-	cloudVerbs = lazily(`^(access|.*ss|.*-as|(add|remove|set|update|delete|get|create|reset|rotate|clear|apply|list|start|stop|simulate|send|purge|import|export|copy|run|move|renew|regenerate|revoke|modify|change)-.*)$`)
+	cloudVerbs = lazy.Regexp(`^(access|.*ss|.*-as|(add|remove|set|update|delete|get|create|reset|rotate|clear|apply|list|start|stop|simulate|send|purge|import|export|copy|run|move|renew|regenerate|revoke|modify|change)-.*)$`)
 	// cloudSecrets marks a command that prints credentials.
-	cloudSecrets = lazily(`(?i)secret|token|passw|credential|\bkeys?\b|connection-string|appsettings|publishing|login|authoriz|decrypt|\bsas\b`)
+	cloudSecrets = lazy.Regexp(`(?i)secret|token|passw|credential|\bkeys?\b|connection-string|appsettings|publishing|login|authoriz|decrypt|\bsas\b`)
 )
 
 // cloud is for a tool whose commands are groups of any depth and then a verb.
@@ -180,4 +183,4 @@ func aws(c *Call, o options) {
 }
 
 // awsPlainGet leaves out the many get operations that write a file or return what is stored.
-var awsPlainGet = lazily(`-(identity|policy|status|statistics|summary|attributes|versioning|location|tagging|acl|events|count|role|user|group|zone|usage|settings|metric-data)$`)
+var awsPlainGet = lazy.Regexp(`-(identity|policy|status|statistics|summary|attributes|versioning|location|tagging|acl|events|count|role|user|group|zone|usage|settings|metric-data)$`)

@@ -5,15 +5,16 @@ import (
 	"strings"
 
 	"assent/review/internal/finding"
+	"assent/review/internal/lazy"
 	"assent/review/internal/word"
 )
 
 var (
-	destructiveSQL = lazily(`(?i)\b(drop\s+\w+|truncate\s|delete\s+from|update\s+\S+\s+set|alter\s+(user|role|system)|grant\s|revoke\s|shutdown\b|dropDatabase|deleteMany|\.drop\()`)
+	destructiveSQL = lazy.Regexp(`(?i)\b(drop\s+\w+|truncate\s|delete\s+from|update\s+\S+\s+set|alter\s+(user|role|system)|grant\s|revoke\s|shutdown\b|dropDatabase|deleteMany|\.drop\()`)
 	// sqlToken is a string without escapes, a name with the bracket that makes it a call, or one other character.
-	sqlToken = lazily(`'[^'\\]*'|"[\w .]*"|[A-Za-z_][\w.]*\s*\(?|--|/\*|\S`)
+	sqlToken = lazy.Regexp(`'[^'\\]*'|"[\w .]*"|[A-Za-z_][\w.]*\s*\(?|--|/\*|\S`)
 	// sqlInspects are the clients' own commands that describe a database.
-	sqlInspects = lazily(`(?i)^(\.(tables|schema|indexes|databases)|\\(d[tinvsf]?|l|conninfo)\+?|(show (tables|databases|columns from|create table)|describe|desc))( [\w.]+)?;?$` +
+	sqlInspects = lazy.Regexp(`(?i)^(\.(tables|schema|indexes|databases)|\\(d[tinvsf]?|l|conninfo)\+?|(show (tables|databases|columns from|create table)|describe|desc))( [\w.]+)?;?$` +
 		`|^pragma (table_info|index_list|foreign_key_list)\(['"]?\w+['"]?\);?$|^pragma (integrity_check|user_version|journal_mode);?$`)
 
 	// sqlCalls may stand before a bracket: keywords, and functions without effects.
@@ -22,7 +23,7 @@ var (
 		extract date_trunc group_concat string_agg json_extract typeof distinct version row_number rank current_database pg_size_pretty`)
 	sqlWrites = word.NewSet(`insert update delete merge replace into create drop alter copy call do set lock for attach vacuum analyze
 		outfile dumpfile procedure exec execute`)
-	sqlSecrets = lazily(`(?i)passw|secret|token|api_?key|credential|pg_shadow|pg_authid|mysql\.user|user_mapping|cookies|logins|private`)
+	sqlSecrets = lazy.Regexp(`(?i)passw|secret|token|api_?key|credential|pg_shadow|pg_authid|mysql\.user|user_mapping|cookies|logins|private`)
 )
 
 // sql is for a database client, whose statements come in flags or on its input.
@@ -105,4 +106,4 @@ func onlySelects(text string) bool {
 }
 
 // hiddenCall is a function called by a quoted name or, as PostgreSQL allows, as a field of its argument.
-var hiddenCall = lazily(`["']\s*\(|\)\s*\.`)
+var hiddenCall = lazy.Regexp(`["']\s*\(|\)\s*\.`)

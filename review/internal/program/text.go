@@ -2,13 +2,12 @@ package program
 
 import (
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"assent/review/internal/disk"
 	"assent/review/internal/files"
+	"assent/review/internal/lazy"
 	"assent/review/internal/word"
 )
 
@@ -36,7 +35,7 @@ func printf(c *Call, o options) {
 	look(c, o)
 }
 
-var assigningFormat = lazily(`%[-+ #0-9.*lh]*n`)
+var assigningFormat = lazy.Regexp(`%[-+ #0-9.*lh]*n`)
 
 // test evaluates the subscript of the name after -v, and so runs what is in it.
 func test(c *Call, o options) {
@@ -130,10 +129,10 @@ func (c *Call) search(o options, recursive, namesOnly bool, skips func(fs.DirEnt
 }
 
 var (
-	huntsSecrets = lazily(`(?i)passw|secret|token|api.?key|private.key|credential|AKIA|^\W*$`)
+	huntsSecrets = lazy.Regexp(`(?i)passw|secret|token|api.?key|private.key|credential|AKIA|^\W*$`)
 	// plainPattern has only words, joined by what matches anything or by alternation.
-	plainPattern = lazily(`^(?:[\w :=/,'"@#<>-]|\.\*?|\\?\||\\[.b]|\^|\$|\\?\($)+$`)
-	patternWord  = lazily(`\\.|\w+`)
+	plainPattern = lazy.Regexp(`^(?:[\w :=/,'"@#<>-]|\.\*?|\\?\||\\[.b]|\^|\$|\\?\($)+$`)
+	patternWord  = lazy.Regexp(`\\.|\w+`)
 )
 
 // couldMatch returns a test that content passes if any of the patterns might match in it, or nil if they are not plain.
@@ -159,7 +158,7 @@ func couldMatch(patterns []word.Word) func(string) bool {
 	}
 }
 
-var jqReachesOut = lazily(`(^|[^.\w"])(env|ENV|import|include|load\w*|strenv|envsubst|eval|system|get_search_list|modulemeta)\b`)
+var jqReachesOut = lazy.Regexp(`(^|[^.\w"])(env|ENV|import|include|load\w*|strenv|envsubst|eval|system|get_search_list|modulemeta)\b`)
 
 func (c *Call) jqFilters(filters []word.Word) {
 	for _, filter := range filters {
@@ -199,8 +198,4 @@ func jq(c *Call, o options) {
 		}
 	}
 	read(c, options{operands: inputs})
-}
-
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
