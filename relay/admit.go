@@ -33,7 +33,7 @@ func (r *Relay) accept(w http.ResponseWriter, request *http.Request, address net
 		return
 	}
 	c := &conn{socket: s, address: address}
-	leave := r.lobby.enter(s.Close)
+	leave := r.lobby.enter(maxLobby, s.Close)
 	defer leave()
 	err = r.admit(c)
 	if c.tenant != nil {

@@ -10,9 +10,10 @@ import (
 const (
 	// maxControl bounds a control message. The largest is a host's 1,000 open ids, at 35 KB.
 	maxControl = 64 << 10
-	// maxLobby bounds the WebSockets that have not finished their hello, and apart from them the
-	// connections that are still plain HTTP. The oldest makes room.
+	// maxLobby bounds the WebSockets that have not finished their hello. The oldest makes room.
 	maxLobby = 2048
+	// maxPlain bounds the connections that are still plain HTTP, as 10,000 clients that come back at once all are.
+	maxPlain = 16384
 	// maxTabs bounds one device's connections to a node. The oldest makes room.
 	maxTabs = 16
 	// maxGuests bounds a host's guests on a node: more than a roster, since every device is a guest until that comes.

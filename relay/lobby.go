@@ -16,13 +16,13 @@ type lobby struct {
 }
 
 // enter takes what ends a connection without waiting, and returns what to call once it has moved on.
-func (l *lobby) enter(end func()) (leave func()) {
+func (l *lobby) enter(limit int, end func()) (leave func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed {
 		end()
 	}
-	if l.waiting.Len() >= maxLobby {
+	if l.waiting.Len() >= limit {
 		l.waiting.Remove(l.waiting.Front()).(func())()
 	}
 	place := l.waiting.PushBack(end)
@@ -55,6 +55,6 @@ func (l *httpLobby) track(conn net.Conn, state http.ConnState) {
 	}
 	if state != http.StateHijacked && state != http.StateClosed {
 		// Closing TLS writes to a peer that may have stalled.
-		l.leaves.Store(conn, l.lobby.enter(func() { go conn.Close() }))
+		l.leaves.Store(conn, l.lobby.enter(maxPlain, func() { go conn.Close() }))
 	}
 }

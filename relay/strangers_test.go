@@ -2,11 +2,13 @@ package relay
 
 import (
 	"context"
-	"io"
+	"log/slog"
+	"net"
 	"net/http"
 	"net/netip"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -69,18 +71,27 @@ func TestAnAddressThatManyMayShareIsNeverShutOut(t *testing.T) {
 	})
 }
 
-func TestConnectionsThatSendNoRequestMakeRoomAndEndNoWebSocket(t *testing.T) {
-	inBubble(t, func(t *testing.T, n *node) {
-		host, device := couple(n)
-		oldest := must(n.connect(t.Context(), "", ""))
-		for range maxLobby {
-			must(n.connect(t.Context(), "", ""))
+type idleConn struct {
+	net.Conn
+	closed bool
+}
+
+func (c *idleConn) Close() error { c.closed = true; return nil }
+
+func TestThePlainConnectionLongestUnusedMakesRoomAndNoWebSocketDoes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tell := Server(nil, slog.New(slog.DiscardHandler)).ConnState
+		upgraded, used, idle := &idleConn{}, &idleConn{}, &idleConn{}
+		for _, conn := range []*idleConn{upgraded, used, idle} {
+			tell(conn, http.StateNew)
 		}
-		began := time.Now()
-		must(io.ReadAll(oldest))
-		equal(t, time.Since(began), time.Duration(0))
-		host.gets(device.connect(n).send(wire.TypeCall, host, wire.NewID()))
-		device.settle()
+		tell(upgraded, http.StateHijacked)
+		tell(used, http.StateActive)
+		for range maxPlain - 1 {
+			tell(&idleConn{}, http.StateNew)
+		}
+		synctest.Wait()
+		equal(t, []bool{upgraded.closed, used.closed, idle.closed}, []bool{false, false, true})
 	})
 }
 
