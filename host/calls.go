@@ -18,10 +18,22 @@ func (h *Host) takeCall(u *uplink, e *wire.Envelope, from *pairing.Peer) error {
 	}
 	h.do(func() {
 		if device := h.policy.Device(from.ID); device != nil {
-			u.reply(from, e.ID, h.respond(*device, e.ID, &call))
+			h.serveCall(*device, e.ID, &call, func(reply *wire.Reply) { u.reply(from, e.ID, reply) })
 		}
 	})
 	return nil
+}
+
+// serveCall replies at once, or later if the call needs Hermes's files.
+func (h *Host) serveCall(device wire.Device, id wire.ID, call *wire.Call, reply func(*wire.Reply)) {
+	switch {
+	case call.Settings:
+		h.sendClerk(errand{done: func(error) { reply(&wire.Reply{Settings: h.settings(device.ID)}) }})
+	case call.Change != nil:
+		h.change(device, id, call.Change, reply)
+	default:
+		reply(h.respond(device, id, call))
+	}
 }
 
 func (h *Host) respond(device wire.Device, id wire.ID, call *wire.Call) *wire.Reply {
@@ -31,11 +43,6 @@ func (h *Host) respond(device wire.Device, id wire.ID, call *wire.Call) *wire.Re
 		return &wire.Reply{List: h.desk.List(&device, h.desk.IDs(), call.List.Known)}
 	case len(call.Cards) > 0:
 		return &wire.Reply{List: h.desk.List(&device, call.Cards, nil)}
-	case call.Settings:
-		h.readHermes(wire.Decision{})
-		return &wire.Reply{Settings: h.settings(device.ID)}
-	case call.Change != nil:
-		return h.change(device, id, call.Change)
 	case call.Extend != nil:
 		h.desk.Extend(&device, *call.Extend)
 		return &wire.Reply{}

@@ -9,46 +9,59 @@ import (
 )
 
 // change spends a device's token on one edit, whether or not the edit then works.
-func (h *Host) change(device wire.Device, id wire.ID, change *wire.Change) *wire.Reply {
+func (h *Host) change(device wire.Device, id wire.ID, change *wire.Change, send func(*wire.Reply)) {
 	from := h.peers[device.ID]
-	if from.lastReply != nil && from.lastChange == id {
-		return from.lastReply
+	if from.lastChange == id {
+		if from.lastReply != nil {
+			send(from.lastReply)
+		}
+		return
 	}
 	if change.Token != from.token {
 		stale := wire.Errorf(wire.CodeStale, "these settings were out of date, so nothing changed: try again")
-		return &wire.Reply{Error: stale, Settings: h.settings(device.ID)}
+		send(&wire.Reply{Error: stale, Settings: h.settings(device.ID)})
+		return
 	}
-	from.token = wire.NewID()
+	from.token, from.lastChange, from.lastReply = wire.NewID(), id, nil
 	reply := &wire.Reply{}
-	reply.Error = wire.AsError(h.edit(device, change, reply))
-	reply.Settings = h.settings(device.ID)
-	from.lastChange, from.lastReply = id, reply
-	return reply
-}
-
-func (h *Host) edit(device wire.Device, change *wire.Change, reply *wire.Reply) (err error) {
-	var edit wire.Edit
-	if json.Unmarshal([]byte(change.Edit), &edit) != nil {
-		return wire.Errorf(wire.CodeMalformed, "the change cannot be read")
+	done := func(err error) {
+		reply.Error, reply.Settings = wire.AsError(err), h.settings(device.ID)
+		if from.lastChange == id {
+			from.lastReply = reply
+		}
+		send(reply)
 	}
-	by := wire.Decision{Voter: wire.Voter{ID: device.ID, Name: device.Name}}
-	challenge := wire.PasskeyChallenge(change.Token, wire.Sum([]byte(change.Edit)), wire.PasskeyChange)
-	if by.Passkey, err = h.checkPasskey(device.ID, challenge, change.Passkey); err != nil {
-		return err
-	}
-	if err := h.policy.MayEdit(&device, &edit, by.Passkey, time.Now()); err != nil {
-		return err
-	}
+	edit, by, err := h.allowedEdit(device, change)
 	switch {
+	case err != nil:
+		done(err)
+	case edit.Profile != nil:
+		h.sendClerk(errand{edit: edit.Profile, by: by, done: done})
 	case edit.Invite != nil:
 		reply.Invited, err = h.invite(*edit.Invite)
-		return err
-	case edit.Profile != nil:
-		return h.editProfile(*edit.Profile, by)
+		done(err)
 	case edit.AddPasskey != nil:
-		return h.addPasskey(device, change.Token, *edit.AddPasskey, by)
+		done(h.addPasskey(device, change.Token, *edit.AddPasskey, by))
+	default:
+		done(h.editPolicy(device, edit, by))
 	}
-	next, text, err := h.policy.Edit(device, &edit)
+}
+
+// allowedEdit returns the edit in a change, unless the device may not make it.
+func (h *Host) allowedEdit(device wire.Device, change *wire.Change) (edit *wire.Edit, by wire.Decision, err error) {
+	edit, by.Voter = &wire.Edit{}, wire.Voter{ID: device.ID, Name: device.Name}
+	if json.Unmarshal([]byte(change.Edit), edit) != nil {
+		return nil, by, wire.Errorf(wire.CodeMalformed, "the change cannot be read")
+	}
+	challenge := wire.PasskeyChallenge(change.Token, wire.Sum([]byte(change.Edit)), wire.PasskeyChange)
+	if by.Passkey, err = h.checkPasskey(device.ID, challenge, change.Passkey); err != nil {
+		return nil, by, err
+	}
+	return edit, by, h.policy.MayEdit(&device, edit, by.Passkey, time.Now())
+}
+
+func (h *Host) editPolicy(device wire.Device, edit *wire.Edit, by wire.Decision) error {
+	next, text, err := h.policy.Edit(device, edit)
 	if err != nil {
 		return err
 	}

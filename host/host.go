@@ -2,7 +2,8 @@
 //
 // A request comes in through sources.go, goes out through audience.go and uplink.go, and its
 // answer comes back through inbox.go. All state is behind one lock, taken only by Host.do.
-// Nothing under that lock waits for a network: writes to the relay and to sources go through queues.
+// Nothing under that lock waits for a network or for Hermes's files: writes to the relay and to
+// sources go through queues, and those files are left to clerk.go.
 package host
 
 import (
@@ -46,6 +47,7 @@ type Host struct {
 	db       *hostdb.DB
 	identity atomic.Pointer[pairing.Identity]
 	warnings rate.Sometimes
+	errands  chan errand
 
 	// life and work own every goroutine of a host that has started.
 	life context.Context
@@ -73,7 +75,7 @@ type Host struct {
 type peer struct {
 	*pairing.Peer
 	token wire.ID
-	// lastChange is answered with lastReply if it comes again.
+	// lastChange is answered with lastReply if it comes again. That is nil while the change is being made.
 	lastChange wire.ID
 	lastReply  *wire.Reply
 }
@@ -90,7 +92,7 @@ func Open(options Options) (*Host, error) {
 	h := &Host{
 		Options: withDefaults(options), db: db, warnings: rate.Sometimes{First: 20, Interval: time.Minute},
 		peers: map[wire.Party]*peer{}, invitations: map[wire.ID]*invitation{}, sources: map[*source]struct{}{},
-		signposts: map[string]*uplink{},
+		signposts: map[string]*uplink{}, errands: make(chan errand, maxErrands),
 	}
 	h.life, h.stop = context.WithCancel(context.Background())
 	if err := h.load(); err != nil {
@@ -123,8 +125,11 @@ func (h *Host) ID() wire.Party { return h.identity.Load().ID }
 // Start connects to the relay and then takes sources, so that whoever finds the socket can pair at once.
 // A relay that is out of reach is tried until it answers; one that refuses the host is an error.
 func (h *Host) Start(ctx context.Context, routes Routes) error {
+	err := h.db.Check()
+	if err != nil {
+		return err
+	}
 	var first *uplink
-	var err error
 	h.do(func() { first, err = h.connect(routes) })
 	if err != nil {
 		return err
@@ -132,7 +137,7 @@ func (h *Host) Start(ctx context.Context, routes Routes) error {
 	if err := first.settled(ctx); err != nil {
 		return err
 	}
-	h.watchHermes()
+	h.startClerk()
 	return h.listen()
 }
 

@@ -4,65 +4,26 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"assent/hermes"
 	"assent/review"
 	"assent/wire"
 )
 
-// hermesPoll is how often the host looks for a new profile or an edited config.yaml. A look costs a few stats.
-const hermesPoll = 2 * time.Second
-
-// hermesView is Hermes's settings as the host last read them.
+// hermesView is Hermes's settings as the host last read them. It is zero if there is no Hermes.
 type hermesView struct {
 	stamp    string
 	profiles []wire.Profile
 	fault    error
 }
 
-func (h *Host) watchHermes() {
-	look := func() { h.do(func() { h.readHermes(wire.Decision{}) }) }
-	look()
-	h.work.Go(func() {
-		tick := time.NewTicker(hermesPoll)
-		defer tick.Stop()
-		for {
-			select {
-			case <-h.life.Done():
-				return
-			case <-tick.C:
-				look()
-			}
-		}
-	})
-}
-
-func (h *Host) findHermes() (hermes.Home, error) {
-	if h.HermesHome == nil {
-		return hermes.Find("")
-	}
-	return hermes.Find(h.HermesHome())
-}
-
-// readHermes catches up with Hermes's files, whoever changed them: it gives a new profile the
-// plugin, revokes what has left an allowlist, and announces the rest.
-func (h *Host) readHermes(by wire.Decision) {
-	found, err := h.findHermes()
-	if err != nil {
-		h.hermes = hermesView{}
-		return
-	}
-	stamp := found.Stamp()
-	if stamp == h.hermes.stamp && by.Name == "" {
-		return
-	}
+// takeHermes catches up with Hermes's settings, whoever changed them: it revokes what has left an
+// allowlist, and announces the rest.
+func (h *Host) takeHermes(view hermesView, by wire.Decision) {
 	before := h.hermes
-	h.hermes = hermesView{stamp: stamp}
-	if found.ConnectedTo(h.Home) {
-		h.hermes.fault = found.Connect(h.Home)
+	if h.hermes = view; view.stamp == "" {
+		return
 	}
-	h.hermes.profiles = found.Profiles()
 	for i, now := range h.hermes.profiles {
 		at := slices.IndexFunc(before.profiles, func(p wire.Profile) bool { return p.Name == now.Name })
 		switch {
@@ -125,14 +86,4 @@ func (h *Host) profileChanged(old, now wire.Profile, by wire.Decision) {
 			say("%q is now always allowed", review.Mask(entry))
 		}
 	}
-}
-
-func (h *Host) editProfile(edit wire.ProfileEdit, by wire.Decision) error {
-	h.readHermes(wire.Decision{})
-	found, err := h.findHermes()
-	if err != nil {
-		return err
-	}
-	defer h.readHermes(by)
-	return found.Apply(edit)
 }

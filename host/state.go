@@ -45,7 +45,7 @@ func (h *Host) meetPeers() error {
 			if err != nil {
 				return err
 			}
-			h.peers[device.ID] = &peer{Peer: keys, token: wire.NewID()}
+			h.peers[device.ID] = &peer{Peer: keys, token: wire.NewID(), lastChange: wire.NewID()}
 		}
 	}
 	return nil

@@ -10,12 +10,12 @@ import (
 	"assent/wire"
 )
 
-// inspectWithin is how long status waits for the relay's word on devices.
+// inspectWithin is how long status waits for the relay's word on devices, and for Hermes's files.
 const inspectWithin = 2 * time.Second
 
 func (h *Host) status(ctx context.Context) *wire.Status {
 	status := &wire.Status{Name: h.Name, ID: h.ID(), Devices: []wire.DeviceStatus{}, Sources: []wire.SourceHello{}}
-	report := h.inspect(ctx)
+	report, stuck := h.inspect(ctx), h.awaitClerk(ctx)
 	h.do(func() {
 		for _, device := range h.policy.Devices {
 			listed := wire.DeviceStatus{Device: session.Public(device)}
@@ -27,7 +27,6 @@ func (h *Host) status(ctx context.Context) *wire.Status {
 		if h.uplink == nil {
 			return
 		}
-		h.readHermes(wire.Decision{})
 		status.Running, status.Version, status.PID = true, h.Version, os.Getpid()
 		status.URL, status.Relay, status.Linked = h.routes.App, h.routes.public(), h.uplink.fault == nil
 		status.Services, status.Waiting, status.Profiles = report.Services, len(h.desk.IDs()), h.hermes.profiles
@@ -35,13 +34,33 @@ func (h *Host) status(ctx context.Context) *wire.Status {
 			status.Sources = append(status.Sources, *s.hello)
 		}
 		slices.SortFunc(status.Sources, func(a, b wire.SourceHello) int { return a.PID - b.PID })
-		for _, fault := range []error{h.uplink.fault, h.desk.Fault(), h.hermes.fault} {
+		for _, fault := range []error{h.uplink.fault, h.desk.Fault(), h.hermes.fault, stuck} {
 			if fault != nil {
 				status.Faults = append(status.Faults, fault.Error())
 			}
 		}
 	})
 	return status
+}
+
+// awaitClerk waits until a running host has caught up with Hermes's files.
+func (h *Host) awaitClerk(ctx context.Context) error {
+	looked := make(chan error, 1)
+	h.do(func() {
+		if h.uplink == nil {
+			looked <- nil
+		} else {
+			h.sendClerk(errand{done: func(err error) { looked <- err }})
+		}
+	})
+	select {
+	case err := <-looked:
+		return err
+	case <-time.After(inspectWithin):
+		return errHermesStuck
+	case <-ctx.Done():
+		return nil
+	}
 }
 
 // inspect asks the relay how devices can be reached. Without an answer the report is empty.

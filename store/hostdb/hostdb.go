@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"sync"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -44,12 +45,14 @@ type DB struct {
 	path string
 	bolt *bolt.DB
 	keep retention
+	// checked is the verdict on the file's pages, which is reached once.
+	checked func() error
 }
 
 // Open opens the store at path, or makes it. An intent left by a crash enters the record as unconfirmed.
 func Open(path string) (*DB, error) {
 	var left []wire.Entry
-	file, err := boltfile.Open(path, layOut, func(tx *bolt.Tx) (err error) {
+	file, err := boltfile.OpenUnchecked(path, layOut, func(tx *bolt.Tx) (err error) {
 		if err = inspect(tx); err == nil {
 			left, err = leftIntents(tx)
 		}
@@ -59,11 +62,16 @@ func Open(path string) (*DB, error) {
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
 	db := &DB{path: path, bolt: file, keep: retention{MaxEntries, MaxBytes}}
+	db.checked = sync.OnceValue(func() error { return db.read(boltfile.CheckPages) })
 	if err := db.Append(left...); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
+
+// Check refuses a file with a damaged page anywhere. It reads them all, so Open leaves it to the
+// first write, and a command that only reads starts at once whatever the size of the record.
+func (db *DB) Check() error { return db.checked() }
 
 func layOut(tx *bolt.Tx) error {
 	for _, name := range buckets {
@@ -100,6 +108,9 @@ func (db *DB) view(read func(*bolt.Tx) error) error {
 }
 
 func (db *DB) update(write func(*bolt.Tx) error) error {
+	if err := db.Check(); err != nil {
+		return err
+	}
 	if err := boltfile.Guard(func() error { return db.bolt.Update(write) }); err != nil {
 		return wire.Errorf(wire.CodeStorage, "cannot write to %s: %v", db.path, err)
 	}

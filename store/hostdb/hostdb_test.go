@@ -123,22 +123,32 @@ func TestASpoiledPageIsNoticedOrHarmless(t *testing.T) {
 			must(random.Read(spoiled[at+start : at+page]))
 			check(t, os.WriteFile(path, spoiled, 0o600)) //nolint:gosec // A temporary file.
 			db, err := Open(path)
-			if err != nil {
-				if !errors.Is(err, ErrDamaged) || !bytes.Equal(spoiled, must(os.ReadFile(path))) {
-					t.Errorf("page %d: changed, or refused with %v", at/page, err)
-				}
+			if err == nil && db.Check() != nil {
+				// Reading may work or fail, and writing is refused.
+				_, _ = db.Search(wire.Query{}, nil)
+				err = errors.Join(db.Append(sample(41)), db.Close())
+			} else if err == nil {
+				wantHarmless(t, db, want)
 				continue
 			}
-			if report, err := db.Verify(nil); err == nil && len(report.Faults) == 0 {
-				check(t, db.Append(sample(41)))
-				got, err := db.Search(wire.Query{Before: 41}, nil)
-				if _, found := db.Find(sample(7).ID); !found || err != nil || !reflect.DeepEqual(got, want) {
-					t.Errorf("page %d from byte %d: the damage goes unnoticed (%v)", at/page, start, err)
-				}
+			if !errors.Is(err, ErrDamaged) || !bytes.Equal(spoiled, must(os.ReadFile(path))) {
+				t.Errorf("page %d: changed, or refused with %v", at/page, err)
 			}
-			check(t, db.Close())
 		}
 	}
+}
+
+// wantHarmless checks that a store in which Verify finds nothing reads as it did, and takes more.
+func wantHarmless(t *testing.T, db *DB, want wire.Page) {
+	t.Helper()
+	if report, err := db.Verify(nil); err == nil && len(report.Faults) == 0 {
+		check(t, db.Append(sample(41)))
+		got, err := db.Search(wire.Query{Before: 41}, nil)
+		if _, found := db.Find(sample(7).ID); !found || err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: the damage goes unnoticed (%v)", db.path, err)
+		}
+	}
+	check(t, db.Close())
 }
 
 func TestEveryReleasedFormatOpensWhole(t *testing.T) {

@@ -37,6 +37,9 @@ type Fault struct {
 // The chain has no secret. It cannot show a rewrite of every later hash too, or an older copy of
 // the whole file; only a Head kept elsewhere does.
 func (db *DB) Verify(check func(*wire.Entry) error) (Report, error) {
+	if err := db.Check(); err != nil {
+		return Report{}, err
+	}
 	v := verifier{check: check}
 	err := db.read(func(tx *bolt.Tx) error {
 		var c chain

@@ -25,6 +25,16 @@ var (
 // Open opens the file at path. It calls layOut to fill a new one, and inspect to judge any other
 // before the first write to it.
 func Open(path string, layOut, inspect func(*bolt.Tx) error) (*bolt.DB, error) {
+	return OpenUnchecked(path, layOut, func(tx *bolt.Tx) error {
+		if err := inspect(tx); err != nil {
+			return err
+		}
+		return CheckPages(tx)
+	})
+}
+
+// OpenUnchecked is Open without CheckPages, which reads the whole file. The caller owes that before it writes.
+func OpenUnchecked(path string, layOut, inspect func(*bolt.Tx) error) (*bolt.DB, error) {
 	_, absent := os.Lstat(path)
 	db, err := attach(path)
 	if err != nil {
@@ -83,10 +93,7 @@ func prepare(db *bolt.DB, layOut, inspect func(*bolt.Tx) error) error {
 		if fresh = first == nil; fresh {
 			return nil
 		}
-		if err := inspect(tx); err != nil {
-			return err
-		}
-		return checkPages(tx)
+		return inspect(tx)
 	})
 	if err == nil && fresh {
 		return db.Update(layOut)
@@ -94,9 +101,9 @@ func prepare(db *bolt.DB, layOut, inspect func(*bolt.Tx) error) error {
 	return err
 }
 
-// checkPages has bbolt check its own structure. That runs where Guard cannot catch a memory fault,
+// CheckPages has bbolt check its own structure. That runs where Guard cannot catch a memory fault,
 // so a cursor meets every page first.
-func checkPages(tx *bolt.Tx) (err error) {
+func CheckPages(tx *bolt.Tx) (err error) {
 	_ = tx.ForEach(func(_ []byte, bucket *bolt.Bucket) error {
 		return bucket.ForEach(func(_, _ []byte) error { return nil })
 	})

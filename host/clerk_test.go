@@ -1,0 +1,63 @@
+package host
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"assent/pairing"
+	"assent/wire"
+)
+
+func TestWhileHermessFilesHangAllElseGoesOnAndAnEditIsMadeOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h, dir, hang := opened(t), t.TempDir(), make(chan struct{})
+		keys := pairing.NewIdentity()
+		owner := wire.Device{ID: keys.ID, Keys: keys.Keys, Name: "Pixel", Access: wire.Access{Role: wire.Owner}}
+		policy, _ := h.policy.WithDevice(owner)
+		if h.adopt(policy, news{}) != nil || os.WriteFile(filepath.Join(dir, "config.yaml"), []byte("approvals: {mode: manual}\n"), 0o600) != nil {
+			t.Fatal("cannot set up")
+		}
+		looks := 0
+		h.HermesHome = func() string {
+			if looks++; looks > 1 {
+				<-hang
+			}
+			return dir
+		}
+		h.uplink = &uplink{fault: errFinished}
+		h.startClerk()
+
+		var replies []*wire.Reply
+		id, change := wire.NewID(), &wire.Change{Token: h.peers[owner.ID].token, Edit: `{"profile":{"name":"default","mode":"smart"}}`}
+		edit := func() {
+			h.do(func() {
+				h.serveCall(owner, id, &wire.Call{Change: change}, func(r *wire.Reply) { replies = append(replies, r) })
+			})
+			synctest.Wait()
+		}
+		edit()
+		edit()
+		s, told := sourceOf(t, h)
+		_ = h.takeLine(t.Context(), s, wire.SourceLine{Ref: "a", Ask: &wire.Ask{Kind: wire.KindSudo}, Left: wire.ToMillis(time.Second)})
+		if faults := strings.Join(h.status(t.Context()).Faults, "\n"); !strings.Contains(faults, "slow to open") || len(replies) != 0 {
+			t.Errorf("after %d replies, status has the faults %q", len(replies), faults)
+		}
+		if lines := told(); !strings.Contains(lines, `"outcome":"expired"`) {
+			t.Errorf("the source was told %s", lines)
+		}
+
+		close(hang)
+		synctest.Wait()
+		edit()
+		if len(replies) != 2 || replies[0] != replies[1] || replies[0].Error != nil || replies[0].Settings.Profiles[0].Mode != "smart" {
+			t.Fatalf("the replies are %s", wire.Marshal(replies))
+		}
+		if page, _ := h.db.Search(wire.Query{Search: "approvals set Pixel"}, nil); len(page.Entries) != 1 {
+			t.Errorf("the record has %s", wire.Marshal(page))
+		}
+	})
+}
