@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -18,8 +19,13 @@ import (
 	"assent/wire"
 )
 
-// patience bounds the handshake, and the writing of each MiB of a message.
-const patience = 15 * time.Second
+const (
+	// patience bounds each step of the handshake, and the writing of each piece of a message.
+	patience = 15 * time.Second
+	// silence is how long a link may make no progress. A large message on a slow link takes far longer, and holds up the pings.
+	silence = wire.PingEvery + wire.PongWithin
+	piece   = 16 << 10
+)
 
 // Target is a relay, and who connects to it.
 type Target struct {
@@ -40,7 +46,13 @@ type Conn struct {
 	Relay   wire.ID
 	Welcome wire.Welcome
 	ws      *websocket.Conn
-	writing sync.Mutex
+	// writing is a lock. On a channel, a fake clock can run while it is waited for.
+	writing chan struct{}
+}
+
+func newConn(ws *websocket.Conn) *Conn {
+	ws.SetReadLimit(wire.MaxFrame)
+	return &Conn{ws: ws, writing: make(chan struct{}, 1)}
 }
 
 // Dial connects and answers the challenge. A refusal by the relay is a *wire.Error.
@@ -55,8 +67,7 @@ func Dial(ctx context.Context, to Target) (*Conn, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot reach the relay at %s: %w", to.Address, err)
 	}
-	ws.SetReadLimit(wire.MaxFrame)
-	c := &Conn{ws: ws}
+	c := newConn(ws)
 	defer context.AfterFunc(ctx, c.Close)()
 	if err := c.greet(to); err != nil {
 		c.Close()
@@ -105,12 +116,23 @@ func (c *Conn) control() (*wire.Control, error) {
 
 // Send writes one message.
 func (c *Conn) Send(frame []byte) error {
-	c.writing.Lock()
-	defer c.writing.Unlock()
-	if err := c.ws.SetWriteDeadline(time.Now().Add(patience * time.Duration(1+len(frame)>>20))); err != nil {
+	c.writing <- struct{}{}
+	defer func() { <-c.writing }()
+	message, err := c.ws.NextWriter(websocket.BinaryMessage)
+	if err != nil {
 		return err
 	}
-	return c.ws.WriteMessage(websocket.BinaryMessage, frame)
+	for part := range slices.Chunk(frame, piece) {
+		_ = c.ws.SetWriteDeadline(time.Now().Add(patience))
+		if _, err := message.Write(part); err != nil {
+			return err
+		}
+		// A small write proves nothing: the system takes it on a dead link too.
+		if len(part) == piece {
+			_ = c.ws.SetReadDeadline(time.Now().Add(silence))
+		}
+	}
+	return message.Close()
 }
 
 // Control writes one control message.
@@ -148,7 +170,7 @@ func (c *Conn) Serve(ctx context.Context, h Handler) error {
 	context.AfterFunc(ctx, c.Close)
 	pinging.Go(func() { c.ping(ctx) })
 	for {
-		frame, err := c.read(wire.PingEvery + wire.PongWithin)
+		frame, err := c.read(silence)
 		if err != nil {
 			return fmt.Errorf("the connection to the relay is lost: %w", err)
 		}
@@ -177,12 +199,27 @@ func (h Handler) take(frame []byte) error {
 	return nil
 }
 
+// read returns the next message, unless nothing of it comes for within.
 func (c *Conn) read(within time.Duration) ([]byte, error) {
 	if err := c.ws.SetReadDeadline(time.Now().Add(within)); err != nil {
 		return nil, err
 	}
-	_, frame, err := c.ws.ReadMessage()
-	return frame, err
+	_, message, err := c.ws.NextReader()
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(progress{message, func() { _ = c.ws.SetReadDeadline(time.Now().Add(within)) }})
+}
+
+// progress calls made before each read.
+type progress struct {
+	io.Reader
+	made func()
+}
+
+func (p progress) Read(into []byte) (int, error) {
+	p.made()
+	return p.Reader.Read(into)
 }
 
 func (c *Conn) ping(ctx context.Context) {

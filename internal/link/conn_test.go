@@ -1,0 +1,100 @@
+package link
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"assent/wire"
+)
+
+// trickle is a relay's end of a link that carries 4 KiB a second each way.
+type trickle struct{ net.Conn }
+
+func (c trickle) Read(into []byte) (int, error) {
+	time.Sleep(time.Second)
+	return c.Conn.Read(into[:min(len(into), 4<<10)])
+}
+
+func (c trickle) Write(text []byte) (int, error) {
+	written, err := io.CopyBuffer(struct{ io.Writer }{c.Conn}, progress{bytes.NewReader(text), func() { time.Sleep(time.Second) }}, make([]byte, 4<<10))
+	return int(written), err
+}
+
+// once is a listener with one connection.
+type once struct {
+	net.Listener
+	conn net.Conn
+}
+
+func (l *once) Accept() (conn net.Conn, err error) {
+	if conn, l.conn = l.conn, nil; conn == nil {
+		err = net.ErrClosed
+	}
+	return conn, err
+}
+
+func (*once) Close() error { return nil }
+
+// serveSlowly connects to a relay that passes each message to take, and returns what arrives and how the link ends.
+func serveSlowly(t *testing.T, take func(*websocket.Conn, []byte)) (*Conn, <-chan *wire.Control, <-chan error) {
+	near, far := net.Pipe()
+	relay := &http.Server{ReadHeaderTimeout: time.Hour, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ws, _ := new(websocket.Upgrader).Upgrade(w, r, nil)
+		for _, frame, err := ws.ReadMessage(); err == nil; _, frame, err = ws.ReadMessage() {
+			take(ws, frame)
+		}
+	})}
+	go func() { _ = relay.Serve(&once{conn: trickle{far}}) }()
+	dialer := websocket.Dialer{NetDialContext: func(context.Context, string, string) (net.Conn, error) { return near, nil }}
+	ws, response, err := dialer.DialContext(t.Context(), "ws://localhost", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	conn, controls, ended := newConn(ws), make(chan *wire.Control, 1), make(chan error, 1)
+	go func() { ended <- conn.Serve(t.Context(), Handler{Control: func(c *wire.Control) { controls <- c }}) }()
+	t.Cleanup(func() { time.Sleep(time.Minute) }) // The far end wakes and sees that the link is closed.
+	return conn, controls, ended
+}
+
+func TestALargeMessageCrossesASlowLinkBothWays(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		conn, controls, ended := serveSlowly(t, func(ws *websocket.Conn, frame []byte) {
+			// A ping is read meanwhile, as a socket's buffer would take it.
+			if len(frame) > 1 {
+				go func() { _ = ws.WriteMessage(websocket.BinaryMessage, frame) }()
+			}
+		})
+		sent := &wire.Control{Test: &wire.Test{Banner: make([]byte, 1<<20)}}
+		if err := conn.Control(sent); err != nil {
+			t.Fatal(err)
+		}
+		select {
+		case got := <-controls:
+			if !bytes.Equal(got.Test.Banner, sent.Test.Banner) {
+				t.Error("the message changed on the way")
+			}
+		case err := <-ended:
+			t.Error(err)
+		}
+	})
+}
+
+func TestARelayThatTakesPingsAndSaysNothingIsGivenUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, _, ended := serveSlowly(t, func(*websocket.Conn, []byte) {})
+		select {
+		case <-ended:
+		case <-time.After(silence + time.Second):
+			t.Error("the link is still kept")
+		}
+	})
+}
