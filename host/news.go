@@ -33,7 +33,7 @@ const maxUnheard = 20
 // announce tells every device, with a banner on all but the one that made the change.
 func (h *Host) announce(said news) {
 	if said.text != "" && !h.uplink.connected() {
-		h.unheard = append(h.unheard[max(len(h.unheard)+1-maxUnheard, 0):], said)
+		h.unheard = session.KeepNewest(maxUnheard, h.unheard, said)
 		return
 	}
 	for _, device := range h.policy.Devices {

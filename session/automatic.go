@@ -77,8 +77,7 @@ func (p *Policy) LiveGrants(now time.Time) (live []wire.Grant) {
 
 // WithGrant returns the policy with one more grant, and without those that have ended.
 func (p Policy) WithGrant(grant wire.Grant, now time.Time) Policy {
-	live := p.LiveGrants(now)
-	p.Grants = slices.Concat(live[max(len(live)+1-maxGrants, 0):], []wire.Grant{grant})
+	p.Grants = KeepNewest(maxGrants, p.LiveGrants(now), grant)
 	return p
 }
 

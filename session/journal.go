@@ -22,8 +22,7 @@ const (
 
 // keep records what has already happened, now or with the next write that works.
 func (j *journal) keep(entries ...wire.Entry) {
-	j.unwritten = append(j.unwritten, entries...)
-	j.unwritten = j.unwritten[max(len(j.unwritten)-maxUnwritten, 0):]
+	j.unwritten = KeepNewest(maxUnwritten, j.unwritten, entries...)
 	_ = j.write() // The fault stays in j.fault, for Desk.Fault.
 }
 

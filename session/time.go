@@ -45,5 +45,5 @@ func (d *Desk) ForgetLapsed(gone func(Source) bool) {
 // rememberLapsed keeps who asked, and none of the text.
 func (d *Desk) rememberLapsed(r *request) {
 	draft := &Draft{Request: wire.Request{ID: r.ID, Ask: wire.Ask{Kind: r.Kind, Asker: r.Asker}}}
-	d.lapsed = append(d.lapsed[max(len(d.lapsed)+1-maxLapsed, 0):], &request{Draft: draft, source: r.source})
+	d.lapsed = KeepNewest(maxLapsed, d.lapsed, &request{Draft: draft, source: r.source})
 }
