@@ -52,7 +52,7 @@ func (w *world) addServersAndVault(t *testing.T) {
 	w.Env = append(w.Env, "HERMES_OPTIONAL_MCPS="+w.User+"/catalog")
 	disabled := fmt.Sprintf("{command: %q, args: [%q], enabled: false}", python, server)
 	w.Configure(t, fmt.Sprintf("nous: {guest: true}\nmcp_servers: {wanted: %s, unwanted: %s}", disabled, disabled))
-	addPlugins(t, w.Dir, "vault")
+	addPlugins(t, w.Dir, "vault", "steadyhint")
 }
 
 func connections(action string, names ...string) trial.Call {

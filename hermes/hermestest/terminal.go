@@ -2,7 +2,6 @@ package hermestest
 
 import (
 	"context"
-	"strings"
 	"testing"
 
 	"assent/hermes/trial"
@@ -31,12 +30,6 @@ func (h *Hermes) Terminal(t testing.TB, args ...string) *Terminal {
 // Call types a message that makes the model make calls.
 func (term *Terminal) Call(t testing.TB, calls ...trial.Call) *Turn {
 	t.Helper()
-	// Hermes 0.22 can fail in a redraw as its MCP panel closes, and then swallows what is typed until Enter.
-	if strings.Contains(term.Since(term.turn), "Press ENTER to continue") {
-		before := term.Mark()
-		must(t, term.Enter())
-		must(t, term.Await(patient(t), before, "❯"))
-	}
 	step, mark := term.model.Plan(calls...), term.Mark()
 	term.turn = mark
 	must(t, term.Say(patient(t), step.Prompt))
