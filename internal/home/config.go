@@ -1,6 +1,7 @@
 package home
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,12 +26,12 @@ func (d Dir) ConfigPath() string { return d.Path("config.yaml") }
 
 // Config reads the config file. A missing one is empty.
 func (d Dir) Config() (Config, error) {
-	root, err := d.parse()
+	document, err := d.parse()
 	if err != nil {
 		return nil, err
 	}
 	config := Config{}
-	for pair := range slices.Chunk(root.Content, 2) {
+	for pair := range slices.Chunk(document.Content[0].Content, 2) {
 		items := []*yaml.Node{pair[1]}
 		if pair[1].Kind == yaml.SequenceNode {
 			items = pair[1].Content
@@ -50,43 +51,53 @@ func (d Dir) Config() (Config, error) {
 // SetConfig changes keys of the config file in one step, and keeps the others and their comments.
 // An empty value removes its key.
 func (d Dir) SetConfig(changes map[string]string) error {
-	root, err := d.parse()
+	document, err := d.parse()
 	if err != nil {
 		return err
 	}
+	root, changed := document.Content[0], false
 	for _, key := range slices.Sorted(maps.Keys(changes)) {
-		set(root, key, changes[key])
+		changed = set(root, key, changes[key]) || changed
 	}
-	var text []byte
-	if len(root.Content) > 0 {
-		if text, err = yaml.Marshal(root); err != nil {
-			return err
-		}
-	}
-	if err := d.Make(); err != nil {
+	if err := d.Make(); err != nil || !changed {
 		return err
+	}
+	text, err := yaml.Marshal(document)
+	if err != nil {
+		return err
+	}
+	if len(root.Content) == 0 {
+		// After the library's "{}", a person could add no key.
+		text = bytes.Replace(text, []byte("{}\n"), nil, 1)
 	}
 	return atomicfile.Write(d.ConfigPath(), text, 0o600)
 }
 
-func set(root *yaml.Node, key, value string) {
-	at := 0
-	for at < len(root.Content) && plainKey(root.Content[at]) != key {
-		at += 2
+// set reports whether it changed anything. Of a key that is written twice, only the first stays.
+func set(root *yaml.Node, key, value string) (changed bool) {
+	var kept []*yaml.Node
+	placed := value == ""
+	for pair := range slices.Chunk(root.Content, 2) {
+		switch {
+		case plainKey(pair[0]) != key:
+			kept = append(kept, pair...)
+		case placed:
+			changed = true
+		default:
+			placed, changed = true, pair[1].Value != value
+			kept = append(kept, pair[0], &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value, LineComment: pair[1].LineComment})
+		}
 	}
-	if at == len(root.Content) {
-		root.Content = append(root.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, &yaml.Node{})
+	if root.Content = kept; !placed {
+		root.Content = append(root.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value})
 	}
-	if value == "" {
-		root.Content = slices.Delete(root.Content, at, at+2)
-		return
-	}
-	root.Content[at+1] = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value, LineComment: root.Content[at+1].LineComment}
+	return changed || !placed
 }
 
 // plainKey lets push_origin and Push-Origin stand for push-origin.
 func plainKey(key *yaml.Node) string { return strings.ReplaceAll(strings.ToLower(key.Value), "_", "-") }
 
+// parse returns the file as a document that holds one mapping.
 func (d Dir) parse() (*yaml.Node, error) {
 	text, err := os.ReadFile(d.ConfigPath())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -97,10 +108,12 @@ func (d Dir) parse() (*yaml.Node, error) {
 		return nil, fmt.Errorf("%s: %w", d.ConfigPath(), err)
 	}
 	if len(document.Content) == 0 {
-		return &yaml.Node{Kind: yaml.MappingNode}, nil
+		// The library drops comments that stand alone.
+		root := &yaml.Node{Kind: yaml.MappingNode, HeadComment: strings.Trim(strings.ReplaceAll(string(text), "\r", ""), "\ufeff \n")}
+		return &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{root}}, nil
 	}
 	if root := document.Content[0]; root.Kind != yaml.MappingNode {
 		return nil, fmt.Errorf("%s: line %d: expected keys and values, such as `url: https://assent.example.org/`", d.ConfigPath(), root.Line)
 	}
-	return document.Content[0], nil
+	return &document, nil
 }
