@@ -20,6 +20,10 @@ test.each(["request", "reminder", "settled", "lapsed", "notice", "test", "unhear
   expect([ended.title, ended.alerts, buttonsOf(ended)]).toEqual(["Denied on iPad", false, []]);
 });
 
+test("a request's banner stays tied to its request when the relay calls it news", () => {
+  expect(compose({ ...push, event: "notice" }, banner, {}).subject).toEqual({ host: "h", id: "a", key: "k" });
+});
+
 test("a hidden command is not kept with the banner either, while a notice keeps its words", () => {
   expect(JSON.stringify(compose(push, banner, { hideText: true }))).not.toContain("git status");
   const notice = { key: "k", title: "Settings changed", place: "desk", text: "iPad was paired" };

@@ -41,6 +41,8 @@ export function compose(push: Push | undefined, sealed: Banner | undefined, pref
     case "reminder":
       return { ...base, stage: "waiting", title: banner?.title ?? "Approval needed", remark: "Time is nearly up.", alerts: true };
     default:
+      // As news, a copy of a request's banner would pass the check that the request has not ended.
+      if (push && banner?.kind) return compose({ ...push, event: "request" }, sealed, preferences);
       return { ...base, subject: undefined, stage: "news", title: banner?.title ?? "News from Assent", alerts: true };
   }
 }
