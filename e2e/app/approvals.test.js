@@ -47,6 +47,15 @@ test("cards name their host and profile, and an answer reaches only its own sour
   await expect.poll(() => phone.page.locator(".group").allInnerTexts()).toEqual(["desk · Terminal", "desk · Release"]);
 });
 
+test("a card names a source other than Hermes, unless that is the bot's own name", async () => {
+  const { host, phone } = await start();
+  const other = await host.source("demo");
+  other.approval("make one");
+  other.approval("make two", { bot: "Demo" });
+  await phone.sees(/^Approval needed · desk · demo$/, phone.card("make one"));
+  await phone.sees(/^Approval needed · desk$/, phone.card("make two"));
+});
+
 test("a card has only the buttons that its request offers", async () => {
   const { phone, rev } = await start();
   rev.approval("make deploy", { choices: ["once", "deny"] });

@@ -91,6 +91,7 @@ test("a script that asks for a secret is called a script, and gets a pasted key 
   const { host, phone } = await start();
   const script = host.go("ask", "secret", "DEPLOY_KEY", "--from", "Hermes");
   await phone.sees("A script, not Hermes, will read this value.");
+  expect((await phone.text()).match(/DEPLOY_KEY/g)).toHaveLength(1);
   await phone.tap("Enter secret");
   await phone.sees("A script, not Hermes, will read this value.", phone.sheet);
   expect(await phone.top.locator("[autocomplete=username]").inputValue()).toBe("script secret DEPLOY_KEY on desk");

@@ -57,9 +57,10 @@ function Countdown({ card }: { card: LiveCard }): JSX.Element {
 function origin({ host, card: { request }, whole }: View): string {
   if (scripted(request) || request.source === "host") return host.name.value;
   const { profile = "", source } = request;
-  const named = profile !== "" && profile !== "default" && profile.toLowerCase() !== askerName(request).toLowerCase();
+  const telling = (name: string, usual: string): string | false =>
+    name !== usual && line(name).toLowerCase() !== askerName(request).toLowerCase() && name;
   const chat = whole && (request.room || request.chat) && chatOf(request);
-  return dotted(host.name.value, line(dotted(source !== "hermes" && !!request.bot && source, named && profile, chat)));
+  return dotted(host.name.value, line(dotted(telling(source, "hermes"), telling(profile, "default"), chat)));
 }
 
 /** Who asks, for what, on which host, and how long there is to answer. */

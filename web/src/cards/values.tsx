@@ -22,8 +22,8 @@ const ACTIONS = new Map([
 ]);
 
 function Description({ card, whole }: View): JSX.Element | null {
-  const { text } = card.request;
-  return text ? <p class={whole ? "words" : "words clamped"}>{prose(whole ? text : text.slice(0, IN_LIST))}</p> : null;
+  const { text, name } = card.request;
+  return text && text !== name ? <p class={whole ? "words" : "words clamped"}>{prose(whole ? text : text.slice(0, IN_LIST))}</p> : null;
 }
 
 function fate(request: Request): string {
