@@ -105,4 +105,6 @@ test("after a host's restart the request's new banner takes the old one's place,
   await shade.shows("News from Assent");
   shade.press(await shade.shows("Rev needs approval"), "Deny");
   expect(await again.answer).toEqual({ choice: "deny" });
+  // The browser does not close while its worker waits for this.
+  await shade.shows("Denied on Pixel");
 });
