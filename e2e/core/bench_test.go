@@ -139,3 +139,30 @@ func BenchmarkIdleHost(b *testing.B) {
 	b.ReportMetric(float64(memory.RSS)/(1<<20), "resident-MiB")
 	b.ReportMetric(float64(binary.Size())/(1<<20), "binary-MiB")
 }
+
+// Both limits at once: every device gets every card, and then one answer is confirmed.
+func BenchmarkFullHouse(b *testing.B) {
+	host := rig.Start(b)
+	phones := []*rig.Phone{host.Pair("Pixel", wire.Owner)}
+	for len(phones) < wire.MaxDevices {
+		time.Sleep(100 * time.Millisecond) // A relay admits only so many guests a second.
+		phones = append(phones, host.Pair("Other", wire.Approver))
+	}
+	ask := wire.Ask{Kind: wire.KindApproval, Asker: wire.Asker{Source: "bench"}, Text: "make deploy"}
+	for b.Loop() {
+		for range wire.MaxOpen {
+			go local.Ask(b.Context(), host.State(), local.Question{Ask: ask, Timeout: time.Hour}) //nolint:errcheck // It ends with the benchmark.
+		}
+		b.ReportMetric(whole(func() {
+			for _, phone := range phones {
+				for range wire.MaxOpen - 1 {
+					phone.Next()
+				}
+			}
+		})().Seconds(), "s-to-all-cards")
+		b.ReportMetric(whole(func() { phones[0].Decide(phones[0].Next(), wire.ChoiceOnce) })().Seconds()*1e3, "ms-to-confirm")
+	}
+	memory, _ := (&process.Process{Pid: int32(host.Running.Process.Pid)}).MemoryInfo()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(memory.RSS)/(1<<20), "resident-MiB")
+}
