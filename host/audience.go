@@ -3,6 +3,7 @@ package host
 import (
 	"time"
 
+	"assent/internal/link"
 	"assent/session"
 	"assent/wire"
 )
@@ -15,7 +16,28 @@ func (a audience) Show(to wire.Party, id wire.ID, card wire.Card, banner wire.Ba
 }
 
 func (a audience) Settle(to wire.Party, result wire.Result, banner wire.Banner) {
-	a.post(a.uplink, to, letter{kind: wire.TypeOutcome, id: result.ID, body: result, banner: banner})
+	l := letter{kind: wire.TypeOutcome, id: result.ID, body: result, banner: banner}
+	a.settled = session.KeepNewest(wire.MaxOpen, a.settled, sentOutcome{to, l, time.Now()})
+	a.post(a.uplink, to, l)
+}
+
+// sentOutcome is kept in case the link to the relay was down, or dead and not yet known to be.
+type sentOutcome struct {
+	to     wire.Party
+	letter letter
+	at     time.Time
+}
+
+// settleAgain repeats the outcomes that may have been lost with the last connection. A device that
+// opens lists them anyway, but a sleeping one would keep a banner that asks for an answer.
+func (h *Host) settleAgain(u *uplink) {
+	doubted := u.lost.Add(-2 * link.Silence)
+	for _, sent := range h.settled {
+		if sent.at.After(doubted) {
+			h.post(u, sent.to, sent.letter)
+		}
+	}
+	h.settled = nil
 }
 
 func (a audience) Granted(grant wire.Grant) {

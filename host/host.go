@@ -65,6 +65,7 @@ type Host struct {
 	hermes      hermesView
 	modes       map[string]wire.Mode
 	unheard     []news
+	settled     []sentOutcome
 	routes      Routes
 	place       place
 	uplink      *uplink

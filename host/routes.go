@@ -60,6 +60,7 @@ func (h *Host) target(address, token string) link.Target {
 
 // opened brings a relay in step with what waits.
 func (h *Host) opened(u *uplink, relay wire.ID) {
+	h.settleAgain(u)
 	u.control(&wire.Control{Open: &wire.OpenSet{IDs: h.desk.IDs()}})
 	h.desk.ShowAll()
 	for _, said := range h.unheard {

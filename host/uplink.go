@@ -29,6 +29,7 @@ type uplink struct {
 	// These are under the host's lock.
 	queue    *queue
 	fault    error
+	lost     time.Time // when the last connection ended
 	finished bool
 	reports  map[wire.ID]chan *wire.Report
 }
@@ -54,6 +55,9 @@ func (h *Host) startUplink(target link.Target, role uplinkRole) *uplink {
 				}
 				if ctx.Err() == nil && (u.fault == nil || u.fault.Error() != err.Error()) {
 					h.Log.Warn("not connected; trying again", "cause", wire.Shorten(err.Error(), wire.MaxContext))
+				}
+				if u.connected() {
+					u.lost = time.Now()
 				}
 				u.queue, u.fault = nil, err
 			})

@@ -102,3 +102,30 @@ func TestNativeAppsGetGenericWordsUnlessTheyAskForTitles(t *testing.T) {
 		}
 	}
 }
+
+func TestABannerIsReplacedAlsoIfItsRequestEndsWhileTheHostIsCutOff(t *testing.T) {
+	t.Parallel()
+	for name, cut := range map[string]func(*rig.Proxy){
+		"closed": func(line *rig.Proxy) { line.SetDown(true) },
+		"dead":   (*rig.Proxy).Freeze,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			service := pushtest.NewWebPush(t)
+			line := rig.NewProxy(t, rig.StartRelay(t, "--push-origin", service.URL).Listen, 0)
+			w := world{rig.Start(t, rig.Via(line.Address)...), service}
+			p := w.asleep("Pixel")[0]
+			ask := w.Go("ask", "approval", ordinary)
+			p.banner(wire.PushRequest)
+
+			cut(line)
+			ask.Kill()
+			rig.Eventually(t, "the request to end", func() bool { return w.Log()[0].Outcome == wire.Withdrawn })
+			line.SetDown(true)
+			line.SetDown(false)
+			if _, banner := p.banner(wire.PushSettled); !strings.Contains(string(wire.Marshal(banner)), "withdrawn") {
+				t.Errorf("the last banner is %+v", banner)
+			}
+		})
+	}
+}

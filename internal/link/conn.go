@@ -22,8 +22,8 @@ import (
 const (
 	// patience bounds each step of the handshake, and the writing of each piece of a message.
 	patience = 15 * time.Second
-	// silence is how long a link may make no progress. A large message on a slow link takes far longer, and holds up the pings.
-	silence = wire.PingEvery + wire.PongWithin
+	// Silence is how long a link may make no progress. A large message on a slow link takes far longer, and holds up the pings.
+	Silence = wire.PingEvery + wire.PongWithin
 	piece   = 16 << 10
 )
 
@@ -63,7 +63,7 @@ func Dial(ctx context.Context, to Target) (*Conn, error) {
 		defer response.Body.Close()
 	}
 	if errors.Is(err, websocket.ErrBadHandshake) {
-		return nil, fmt.Errorf("%s answers %q and not as a relay: check the address, and that its proxy passes WebSockets", to.Address, response.Status)
+		return nil, turnedAway(to.Address, response)
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot reach the relay at %s: %w", to.Address, err)
 	}
@@ -74,6 +74,18 @@ func Dial(ctx context.Context, to Target) (*Conn, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+// turnedAway explains an answer in plain HTTP.
+func turnedAway(address string, response *http.Response) error {
+	switch response.StatusCode {
+	case http.StatusTooManyRequests:
+		return fmt.Errorf("the relay at %s has had too many connections from this address: try again shortly", address)
+	case http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return fmt.Errorf("%s answers %q: the relay there is stopped or restarting", address, response.Status)
+	default:
+		return fmt.Errorf("%s answers %q and not as a relay: check the address, and that its proxy passes WebSockets", address, response.Status)
+	}
 }
 
 func (c *Conn) greet(to Target) error {
@@ -129,7 +141,7 @@ func (c *Conn) Send(frame []byte) error {
 		}
 		// A small write proves nothing: the system takes it on a dead link too.
 		if len(part) == piece {
-			_ = c.ws.SetReadDeadline(time.Now().Add(silence))
+			_ = c.ws.SetReadDeadline(time.Now().Add(Silence))
 		}
 	}
 	return message.Close()
@@ -170,7 +182,7 @@ func (c *Conn) Serve(ctx context.Context, h Handler) error {
 	context.AfterFunc(ctx, c.Close)
 	pinging.Go(func() { c.ping(ctx) })
 	for {
-		frame, err := c.read(silence)
+		frame, err := c.read(Silence)
 		if err != nil {
 			return fmt.Errorf("the connection to the relay is lost: %w", err)
 		}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -93,8 +95,18 @@ func TestARelayThatTakesPingsAndSaysNothingIsGivenUp(t *testing.T) {
 		_, _, ended := serveSlowly(t, func(*websocket.Conn, []byte) {})
 		select {
 		case <-ended:
-		case <-time.After(silence + time.Second):
+		case <-time.After(Silence + time.Second):
 			t.Error("the link is still kept")
 		}
 	})
+}
+
+func TestARefusalInPlainHTTPNamesItsCause(t *testing.T) {
+	for status, cause := range map[int]string{404: "not as a relay", 429: "too many connections", 502: "restarting", 503: "restarting"} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }))
+		if _, err := Dial(t.Context(), Target{Address: server.URL + "/"}); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%d: got %v", status, err)
+		}
+		server.Close()
+	}
 }
