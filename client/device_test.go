@@ -76,6 +76,19 @@ func TestARemovalFromBeforePairingAgainCannotBeReplayed(t *testing.T) {
 	})
 }
 
+func TestANoticeThatARelayHeldBackDoesNothing(t *testing.T) {
+	joining, listed := online(), online()
+	joining.pairing.Paired = false
+	listed.relist()
+	listed.takeList(&wire.Reply{List: &wire.List{Rev: 9}})
+	for _, d := range []*Device{joining, listed} {
+		d.takeNotice(wire.Notice{Rev: 5, Removed: true})
+		if d.takeNotice(wire.Notice{Rev: 6, Moved: "https://former.example/"}); d.final != nil || d.pairing.Relay != "" {
+			t.Errorf("the device is at %q, and has ended with %v", d.pairing.Relay, d.final)
+		}
+	}
+}
+
 func TestAnIDMustNameOneRequestAndNoAbsentHostDelaysIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		away, here := online(), online()

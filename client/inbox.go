@@ -56,8 +56,9 @@ func (d *Device) takeEnvelope(e *wire.Envelope) {
 
 var errRemoved = wire.Errorf(wire.CodeNotPaired, "this device is no longer paired with the host")
 
+// takeNotice ignores what a relay may have held back: from before the last list, or before this pairing.
 func (d *Device) takeNotice(notice wire.Notice) {
-	if notice.Rev <= d.pairing.NoticeRev {
+	if !d.pairing.Paired || notice.Rev <= max(d.pairing.NoticeRev, d.listRev) {
 		return
 	}
 	d.pairing.NoticeRev = notice.Rev
