@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"assent/internal/home"
 )
 
 // ErrNotFound says that Hermes has no home here.
@@ -31,10 +33,7 @@ func Find(dir string) (Home, error) {
 		usual = filepath.Join(cmp.Or(os.Getenv("LOCALAPPDATA"), filepath.Join(user, "AppData", "Local")), "hermes")
 	}
 	dir = cmp.Or(strings.TrimSpace(dir), strings.TrimSpace(os.Getenv("HERMES_HOME")), usual+os.Getenv("HERMES_DATA_DIR_SUFFIX"))
-	if rest, ok := strings.CutPrefix(dir, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
-		dir = user + rest
-	}
-	dir, err := filepath.Abs(dir)
+	dir, err := home.Abs(dir)
 	if err != nil {
 		return "", err
 	}

@@ -17,6 +17,9 @@ const (
 	Serve  = "serve"
 )
 
+// TargetKey holds Address.Target in the config file. It is the one key that is no flag.
+const TargetKey = "tailscale-target"
+
 // Address is how devices reach this computer. The zero value is this computer only.
 type Address struct {
 	// Tailscale is Funnel, Serve or "". Setup then works out URL and Target.
@@ -36,7 +39,7 @@ type Address struct {
 func SavedAddress(config home.Config) Address {
 	own, _ := ParseSwitch(config.Get("acme"))
 	a := Address{
-		Tailscale: config.Get("tailscale"), Target: config.Get("tailscale-target"), URL: config.Get("url"),
+		Tailscale: config.Get("tailscale"), Target: config.Get(TargetKey), URL: config.Get("url"),
 		ACME: own, ACMEListen: config.Get("acme-listen"), Relay: config.Get("relay"), Token: config.Get("token"),
 	}
 	_ = a.makePlain() // The host names the fault when it starts.
@@ -57,7 +60,7 @@ func ParseSwitch(text string) (bool, error) {
 // keys returns the address as changes to the config file, where `assent run` finds it.
 func (a Address) keys() map[string]string {
 	return map[string]string{
-		"tailscale": a.Tailscale, "tailscale-target": a.Target, "url": a.URL,
+		"tailscale": a.Tailscale, TargetKey: a.Target, "url": a.URL,
 		"acme": map[bool]string{true: "true"}[a.ACME], "acme-listen": a.ACMEListen, "relay": a.Relay, "token": a.Token,
 	}
 }

@@ -4,10 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"assent/setup"
 )
 
 func variableOf(flag string) string {
@@ -18,6 +23,25 @@ func variableOf(flag string) string {
 func ownKeys(flags *pflag.FlagSet, prefix string, names ...string) {
 	for _, name := range names {
 		flags.Lookup(name).Annotations = map[string][]string{"key": {prefix + "-" + name}}
+	}
+}
+
+func keyOf(flag *pflag.Flag) string {
+	return cmp.Or(strings.Join(flag.Annotations["key"], ""), flag.Name)
+}
+
+// nameStrayKeys points out the keys of the config file that no command reads, such as a misspelt one.
+// A file that cannot be read is left to fillFlags.
+func nameStrayKeys(root *cobra.Command) {
+	stray, _ := stateDir.Config()
+	delete(stray, setup.TargetKey)
+	read := func(flag *pflag.Flag) { delete(stray, keyOf(flag)) }
+	walk(root, func(cmd *cobra.Command) {
+		cmd.Flags().VisitAll(read)
+		cmd.PersistentFlags().VisitAll(read)
+	})
+	for _, key := range slices.Sorted(maps.Keys(stray)) {
+		root.PrintErrf("assent: %s: no command has a setting %q, so it does nothing\n", stateDir.ConfigPath(), key)
 	}
 }
 
@@ -32,8 +56,7 @@ func fillFlags(flags *pflag.FlagSet) error {
 		if flag.Changed || flag.Name == "help" || flag.Name == "version" {
 			return
 		}
-		key := cmp.Or(strings.Join(flag.Annotations["key"], ""), flag.Name)
-		values, origin := config[key], stateDir.ConfigPath()
+		values, origin := config[keyOf(flag)], stateDir.ConfigPath()
 		for _, variable := range append(flag.Annotations["variable"], variableOf(flag.Name)) {
 			if value := strings.TrimSpace(os.Getenv(variable)); value != "" {
 				values, origin = []string{value}, variable

@@ -51,6 +51,11 @@ func prepare(cmd *cobra.Command, _ []string) (err error) {
 	if stateDir, err = home.Find(); err != nil {
 		return err
 	}
+	if os.Getenv("ASSENT_HOME") != "" {
+		// The review, and the programs that a command starts, get the folder as it was understood.
+		_ = os.Setenv("ASSENT_HOME", string(stateDir))
+	}
+	nameStrayKeys(cmd.Root())
 	return fillFlags(cmd.Flags())
 }
 

@@ -106,3 +106,12 @@ func TestHomeNamesTheFolderWhoseConfigIsRead(t *testing.T) {
 	c.write("other/config.yaml", "timeout: soon\n")
 	contains(t, c.Run("askpass", "--home", c.path("other"), "Password:").Err, c.path("other/config.yaml"), "soon")
 }
+
+func TestAMisspeltKeyIsNamed(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t)
+	c.configure("lisen: localhost:1\nRelay_Listen: localhost:2\ntailscale-target: localhost:3\nhermes-home: /\n")
+	if got := c.Run("service"); got.Status != 0 || strings.Count(got.Err, "\n") != 1 || !strings.Contains(got.Err, `"lisen"`) {
+		t.Errorf("got %+v", got)
+	}
+}

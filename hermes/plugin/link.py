@@ -25,7 +25,7 @@ Outbox = queue.Queue[Json | None]
 def find_host(installed: Path) -> tuple[str, str]:
     """Return the host's state folder and its socket."""
     if state := os.environ.get("ASSENT_HOME", "").strip():
-        state = os.path.abspath(state)
+        state = os.path.abspath(os.path.expanduser(state))
         return state, os.path.join(state, "host.sock")
     try:
         address = json.loads((installed / "assent.json").read_bytes())

@@ -24,8 +24,20 @@ func Find() (Dir, error) {
 		}
 		path = filepath.Join(config, "assent")
 	}
-	path, err := filepath.Abs(path)
+	path, err := Abs(path)
 	return Dir(path), err
+}
+
+// Abs is filepath.Abs for a path that no shell has seen, as in a unit file or after "=": a leading ~ is the user's folder.
+func Abs(path string) (string, error) {
+	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("cannot find %s: %w", path, err)
+		}
+		path = user + rest
+	}
+	return filepath.Abs(path)
 }
 
 // Make creates the folder if need be, and closes it to other users.
