@@ -11,6 +11,7 @@ import (
 	zxing "github.com/makiuchi-d/gozxing/qrcode"
 	"pgregory.net/rapid"
 
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -48,7 +49,7 @@ func TestValuesComeBackExactlyAndHideTheirLength(t *testing.T) {
 	request := &wire.Request{ID: wire.NewID(), SealTo: key.Public()}
 	rapid.Check(t, func(r *rapid.T) {
 		value := rapid.StringN(0, 100, -1).Draw(r, "value")
-		sealed := must(SealValues(request, wire.Hash{}, wire.Values{"v": value}))(t)
+		sealed := must.Get(SealValues(request, wire.Hash{}, wire.Values{"v": value}))
 		values, err := key.Open(request.ID, wire.Hash{}, sealed)
 		if err != nil || values["v"] != value || len(sealed) != wire.PointSize+wire.ValuePadding+16 {
 			r.Fatalf("got %q in %d bytes, %v", values, len(sealed), err)
@@ -94,9 +95,9 @@ func TestALinkIsReadAsPeoplePasteIt(t *testing.T) {
 func TestTheQRCodeScansInEightyColumnsAndIsLeftOutInForty(t *testing.T) {
 	link := longInvitation.URL()
 	for _, colour := range []bool{true, false} {
-		text := regexp.MustCompile("\x1b[^m]*m").ReplaceAllString(must(QR(link, 80, colour))(t), "")
-		bitmap := must(gozxing.NewBinaryBitmapFromImage(picture(t, text, colour)))(t)
-		if got := must(zxing.NewQRCodeReader().Decode(bitmap, nil))(t).GetText(); got != link {
+		text := regexp.MustCompile("\x1b[^m]*m").ReplaceAllString(must.Get(QR(link, 80, colour)), "")
+		bitmap := must.Get(gozxing.NewBinaryBitmapFromImage(picture(t, text, colour)))
+		if got := must.Get(zxing.NewQRCodeReader().Decode(bitmap, nil)).GetText(); got != link {
 			t.Errorf("scanned %q", got)
 		}
 	}

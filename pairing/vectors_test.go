@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"testing"
 
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -58,7 +59,7 @@ func makeVectors(t *testing.T) vectors {
 	v.HelloText, v.ProofText = wire.HelloText(id, host.ID), wire.ProofText(id, v.Digest, wire.ChoiceOnce)
 	v.Proof, v.ValuesInfo = device.Sign(v.ProofText), wire.ValuesInfo(id, v.Digest)
 	v.PasskeyChallenge = wire.PasskeyChallenge(id, v.Digest, wire.ChoiceOnce)
-	v.ValueSecret, v.Sealed = must(valueKey.key.Bytes())(t), must(SealValues(&request, v.Digest, v.Values))(t)
+	v.ValueSecret, v.Sealed = must.Get(valueKey.key.Bytes()), must.Get(SealValues(&request, v.Digest, v.Values))
 
 	card, banner := wire.Card{Request: v.Request, Rev: 1_798_000_000_000_000, Left: 45_000, Total: 60_000}, wire.Banner{Title: "Password needed", Place: "desk"}
 	e := host.Seal(wire.TypeRequest, &device.Peer, id, card)
@@ -84,23 +85,13 @@ func makeVectors(t *testing.T) vectors {
 	return v
 }
 
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
 func TestSharedVectors(t *testing.T) {
 	if *update {
-		must(0, os.WriteFile("testdata/vectors.json", must(json.MarshalIndent(makeVectors(t), "", " "))(t), 0o600))(t)
+		must.Do(os.WriteFile("testdata/vectors.json", must.Get(json.MarshalIndent(makeVectors(t), "", " ")), 0o600))
 	}
 	var v vectors
-	must(0, json.Unmarshal(must(os.ReadFile("testdata/vectors.json"))(t), &v))(t)
-	host, device := must(ParseIdentity(v.Host.Secret))(t), must(ParseIdentity(v.Device.Secret))(t)
+	must.Do(json.Unmarshal(must.Get(os.ReadFile("testdata/vectors.json")), &v))
+	host, device := must.Get(ParseIdentity(v.Host.Secret)), must.Get(ParseIdentity(v.Device.Secret))
 	same := func(name string, got, want any) {
 		t.Helper()
 		if !reflect.DeepEqual(got, want) {
@@ -110,31 +101,31 @@ func TestSharedVectors(t *testing.T) {
 	same("parties", []vectorParty{party(host), party(device)}, []vectorParty{v.Host, v.Device})
 	opens := func(to, from *Identity, envelopes []vectorEnvelope) {
 		for _, want := range envelopes {
-			e := must(wire.ParseEnvelope(want.Frame))(t)
+			e := must.Get(wire.ParseEnvelope(want.Frame))
 			var body json.RawMessage
-			must(0, to.Open(&e, &from.Peer, &body))(t)
+			must.Do(to.Open(&e, &from.Peer, &body))
 			var got, wanted any
-			must(0, errors.Join(json.Unmarshal(body, &got), json.Unmarshal(want.Body, &wanted)))(t)
+			must.Do(errors.Join(json.Unmarshal(body, &got), json.Unmarshal(want.Body, &wanted)))
 			same(want.Name, []any{e.Header(), got, bytes.Equal(e.Encode(), want.Frame)}, []any{want.Header, wanted, true})
 			if want.Banner != nil {
-				same("banner", must(to.OpenBanner(e.Extra, &from.Peer, e.ID))(t), *want.Banner)
+				same("banner", must.Get(to.OpenBanner(e.Extra, &from.Peer, e.ID)), *want.Banner)
 			}
 		}
 	}
 	opens(device, host, v.ToDevice)
 	opens(host, device, v.ToHost)
 	for _, forged := range v.Forged {
-		e := must(wire.ParseEnvelope(forged.Frame))(t)
+		e := must.Get(wire.ParseEnvelope(forged.Frame))
 		same(forged.Name, wire.CodeOf(device.Open(&e, &host.Peer, new(any))), wire.CodeForged)
 	}
 	same("digest", wire.Sum([]byte(v.Request)), v.Digest)
 	same("hello", wire.Bytes(wire.HelloText(v.ID, host.ID)), v.HelloText)
 	same("proof", device.Verify(v.Proof, wire.ProofText(v.ID, v.Digest, wire.ChoiceOnce)), true)
 	same("passkey", wire.PasskeyChallenge(v.ID, v.Digest, wire.ChoiceOnce), v.PasskeyChallenge)
-	valueKey := ValueKey{must(kem().NewPrivateKey(v.ValueSecret))(t)}
-	same("values", must(valueKey.Open(v.ID, v.Digest, v.Sealed))(t), v.Values)
+	valueKey := ValueKey{must.Get(kem().NewPrivateKey(v.ValueSecret))}
+	same("values", must.Get(valueKey.Open(v.ID, v.Digest, v.Sealed)), v.Values)
 	for link, invitation := range v.Invitations {
-		same(link, must(ParseInvitation(link))(t), invitation)
+		same(link, must.Get(ParseInvitation(link)), invitation)
 	}
 	for text, visible := range v.Visible {
 		same("visible", wire.Visible(text), visible)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/store/relaydb"
 	"assent/wire"
 )
@@ -130,7 +131,7 @@ func TestTheOldestConnectionMakesRoomAndTooManyAreRefused(t *testing.T) {
 }
 
 func TestAForwardedAddressCountsOnlyFromATrustedProxy(t *testing.T) {
-	proxies := must(ParseProxies([]string{" 10.0.0.0/8", "::1 ", "::ffff:127.0.0.1"}))
+	proxies := must.Get(ParseProxies([]string{" 10.0.0.0/8", "::1 ", "::ffff:127.0.0.1"}))
 	for _, c := range [][3]string{
 		{"192.0.2.1:5", "198.51.100.7", "192.0.2.1"},
 		{"127.0.0.1:5", "198.51.100.7", "198.51.100.7"},
@@ -157,12 +158,12 @@ func withToken(t *testing.T, token string) *peer {
 func TestARevokedTokenEndsItsHostsAndTheirDevicesAndNoOthers(t *testing.T) {
 	inBubble(t, func(t *testing.T, n *node) {
 		book := relaydb.TokenDir(t.TempDir())
-		n.config.Tokens = must(NewTokens(t.Context(), book, []string{"given"}))
+		n.config.Tokens = must.Get(NewTokens(t.Context(), book, []string{"given"}))
 		n.restart()
-		command := must(NewTokens(t.Context(), book, nil))
+		command := must.Get(NewTokens(t.Context(), book, nil))
 		withToken(t, "").refusedAt(n, wire.CodeToken)
 		kept := withToken(t, " given\r\n").connect(n)
-		host := withToken(t, must(command.Add(t.Context(), "Family"))).connect(n)
+		host := withToken(t, must.Get(command.Add(t.Context(), "Family"))).connect(n)
 		device := host.newDevice()
 		host.roster(device)
 		device = device.connect(n)
@@ -171,7 +172,7 @@ func TestARevokedTokenEndsItsHostsAndTheirDevicesAndNoOthers(t *testing.T) {
 		_, err := command.Add(t.Context(), "family")
 		equal(t, wire.CodeOf(err), wire.CodeTaken)
 		equal(t, wire.CodeOf(command.Revoke(t.Context(), "firm")), wire.CodeGone)
-		check(command.Revoke(t.Context(), " FAMILY "))
+		must.Do(command.Revoke(t.Context(), " FAMILY "))
 		for _, p := range []*peer{host, device} {
 			p.isRefused(wire.CodeToken, wire.ID{})
 			p.isClosed()
@@ -179,11 +180,11 @@ func TestARevokedTokenEndsItsHostsAndTheirDevicesAndNoOthers(t *testing.T) {
 		}
 		kept.settle()
 
-		host.token = must(command.Add(t.Context(), "family"))
+		host.token = must.Get(command.Add(t.Context(), "family"))
 		host.connect(n)
 		equal(t, device.connect(n).welcome.Push, wire.PushState{Service: wire.FCM})
 
-		check(must(NewTokens(t.Context(), book, []string{"given"})).Revoke(t.Context(), "given"))
+		must.Do(must.Get(NewTokens(t.Context(), book, []string{"given"})).Revoke(t.Context(), "given"))
 		kept.isRefused(wire.CodeToken, wire.ID{})
 	})
 }
@@ -194,19 +195,19 @@ func TestATokenStillMatchesItsStoredHash(t *testing.T) {
 
 func TestOneTokenIsMadeOnlyForARelayThatNeverHadAny(t *testing.T) {
 	book := relaydb.TokenDir(t.TempDir())
-	start := func(given ...string) *Tokens { return must(NewTokens(t.Context(), book, given)) }
-	equal(t, must(start("given").AddFirst(t.Context())), "")
+	start := func(given ...string) *Tokens { return must.Get(NewTokens(t.Context(), book, given)) }
+	equal(t, must.Get(start("given").AddFirst(t.Context())), "")
 	first, second := start(), start(" ")
-	made := must(first.AddFirst(t.Context()))
-	equal(t, []any{len(made), must(second.AddFirst(t.Context()))}, []any{26, ""})
-	check(second.Revoke(t.Context(), made))
-	equal(t, must(start().AddFirst(t.Context())), "")
+	made := must.Get(first.AddFirst(t.Context()))
+	equal(t, []any{len(made), must.Get(second.AddFirst(t.Context()))}, []any{26, ""})
+	must.Do(second.Revoke(t.Context(), made))
+	equal(t, must.Get(start().AddFirst(t.Context())), "")
 }
 
 func TestDevicesOfAHostWhoseTokenIsNoLongerGivenAreRefused(t *testing.T) {
 	inBubble(t, func(t *testing.T, n *node) {
 		startWith := func(token string) {
-			n.config.Tokens = must(NewTokens(t.Context(), relaydb.TokenDir(t.TempDir()), []string{token}))
+			n.config.Tokens = must.Get(NewTokens(t.Context(), relaydb.TokenDir(t.TempDir()), []string{token}))
 			n.restart()
 		}
 		startWith("old")
@@ -220,7 +221,7 @@ func TestDevicesOfAHostWhoseTokenIsNoLongerGivenAreRefused(t *testing.T) {
 
 func TestGuessingTokensIsLimitedAndLocksOutNoEnrolledHost(t *testing.T) {
 	inBubble(t, func(t *testing.T, n *node) {
-		n.config.Tokens = must(NewTokens(t.Context(), relaydb.TokenDir(t.TempDir()), []string{"right"}))
+		n.config.Tokens = must.Get(NewTokens(t.Context(), relaydb.TokenDir(t.TempDir()), []string{"right"}))
 		n.config.TrustedProxies = []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
 		n.restart()
 		enrolled := withToken(t, "right").connect(n)
@@ -243,7 +244,7 @@ func TestCloseSaysGoodbyeAndTurnsNewConnectionsAway(t *testing.T) {
 	equal(t, [3]int{status("/healthz"), status("/sub/readyz"), status("/metrics")}, [3]int{200, 200, 404})
 	rig.Eventually(t, "the count", func() bool { return n.metric(`connections{party="device"} 1`) })
 
-	check(n.Close())
+	must.Do(n.Close())
 	host.isClosed()
 	idler.isClosed()
 	equal(t, device.past() == nil, true)

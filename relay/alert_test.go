@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"assent/internal/must"
 	"assent/store/relaydb"
 	"assent/wire"
 )
@@ -26,7 +27,7 @@ func awake(n *node) (host, device *peer) {
 
 func (n *node) holdsNothing(host *peer) {
 	n.t.Helper()
-	equal(n.t, len(must(n.store.HeldKeys(n.t.Context(), host.ID))), 0)
+	equal(n.t, len(must.Get(n.store.HeldKeys(n.t.Context(), host.ID))), 0)
 }
 
 func TestADeviceThatIsNotConnectedIsPushedAtOnce(t *testing.T) {
@@ -252,7 +253,7 @@ func TestRequestsThatTheHostNoLongerHasAreLetGo(t *testing.T) {
 		n.restart()
 		host.connect(n).tell(wire.Control{Open: &wire.OpenSet{IDs: []wire.ID{kept}}})
 		n.pushed(t, 0, asked+" "+asked)
-		equal(t, must(n.store.HeldKeys(t.Context(), host.ID)), []relaydb.Key{{Host: host.ID, Device: device.ID, ID: kept}})
+		equal(t, must.Get(n.store.HeldKeys(t.Context(), host.ID)), []relaydb.Key{{Host: host.ID, Device: device.ID, ID: kept}})
 	})
 }
 
@@ -361,7 +362,7 @@ func TestAHostThatLeavesFinishesItsPushesAndIsForgotten(t *testing.T) {
 		n.pushed(t, 0, settled)
 		n.restart()
 		device.refusedAt(n, wire.CodeUnknownHost)
-		equal(t, must(n.store.Address(t.Context(), host.ID, device.ID)) == nil, true)
+		equal(t, must.Get(n.store.Address(t.Context(), host.ID, device.ID)) == nil, true)
 		n.holdsNothing(host)
 	})
 }
@@ -373,7 +374,7 @@ func TestAThousandSleepingDevicesArePushedTogether(t *testing.T) {
 			host, devices := family(n, wire.MaxDevices)
 			for _, device := range devices {
 				address := &relaydb.Address{Subscription: device.address()}
-				check(n.store.UpdateAddress(t.Context(), host.ID, device.ID, func(*relaydb.Address) *relaydb.Address { return address }))
+				must.Do(n.store.UpdateAddress(t.Context(), host.ID, device.ID, func(*relaydb.Address) *relaydb.Address { return address }))
 				host.ask(device, wire.ID{1}, wait)
 			}
 		}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"assent/internal/must"
 )
 
 var (
@@ -72,7 +74,7 @@ func TestFilesAreCompressedForWhoeverTakesThat(t *testing.T) {
 	a := &app{files: appFiles}
 	zipped := get(a, "/assets/main-1a2b.js", "Accept-Encoding", "br, GZIP;q=0.5")
 	equal(t, [2]string{zipped.Header.Get("Content-Encoding"), zipped.Header.Get("Vary")}, [2]string{"gzip", "Accept-Encoding"})
-	equal(t, string(must(io.ReadAll(must(gzip.NewReader(strings.NewReader(zipped.Body)))))), script)
+	equal(t, string(must.Get(io.ReadAll(must.Get(gzip.NewReader(strings.NewReader(zipped.Body)))))), script)
 	for _, offer := range []string{"", "br", "gzip;q=0", "gzip; q=0.0"} {
 		equal(t, get(a, "/assets/main-1a2b.js", "Accept-Encoding", offer, "If-None-Match", zipped.Header.Get("ETag")).Body, script)
 	}
@@ -80,13 +82,13 @@ func TestFilesAreCompressedForWhoeverTakesThat(t *testing.T) {
 
 func TestExportWritesTheAppAndOverwritesOnlyAnEarlierExport(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new", "site")
-	check(ExportApp(appFiles, dir))
-	check(ExportApp(fstest.MapFS{"index.html": {Data: []byte("newer")}}, dir))
-	read := func(name string) string { return string(must(os.ReadFile(filepath.Join(dir, name)))) }
+	must.Do(ExportApp(appFiles, dir))
+	must.Do(ExportApp(fstest.MapFS{"index.html": {Data: []byte("newer")}}, dir))
+	read := func(name string) string { return string(must.Get(os.ReadFile(filepath.Join(dir, name)))) }
 	equal(t, [2]string{read("index.html"), read("assets/main-1a2b.js")}, [2]string{"newer", script})
 	equal(t, strings.Contains(read("_headers"), contentPolicy), true)
 
-	check(os.Remove(filepath.Join(dir, "_headers")))
+	must.Do(os.Remove(filepath.Join(dir, "_headers")))
 	equal(t, strings.Contains(ExportApp(appFiles, dir).Error(), "holds other files"), true)
 	equal(t, read("index.html"), "newer")
 	equal(t, strings.Contains(ExportApp(fstest.MapFS{}, t.TempDir()).Error(), "make build"), true)

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
 )
@@ -31,10 +32,10 @@ func printed(process *rig.Process, after string) string {
 }
 
 func fetch(t *testing.T, url string) (status int, text string) {
-	response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)))
-	check(err)
+	response, err := http.DefaultClient.Do(must.Get(http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)))
+	must.Do(err)
 	defer response.Body.Close()
-	return response.StatusCode, string(must(io.ReadAll(response.Body)))
+	return response.StatusCode, string(must.Get(io.ReadAll(response.Body)))
 }
 
 func TestTheCommandMakesATokenOnceDrainsAndLetsTokensBeManagedWhileItRuns(t *testing.T) {
@@ -44,7 +45,7 @@ func TestTheCommandMakesATokenOnceDrainsAndLetsTokensBeManagedWhileItRuns(t *tes
 		home.Env = env
 		process, n := command(t, home)
 		first := withToken(t, printed(process, "Token:")).connect(n)
-		check(process.Process.Signal(syscall.SIGTERM))
+		must.Do(process.Process.Signal(syscall.SIGTERM))
 		first.isClosed()
 		equal(t, process.Wait().Status, 0)
 
@@ -52,7 +53,7 @@ func TestTheCommandMakesATokenOnceDrainsAndLetsTokensBeManagedWhileItRuns(t *tes
 		equal(t, printed(process, "Token:"), "")
 		first = first.connect(n)
 		var made struct{ Token string }
-		check(json.Unmarshal([]byte(home.Must("relay", "token", "add", "office", "--json")), &made))
+		must.Do(json.Unmarshal([]byte(home.Must("relay", "token", "add", "office", "--json")), &made))
 		second := withToken(t, made.Token).connect(n)
 		home.Must("relay", "token", "revoke", "first")
 		first.isRefused(wire.CodeToken, wire.ID{})
@@ -74,7 +75,7 @@ func TestTheCommandNamesWhatKeepsItFromStarting(t *testing.T) {
 	t.Parallel()
 	home, damaged := rig.NewHome(t), rig.NewHome(t)
 	process, _ := command(t, home)
-	check(os.WriteFile(filepath.Join(damaged.Dir, "shared-relay.db"), []byte("text"), 0o600))
+	must.Do(os.WriteFile(filepath.Join(damaged.Dir, "shared-relay.db"), []byte("text"), 0o600))
 	for want, result := range map[string]rig.Result{
 		"another Assent process":         home.Run("relay", "--listen", "127.0.0.1:0"),
 		"already in use":                 rig.NewHome(t).Run("relay", "--listen", printed(process, "listening on")),

@@ -18,21 +18,11 @@ import (
 	"github.com/gorilla/websocket"
 
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/pairing"
 	"assent/store/relaydb"
 	"assent/wire"
 )
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
 
 func equal(t testing.TB, got, want any) {
 	t.Helper()
@@ -58,7 +48,7 @@ type node struct {
 
 func boltStore(t *testing.T) func() *relaydb.Store {
 	path := filepath.Join(t.TempDir(), "relay.db")
-	return func() *relaydb.Store { return must(relaydb.OpenBolt(path)) }
+	return func() *relaydb.Store { return must.Get(relaydb.OpenBolt(path)) }
 }
 
 // onTCP starts a node in real time.
@@ -105,14 +95,14 @@ func (n *node) start() {
 		pipes := &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
 		listener, n.connect = pipes, pipes.connect
 	} else {
-		listener, n.connect = must(net.Listen("tcp", "127.0.0.1:0")), nil
+		listener, n.connect = must.Get(net.Listen("tcp", "127.0.0.1:0")), nil
 	}
 	go func() { _ = server.Serve(listener) }()
 	n.Relay, n.url = node, "ws://"+listener.Addr().String()+"/ws"
 	n.stop = sync.OnceFunc(func() {
-		check(node.Close())
+		must.Do(node.Close())
 		_ = server.Close()
-		check(options.Store.Close())
+		must.Do(options.Store.Close())
 	})
 }
 
@@ -211,7 +201,7 @@ func couple(n *node) (host, device *peer) {
 func (p *peer) open(n *node) (*peer, *wire.Challenge) {
 	c := *p
 	ws, response, err := (&websocket.Dialer{NetDialContext: n.connect}).Dial(n.url, p.header)
-	check(err)
+	must.Do(err)
 	_ = response.Body.Close()
 	p.t.Cleanup(func() { _ = ws.Close() })
 	c.ws, c.writing, c.inbox = ws, &sync.Mutex{}, nil

@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/store/relaydb"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
 )
 
 func redisStore(t *testing.T, server *redistest.Server) func() *relaydb.Store {
-	return func() *relaydb.Store { return must(relaydb.OpenRedis(t.Context(), server.URL)) }
+	return func() *relaydb.Store { return must.Get(relaydb.OpenRedis(t.Context(), server.URL)) }
 }
 
 // twoNodes share a real Redis and one pusher.
@@ -80,7 +81,7 @@ func TestEnvelopesCrossNodesInOrderAndRemovalFollowsThem(t *testing.T) {
 	equal(t, far.past(), notice)
 	far.awaitPresence(true, false)
 	far.send(wire.TypeAnswer, host, wire.ID{1})
-	equal(t, must(wire.ParseControl(far.past())).Refusal.Code, wire.CodeNotPaired)
+	equal(t, must.Get(wire.ParseControl(far.past())).Refusal.Code, wire.CodeNotPaired)
 	host.gets(far.send(wire.TypeJoin, host, wire.ID{1}))
 	reply := host.send(wire.TypeReply, far, wire.ID{1})
 	equal(t, far.past(), reply)
@@ -134,17 +135,17 @@ func TestWhatANodeLeavesIsPushedAndLapsesOnceOnTheOthers(t *testing.T) {
 	a.awaitStory(pushes)
 
 	device = device.connect(c)
-	keys := must(b.store.HeldKeys(t.Context(), host.ID))
+	keys := must.Get(b.store.HeldKeys(t.Context(), host.ID))
 	for _, key := range keys {
 		rig.Eventually(t, "the claim to end", func() bool { return !b.lanes.isFlying(key) && !c.lanes.isFlying(key) })
-		check(b.store.UpdateHeld(t.Context(), key, func(h *relaydb.Held) *relaydb.Held {
+		must.Do(b.store.UpdateHeld(t.Context(), key, func(h *relaydb.Held) *relaydb.Held {
 			h.Deadline, h.Due = time.Now(), time.Now()
 			return h
 		}))
 	}
 	lapsed := map[wire.ID]bool{}
 	for range requests {
-		lapsed[*must(wire.ParseControl(device.past())).Lapsed] = true
+		lapsed[*must.Get(wire.ParseControl(device.past())).Lapsed] = true
 	}
 	equal(t, len(lapsed), requests)
 	b.stop()
@@ -157,16 +158,16 @@ func TestTheSeatAndTheClaimOfANodeThatDiedAreTakenOver(t *testing.T) {
 	host, device := sleeper(a)
 	host.hangUp()
 	dead, key := wire.NewID(), relaydb.Key{Host: host.ID, Device: device.ID, ID: wire.NewID()}
-	check(server.Client.Set(t.Context(), "assent:node:"+dead.String(), 1, 0).Err())
-	check(a.store.PutSeat(t.Context(), host.ID, relaydb.Seat{Node: dead, Rev: 1, Host: time.Now().UnixNano()}))
+	must.Do(server.Client.Set(t.Context(), "assent:node:"+dead.String(), 1, 0).Err())
+	must.Do(a.store.PutSeat(t.Context(), host.ID, relaydb.Seat{Node: dead, Rev: 1, Host: time.Now().UnixNano()}))
 	now := time.Now()
 	held := relaydb.Held{Deadline: now.Add(wait), Due: now, AlertAt: now, Banner: []byte("asked"), Claim: dead}
-	check(a.store.UpdateHeld(t.Context(), key, func(*relaydb.Held) *relaydb.Held { return &held }))
-	rig.Eventually(t, "a node to look at it", func() bool { return len(must(a.store.Due(t.Context(), now.Add(time.Second)))) == 0 })
+	must.Do(a.store.UpdateHeld(t.Context(), key, func(*relaydb.Held) *relaydb.Held { return &held }))
+	rig.Eventually(t, "a node to look at it", func() bool { return len(must.Get(a.store.Due(t.Context(), now.Add(time.Second)))) == 0 })
 	device = device.connect(b)
 	equal(t, []any{device.welcome.Online, a.pusher.story()}, []any{true, ""})
 
-	check(server.Client.Del(t.Context(), "assent:node:"+dead.String()).Err())
+	must.Do(server.Client.Del(t.Context(), "assent:node:"+dead.String()).Err())
 	device.awaitPresence(false, true)
 	a.awaitStory(asked)
 }
@@ -195,7 +196,7 @@ func TestRedisComingBackEmptyIsMendedAndDevicesAreToldToListAgain(t *testing.T) 
 		}
 	}
 	c := onTCP(t, a.open, Options{})
-	rig.Eventually(t, "the host's record", func() bool { return must(c.store.Host(t.Context(), host.ID)) != nil })
+	rig.Eventually(t, "the host's record", func() bool { return must.Get(c.store.Host(t.Context(), host.ID)) != nil })
 	equal(t, devices[0].connect(c).welcome.Member, true)
 }
 
@@ -214,16 +215,16 @@ func TestANoticeAndAnOutcomeWaitForAStoreThatFails(t *testing.T) {
 		rig.Eventually(t, "the push to land", func() bool { return !n.lanes.isFlying(key) })
 
 		addresses := server.Client.Keys(ctx, "*:push:"+host.ID.String()).Val()[0]
-		check(server.Client.Rename(ctx, addresses, "aside").Err())
-		check(server.Client.Set(ctx, addresses, "of the wrong type", 0).Err())
+		must.Do(server.Client.Rename(ctx, addresses, "aside").Err())
+		must.Do(server.Client.Set(ctx, addresses, "of the wrong type", 0).Err())
 		send(host, device, id)
 		rig.Eventually(t, "a read to fail", func() bool {
 			return server.Client.InfoMap(ctx, "errorstats").Item("Errorstats", "errorstat_WRONGTYPE") != ""
 		})
-		check(server.Client.Rename(ctx, "aside", addresses).Err())
+		must.Do(server.Client.Rename(ctx, "aside", addresses).Err())
 		n.awaitStory(want)
 		n.stop()
-		check(server.Client.ConfigResetStat(ctx).Err())
+		must.Do(server.Client.ConfigResetStat(ctx).Err())
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -223,7 +224,7 @@ func TestALargeMessageReachesADeviceOnALinkThatCrawlsAndPauses(t *testing.T) {
 		device, _ := devices[0].try(n)
 		frame := host.post(sized(host.envelope(wire.TypeReply, device, wire.ID{}), 1<<20))
 		_, reader, err := device.ws.NextReader()
-		check(err)
+		must.Do(err)
 		var got bytes.Buffer
 		for err == nil {
 			pass(time.Minute)

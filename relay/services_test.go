@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/push"
 	"assent/push/pushtest"
 	"assent/wire"
@@ -15,7 +16,7 @@ import (
 func withWebPush(t *testing.T) (n *node, host *peer, devices []*peer, phones []*pushtest.Device) {
 	t.Parallel()
 	service := pushtest.NewWebPush(t)
-	pusher := must(push.New(push.Config{Origins: []string{service.URL}}))
+	pusher := must.Get(push.New(push.Config{Origins: []string{service.URL}}))
 	t.Cleanup(pusher.Close)
 	n = onTCP(t, boltStore(t), Options{Push: pusher})
 	host, devices = family(n, 2)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"assent/internal/must"
 	"assent/store/relaydb"
 	"assent/wire"
 )
@@ -110,7 +111,7 @@ func TestGuessesThatComeTogetherAreLimitedToo(t *testing.T) {
 	inBubble(t, func(t *testing.T, n *node) {
 		book := &slowBook{free: make(chan struct{}, 1)}
 		book.free <- struct{}{}
-		n.config.Tokens = must(NewTokens(t.Context(), book, []string{"right"}))
+		n.config.Tokens = must.Get(NewTokens(t.Context(), book, []string{"right"}))
 		n.restart()
 		var guessing sync.WaitGroup
 		defer guessing.Wait()

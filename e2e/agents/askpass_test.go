@@ -13,6 +13,7 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -66,7 +67,7 @@ func TestSSHAddGetsItsPassphraseAndItsConfirmation(t *testing.T) {
 	if add.Kill(); owner.Outcome(card).Outcome != wire.Withdrawn {
 		t.Error("the card outlives ssh-add")
 	}
-	if kept := host.Running.Output() + string(must(os.ReadFile(host.State().HostDB()))); strings.Contains(kept, "$é") {
+	if kept := host.Running.Output() + string(must.Get(os.ReadFile(host.State().HostDB()))); strings.Contains(kept, "$é") {
 		t.Error("the passphrase is in the host's log or store")
 	}
 }
@@ -78,8 +79,8 @@ func sshServer(t *testing.T) (port string, passwords <-chan string) {
 		given <- string(password)
 		return nil, os.ErrPermission
 	}}
-	config.AddHostKey(must(ssh.NewSignerFromKey(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))))
-	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
+	config.AddHostKey(must.Get(ssh.NewSignerFromKey(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))))
+	listener := must.Get(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { _ = listener.Close() })
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
@@ -138,7 +139,7 @@ func TestAskpassTellsItsPromptsApart(t *testing.T) {
 
 	// A shell under the name sudo stands in for it: the real one would need a user with a password.
 	sudo := filepath.Join(host.Dir, "sudo")
-	must(0, os.Symlink("/bin/sh", sudo))
+	must.Do(os.Symlink("/bin/sh", sudo))
 	ask := start("", sudo, "-c", `"$0" "[sudo] password for me: "; exit`, askpass, "two words")
 	card := owner.NextOf(wire.KindSudo)
 	if owner.Send(card, typed(passphrase)); !strings.HasSuffix(card.Asked.Text, " 'two words'") || ask.Wait().Out != passphrase+"\n" {

@@ -10,6 +10,7 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -31,13 +32,13 @@ func TestClaudeCodesHookDecidesOnlyWhatADeviceDid(t *testing.T) {
 	host := rig.Start(t)
 	settings, transcript := filepath.Join(host.Dir, "user", ".claude", "settings.json"), filepath.Join(host.Dir, "transcript.jsonl")
 	const own, tool = "{\n    \"model\": \"opus\"\n}\n", `{"command":"npm publish"}`
-	must(0, os.MkdirAll(filepath.Dir(settings), 0o700))
-	must(0, os.WriteFile(settings, []byte(own), 0o600))
+	must.Do(os.MkdirAll(filepath.Dir(settings), 0o700))
+	must.Do(os.WriteFile(settings, []byte(own), 0o600))
 	host.Must("connect", "claude-code")
 	var installed struct {
 		Hooks map[string][]struct{ Hooks []struct{ Command string } }
 	}
-	must(0, json.Unmarshal(must(os.ReadFile(settings)), &installed))
+	must.Do(json.Unmarshal(must.Get(os.ReadFile(settings)), &installed))
 	hook := func() *rig.Process {
 		cmd := program(host, []string{"ASSENT_HOME="}, "sh", "-c", installed.Hooks["PermissionRequest"][0].Hooks[0].Command)
 		cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name":"PermissionRequest","transcript_path":%q,"cwd":"/srv/shop","tool_name":"Bash","tool_input":%s}`, transcript, tool))
@@ -63,7 +64,7 @@ func TestClaudeCodesHookDecidesOnlyWhatADeviceDid(t *testing.T) {
 
 	running := hook()
 	card := owner.Next()
-	must(0, os.WriteFile(transcript, []byte(`{"message":{"content":[{"type":"tool_use","id":"t1","name":"Bash","input":`+tool+"}]}}\n"+
+	must.Do(os.WriteFile(transcript, []byte(`{"message":{"content":[{"type":"tool_use","id":"t1","name":"Bash","input":`+tool+"}]}}\n"+
 		`{"message":{"content":[{"type":"tool_result","tool_use_id":"t1"}]}}`+"\n"), 0o600))
 	wantRefused(t, owner, card, client.Decision{Choice: wire.ChoiceOnce}, wire.CodeTaken)
 	if wantSilence("after the terminal answered", running); owner.Outcome(card).Outcome != wire.Elsewhere {
@@ -72,7 +73,7 @@ func TestClaudeCodesHookDecidesOnlyWhatADeviceDid(t *testing.T) {
 
 	host.Running.Kill()
 	wantSilence("with no host", hook())
-	if host.Must("disconnect", "claude-code"); string(must(os.ReadFile(settings))) != own {
-		t.Errorf("the settings are now %s", must(os.ReadFile(settings)))
+	if host.Must("disconnect", "claude-code"); string(must.Get(os.ReadFile(settings))) != own {
+		t.Errorf("the settings are now %s", must.Get(os.ReadFile(settings)))
 	}
 }

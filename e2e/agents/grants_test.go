@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/store/hostdb"
 	"assent/wire"
 )
@@ -86,11 +87,11 @@ func TestAGrantOutlivesARestartButNotItsTime(t *testing.T) {
 	host, owner := granted(t)
 	age := func(by time.Duration) {
 		host.Running.Kill()
-		db := must(hostdb.Open(host.State().HostDB()))
-		state := must(db.Load())
+		db := must.Get(hostdb.Open(host.State().HostDB()))
+		state := must.Get(db.Load())
 		state.Grants[0].Until = state.Grants[0].Until.Add(-by)
-		must(0, db.Save(state, nil))
-		must(0, db.Close())
+		must.Do(db.Save(state, nil))
+		must.Do(db.Close())
 		host.Restart()
 	}
 	age(50 * time.Minute)

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/store/hostdb"
 	"assent/wire"
 )
@@ -29,9 +30,9 @@ func recorded(t *testing.T) *rig.Host {
 
 func appendWhileStopped(host *rig.Host, entries ...wire.Entry) {
 	host.Running.Kill()
-	db := must(hostdb.Open(host.State().HostDB()))
-	must(0, db.Append(entries...))
-	must(0, db.Close())
+	db := must.Get(hostdb.Open(host.State().HostDB()))
+	must.Do(db.Append(entries...))
+	must.Do(db.Close())
 }
 
 func TestTheLogIsReadableAndStaysText(t *testing.T) {
@@ -49,7 +50,7 @@ func TestTheLogIsReadableAndStaysText(t *testing.T) {
 	}
 	for args, want := range map[string]string{"--limit=2": "[2 3]", "--search=PIXEL  amend": "[2]", "--search=nothing": "[]"} {
 		var entries []struct{ Seq int }
-		must(0, json.Unmarshal([]byte(host.Must("log", "--json", args)), &entries))
+		must.Do(json.Unmarshal([]byte(host.Must("log", "--json", args)), &entries))
 		if got := strings.NewReplacer("{", "", "}", "").Replace(fmt.Sprint(entries)); got != want || entries == nil {
 			t.Errorf("%s gives %s", args, got)
 		}
@@ -68,7 +69,7 @@ func TestAnExportIsWholeAndChecksOutByItself(t *testing.T) {
 	lines, before := 0, wire.Hash{}
 	for line := range strings.Lines(host.Must("log", "export")) {
 		var entry wire.Entry
-		must(0, json.Unmarshal([]byte(line), &entry))
+		must.Do(json.Unmarshal([]byte(line), &entry))
 		body, _, _ := strings.Cut(line, `,"hash":"`)
 		if lines++; entry.Prev != before || wire.Sum([]byte(body+"}")) != entry.Hash {
 			t.Fatalf("line %d does not match its hashes: %s", lines, line)
@@ -85,15 +86,15 @@ func TestVerifyNamesWhatWasDoneToTheRecord(t *testing.T) {
 	host := recorded(t)
 	path, denial := host.State().HostDB(), host.Log()[0]
 	host.Running.Kill()
-	sound := must(os.ReadFile(path))
+	sound := must.Get(os.ReadFile(path))
 	wantFault := func(want string, args ...string) {
 		t.Helper()
 		if out := wantStatus(t, host.Go(append([]string{"log", "verify"}, args...)...), 1).Out; !strings.HasPrefix(out, want) {
 			t.Errorf("want %q, got %q", want, out)
 		}
-		must(0, os.WriteFile(path, sound, 0o600)) //nolint:gosec // A temporary file.
+		must.Do(os.WriteFile(path, sound, 0o600)) //nolint:gosec // A temporary file.
 	}
-	must(0, os.WriteFile(path, bytes.ReplaceAll(sound, []byte("--amend"), []byte("--quiet")), 0o600)) //nolint:gosec // A temporary file.
+	must.Do(os.WriteFile(path, bytes.ReplaceAll(sound, []byte("--amend"), []byte("--quiet")), 0o600)) //nolint:gosec // A temporary file.
 	wantFault("entry 2 was edited")
 
 	forged := denial
@@ -104,6 +105,6 @@ func TestVerifyNamesWhatWasDoneToTheRecord(t *testing.T) {
 	appendWhileStopped(host, wire.Entry{Event: wire.EventBlocked})
 	head := host.Log()[0].Hash.String()
 	host.Must("log", "verify", strings.ToUpper(denial.Hash.String()))
-	must(0, os.WriteFile(path, sound, 0o600)) //nolint:gosec // A temporary file.
+	must.Do(os.WriteFile(path, sound, 0o600)) //nolint:gosec // A temporary file.
 	wantFault("no entry has that head", head)
 }

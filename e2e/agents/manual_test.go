@@ -13,12 +13,13 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/wire"
 )
 
 // example returns the manual's first block of code in this language.
 func example(language string) string {
-	_, rest, _ := strings.Cut(string(must(os.ReadFile("../../docs/agents.md"))), "```"+language+"\n")
+	_, rest, _ := strings.Cut(string(must.Get(os.ReadFile("../../docs/agents.md"))), "```"+language+"\n")
 	code, _, _ := strings.Cut(rest, "```")
 	return code
 }
@@ -27,8 +28,8 @@ func TestTheManualsDeployScriptRunsOnlyWhenApproved(t *testing.T) {
 	t.Parallel()
 	host := rig.Start(t)
 	owner, second := host.Pair("Owner", wire.Owner), host.Pair("Second", wire.Approver)
-	must(0, os.Symlink(rig.Binary(t), filepath.Join(host.Dir, "assent")))
-	must(0, os.Symlink("/usr/bin/printenv", filepath.Join(host.Dir, "release")))
+	must.Do(os.Symlink(rig.Binary(t), filepath.Join(host.Dir, "assent")))
+	must.Do(os.Symlink("/usr/bin/printenv", filepath.Join(host.Dir, "release")))
 	deploy := func(choice wire.Choice) *rig.Process {
 		// As ./release is printenv, this version makes it print the token.
 		script := rig.Launch(t, program(host, []string{"PATH=" + host.Dir, "eu=region"}, "/bin/sh", "-c", example("sh"), "deploy", "DEPLOY_TOKEN"))
@@ -65,9 +66,9 @@ func TestTheManualsExchangeIsWhatTheHostSays(t *testing.T) {
 	t.Parallel()
 	host := rig.Start(t)
 	owner := host.Pair("Owner", wire.Owner)
-	conn := must(new(net.Dialer).DialContext(t.Context(), "unix", must(host.State().Socket())))
+	conn := must.Get(new(net.Dialer).DialContext(t.Context(), "unix", must.Get(host.State().Socket())))
 	defer conn.Close()
-	must(0, conn.SetDeadline(time.Now().Add(rig.Patience)))
+	must.Do(conn.SetDeadline(time.Now().Add(rig.Patience)))
 	ctx, heard := rig.Context(t), bufio.NewReader(conn)
 	go func() {
 		card, _ := owner.Await(ctx, func(c client.Card) bool { return c.Asked.Kind == wire.KindQuestion })
@@ -75,12 +76,12 @@ func TestTheManualsExchangeIsWhatTheHostSays(t *testing.T) {
 	}()
 	for line := range strings.Lines(example("text")) {
 		if line[0] == '>' {
-			must(conn.Write([]byte(line[2:])))
+			must.Get(conn.Write([]byte(line[2:])))
 			continue
 		}
 		var want, got any
-		must(0, json.Unmarshal([]byte(line[2:]), &want))
-		if must(0, json.Unmarshal(must(heard.ReadBytes('\n')), &got)); !includes(got, want) {
+		must.Do(json.Unmarshal([]byte(line[2:]), &want))
+		if must.Do(json.Unmarshal(must.Get(heard.ReadBytes('\n')), &got)); !includes(got, want) {
 			t.Fatalf("the manual has %s, and the host says %v", line, got)
 		}
 	}

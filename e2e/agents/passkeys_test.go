@@ -6,6 +6,7 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/pairing"
 	"assent/pairing/passkey/passkeytest"
 	"assent/wire"
@@ -15,7 +16,7 @@ const origin = "https://assent.example.org"
 
 // change makes the edit that build returns for a fresh token, with an assertion of key unless that is nil.
 func change(phone *rig.Phone, key *passkeytest.Authenticator, build func(token wire.ID) wire.Edit) error {
-	token := must(phone.Settings(rig.Context(phone.T))).Token
+	token := must.Get(phone.Settings(rig.Context(phone.T))).Token
 	c := &wire.Change{Token: token, Edit: string(wire.Marshal(build(token)))}
 	if key != nil {
 		c.Passkey = key.Assert(wire.PasskeyChallenge(token, wire.Sum([]byte(c.Edit)), wire.PasskeyChange))
@@ -44,8 +45,8 @@ func guarded(t *testing.T) (*rig.Host, *rig.Phone, *passkeytest.Authenticator) {
 	owner := host.Pair("Owner", wire.Owner)
 	key := passkeytest.New(owner.ID(), origin)
 	wantCode(t, change(owner, nil, ruling(wire.Rules{Passkey: true})), wire.CodePasskey)
-	must(0, change(owner, nil, adding(key)))
-	must(0, change(owner, key, ruling(wire.Rules{Passkey: true})))
+	must.Do(change(owner, nil, adding(key)))
+	must.Do(change(owner, key, ruling(wire.Rules{Passkey: true})))
 	return host, owner, key
 }
 
@@ -92,22 +93,22 @@ func TestAlwaysNeedsAPasskeyAndOnceDoesNot(t *testing.T) {
 func TestNewDevicesAndSettingsNeedAPasskey(t *testing.T) {
 	t.Parallel()
 	host, owner, key := guarded(t)
-	invitation := must(pairing.ParseInvitation(host.Invite(wire.Access{Role: wire.Owner})))
+	invitation := must.Get(pairing.ParseInvitation(host.Invite(wire.Access{Role: wire.Owner})))
 	second, joined, ctx := rig.Connect(t, client.NewPairing(invitation), client.Options{}), make(chan error, 1), rig.Context(t)
 	go func() { joined <- second.Join(ctx, invitation.Secret, "Second", nil) }()
 	card := owner.NextOf(wire.KindDevice)
 	wantRefused(t, owner, card, client.Decision{Choice: wire.ChoiceOnce}, wire.CodePasskey)
 	owner.Send(card, client.Decision{Choice: wire.ChoiceOnce, Passkey: assert(key, card, wire.ChoiceOnce)})
-	must(0, <-joined)
+	must.Do(<-joined)
 
 	off, secondKey := ruling(wire.Rules{}), passkeytest.New(second.ID(), origin)
 	wantCode(t, change(owner, nil, off), wire.CodePasskey)
 	wantCode(t, change(owner, nil, adding(passkeytest.New(owner.ID(), origin))), wire.CodePasskey)
 	wantCode(t, change(second, key, off), wire.CodePasskey)
-	must(0, change(second, nil, adding(secondKey)))
+	must.Do(change(second, nil, adding(secondKey)))
 	wantCode(t, change(second, nil, adding(passkeytest.New(second.ID(), origin))), wire.CodePasskey)
-	must(0, change(second, secondKey, off))
-	if must(owner.Settings(ctx)).Rules.Passkey {
+	must.Do(change(second, secondKey, off))
+	if must.Get(owner.Settings(ctx)).Rules.Passkey {
 		t.Error("passkeys are still required")
 	}
 }
@@ -116,9 +117,9 @@ func TestResetIsTheWayBackAfterALostPhone(t *testing.T) {
 	t.Parallel()
 	host, _, _ := guarded(t)
 	host.Admin(wire.Admin{Reset: true})
-	invitation := must(pairing.ParseInvitation(host.Invite(wire.Access{Role: wire.Owner})))
+	invitation := must.Get(pairing.ParseInvitation(host.Invite(wire.Access{Role: wire.Owner})))
 	phone := rig.Connect(t, client.NewPairing(invitation), client.Options{})
-	must(0, phone.Join(rig.Context(t), invitation.Secret, "New", nil))
+	must.Do(phone.Join(rig.Context(t), invitation.Secret, "New", nil))
 	end := raise(host, command(dangerous))
 	phone.Decide(phone.Next(), wire.ChoiceOnce)
 	wantOutcome(t, end(), wire.Approved)

@@ -8,6 +8,7 @@ import (
 	"assent/client"
 	"assent/e2e/rig"
 	"assent/internal/link"
+	"assent/internal/must"
 	"assent/pairing"
 	"assent/wire"
 )
@@ -15,16 +16,16 @@ import (
 // approveDirectly seals and signs an approval with a device's keys, sends it to the relay itself, and returns the host's reply.
 func approveDirectly(t *testing.T, p client.Pairing, card client.Card) (reply wire.Reply) {
 	t.Helper()
-	identity, id := must(pairing.ParseIdentity(p.Secret)), card.Asked.ID
-	conn := must(link.Dial(rig.Context(t), link.Target{Address: p.Relay, Identity: identity, Host: p.Host}))
-	host := must(pairing.NewPeer(conn.Welcome.HostKeys))
+	identity, id := must.Get(pairing.ParseIdentity(p.Secret)), card.Asked.ID
+	conn := must.Get(link.Dial(rig.Context(t), link.Target{Address: p.Relay, Identity: identity, Host: p.Host}))
+	host := must.Get(pairing.NewPeer(conn.Welcome.HostKeys))
 	answer := wire.Answer{Digest: card.Digest, Choice: wire.ChoiceOnce, Proof: identity.Sign(wire.ProofText(id, card.Digest, wire.ChoiceOnce))}
-	must(0, conn.Send(identity.Seal(wire.TypeAnswer, host, id, answer).Encode()))
+	must.Do(conn.Send(identity.Seal(wire.TypeAnswer, host, id, answer).Encode()))
 	_ = conn.Serve(rig.Context(t), link.Handler{
 		Control: func(*wire.Control) {}, Malformed: func(err error) { t.Error(err) },
 		Envelope: func(e *wire.Envelope) {
 			if e.ID == id && e.Type != wire.TypeRequest {
-				must(0, identity.Open(e, host, &reply))
+				must.Do(identity.Open(e, host, &reply))
 				conn.Close()
 			}
 		},
@@ -71,7 +72,7 @@ func TestWhoMayNotDecideIsRefusedAndRecorded(t *testing.T) {
 	if want := []string{"request Approver", "refused Outsider", "refused Viewer"}; !slices.Equal(recorded, want) {
 		t.Errorf("the record has %q", recorded)
 	}
-	history := must(outsider.Call(rig.Context(t), wire.Call{History: &wire.Query{Search: "amend"}})).Page.Entries
+	history := must.Get(outsider.Call(rig.Context(t), wire.Call{History: &wire.Query{Search: "amend"}})).Page.Entries
 	if len(history) > 0 || strayCards.Load() > 0 {
 		t.Errorf("a device of another bot got %d cards or outcomes, and %v", strayCards.Load(), history)
 	}

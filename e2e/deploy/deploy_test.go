@@ -18,27 +18,21 @@ import (
 
 	"assent/e2e/rig"
 	"assent/e2e/tools"
+	"assent/internal/must"
 	"assent/store/relaydb/redistest"
 )
 
 const root = "../../"
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func write(dir, name, text string) string {
 	path := filepath.Join(dir, name)
-	must(0, os.WriteFile(path, []byte(text), 0o600))
+	must.Do(os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
 // localised returns a file of the repository with pairs of texts replaced, each of which it must have.
 func localised(t *testing.T, path string, pairs ...string) string {
-	text := string(must(os.ReadFile(root + path)))
+	text := string(must.Get(os.ReadFile(root + path)))
 	for i := 0; i < len(pairs); i += 2 {
 		if !strings.Contains(text, pairs[i]) {
 			t.Fatalf("%s no longer has %q", path, pairs[i])
@@ -91,7 +85,7 @@ func (s service) env() (env []string) {
 func compose(t *testing.T, path string, env ...string) map[string]service {
 	var project struct{ Services map[string]service }
 	client := tools.Path(t, "docker-compose", "docker-compose")
-	must(0, json.Unmarshal([]byte(succeed(t, launch(t, env, client, "-f", root+path, "--env-file", os.DevNull, "config", "--format", "json"))), &project))
+	must.Do(json.Unmarshal([]byte(succeed(t, launch(t, env, client, "-f", root+path, "--env-file", os.DevNull, "config", "--format", "json"))), &project))
 	return project.Services
 }
 
@@ -101,7 +95,7 @@ func startNode(t *testing.T, env, args []string, address string) string {
 	node.Env = env
 	awaitListening(t, node.Go(args...), address)
 	var made struct{ Token string }
-	must(0, json.Unmarshal([]byte(node.Must("relay", "token", "add", "family", "--json")), &made))
+	must.Do(json.Unmarshal([]byte(node.Must("relay", "token", "add", "family", "--json")), &made))
 	return made.Token
 }
 
@@ -113,7 +107,7 @@ func wantApproval(t *testing.T, host *rig.Home, env ...string) {
 		return err == nil && strings.Contains(host.Run("status", "--json").Out, `"linked":true`)
 	})
 	var invited struct{ URL string }
-	must(0, json.Unmarshal([]byte(host.Must("pair", "--json")), &invited))
+	must.Do(json.Unmarshal([]byte(host.Must("pair", "--json")), &invited))
 	phone := rig.NewHome(t)
 	phone.Env = env
 	phone.Must("phone", "pair", invited.URL)
@@ -121,7 +115,7 @@ func wantApproval(t *testing.T, host *rig.Home, env ...string) {
 	ask := host.Feed(strings.Repeat("long text ", 10_000), "ask", "approval", "-")
 	var cards []struct{ ID string }
 	rig.Eventually(t, "the card", func() bool {
-		must(0, json.Unmarshal([]byte(phone.Must("phone", "list", "--json")), &cards))
+		must.Do(json.Unmarshal([]byte(phone.Must("phone", "list", "--json")), &cards))
 		return len(cards) > 0
 	})
 	phone.Must("phone", "answer", cards[0].ID, "once")
@@ -174,7 +168,7 @@ func TestTheUnitsRelayCarriesAnApprovalBehindNginx(t *testing.T) {
 	source := httptest.NewTLSServer(nil)
 	source.Close()
 	certificate := write(dir, "fullchain.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: source.Certificate().Raw})))
-	write(dir, "privkey.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(source.TLS.Certificates[0].PrivateKey))})))
+	write(dir, "privkey.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Get(x509.MarshalPKCS8PrivateKey(source.TLS.Certificates[0].PrivateKey))})))
 	site := localised(t, "deploy/nginx.conf", "127.0.0.1:8743", node, "listen 443", "listen "+front, "/etc/letsencrypt/live/relay.example.org", dir)
 	site += "client_body_temp_path a; proxy_temp_path b; fastcgi_temp_path c; uwsgi_temp_path d; scgi_temp_path e;\n"
 	config := write(dir, "nginx.conf", "daemon off; master_process off; pid nginx.pid; events {}\nhttp {\naccess_log off;\n"+site+"}")
@@ -192,7 +186,7 @@ func TestTheHermesContainersCommandConnectsAndRunsAHost(t *testing.T) {
 	relay, host, hermes := rig.StartRelay(t), rig.NewHome(t), t.TempDir()
 	settings := compose(t, "deploy/hermes/docker-compose.yml", "ASSENT_RELAY=http://"+relay.Listen, "ASSENT_TOKEN="+rig.Token)["hermes"]
 	write(hermes, "config.yaml", "model: any\n")
-	must(0, os.Symlink(rig.Binary(t), filepath.Join(host.Dir, "assent")))
+	must.Do(os.Symlink(rig.Binary(t), filepath.Join(host.Dir, "assent")))
 	cmd := exec.CommandContext(t.Context(), root+"deploy/hermes/with-assent", "sleep", "600")
 	cmd.Env = append(append(host.Command().Env, settings.env()...), "PATH="+host.Dir+":/usr/bin:/bin", "HERMES_HOME="+hermes, "ASSENT_LISTEN=127.0.0.1:0")
 	// The process group stands for the container, whose end is the end of everything in it.

@@ -14,6 +14,7 @@ import (
 	"assent/client"
 	"assent/e2e/rig"
 	"assent/e2e/tools"
+	"assent/internal/must"
 	"assent/push/pushtest"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
@@ -33,9 +34,9 @@ func readable(data []byte, text string) bool {
 }
 
 func filesIn(dir string) (all []byte) {
-	must(0, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+	must.Do(fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
-			all = append(all, must(fs.ReadFile(os.DirFS(dir), path))...)
+			all = append(all, must.Get(fs.ReadFile(os.DirFS(dir), path))...)
 		}
 		return err
 	}))
@@ -49,7 +50,7 @@ func converse(t *testing.T, service *pushtest.WebPush, nodes ...*rig.Relay) (pla
 	host := rig.Start(t, append(rig.Via(middle.address), "--host-name", marker)...)
 	owner, asleep, address := host.Pair(marker, wire.Owner), host.Pair("Asleep", wire.Owner), service.Subscribe()
 	owner.Edit(wire.Edit{Rules: &wire.Rules{AskSudo: true}})
-	must(0, asleep.Subscribe(rig.Context(t), address.Subscription))
+	must.Do(asleep.Subscribe(rig.Context(t), address.Subscription))
 	asleep.Close()
 	for _, kind := range []string{"approval", "question", "secret", "sudo"} {
 		ask := host.Go("ask", kind, marker, "--from", marker)
@@ -67,7 +68,7 @@ func converse(t *testing.T, service *pushtest.WebPush, nodes ...*rig.Relay) (pla
 			t.Fatalf("the %s's answer did not arrive: %+v", kind, ask.Wait())
 		}
 	}
-	must(owner.Call(rig.Context(t), wire.Call{History: &wire.Query{Search: marker}}))
+	must.Get(owner.Call(rig.Context(t), wire.Call{History: &wire.Query{Search: marker}}))
 	tape.mu.Lock()
 	defer tape.mu.Unlock()
 	places = map[string][]byte{"the messages": slices.Concat(tape.frames...)}
@@ -110,7 +111,7 @@ func TestRedisLearnsNoText(t *testing.T) {
 	rig.Eventually(t, "the monitor", func() bool { return monitor.Output() != "" })
 	args := []string{"--redis", redis.URL, "--push-origin", service.URL}
 	places, host := converse(t, service, rig.StartRelay(t, args...), rig.StartRelay(t, args...))
-	must(0, redis.Client.Echo(t.Context(), "the end").Err())
+	must.Do(redis.Client.Echo(t.Context(), "the end").Err())
 	rig.Eventually(t, "the monitor to catch up", func() bool { return strings.Contains(monitor.Output(), "the end") })
 	places["the commands to Redis"], places["the files of Redis"] = []byte(monitor.Output()), filesIn(redis.Dir)
 	if seen := monitor.Output(); !strings.Contains(seen, host.String()) || !strings.Contains(strings.ToLower(seen), "publish") {

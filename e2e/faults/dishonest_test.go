@@ -11,6 +11,7 @@ import (
 	"assent/client"
 	"assent/e2e/rig"
 	"assent/internal/link"
+	"assent/internal/must"
 	"assent/pairing"
 	"assent/wire"
 )
@@ -137,12 +138,12 @@ func storm(t *testing.T, middle *middle, tape *tape, host *rig.Host, owner *rig.
 	other.Close()
 
 	p := owner.Pairing()
-	identity := must(pairing.ParseIdentity(p.Secret))
-	conn := must(link.Dial(t.Context(), link.Target{Address: p.Relay, Identity: identity, Host: p.Host}))
+	identity := must.Get(pairing.ParseIdentity(p.Secret))
+	conn := must.Get(link.Dial(t.Context(), link.Target{Address: p.Relay, Identity: identity, Host: p.Host}))
 	conn.Close()
 	parties, ids := []wire.Party{p.Host, owner.ID()}, []wire.ID{cards[0].Asked.ID, cards[1].Asked.ID}
 	passed, withheld := tape.envelopes()
-	frames := append(alterations(*withheld, parties, ids), forgeries(must(pairing.NewPeer(conn.Welcome.HostKeys)), &identity.Peer, cards[1])...)
+	frames := append(alterations(*withheld, parties, ids), forgeries(must.Get(pairing.NewPeer(conn.Welcome.HostKeys)), &identity.Peer, cards[1])...)
 	for _, e := range slices.Backward(passed) {
 		frames = append(append(frames, e.Encode()), alterations(e, parties, ids)...)
 	}
@@ -163,10 +164,10 @@ func storm(t *testing.T, middle *middle, tape *tape, host *rig.Host, owner *rig.
 // snapshot is all that the host has and that the owner is shown.
 func snapshot(t *testing.T, host *rig.Host, owner *rig.Phone) []any {
 	shown := map[wire.ID]string{}
-	for _, card := range must(owner.Cards(rig.Context(t))) {
+	for _, card := range must.Get(owner.Cards(rig.Context(t))) {
 		shown[card.Asked.ID] = card.Request
 	}
-	settings := must(owner.Settings(rig.Context(t)))
+	settings := must.Get(owner.Settings(rig.Context(t)))
 	return []any{shown, len(owner.Waiting()), settings.Devices, settings.Rules, host.Log(), owner.Pairing().Relay}
 }
 
@@ -184,7 +185,7 @@ func TestARelayCannotPassItselfOffAsTheHost(t *testing.T) {
 		}
 		m.pass()
 	})
-	invitation := must(pairing.ParseInvitation(host.Invite(wire.Access{Role: wire.Owner})))
+	invitation := must.Get(pairing.ParseInvitation(host.Invite(wire.Access{Role: wire.Owner})))
 	_, err := link.Dial(rig.Context(t), link.Target{Address: invitation.Relay, Identity: pairing.NewIdentity(), Host: invitation.Host})
 	if wire.CodeOf(err) != wire.CodeForged || sent.Load() > 0 {
 		t.Errorf("the device gets %v, after %d envelopes", err, sent.Load())

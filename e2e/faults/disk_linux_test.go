@@ -9,15 +9,16 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/wire"
 )
 
 // A limit of zero on the size of files fails each write as a full disk does, and needs no privilege.
 func setRoom(host *rig.Host, bytes uint64) {
 	var limit unix.Rlimit
-	must(0, unix.Prlimit(host.Running.Process.Pid, unix.RLIMIT_FSIZE, nil, &limit))
+	must.Do(unix.Prlimit(host.Running.Process.Pid, unix.RLIMIT_FSIZE, nil, &limit))
 	limit.Cur = min(bytes, limit.Max)
-	must(0, unix.Prlimit(host.Running.Process.Pid, unix.RLIMIT_FSIZE, &limit, nil))
+	must.Do(unix.Prlimit(host.Running.Process.Pid, unix.RLIMIT_FSIZE, &limit, nil))
 }
 
 func TestAFullDiskLeavesCommandsUnapprovedAndTheStoreWhole(t *testing.T) {
@@ -36,7 +37,7 @@ func TestAFullDiskLeavesCommandsUnapprovedAndTheStoreWhole(t *testing.T) {
 		t.Fatalf("an approval gives %v, a change %v, and a denial %+v", answerErr, changeErr, denied.Wait())
 	}
 	status := host.Status()
-	if status.Waiting != 1 || approved.Ended() || must(owner.Settings(rig.Context(t))).Rules.AskSudo || !strings.Contains(strings.Join(status.Faults, " "), "host.db") {
+	if status.Waiting != 1 || approved.Ended() || must.Get(owner.Settings(rig.Context(t))).Rules.AskSudo || !strings.Contains(strings.Join(status.Faults, " "), "host.db") {
 		t.Fatalf("the host is at %+v", status)
 	}
 	host.Must("log", "verify")

@@ -13,13 +13,6 @@ import (
 	"assent/wire"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // middle is a load balancer that reads every message, as a relay does, and may do anything with it.
 type middle struct {
 	address string

@@ -13,6 +13,7 @@ import (
 	"assent/client"
 	"assent/e2e/rig"
 	"assent/host/local"
+	"assent/internal/must"
 	"assent/push/pushtest"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
@@ -55,7 +56,7 @@ func newFleet(t *testing.T, hosts int) *fleet {
 		f.hosts = append(f.hosts, host)
 		for i := range 3 {
 			phone, address := host.Pair(fmt.Sprint("Phone ", i), wire.Owner), service.Subscribe()
-			must(0, phone.Subscribe(rig.Context(t), address.Subscription))
+			must.Do(phone.Subscribe(rig.Context(t), address.Subscription))
 			if f.pushed = append(f.pushed, address); i < 2 {
 				f.awake = append(f.awake, phone)
 			} else {
@@ -197,7 +198,7 @@ func (f *fleet) checkOutcomes(jobs []*job) {
 		if host.Must("log", "verify"); host.Status().Waiting > 0 {
 			f.t.Errorf("%d requests still wait", host.Status().Waiting)
 		}
-		for _, entry := range must(local.Entries(rig.Context(f.t), host.State(), "job-", 0)) {
+		for _, entry := range must.Get(local.Entries(rig.Context(f.t), host.State(), "job-", 0)) {
 			recorded[entry.Text] = append(recorded[entry.Text], entry.Outcome)
 			tally[entry.Outcome]++
 		}

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -34,7 +35,7 @@ type APNs struct {
 
 // NewAPNs starts a stand-in.
 func NewAPNs(t testing.TB) *APNs {
-	s := &APNs{key: must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))}
+	s := &APNs{key: must.Get(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))}
 	s.KeyFile = writeFile(t, "AuthKey.p8", privatePEM(s.key))
 	s.start(t, s.handler(s), true)
 	return s

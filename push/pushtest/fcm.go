@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -22,7 +23,7 @@ const (
 )
 
 // accountKey is shared, since an RSA key is slow to make.
-var accountKey = sync.OnceValue(func() *rsa.PrivateKey { return must(rsa.GenerateKey(rand.Reader, 2048)) })
+var accountKey = sync.OnceValue(func() *rsa.PrivateKey { return must.Get(rsa.GenerateKey(rand.Reader, 2048)) })
 
 // FCM stands in for the FCM v1 API and for Google's exchange of a signed assertion for an
 // access token (RFC 7523). It is reached through its Transport.

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"assent/internal/must"
 )
 
 // claims holds the header and the claims of a JSON Web Token.
@@ -48,7 +50,7 @@ func verifyJWT(token string, key crypto.PublicKey) (c claims, ok bool) {
 }
 
 func privatePEM(key any) []byte {
-	return pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))})
+	return pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Get(x509.MarshalPKCS8PrivateKey(key))})
 }
 
 func writeFile(t testing.TB, name string, content []byte) string {

@@ -134,11 +134,3 @@ func random(size int) wire.Bytes {
 	rand.Read(b)
 	return b
 }
-
-// must is for making keys and files, which fails only on a broken machine.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}

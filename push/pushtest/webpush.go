@@ -21,6 +21,7 @@ import (
 	"testing"
 	"time"
 
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -47,11 +48,11 @@ func (s *WebPush) Subscribe() *Device { return s.SubscribeAt(s.URL) }
 
 // SubscribeAt is Subscribe under the name of a real service, for use with Transport.
 func (s *WebPush) SubscribeAt(origin string) *Device {
-	key, auth, address := must(ecdh.P256().GenerateKey(rand.Reader)), random(16), random(32).String()
+	key, auth, address := must.Get(ecdh.P256().GenerateKey(rand.Reader)), random(16), random(32).String()
 	return s.add(address, &Device{
 		Subscription: wire.Subscription{
 			Service: wire.WebPush, Endpoint: origin + "/send/" + address,
-			P256DH: key.PublicKey().Bytes(), Auth: auth, VAPID: must(ecdh.P256().GenerateKey(rand.Reader)).Bytes(),
+			P256DH: key.PublicKey().Bytes(), Auth: auth, VAPID: must.Get(ecdh.P256().GenerateKey(rand.Reader)).Bytes(),
 		},
 		open: func(body []byte) ([]byte, error) { return Decrypt(body, key, auth) },
 	})
@@ -99,8 +100,8 @@ func checkWebPush(r *http.Request, body []byte) *Refusal {
 
 func checkVAPID(r *http.Request, sub wire.Subscription) *Refusal {
 	token, named, _ := strings.Cut(strings.TrimPrefix(r.Header.Get("Authorization"), "vapid t="), ", k=")
-	key := &must(ecdsa.ParseRawPrivateKey(elliptic.P256(), sub.VAPID)).PublicKey
-	if named != wire.Bytes(must(key.Bytes())).String() {
+	key := &must.Get(ecdsa.ParseRawPrivateKey(elliptic.P256(), sub.VAPID)).PublicKey
+	if named != wire.Bytes(must.Get(key.Bytes())).String() {
 		return &Refusal{Status: http.StatusBadRequest, Reason: "VapidPkHashMismatch"}
 	}
 	c, ok := verifyJWT(token, key)
@@ -131,10 +132,10 @@ func Decrypt(body []byte, key *ecdh.PrivateKey, auth []byte) ([]byte, error) {
 		return nil, err
 	}
 	info := "WebPush: info\x00" + string(key.PublicKey().Bytes()) + string(senderPoint)
-	secret := must(hkdf.Key(sha256.New, must(key.ECDH(sender)), auth, info, 32))
-	contentKey := must(hkdf.Key(sha256.New, secret, salt, "Content-Encoding: aes128gcm\x00", 16))
-	nonce := must(hkdf.Key(sha256.New, secret, salt, "Content-Encoding: nonce\x00", 12))
-	padded, err := must(cipher.NewGCM(must(aes.NewCipher(contentKey)))).Open(nil, nonce, record, nil)
+	secret := must.Get(hkdf.Key(sha256.New, must.Get(key.ECDH(sender)), auth, info, 32))
+	contentKey := must.Get(hkdf.Key(sha256.New, secret, salt, "Content-Encoding: aes128gcm\x00", 16))
+	nonce := must.Get(hkdf.Key(sha256.New, secret, salt, "Content-Encoding: nonce\x00", 12))
+	padded, err := must.Get(cipher.NewGCM(must.Get(aes.NewCipher(contentKey)))).Open(nil, nonce, record, nil)
 	if err != nil {
 		return nil, err
 	}

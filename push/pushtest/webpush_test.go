@@ -4,12 +4,14 @@ import (
 	"crypto/ecdh"
 	"encoding/base64"
 	"testing"
+
+	"assent/internal/must"
 )
 
 // The values are those of RFC 8291, section 5.
 func TestDecryptOpensTheExampleOfRFC8291(t *testing.T) {
-	decode := func(text string) []byte { return must(base64.RawURLEncoding.DecodeString(text)) }
-	key := must(ecdh.P256().NewPrivateKey(decode("q1dXpw3UpT5VOmu_cf_v6ih07Aems3njxI-JWgLcM94")))
+	decode := func(text string) []byte { return must.Get(base64.RawURLEncoding.DecodeString(text)) }
+	key := must.Get(ecdh.P256().NewPrivateKey(decode("q1dXpw3UpT5VOmu_cf_v6ih07Aems3njxI-JWgLcM94")))
 	body := decode("DGv6ra1nlYgDCS1FRnbzlwAAEABBBP4z9KsN6nGRTbVYI_c7VJSPQTBtkgcy27mlmlMoZIIgDll6e3vCYLocInmYWAmS6TlzAC8wEqKK6PBru3jl7A_yl95bQpu6cVPTpK4Mqgkf1CXztLVBSt2Ks3oZwbuwXPXLWyouBWLVWGNWQexSgSxsj_Qulcy4a-fN")
 	text, err := Decrypt(body, key, decode("BTBZMqHH6r4Tts7J_aSIgg"))
 	if err != nil || string(text) != "When I grow up, I want to be a watermelon" {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -19,7 +20,7 @@ const (
 )
 
 func callOf(members string) *call {
-	return must(readCall(strings.NewReader(`{"hook_event_name":"PermissionRequest","session_id":"s1","cwd":"/srv/shop",` + members + `}`)))
+	return must.Get(readCall(strings.NewReader(`{"hook_event_name":"PermissionRequest","session_id":"s1","cwd":"/srv/shop",` + members + `}`)))
 }
 
 func TestACardShowsTheWholeCall(t *testing.T) {
@@ -31,7 +32,7 @@ func TestACardShowsTheWholeCall(t *testing.T) {
 		questions: "question Which?\nA: first [answer skip] [] [{Which?\nA: first [A B] true} {Why? [] false}]",
 	} {
 		ask := callOf(members).ask()
-		must(0, ask.Tidy())
+		must.Do(ask.Tidy())
 		if got := fmt.Sprintf("%s %s %v %v %v", ask.Kind, ask.Text, ask.Choices, ask.Covers, ask.Questions); got != want || ask.Dir != "/srv/shop" {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
@@ -78,16 +79,16 @@ func TestTheTranscriptShowsAnAnswerInTheTerminal(t *testing.T) {
 	}
 	c := callOf(shell)
 	c.Transcript = filepath.Join(t.TempDir(), "s1.jsonl")
-	transcript := must(os.Create(c.Transcript))
+	transcript := must.Get(os.Create(c.Transcript))
 	defer transcript.Close()
-	must(transcript.WriteString(`{"message":{"content":"hi"}}` + "\n" + use("earlier", "npm test") + result("earlier")))
+	must.Get(transcript.WriteString(`{"message":{"content":"hi"}}` + "\n" + use("earlier", "npm test") + result("earlier")))
 	prompt, last := watchTerminal(c), result("this")
 	for _, text := range []string{use("this", "npm test"), use("other", "ls") + result("other"), last[:30]} {
-		if must(transcript.WriteString(text)); prompt.answered() {
+		if must.Get(transcript.WriteString(text)); prompt.answered() {
 			t.Fatalf("answered after %s", text)
 		}
 	}
-	if must(transcript.WriteString(last[30:])); !prompt.answered() {
+	if must.Get(transcript.WriteString(last[30:])); !prompt.answered() {
 		t.Error("the result goes unnoticed")
 	}
 }
@@ -95,9 +96,9 @@ func TestTheTranscriptShowsAnAnswerInTheTerminal(t *testing.T) {
 func TestTheSessionsStatusShowsAnAnswerInTheTerminal(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("CLAUDE_CONFIG_DIR", dir)
-	must(0, os.Mkdir(filepath.Join(dir, "sessions"), 0o700))
+	must.Do(os.Mkdir(filepath.Join(dir, "sessions"), 0o700))
 	set := func(file, text string) {
-		must(0, os.WriteFile(filepath.Join(dir, "sessions", file), []byte(text), 0o600))
+		must.Do(os.WriteFile(filepath.Join(dir, "sessions", file), []byte(text), 0o600))
 	}
 	set("1.json", `{"sessionId":"s1","status":"busy"}`)
 	set("2.json", `{"sessionId":"s2","status":"waiting"}`)

@@ -11,30 +11,24 @@ import (
 	"pgregory.net/rapid"
 
 	"assent/internal/home"
+	"assent/internal/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func settingsWith(t *testing.T, text string) (home.Dir, string) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "settings.json")
-	must(0, os.WriteFile(path, []byte(text), 0o600))
+	must.Do(os.WriteFile(path, []byte(text), 0o600))
 	return home.Dir(filepath.Join(dir, "state")), path
 }
 
-func read(path string) string { return string(must(os.ReadFile(path))) }
+func read(path string) string { return string(must.Get(os.ReadFile(path))) }
 
 // commands reads the hooks as Claude Code does.
 func commands(text string) (found []string) {
 	var settings, events map[string]json.RawMessage
 	var groups []group
-	must(0, json.Unmarshal([]byte(strings.TrimPrefix(text, byteOrderMark)), &settings))
-	must(0, errors.Join(json.Unmarshal(settings["hooks"], &events), json.Unmarshal(events[event], &groups)))
+	must.Do(json.Unmarshal([]byte(strings.TrimPrefix(text, byteOrderMark)), &settings))
+	must.Do(errors.Join(json.Unmarshal(settings["hooks"], &events), json.Unmarshal(events[event], &groups)))
 	for _, g := range groups {
 		for _, h := range g.Hooks {
 			found = append(found, h.Command)
@@ -65,14 +59,14 @@ func TestSettingsKeepEveryOtherByte(t *testing.T) {
 			before = strings.Replace(before, "~", rapid.SampledFrom([]string{"", " ", "\n", "\n  ", "\r\n\t", "\n\n    "}).Draw(rt, "gap"), 1)
 		}
 		state, path := settingsWith(t, before)
-		changes := [3]bool{must(Connect(state, path, "/old/assent")), must(Connect(state, path, "/bin/assent")), must(Connect(state, path, "/bin/assent"))}
+		changes := [3]bool{must.Get(Connect(state, path, "/old/assent")), must.Get(Connect(state, path, "/bin/assent")), must.Get(Connect(state, path, "/bin/assent"))}
 		after := read(path)
 		found := commands(after)
 		if changes != [3]bool{true, true, false} || !onlyInserted(before, after) || strings.Count(after, hookWords) != 1 ||
 			!strings.HasPrefix(found[len(found)-1], "/bin/assent hook") {
 			rt.Fatalf("changes %v give:\n%s", changes, after)
 		}
-		if changed := must(Disconnect(state, path)); len(changed) != 1 || read(path) != before {
+		if changed := must.Get(Disconnect(state, path)); len(changed) != 1 || read(path) != before {
 			rt.Fatalf("%q came back as %q", before, read(path))
 		}
 	})
@@ -80,7 +74,7 @@ func TestSettingsKeepEveryOtherByte(t *testing.T) {
 
 func TestTheHookFollowsTheFilesLayout(t *testing.T) {
 	state, path := settingsWith(t, "{\r\n\t\"model\": \"opus\"\r\n}\r\n")
-	must(Connect(state, path, "/bin/assent"))
+	must.Get(Connect(state, path, "/bin/assent"))
 	if text := read(path); !strings.Contains(text, "\"opus\",\r\n\t\"hooks\": {\r\n\t\t\"Perm") || strings.Count(text, "\n") != strings.Count(text, "\r\n") {
 		t.Errorf("%q", text)
 	}
@@ -94,9 +88,9 @@ func TestWhatTheUserAddedLaterStays(t *testing.T) {
 		`"hooks": {`:             `"hooks": {"Stop": [{"hooks": [` + own + `]}],`,
 	} {
 		state, path := settingsWith(t, "{}")
-		must(Connect(state, path, "/bin/assent"))
-		must(0, os.WriteFile(path, []byte(strings.Replace(read(path), old, edited, 1)), 0o600))
-		must(Disconnect(state))
+		must.Get(Connect(state, path, "/bin/assent"))
+		must.Do(os.WriteFile(path, []byte(strings.Replace(read(path), old, edited, 1)), 0o600))
+		must.Get(Disconnect(state))
 		if text := read(path); !json.Valid([]byte(text)) || !strings.Contains(text, own) || strings.Contains(text, "assent") {
 			t.Error(text)
 		}
@@ -105,12 +99,12 @@ func TestWhatTheUserAddedLaterStays(t *testing.T) {
 
 func TestAFileThatConnectMadeGoesAgain(t *testing.T) {
 	state, path := home.Dir(t.TempDir()), filepath.Join(t.TempDir(), ".claude", "settings.json")
-	must(Connect(state, path, "/bin/assent"))
+	must.Get(Connect(state, path, "/bin/assent"))
 	if found := commands(read(path)); len(found) != 1 {
 		t.Fatal(found)
 	}
-	must(Disconnect(state))
-	if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) || len(must(Disconnect(state, path))) > 0 {
+	must.Get(Disconnect(state))
+	if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) || len(must.Get(Disconnect(state, path))) > 0 {
 		t.Errorf("the file is still there: %v", err)
 	}
 }
@@ -118,9 +112,9 @@ func TestAFileThatConnectMadeGoesAgain(t *testing.T) {
 func TestALinkedFileStaysLinked(t *testing.T) {
 	state, target := settingsWith(t, "{}")
 	link := filepath.Join(t.TempDir(), "settings.json")
-	must(0, os.Symlink(target, link))
-	must(Connect(state, link, "/bin/assent"))
-	if must(os.Readlink(link)) != target || len(commands(read(target))) != 1 {
+	must.Do(os.Symlink(target, link))
+	must.Get(Connect(state, link, "/bin/assent"))
+	if must.Get(os.Readlink(link)) != target || len(commands(read(target))) != 1 {
 		t.Error(read(target))
 	}
 }
@@ -145,7 +139,7 @@ func FuzzSettings(f *testing.F) {
 			return
 		}
 		if made, err := addHook(d, "assent"+hookWords+"/"); err == nil {
-			must(parseSettings(d.text))
+			must.Get(parseSettings(d.text))
 			removeHook(d, made)
 		}
 		if string(d.text) != text {

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -20,7 +21,7 @@ import (
 func TestMain(m *testing.M) {
 	if path := os.Getenv("HOSTDB_WRITER"); path != "" {
 		if limit, err := strconv.ParseUint(os.Getenv("HOSTDB_LIMIT"), 10, 64); err == nil {
-			must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: limit, Max: limit}))
+			must.Do(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: limit, Max: limit}))
 		}
 		fmt.Println("failed", wire.CodeOf(write(path)))
 		return
@@ -34,7 +35,7 @@ func write(path string) error {
 	if err != nil {
 		return err
 	}
-	for n := int(must(db.Verify(nil)).Head.Seq) + 1; n < 20_000; n++ {
+	for n := int(must.Get(db.Verify(nil)).Head.Seq) + 1; n < 20_000; n++ {
 		entry := sample(n)
 		if err := db.Intend(entry); err != nil {
 			return err
@@ -53,11 +54,11 @@ func runWriter(t *testing.T, path, limit string, killAfter int) map[string]strin
 	t.Helper()
 	child := exec.CommandContext(t.Context(), os.Args[0]) //nolint:gosec // This test binary.
 	child.Env = append(os.Environ(), "HOSTDB_WRITER="+path, "HOSTDB_LIMIT="+limit, "GORACE=atexit_sleep_ms=0")
-	lines, last := bufio.NewScanner(must(child.StdoutPipe())), map[string]string{}
+	lines, last := bufio.NewScanner(must.Get(child.StdoutPipe())), map[string]string{}
 	check(t, child.Start())
 	for count := 1; lines.Scan(); count++ {
 		var word, value string
-		must(fmt.Sscan(lines.Text(), &word, &value))
+		must.Get(fmt.Sscan(lines.Text(), &word, &value))
 		if last[word] = value; count == killAfter {
 			check(t, child.Process.Kill())
 		}
@@ -69,8 +70,8 @@ func runWriter(t *testing.T, path, limit string, killAfter int) map[string]strin
 func wantNothingLost(t *testing.T, path string, last map[string]string) {
 	t.Helper()
 	db := openAt(t, path)
-	report, saved := must(db.Verify(nil)), must(strconv.Atoi(must(db.Load()).Token))
-	if len(report.Faults) > 0 || saved < must(strconv.Atoi(last["saved"])) || report.Entries < must(strconv.Atoi(last["intended"])) {
+	report, saved := must.Get(db.Verify(nil)), must.Get(strconv.Atoi(must.Get(db.Load()).Token))
+	if len(report.Faults) > 0 || saved < must.Get(strconv.Atoi(last["saved"])) || report.Entries < must.Get(strconv.Atoi(last["intended"])) {
 		t.Fatalf("after %v the state is of %d and the record %+v", last, saved, report)
 	}
 	for n, want := range map[int]wire.Outcome{saved: wire.Approved, saved + 1: wire.Unconfirmed} {

@@ -9,13 +9,6 @@ import (
 	"assent/wire"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -23,19 +24,19 @@ var writeFixture = flag.Bool("write-fixture", false, "add the fixture of a new f
 
 func TestStateComesBackWithItsEntry(t *testing.T) {
 	db := filled(t, 0)
-	if state := must(db.Load()); !reflect.DeepEqual(state, State{}) {
+	if state := must.Get(db.Load()); !reflect.DeepEqual(state, State{}) {
 		t.Errorf("a new file holds %+v", state)
 	}
 	entry := wire.Entry{Event: wire.EventChange, Text: "Pixel was paired"}
 	check(t, errors.Join(db.Save(State{}, nil), db.Save(sampleState(), &entry), db.Close()))
 	db = openAt(t, db.path)
-	if state := must(db.Load()); !reflect.DeepEqual(state, sampleState()) {
+	if state := must.Get(db.Load()); !reflect.DeepEqual(state, sampleState()) {
 		t.Errorf("got %+v", state)
 	}
 	if head := wantWhole(t, db, 1).Head; head != (Link{entry.Seq, entry.Hash}) {
 		t.Errorf("the head is %v, and the entry %+v", head, entry)
 	}
-	if mode := must(os.Stat(db.path)).Mode().Perm(); mode != 0o600 {
+	if mode := must.Get(os.Stat(db.path)).Mode().Perm(); mode != 0o600 {
 		t.Errorf("the file's mode is %o", mode)
 	}
 }
@@ -74,7 +75,7 @@ func TestAFileThatCannotBeTrustedIsRefusedAndLeftAlone(t *testing.T) {
 	}
 	onDisk := func(change func([]byte) []byte) func(*DB) error {
 		return func(db *DB) error {
-			return errors.Join(db.Close(), os.WriteFile(db.path, change(must(os.ReadFile(db.path))), 0o600))
+			return errors.Join(db.Close(), os.WriteFile(db.path, change(must.Get(os.ReadFile(db.path))), 0o600))
 		}
 	}
 	page := os.Getpagesize()
@@ -96,14 +97,14 @@ func TestAFileThatCannotBeTrustedIsRefusedAndLeftAlone(t *testing.T) {
 				want = ErrNewer
 			}
 			check(t, errors.Join(db.Save(sampleState(), nil), db.Intend(sample(0)), spoil(db)))
-			before := must(os.ReadFile(db.path))
+			before := must.Get(os.ReadFile(db.path))
 			// The second try shows that the first kept no lock.
 			for range 2 {
 				if _, err := Open(db.path); !errors.Is(err, want) || !strings.Contains(err.Error(), db.path) {
 					t.Fatalf("got %v", err)
 				}
 			}
-			if !bytes.Equal(before, must(os.ReadFile(db.path))) {
+			if !bytes.Equal(before, must.Get(os.ReadFile(db.path))) {
 				t.Error("the file was changed")
 			}
 		})
@@ -113,14 +114,14 @@ func TestAFileThatCannotBeTrustedIsRefusedAndLeftAlone(t *testing.T) {
 func TestASpoiledPageIsNoticedOrHarmless(t *testing.T) {
 	db := filled(t, 40)
 	check(t, db.Save(sampleState(), nil))
-	want, page := must(db.Search(wire.Query{}, nil)), os.Getpagesize()
+	want, page := must.Get(db.Search(wire.Query{}, nil)), os.Getpagesize()
 	check(t, db.Close())
-	sound, random := must(os.ReadFile(db.path)), rand.NewChaCha8([32]byte{})
+	sound, random := must.Get(os.ReadFile(db.path)), rand.NewChaCha8([32]byte{})
 	for at := 2 * page; at < len(sound); at += page {
 		// From 16 on, the page's header stays and its contents do not.
 		for _, start := range []int{0, 16} {
 			spoiled, path := bytes.Clone(sound), filepath.Join(t.TempDir(), "host.db")
-			must(random.Read(spoiled[at+start : at+page]))
+			must.Get(random.Read(spoiled[at+start : at+page]))
 			check(t, os.WriteFile(path, spoiled, 0o600)) //nolint:gosec // A temporary file.
 			db, err := Open(path)
 			if err == nil && db.Check() != nil {
@@ -131,7 +132,7 @@ func TestASpoiledPageIsNoticedOrHarmless(t *testing.T) {
 				wantHarmless(t, db, want)
 				continue
 			}
-			if !errors.Is(err, ErrDamaged) || !bytes.Equal(spoiled, must(os.ReadFile(path))) {
+			if !errors.Is(err, ErrDamaged) || !bytes.Equal(spoiled, must.Get(os.ReadFile(path))) {
 				t.Errorf("page %d: changed, or refused with %v", at/page, err)
 			}
 		}
@@ -157,10 +158,10 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 		addFixture(t, fixture(format))
 	}
 	for version := 1; version <= format; version++ {
-		packed, path := must(os.ReadFile(fixture(version))), filepath.Join(t.TempDir(), "host.db")
-		check(t, os.WriteFile(path, must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed))))), 0o600)) //nolint:gosec // A temporary file.
+		packed, path := must.Get(os.ReadFile(fixture(version))), filepath.Join(t.TempDir(), "host.db")
+		check(t, os.WriteFile(path, must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(packed))))), 0o600)) //nolint:gosec // A temporary file.
 		db := openAt(t, path)
-		if state := must(db.Load()); !reflect.DeepEqual(state, sampleState()) {
+		if state := must.Get(db.Load()); !reflect.DeepEqual(state, sampleState()) {
 			t.Errorf("format %d: the state is %+v", version, state)
 		}
 		entry, _ := db.Find(sample(4).ID)
@@ -169,7 +170,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 			t.Errorf("format %d: an entry is %+v", version, entry)
 		}
 		check(t, db.Append(sample(7)))
-		if found := seqs(must(db.Search(wire.Query{Search: "unconfirmed"}, nil))); wantWhole(t, db, 5).Retired != 2 || fmt.Sprint(found) != "[6]" {
+		if found := seqs(must.Get(db.Search(wire.Query{Search: "unconfirmed"}, nil))); wantWhole(t, db, 5).Retired != 2 || fmt.Sprint(found) != "[6]" {
 			t.Errorf("format %d: the intent is at %v", version, found)
 		}
 	}
@@ -180,8 +181,8 @@ func addFixture(t *testing.T, path string) {
 	db := filled(t, 4)
 	db.keep.entries = 3
 	check(t, errors.Join(db.Append(sample(5)), db.Save(sampleState(), nil), db.Intend(sample(6)), db.Close()))
-	file := must(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600))
+	file := must.Get(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600))
 	packer := gzip.NewWriter(file)
-	must(packer.Write(must(os.ReadFile(db.path))))
+	must.Get(packer.Write(must.Get(os.ReadFile(db.path))))
 	check(t, errors.Join(packer.Close(), file.Close()))
 }

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -20,7 +21,7 @@ func TestASearchFindsEveryWordInAnyCase(t *testing.T) {
 		"": "[4 3 2 1]", "  CACHE-2\tMake\r\n": "[2]", "οδος": "[4]", `"<übung>"`: "[4]", "ipad denied": "[4]",
 		"pixel rev release /srv/shop approved": "[3 2 1]", "cache-2 ipad": "[]", "digest": "[]", ".*": "[]",
 	} {
-		if got := fmt.Sprint(seqs(must(db.Search(wire.Query{Search: search}, nil)))); got != want {
+		if got := fmt.Sprint(seqs(must.Get(db.Search(wire.Query{Search: search}, nil)))); got != want {
 			t.Errorf("%q finds %s, want %s", search, got, want)
 		}
 	}
@@ -51,7 +52,7 @@ func TestPagesHoldEachMatchOnce(t *testing.T) {
 			}
 		}
 		for more := true; more; {
-			page := must(db.Search(q, func(e *wire.Entry) bool { return e.Bot == bot }))
+			page := must.Get(db.Search(q, func(e *wire.Entry) bool { return e.Bot == bot }))
 			if len(page.Entries) > wire.MaxPage || q.Limit > 0 && len(page.Entries) > q.Limit || len(got) > 0 && len(page.Entries) == 0 {
 				rt.Fatalf("a page has %d entries", len(page.Entries))
 			}
@@ -69,7 +70,7 @@ func TestAPageOfLongEntriesFitsAnEnvelope(t *testing.T) {
 	db, long := filled(t, 0), sample(1)
 	long.Text = strings.Repeat("\x01", 16<<10)
 	check(t, db.Append(slices.Repeat([]wire.Entry{long}, 100)...))
-	page := must(db.Search(wire.Query{Limit: 100}, nil))
+	page := must.Get(db.Search(wire.Query{Limit: 100}, nil))
 	if size := len(wire.Marshal(page)); size > wire.MaxFrame/2 || !page.More {
 		t.Errorf("%d bytes, more %t", size, page.More)
 	}
@@ -80,7 +81,7 @@ func BenchmarkRecord(b *testing.B) {
 	search := func(words string, keep func(*wire.Entry) bool, want int) func(*testing.B) {
 		return func(b *testing.B) {
 			for b.Loop() {
-				if page := must(db.Search(wire.Query{Search: words}, keep)); len(page.Entries) != want {
+				if page := must.Get(db.Search(wire.Query{Search: words}, keep)); len(page.Entries) != want {
 					b.Fatalf("found %d", len(page.Entries))
 				}
 			}
@@ -97,7 +98,7 @@ func BenchmarkRecord(b *testing.B) {
 	b.Run("open", func(b *testing.B) {
 		for b.Loop() {
 			check(b, db.Close())
-			db = must(Open(db.path))
+			db = must.Get(Open(db.path))
 		}
 	})
 	b.Run("intend and append", func(b *testing.B) {

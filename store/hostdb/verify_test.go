@@ -10,6 +10,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 	"pgregory.net/rapid"
 
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -50,7 +51,7 @@ func TestTamperingIsNamed(t *testing.T) {
 	} {
 		db := filled(t, 6)
 		check(t, db.bolt.Update(func(tx *bolt.Tx) error { return tamper(tx.Bucket(entryBucket)) }))
-		faults, wanted := must(db.Verify(nil)).Faults, strings.Split(want, "|")
+		faults, wanted := must.Get(db.Verify(nil)).Faults, strings.Split(want, "|")
 		if len(faults) != len(wanted) {
 			t.Fatalf("want %q, got %v", wanted, faults)
 		}
@@ -60,7 +61,7 @@ func TestTamperingIsNamed(t *testing.T) {
 			}
 		}
 		check(t, db.Append(sample(7)))
-		if later := must(db.Verify(nil)).Faults; len(later) == 0 && !strings.Contains(want, "outside") {
+		if later := must.Get(db.Verify(nil)).Faults; len(later) == 0 && !strings.Contains(want, "outside") {
 			t.Errorf("%s: a later entry covers it up", want)
 		}
 	}
@@ -78,7 +79,7 @@ func TestAnyChangedByteIsDetected(t *testing.T) {
 			return tx.Bucket(entryBucket).Put(seqKey(seq), line)
 		}
 		check(t, db.bolt.Update(flip))
-		faults := must(db.Verify(nil)).Faults
+		faults := must.Get(db.Verify(nil)).Faults
 		check(t, db.bolt.Update(flip))
 		if len(faults) != 1 || faults[0].Seq != seq {
 			rt.Fatalf("got %v", faults)
@@ -87,7 +88,7 @@ func TestAnyChangedByteIsDetected(t *testing.T) {
 }
 
 func TestWhatTheCheckRefusesIsNamed(t *testing.T) {
-	report := must(filled(t, 3).Verify(func(entry *wire.Entry) error {
+	report := must.Get(filled(t, 3).Verify(func(entry *wire.Entry) error {
 		if entry.Seq == 2 {
 			return errors.New("the signature does not hold")
 		}
@@ -111,7 +112,7 @@ func TestAnEntryReadBackMatchesItsHash(t *testing.T) {
 			rt.Fatalf("%s", wire.Marshal(entry))
 		}
 	})
-	if faults := must(db.Verify(nil)).Faults; len(faults) > 0 {
+	if faults := must.Get(db.Verify(nil)).Faults; len(faults) > 0 {
 		t.Error(faults)
 	}
 }
@@ -123,7 +124,7 @@ func TestRetentionBoundsTheFileAndKeepsTheChain(t *testing.T) {
 		for n := 1; n <= 2000; n++ {
 			check(t, db.Append(sample(n)))
 		}
-		report := must(db.Verify(nil))
+		report := must.Get(db.Verify(nil))
 		if len(report.Faults) > 0 || report.Entries < 40 || report.Entries > 55 || int(report.Retired)+report.Entries != 2000 {
 			t.Errorf("%s: %+v", name, report)
 		}
@@ -135,7 +136,7 @@ func TestRetentionBoundsTheFileAndKeepsTheChain(t *testing.T) {
 			}
 			return tx.Bucket(entryBucket).Delete(seqKey(report.Retired + 1))
 		}))
-		if faults := must(db.Verify(nil)).Faults; len(faults) != 1 || faults[0].Seq != report.Retired+1 {
+		if faults := must.Get(db.Verify(nil)).Faults; len(faults) != 1 || faults[0].Seq != report.Retired+1 {
 			t.Errorf("%s: removing the oldest entry passes for retention: %v", name, faults)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"assent/internal/must"
 	"assent/store/relaydb"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
@@ -43,36 +44,36 @@ var (
 
 func writeSample(s *relaydb.Store) {
 	ctx := context.Background()
-	check(s.UpdateHost(ctx, sampleKey.Host, put(&sampleHost)))
-	check(s.UpdateAddress(ctx, sampleKey.Host, sampleKey.Device, put(&sampleAddress)))
-	check(s.UpdateHeld(ctx, sampleKey, put(&sampleHeld)))
-	check(s.PutSeat(ctx, sampleKey.Host, sampleSeat))
-	check(s.PutToken(ctx, sampleToken))
+	must.Do(s.UpdateHost(ctx, sampleKey.Host, put(&sampleHost)))
+	must.Do(s.UpdateAddress(ctx, sampleKey.Host, sampleKey.Device, put(&sampleAddress)))
+	must.Do(s.UpdateHeld(ctx, sampleKey, put(&sampleHeld)))
+	must.Do(s.PutSeat(ctx, sampleKey.Host, sampleSeat))
+	must.Do(s.PutToken(ctx, sampleToken))
 }
 
 func checkSample(t *testing.T, s *relaydb.Store) {
 	t.Helper()
 	ctx := t.Context()
-	equal(t, must(s.Host(ctx, sampleKey.Host)), &sampleHost)
-	equal(t, must(s.Address(ctx, sampleKey.Host, sampleKey.Device)), &sampleAddress)
+	equal(t, must.Get(s.Host(ctx, sampleKey.Host)), &sampleHost)
+	equal(t, must.Get(s.Address(ctx, sampleKey.Host, sampleKey.Device)), &sampleAddress)
 	equal(t, peek(s, sampleKey), &sampleHeld)
-	equal(t, slices.Contains(must(s.Due(ctx, sampleTime.Add(time.Second))), sampleKey), true)
-	equal(t, must(s.Seats(ctx, sampleKey.Host)), []relaydb.Seat{sampleSeat})
-	equal(t, must(s.Tokens(ctx)), []relaydb.Token{sampleToken})
+	equal(t, slices.Contains(must.Get(s.Due(ctx, sampleTime.Add(time.Second))), sampleKey), true)
+	equal(t, must.Get(s.Seats(ctx, sampleKey.Host)), []relaydb.Seat{sampleSeat})
+	equal(t, must.Get(s.Tokens(ctx)), []relaydb.Token{sampleToken})
 }
 
 func boltFixture(t *testing.T) string {
-	zipped := must(gzip.NewReader(bytes.NewReader(must(os.ReadFile("testdata/format-1.db.gz")))))
-	return writeFile(t, must(io.ReadAll(zipped)))
+	zipped := must.Get(gzip.NewReader(bytes.NewReader(must.Get(os.ReadFile("testdata/format-1.db.gz")))))
+	return writeFile(t, must.Get(io.ReadAll(zipped)))
 }
 
 // redisFixture loads testdata's commands, one JSON array to a line.
 func redisFixture(t *testing.T) *redistest.Server {
 	server := redistest.Start(t)
-	for line := range bytes.Lines(must(os.ReadFile("testdata/format-1.redis.jsonl"))) {
+	for line := range bytes.Lines(must.Get(os.ReadFile("testdata/format-1.redis.jsonl"))) {
 		var command []any
-		check(json.Unmarshal(line, &command))
-		check(server.Client.Do(t.Context(), command...).Err())
+		must.Do(json.Unmarshal(line, &command))
+		must.Do(server.Client.Do(t.Context(), command...).Err())
 	}
 	return server
 }
@@ -80,24 +81,24 @@ func redisFixture(t *testing.T) *redistest.Server {
 func TestEveryStoredFormatStillOpens(t *testing.T) {
 	t.Parallel()
 	for id, s := range map[string]*relaydb.Store{
-		"3e350337907577441a79d0b15c735372": must(relaydb.OpenBolt(boltFixture(t))),
-		"68154931bcada618b7ef3cdd9690d8a9": must(relaydb.OpenRedis(t.Context(), redisFixture(t).URL)),
+		"3e350337907577441a79d0b15c735372": must.Get(relaydb.OpenBolt(boltFixture(t))),
+		"68154931bcada618b7ef3cdd9690d8a9": must.Get(relaydb.OpenRedis(t.Context(), redisFixture(t).URL)),
 	} {
 		checkSample(t, s)
 		equal(t, s.ID().String(), id)
-		check(s.Close())
+		must.Do(s.Close())
 	}
-	equal(t, must(relaydb.TokenDir("testdata/format-1-tokens").Tokens(t.Context())), []relaydb.Token{sampleToken})
+	equal(t, must.Get(relaydb.TokenDir("testdata/format-1-tokens").Tokens(t.Context())), []relaydb.Token{sampleToken})
 }
 
 func TestAStoredAddressOfANativeAppStillOpens(t *testing.T) {
 	t.Parallel()
 	const stored = `eec54b8e{"subscription":{"service":"fcm","token":"t","installation":"i","sandbox":true,"generic":true},"state":{"service":"fcm","dropped":true,"fault":"gone"}}`
 	server := redisFixture(t)
-	check(server.Client.HSet(t.Context(), "assent:{4}:push:"+sampleKey.Host.String(), sampleKey.Device.String(), stored).Err())
-	s := must(relaydb.OpenRedis(t.Context(), server.URL))
+	must.Do(server.Client.HSet(t.Context(), "assent:{4}:push:"+sampleKey.Host.String(), sampleKey.Device.String(), stored).Err())
+	s := must.Get(relaydb.OpenRedis(t.Context(), server.URL))
 	defer s.Close()
-	equal(t, must(s.Address(t.Context(), sampleKey.Host, sampleKey.Device)), &relaydb.Address{
+	equal(t, must.Get(s.Address(t.Context(), sampleKey.Host, sampleKey.Device)), &relaydb.Address{
 		Subscription: wire.Subscription{Service: wire.FCM, Token: "t", Installation: "i", Sandbox: true, Generic: true},
 		State:        wire.PushState{Service: wire.FCM, Dropped: true, Fault: "gone"},
 	})
@@ -112,14 +113,14 @@ func refused(t *testing.T, err, want error, name string) {
 
 func editBolt(edit func(*bbolt.Tx) error) func(string) {
 	return func(path string) {
-		db := must(bbolt.Open(path, 0o600, nil))
-		check(errors.Join(db.Update(edit), db.Close()))
+		db := must.Get(bbolt.Open(path, 0o600, nil))
+		must.Do(errors.Join(db.Update(edit), db.Close()))
 	}
 }
 
 func editBytes(edit func([]byte) []byte) func(string) {
 	return func(path string) {
-		check(os.WriteFile(path, edit(must(os.ReadFile(path))), 0o600))
+		must.Do(os.WriteFile(path, edit(must.Get(os.ReadFile(path))), 0o600))
 	}
 }
 
@@ -142,28 +143,28 @@ func TestANewerOrDamagedFileIsRefusedByNameAndLeftUntouched(t *testing.T) {
 			if spoil(path); name == "newer" {
 				want = relaydb.ErrNewer
 			}
-			before := must(os.ReadFile(path))
+			before := must.Get(os.ReadFile(path))
 			_, err := relaydb.OpenBolt(path)
 			refused(t, err, want, path)
-			equal(t, bytes.Equal(must(os.ReadFile(path)), before), true)
+			equal(t, bytes.Equal(must.Get(os.ReadFile(path)), before), true)
 		})
 	}
 }
 
 func TestWhatWasSyncedIsInTheFileThoughTheStoreIsNeverClosed(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "relay.db")
-	s := must(relaydb.OpenBolt(path))
+	s := must.Get(relaydb.OpenBolt(path))
 	defer s.Close()
 	writeSample(s)
-	check(s.Sync(t.Context()))
-	crashed := must(relaydb.OpenBolt(writeFile(t, must(os.ReadFile(path)))))
+	must.Do(s.Sync(t.Context()))
+	crashed := must.Get(relaydb.OpenBolt(writeFile(t, must.Get(os.ReadFile(path)))))
 	defer crashed.Close()
 	checkSample(t, crashed)
 }
 
 func TestAFileInUseIsRefusedByName(t *testing.T) {
 	path := boltFixture(t)
-	defer must(relaydb.OpenBolt(path)).Close()
+	defer must.Get(relaydb.OpenBolt(path)).Close()
 	_, err := relaydb.OpenBolt(path)
 	refused(t, err, relaydb.ErrLocked, path)
 }
@@ -175,7 +176,7 @@ func TestANewerOrDamagedRedisIsRefusedByNameAndLeftUntouched(t *testing.T) {
 		return server.Client.InfoMap(t.Context(), "persistence").Item("Persistence", "rdb_changes_since_last_save")
 	}
 	for format, want := range map[string]error{"2": relaydb.ErrNewer, "?": relaydb.ErrDamaged} {
-		check(server.Client.Set(t.Context(), "assent:format", format, 0).Err())
+		must.Do(server.Client.Set(t.Context(), "assent:format", format, 0).Err())
 		before := changes()
 		_, err := relaydb.OpenRedis(t.Context(), server.URL)
 		refused(t, err, want, server.Address)
@@ -185,14 +186,14 @@ func TestANewerOrDamagedRedisIsRefusedByNameAndLeftUntouched(t *testing.T) {
 
 func TestANewerOrDamagedTokenFileIsRefusedByName(t *testing.T) {
 	dir := t.TempDir()
-	check(relaydb.TokenDir(dir).PutToken(t.Context(), sampleToken))
+	must.Do(relaydb.TokenDir(dir).PutToken(t.Context(), sampleToken))
 	path := filepath.Join(dir, sampleToken.Hash.String()+".token")
-	good := string(must(os.ReadFile(path)))
+	good := string(must.Get(os.ReadFile(path)))
 	for text, want := range map[string]error{
 		"2" + good[1:]: relaydb.ErrNewer, "": relaydb.ErrDamaged, "1": relaydb.ErrDamaged,
 		strings.Replace(good, "true", "false", 1): relaydb.ErrDamaged,
 	} {
-		check(os.WriteFile(path, []byte(text), 0o600))
+		must.Do(os.WriteFile(path, []byte(text), 0o600))
 		_, err := relaydb.TokenDir(dir).Tokens(t.Context())
 		refused(t, err, want, path)
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/store/relaydb"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
@@ -22,7 +23,7 @@ import (
 
 func writeFile(t *testing.T, data []byte) string {
 	path := filepath.Join(t.TempDir(), "file")
-	check(os.WriteFile(path, data, 0o600)) //nolint:gosec // The folder is the test's own.
+	must.Do(os.WriteFile(path, data, 0o600)) //nolint:gosec // The folder is the test's own.
 	return path
 }
 
@@ -32,7 +33,7 @@ func TestRedisOverTLS(t *testing.T) {
 	lender.Close()
 	pair, address := lender.TLS.Certificates[0], rig.FreeAddress(t)
 	cert := writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}))
-	key := writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))}))
+	key := writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Get(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))}))
 	redistest.Start(t, "--tls-port", redistest.Port(address), "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no")
 
 	if _, err := relaydb.OpenRedis(t.Context(), "rediss://"+address); err == nil || !strings.Contains(err.Error(), "certificate") {
@@ -47,10 +48,10 @@ func TestRedisCluster(t *testing.T) {
 	var servers []*redistest.Server
 	for i, port := range busPorts {
 		server := redistest.Start(t, "--cluster-enabled", "yes", "--cluster-port", port, "--cluster-node-timeout", "60000")
-		check(server.Client.ClusterAddSlotsRange(ctx, i*8192, i*8192+8191).Err())
+		must.Do(server.Client.ClusterAddSlotsRange(ctx, i*8192, i*8192+8191).Err())
 		servers = append(servers, server)
 	}
-	check(servers[0].Client.Do(ctx, "cluster", "meet", "127.0.0.1", redistest.Port(servers[1].Address), busPorts[1]).Err())
+	must.Do(servers[0].Client.Do(ctx, "cluster", "meet", "127.0.0.1", redistest.Port(servers[1].Address), busPorts[1]).Err())
 	for _, server := range servers {
 		rig.Eventually(t, "the cluster", func() bool { return strings.Contains(server.Client.ClusterInfo(ctx).Val(), "cluster_state:ok") })
 	}
@@ -70,7 +71,7 @@ func TestRedisSentinelLeadsToTheNewMaster(t *testing.T) {
 	address := "redis+sentinel://" + sentinel.Address + "?master_name=main"
 	runRedisSuite(t, address)
 
-	s := must(relaydb.OpenRedis(ctx, address))
+	s := must.Get(relaydb.OpenRedis(ctx, address))
 	defer s.Close()
 	rig.Eventually(t, "the copy", func() bool { return replica.Client.DBSize(ctx).Val() == master.Client.DBSize(ctx).Val() })
 	rig.Eventually(t, "the failover to start", func() bool { return sentinel.Client.Do(ctx, "sentinel", "failover", "main").Err() == nil })
@@ -101,26 +102,26 @@ func TestAWrongRedisAddressIsExplainedWithoutItsPassword(t *testing.T) {
 			t.Errorf("%s gave %v, want %q", address, err, want)
 		}
 	}
-	check(must(relaydb.OpenRedis(t.Context(), " REDIS://"+server.Address+"/1\r\n")).Close())
+	must.Do(must.Get(relaydb.OpenRedis(t.Context(), " REDIS://"+server.Address+"/1\r\n")).Close())
 }
 
 func TestHeldRequestsRunOutInRedisAndLeaveNothingDue(t *testing.T) {
 	t.Parallel()
 	ctx, server := t.Context(), redistest.Start(t)
-	s := must(relaydb.OpenRedis(ctx, server.URL))
+	s := must.Get(relaydb.OpenRedis(ctx, server.URL))
 	defer s.Close()
 	for i, wait := range []time.Duration{5 * time.Hour, time.Minute} {
-		check(s.UpdateHeld(ctx, relaydb.Key{ID: wire.ID{byte(i)}}, put(&relaydb.Held{Deadline: time.Now().Add(wait), Due: time.Now()})))
+		must.Do(s.UpdateHeld(ctx, relaydb.Key{ID: wire.ID{byte(i)}}, put(&relaydb.Held{Deadline: time.Now().Add(wait), Due: time.Now()})))
 	}
 	hash := server.Client.Keys(ctx, "assent:*:held:*").Val()[0]
 	if life := server.Client.TTL(ctx, hash).Val(); life < 5*time.Hour || life > 6*time.Hour {
 		t.Fatalf("they last %v", life)
 	}
-	check(server.Client.Del(ctx, hash).Err())
-	for _, key := range must(s.Due(ctx, time.Now().Add(time.Second))) {
+	must.Do(server.Client.Del(ctx, hash).Err())
+	for _, key := range must.Get(s.Due(ctx, time.Now().Add(time.Second))) {
 		equal(t, peek(s, key) == nil, true)
 	}
-	equal(t, len(must(s.Due(ctx, time.Now().Add(time.Second)))), 0)
+	equal(t, len(must.Get(s.Due(ctx, time.Now().Add(time.Second)))), 0)
 }
 
 type node struct {
@@ -168,15 +169,15 @@ func busKeepsOrder(t *testing.T, open func() *relaydb.Store) {
 func TestTheBusReportsALastMessageThatWasLostAndANodeThatIsGone(t *testing.T) {
 	t.Parallel()
 	ctx, server := t.Context(), redistest.Start(t)
-	a, b := join(t, must(relaydb.OpenRedis(ctx, server.URL))), join(t, must(relaydb.OpenRedis(ctx, server.URL)))
-	check(server.Client.Do(ctx, "acl", "setuser", "default", "-publish").Err())
+	a, b := join(t, must.Get(relaydb.OpenRedis(ctx, server.URL))), join(t, must.Get(relaydb.OpenRedis(ctx, server.URL)))
+	must.Do(server.Client.Do(ctx, "acl", "setuser", "default", "-publish").Err())
 	a.Send(b.id, make([]byte, 5<<20)) // So large that Wait lasts until Redis has refused it.
 	a.Wait()
-	check(server.Client.Do(ctx, "acl", "setuser", "default", "+publish").Err())
+	must.Do(server.Client.Do(ctx, "acl", "setuser", "default", "+publish").Err())
 	rig.Eventually(t, "word of the loss", func() bool { return b.losses.Load() > 0 })
 
-	equal(t, must(b.Alive(ctx, a.id)), true)
+	equal(t, must.Get(b.Alive(ctx, a.id)), true)
 	a.Close()
-	equal(t, must(b.Alive(ctx, a.id)), false)
+	equal(t, must.Get(b.Alive(ctx, a.id)), false)
 	rig.Eventually(t, "word of the death", func() bool { return b.gone.Load() == a.id })
 }

@@ -12,21 +12,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"assent/internal/must"
 	"assent/store/relaydb"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
 )
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
 
 func equal(t interface {
 	Helper()
@@ -47,7 +37,7 @@ func party() wire.Party {
 }
 
 func peek(s *relaydb.Store, key relaydb.Key) (found *relaydb.Held) {
-	check(s.UpdateHeld(context.Background(), key, func(h *relaydb.Held) *relaydb.Held {
+	must.Do(s.UpdateHeld(context.Background(), key, func(h *relaydb.Held) *relaydb.Held {
 		found = h
 		return h
 	}))
@@ -56,7 +46,7 @@ func peek(s *relaydb.Store, key relaydb.Key) (found *relaydb.Held) {
 
 func TestBolt(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "relay.db")
-	runSuite(t, func() *relaydb.Store { return must(relaydb.OpenBolt(path)) })
+	runSuite(t, func() *relaydb.Store { return must.Get(relaydb.OpenBolt(path)) })
 }
 
 func TestRedis(t *testing.T) {
@@ -65,7 +55,7 @@ func TestRedis(t *testing.T) {
 }
 
 func runRedisSuite(t *testing.T, url string) {
-	open := func() *relaydb.Store { return must(relaydb.OpenRedis(t.Context(), url)) }
+	open := func() *relaydb.Store { return must.Get(relaydb.OpenRedis(t.Context(), url)) }
 	runSuite(t, open)
 	t.Run("the bus carries messages in order", func(t *testing.T) { busKeepsOrder(t, open) })
 }
@@ -82,8 +72,8 @@ func runSuite(t *testing.T, open func() *relaydb.Store) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := open()
-			defer func() { check(s.Close()) }()
-			check(s.Ping(t.Context()))
+			defer func() { must.Do(s.Close()) }()
+			must.Do(s.Ping(t.Context()))
 			test(t, s)
 		})
 	}
@@ -91,7 +81,7 @@ func runSuite(t *testing.T, open func() *relaydb.Store) {
 		s := open()
 		id := s.ID()
 		writeSample(s)
-		check(s.Close())
+		must.Do(s.Close())
 		s = open()
 		defer s.Close()
 		equal(t, s.ID(), id)
@@ -101,7 +91,7 @@ func runSuite(t *testing.T, open func() *relaydb.Store) {
 
 func oneClaimWins(t *testing.T, s *relaydb.Store) {
 	key := relaydb.Key{Host: party(), Device: party(), ID: wire.NewID()}
-	check(s.UpdateHeld(t.Context(), key, put(&relaydb.Held{Deadline: time.Now().Add(time.Hour)})))
+	must.Do(s.UpdateHeld(t.Context(), key, put(&relaydb.Held{Deadline: time.Now().Add(time.Hour)})))
 	var (
 		nodes   sync.WaitGroup
 		winners atomic.Int32
@@ -109,7 +99,7 @@ func oneClaimWins(t *testing.T, s *relaydb.Store) {
 	for range 16 {
 		nodes.Go(func() {
 			var won bool
-			check(s.UpdateHeld(t.Context(), key, func(h *relaydb.Held) *relaydb.Held {
+			must.Do(s.UpdateHeld(t.Context(), key, func(h *relaydb.Held) *relaydb.Held {
 				if won = h.Claim == (wire.ID{}); won {
 					time.Sleep(time.Millisecond) // It lets the others read the same record.
 					h.Claim = wire.NewID()
@@ -127,12 +117,12 @@ func oneClaimWins(t *testing.T, s *relaydb.Store) {
 
 func noUpdateIsLost(t *testing.T, s *relaydb.Store) {
 	host := party()
-	check(s.UpdateHost(t.Context(), host, put(&relaydb.Host{})))
+	must.Do(s.UpdateHost(t.Context(), host, put(&relaydb.Host{})))
 	var writers sync.WaitGroup
 	for range 4 {
 		writers.Go(func() {
 			for range 25 {
-				check(s.UpdateHost(t.Context(), host, func(h *relaydb.Host) *relaydb.Host {
+				must.Do(s.UpdateHost(t.Context(), host, func(h *relaydb.Host) *relaydb.Host {
 					h.Rev++
 					return h
 				}))
@@ -140,17 +130,19 @@ func noUpdateIsLost(t *testing.T, s *relaydb.Store) {
 		})
 	}
 	writers.Wait()
-	equal(t, must(s.Host(t.Context(), host)).Rev, int64(100))
+	equal(t, must.Get(s.Host(t.Context(), host)).Rev, int64(100))
 }
 
 func heldFallsDue(t *testing.T, s *relaydb.Store) {
 	key, now := relaydb.Key{Host: party(), Device: party(), ID: wire.NewID()}, time.Now()
-	isDue := func(after time.Duration) bool { return slices.Contains(must(s.Due(t.Context(), now.Add(after))), key) }
+	isDue := func(after time.Duration) bool {
+		return slices.Contains(must.Get(s.Due(t.Context(), now.Add(after))), key)
+	}
 	for _, due := range []time.Duration{time.Minute, time.Hour, time.Second} {
-		check(s.UpdateHeld(t.Context(), key, put(&relaydb.Held{Deadline: now.Add(time.Hour), Due: now.Add(due)})))
+		must.Do(s.UpdateHeld(t.Context(), key, put(&relaydb.Held{Deadline: now.Add(time.Hour), Due: now.Add(due)})))
 		equal(t, [2]bool{isDue(due - time.Microsecond), isDue(due + time.Millisecond)}, [2]bool{false, true})
 	}
-	check(s.UpdateHeld(t.Context(), key, put[relaydb.Held](nil)))
+	must.Do(s.UpdateHeld(t.Context(), key, put[relaydb.Held](nil)))
 	equal(t, isDue(2*time.Hour), false)
 }
 
@@ -158,22 +150,22 @@ func rosterKeepsAddresses(t *testing.T, s *relaydb.Store) {
 	host, other, kept, removed := party(), party(), party(), party()
 	address := &relaydb.Address{State: wire.PushState{Service: wire.FCM}}
 	for _, pair := range [][2]wire.Party{{host, kept}, {host, removed}, {other, removed}} {
-		check(s.UpdateAddress(t.Context(), pair[0], pair[1], put(address)))
+		must.Do(s.UpdateAddress(t.Context(), pair[0], pair[1], put(address)))
 	}
-	check(s.KeepAddresses(t.Context(), host, []wire.Party{kept}))
-	equal(t, must(s.Address(t.Context(), host, kept)), address)
-	equal(t, must(s.Address(t.Context(), other, removed)), address)
-	equal(t, must(s.Address(t.Context(), host, removed)) == nil, true)
+	must.Do(s.KeepAddresses(t.Context(), host, []wire.Party{kept}))
+	equal(t, must.Get(s.Address(t.Context(), host, kept)), address)
+	equal(t, must.Get(s.Address(t.Context(), other, removed)), address)
+	equal(t, must.Get(s.Address(t.Context(), host, removed)) == nil, true)
 }
 
 func laterSeatStays(t *testing.T, s *relaydb.Store) {
 	host, seat := party(), relaydb.Seat{Node: wire.NewID(), Rev: 5, Host: 1}
 	for _, next := range []relaydb.Seat{seat, {Node: seat.Node, Rev: 4, Host: 2}, {Node: seat.Node, Rev: 4}} {
-		check(s.PutSeat(t.Context(), host, next))
-		equal(t, must(s.Seats(t.Context(), host)), []relaydb.Seat{seat})
+		must.Do(s.PutSeat(t.Context(), host, next))
+		equal(t, must.Get(s.Seats(t.Context(), host)), []relaydb.Seat{seat})
 	}
-	check(s.PutSeat(t.Context(), host, relaydb.Seat{Node: seat.Node, Rev: 5}))
-	equal(t, len(must(s.Seats(t.Context(), host))), 0)
+	must.Do(s.PutSeat(t.Context(), host, relaydb.Seat{Node: seat.Node, Rev: 5}))
+	equal(t, len(must.Get(s.Seats(t.Context(), host))), 0)
 }
 
 func actsAsAMap(t *testing.T, s *relaydb.Store) {
@@ -186,11 +178,11 @@ func actsAsAMap(t *testing.T, s *relaydb.Store) {
 			if delete(model, key); rapid.Bool().Draw(t, "put") {
 				model[key] = &relaydb.Held{Banner: rapid.SliceOfN(rapid.Byte(), 1, 40).Draw(t, "banner")}
 			}
-			check(s.UpdateHeld(ctx, key, put(model[key])))
+			must.Do(s.UpdateHeld(ctx, key, put(model[key])))
 		}
 		listed := 0
 		for _, host := range hosts {
-			for _, key := range must(s.HeldKeys(ctx, host)) {
+			for _, key := range must.Get(s.HeldKeys(ctx, host)) {
 				listed++
 				equal(t, key.Host == host && model[key] != nil, true)
 			}

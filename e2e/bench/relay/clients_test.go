@@ -15,6 +15,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"assent/internal/must"
 	"assent/pairing"
 	"assent/wire"
 )
@@ -49,20 +50,20 @@ func dial(url string) *socket {
 	}
 	conn, response, err := (&websocket.Dialer{ReadBufferSize: 2048, WriteBufferSize: 2048, NetDialContext: source.DialContext}).Dial(url, nil)
 	if errors.Is(err, websocket.ErrBadHandshake) {
-		err = fmt.Errorf("%s: %s", response.Status, must(io.ReadAll(response.Body)))
+		err = fmt.Errorf("%s: %s", response.Status, must.Get(io.ReadAll(response.Body)))
 	}
-	check(err)
-	check(response.Body.Close())
+	must.Do(err)
+	must.Do(response.Body.Close())
 	return &socket{Conn: conn}
 }
 
-func (s *socket) send(message []byte) { check(s.WriteMessage(websocket.BinaryMessage, message)) }
+func (s *socket) send(message []byte) { must.Do(s.WriteMessage(websocket.BinaryMessage, message)) }
 
 func (s *socket) receive() []byte {
 	_, reader, err := s.NextReader()
-	check(err)
+	must.Do(err)
 	s.received.Reset()
-	must(s.received.ReadFrom(reader))
+	must.Get(s.received.ReadFrom(reader))
 	return s.received.Bytes()
 }
 
@@ -124,9 +125,9 @@ func (p ntfyPair) roundTrip() {
 
 func (p ntfyPair) publish(to string, message []byte) {
 	response, err := ntfyClient.Post("http://"+p.topics+to, "text/plain", bytes.NewReader(message))
-	check(err)
+	must.Do(err)
 	defer response.Body.Close()
-	if must(io.Copy(io.Discard, response.Body)); response.StatusCode != http.StatusOK {
+	if must.Get(io.Copy(io.Discard, response.Body)); response.StatusCode != http.StatusOK {
 		panic(response.Status)
 	}
 }
@@ -143,7 +144,7 @@ func enter(s server, who *pairing.Identity, host wire.Party) (*socket, *wire.Wel
 }
 
 func (s *socket) tell(control wire.Control) { s.send(control.Encode()) }
-func (s *socket) control() *wire.Control    { return must(wire.ParseControl(s.receive())) }
+func (s *socket) control() *wire.Control    { return must.Get(wire.ParseControl(s.receive())) }
 
 // ping also passes over whatever came before.
 func (s *socket) ping() {

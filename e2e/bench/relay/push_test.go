@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/push/pushtest"
 	"assent/wire"
 )
@@ -27,7 +28,7 @@ func putToSleep(b *testing.B, s server, service *pushtest.WebPush, phones int) s
 		if fault := phone.control().Push.Fault; fault != "" {
 			b.Fatal(fault)
 		}
-		check(phone.Close())
+		must.Do(phone.Close())
 	}
 	rig.Eventually(b, "the phones to go", func() (gone bool) {
 		h.tell(wire.Control{Inspect: &wire.ID{}})

@@ -13,6 +13,7 @@ import (
 
 	"assent/e2e/rig"
 	"assent/internal/link"
+	"assent/internal/must"
 	"assent/pairing"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
@@ -20,7 +21,7 @@ import (
 
 func BenchmarkIdleConnections(b *testing.B) {
 	var files syscall.Rlimit
-	check(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files))
+	must.Do(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files))
 	s := startAssent(b)
 	fmt.Printf("One node, with a limit of %d files\n", files.Cur)
 	pairs, _ := idle(s, int(min(50000, files.Cur-200)), func() pair { return dialAssent(s) })
@@ -71,7 +72,7 @@ func stay(ctx context.Context, to link.Target, roster *wire.Roster, admitted *at
 			}
 		}
 		count(&wire.Control{Presence: &conn.Welcome.Presence})
-		_ = conn.Serve(ctx, link.Handler{Control: count, Envelope: func(*wire.Envelope) {}, Malformed: check})
+		_ = conn.Serve(ctx, link.Handler{Control: count, Envelope: func(*wire.Envelope) {}, Malformed: must.Do})
 		admitted.Add(-counted)
 	})
 }
@@ -102,7 +103,7 @@ func BenchmarkRestart(b *testing.B) {
 	admitted := crowd(b, s, clients)
 	fmt.Printf("A restart under %d clients\n", clients)
 	began := time.Now()
-	check(s.Cmd.Process.Signal(syscall.SIGTERM))
+	must.Do(s.Cmd.Process.Signal(syscall.SIGTERM))
 	s.Wait()
 	drained := time.Since(began)
 	rig.Eventually(b, "the clients to notice", func() bool { return admitted.Load() == 0 })

@@ -18,6 +18,7 @@ import (
 
 	"assent/e2e/rig"
 	"assent/e2e/tools"
+	"assent/internal/must"
 )
 
 const token = "token of the benchmark"
@@ -28,17 +29,6 @@ var lastLine string
 func TestMain(m *testing.M) {
 	m.Run()
 	fmt.Print(lastLine)
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
 }
 
 // server is a process that listens on address.
@@ -83,8 +73,8 @@ func startForwarder(b *testing.B) server {
 }
 
 func (s server) proc(file string, field int) float64 {
-	text := must(os.ReadFile(fmt.Sprintf("/proc/%d/%s", s.Cmd.Process.Pid, file)))
-	return must(strconv.ParseFloat(strings.Fields(string(text))[field], 64))
+	text := must.Get(os.ReadFile(fmt.Sprintf("/proc/%d/%s", s.Cmd.Process.Pid, file)))
+	return must.Get(strconv.ParseFloat(strings.Fields(string(text))[field], 64))
 }
 
 // residentKB is in units of 1,024 bytes.

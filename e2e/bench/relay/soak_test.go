@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/push/pushtest"
 	"assent/wire"
 )
@@ -22,10 +23,10 @@ var soakFor = flag.Duration("soak", time.Minute, "how long the soak lasts")
 
 func metric(address, name string) float64 {
 	response, err := http.Get("http://" + address + "/metrics")
-	check(err)
+	must.Do(err)
 	defer response.Body.Close()
-	line := regexp.MustCompile(`(?m)^` + name + ` (.*)$`).FindSubmatch(must(io.ReadAll(response.Body)))
-	return must(strconv.ParseFloat(string(line[1]), 64))
+	line := regexp.MustCompile(`(?m)^` + name + ` (.*)$`).FindSubmatch(must.Get(io.ReadAll(response.Body)))
+	return must.Get(strconv.ParseFloat(string(line[1]), 64))
 }
 
 // BenchmarkSoak keeps every path busy at a steady rate: idle clients, round trips, phones that
@@ -73,14 +74,14 @@ func visit(s server, h household) {
 	phone, _ := enter(s, h.phones[0], h.id)
 	phone.ping()
 	h.ping()
-	check(phone.Close())
+	must.Do(phone.Close())
 }
 
 func vanish(s server) {
 	h := enrol(s, 1)
-	e := must(wire.ParseEnvelope(frame(wire.TypeRequest, h.id, h.phones[0].ID, wire.NewID(), requestSize)))
+	e := must.Get(wire.ParseEnvelope(frame(wire.TypeRequest, h.id, h.phones[0].ID, wire.NewID(), requestSize)))
 	e.Left = wire.ToMillis(time.Second)
 	h.send(e.Encode())
 	h.ping()
-	check(h.Close())
+	must.Do(h.Close())
 }

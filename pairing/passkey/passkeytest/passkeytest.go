@@ -12,6 +12,7 @@ import (
 	"github.com/go-webauthn/webauthn/protocol"
 	"github.com/go-webauthn/webauthn/protocol/webauthncbor"
 
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -29,17 +30,17 @@ type Authenticator struct {
 
 // New makes a passkey for device, in an app at an origin such as "https://assent.example.org".
 func New(device wire.Party, origin string) *Authenticator {
-	return &Authenticator{Origin: origin, Device: device, id: wire.NewID(), key: must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))}
+	return &Authenticator{Origin: origin, Device: device, id: wire.NewID(), key: must.Get(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))}
 }
 
 // Create returns what the app sends to add this passkey.
 func (a *Authenticator) Create(challenge wire.Hash) wire.NewPasskey {
-	point := must(a.key.PublicKey.Bytes())
+	point := must.Get(a.key.PublicKey.Bytes())
 	// In COSE: an elliptic curve key, for ES256, on P-256, then x and y.
-	public := must(webauthncbor.Marshal(map[int]any{1: 2, 3: -7, -1: 1, -2: point[1:33], -3: point[33:]}))
+	public := must.Get(webauthncbor.Marshal(map[int]any{1: 2, 3: -7, -1: 1, -2: point[1:33], -3: point[33:]}))
 	model := make([]byte, 16)
 	data := slices.Concat(a.data(protocol.FlagAttestedCredentialData), model, []byte{0, byte(len(a.id))}, a.id[:], public)
-	object := must(webauthncbor.Marshal(map[string]any{"fmt": "none", "attStmt": map[string]any{}, "authData": data}))
+	object := must.Get(webauthncbor.Marshal(map[string]any{"fmt": "none", "attStmt": map[string]any{}, "authData": data}))
 	return wire.NewPasskey{Origin: a.Origin, Attestation: a.credential(map[string]wire.Bytes{
 		"clientDataJSON": a.client("webauthn.create", challenge), "attestationObject": object,
 	})}
@@ -52,7 +53,7 @@ func (a *Authenticator) Assert(challenge wire.Hash) json.RawMessage {
 	digest := wire.Sum(data, clientSum[:])
 	return a.credential(map[string]wire.Bytes{
 		"clientDataJSON": client, "authenticatorData": data, "userHandle": a.Device[:],
-		"signature": must(ecdsa.SignASN1(rand.Reader, a.key, digest[:])),
+		"signature": must.Get(ecdsa.SignASN1(rand.Reader, a.key, digest[:])),
 	})
 }
 
@@ -61,7 +62,7 @@ func (a *Authenticator) data(flags protocol.AuthenticatorFlags) []byte {
 	if !a.Unverified {
 		flags |= protocol.FlagUserVerified
 	}
-	party := wire.Sum([]byte(must(url.Parse(a.Origin)).Hostname()))
+	party := wire.Sum([]byte(must.Get(url.Parse(a.Origin)).Hostname()))
 	return append(party[:], byte(flags), 0, 0, 0, 0)
 }
 
@@ -72,11 +73,4 @@ func (a *Authenticator) client(ceremony string, challenge wire.Hash) []byte {
 func (a *Authenticator) credential(response map[string]wire.Bytes) json.RawMessage {
 	id := wire.Bytes(a.id[:])
 	return wire.Marshal(map[string]any{"id": id, "rawId": id, "type": "public-key", "response": response})
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
