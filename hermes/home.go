@@ -37,7 +37,7 @@ func Find(dir string) (Home, error) {
 	if err != nil {
 		return "", err
 	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() { //nolint:gosec // The user names this folder.
 		return "", fmt.Errorf("%w at %s: run Hermes once, or name its folder with --hermes-home", ErrNotFound, dir)
 	}
 	if above := filepath.Dir(dir); filepath.Base(above) == "profiles" && inhabited(filepath.Dir(above)) {
@@ -90,6 +90,6 @@ func inhabited(dir string) bool {
 }
 
 func exists(path string) bool {
-	_, err := os.Lstat(path)
+	_, err := os.Lstat(path) //nolint:gosec // It is in the folder that the user named.
 	return err == nil
 }

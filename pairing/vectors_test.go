@@ -51,7 +51,7 @@ type vectors struct {
 
 func party(i *Identity) vectorParty { return vectorParty{i.Secret(), i.Keys, i.ID, i.ID.Code()} }
 
-func makeVectors(t *testing.T) vectors {
+func makeVectors() vectors {
 	host, device, valueKey, id := NewIdentity(), NewIdentity(), NewValueKey(), wire.NewID()
 	request := wire.Request{ID: id, SealTo: valueKey.Public(), Ask: wire.Ask{Kind: wire.KindSudo, Text: "sudo echo \"é <b> \u202e\r\n😀\""}}
 	v := vectors{Host: party(host), Device: party(device), ID: id, Request: string(wire.Marshal(request))}
@@ -87,7 +87,7 @@ func makeVectors(t *testing.T) vectors {
 
 func TestSharedVectors(t *testing.T) {
 	if *update {
-		must.Do(os.WriteFile("testdata/vectors.json", must.Get(json.MarshalIndent(makeVectors(t), "", " ")), 0o600))
+		must.Do(os.WriteFile("testdata/vectors.json", must.Get(json.MarshalIndent(makeVectors(), "", " ")), 0o600))
 	}
 	var v vectors
 	must.Do(json.Unmarshal(must.Get(os.ReadFile("testdata/vectors.json")), &v))
