@@ -1,6 +1,6 @@
 # Each part of the project adds to these in its own file under .make/.
 # BUILD_NEEDS, TEST_NEEDS, UNIT_TESTS, LINTS and BENCHES are lists of targets.
-VERSION := 0.1.0
+VERSION := 0.1.1
 TOOLS ?= $(HOME)/.cache/assent-tools
 export ASSENT_TEST_TOOLS := $(TOOLS)
 GO_BUILD = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"

@@ -1,3 +1,3 @@
 name: assent
-version: 0.1.0
+version: 0.1.1
 description: Puts approvals, passwords, secrets and questions on your phone, and brings the answers back.
