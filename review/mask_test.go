@@ -1,6 +1,7 @@
 package review_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -80,6 +81,12 @@ var maskExamples = []string{
 	"TOKEN=‹abc›`id`; TOKEN=\"‹abc›$(id)\"; TOKEN=‹abc›;id; TOKEN=‹abc›|id; TOKEN= id",
 	`bash -c PASSWORD='‹x›; id'`,
 	"execute_code <<'PY'\nsecret = 'reboot'\nterminal(secret)\nPY",
+	`python3 -c "secret = 'DROP TABLE users'; cursor.execute(secret)"`,
+	`docker exec shop-auth "poweroff"`,
+	`docker compose exec -T auth python3 manage.py flush; kubectl -n prod exec -it auth-token-1 python3`,
+	`ssh -F config -i deploy_key webserver; ssh -l root shop-auth-prod python3 wipe.py`,
+	`docker exec -it cache redis-cli -h db auth ‹hunter2›; ssh web app config set api_key ‹hunter2›; docker run -e X=1 --secret ‹hunter2› app`,
+	`docker run --rm tunnel authtoken ‹0123456789abcdef›`,
 	`TOKEN=reboot; $TOKEN`,
 	`PASSWORD='rm -rf x'; eval "$PASSWORD"`,
 	`X=Bearer frobnicate; X=a:Bearer frobnicate; Authorization=Bearer frobnicate`,
@@ -121,6 +128,19 @@ func TestMaskFinishesOnAMebibyteOfRepeats(t *testing.T) {
 	for _, unit := range []string{"-u=", "-u/", "key=", "a://b:", "token '", "echo a", "<token>", "<token ", "name=token ", "set a_key "} {
 		if text := "curl " + strings.Repeat(unit, 1<<20/len(unit)); len(review.Mask(text)) != len(text) {
 			t.Errorf("%q: something was covered", unit)
+		}
+	}
+}
+
+func TestMaskReadsNoPartOfAScriptOverAndOver(t *testing.T) {
+	const levels = 40
+	nested := strings.Repeat("echo line\n", 1<<16)
+	for level := range levels {
+		nested = fmt.Sprintf("sh <<E%d\n$(%s)\nE%[1]d\n", level, nested)
+	}
+	for _, script := range []string{"sudo " + strings.Repeat("a <<<b ", 1<<17), nested} {
+		if masked := review.Mask("TOKEN=abcdef0123456789 x\n" + script); masked != "TOKEN=*** x\n"+script {
+			t.Errorf("the script became %.60q", masked)
 		}
 	}
 }

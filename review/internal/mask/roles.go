@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"assent/review/internal/grammar"
+	"assent/review/internal/lazy"
 )
 
 var (
@@ -48,6 +49,8 @@ type roles struct {
 	// text is what is being parsed, which starts at base, within depth other shells.
 	text        string
 	base, depth int
+	// allowance is how many more bytes may be read again. A heredoc in a substitution is met once for each one around it.
+	allowance int
 }
 
 // coverable returns how far c can be covered without hiding anything that runs.
@@ -84,16 +87,28 @@ func plainPhrase(text string) bool {
 
 func readRoles(text string) roles {
 	r := roles{programs: map[int]bool{}, data: map[int]int{}, assigned: map[string][]int{}, decisive: map[string]bool{}}
+	r.allowance = maxNesting * len(text)
 	r.read(text, 0)
 	for name := range r.decisive {
 		for _, start := range r.assigned[name] {
 			r.keepAt(start)
 		}
 	}
-	// Neither execute_code nor a cursor's execute is exec.
-	text = strings.ReplaceAll(text, "execute", "")
-	r.scriptRuns = r.scripted && slices.ContainsFunc(runners, func(name string) bool { return strings.Contains(text, name) })
+	r.scriptRuns = r.scripted && runsValues(text)
 	return r
+}
+
+// executed is a name that a cursor or a browser is given to run.
+var executed = lazy.Regexp(`execute\w{0,20}\(\s{0,80}([\w.]{1,80})`)
+
+// runsValues reports whether a script may run what looks like a credential.
+func runsValues(script string) bool {
+	if slices.ContainsFunc(executed().FindAllStringSubmatch(script, -1), func(found []string) bool { return SecretName(found[1]) }) {
+		return true
+	}
+	// Neither execute_code nor a cursor's execute is exec.
+	script = strings.ReplaceAll(script, "execute", "")
+	return slices.ContainsFunc(runners, func(name string) bool { return strings.Contains(script, name) })
 }
 
 func (r *roles) read(text string, base int) {
@@ -121,11 +136,12 @@ func (r *roles) read(text string, base int) {
 
 // redirects keeps the files that a statement writes in view, and reads the commands that it gives a shell.
 func (r *roles) redirects(stmt *syntax.Stmt) {
+	isShell := startsWith(stmt, shells...)
 	for _, redirect := range stmt.Redirs {
 		switch body := redirect.Hdoc; {
 		case body == nil && redirect.Op != syntax.WordHdoc:
 			r.keep(redirect.Word)
-		case !startsWith(stmt, shells...):
+		case !isShell:
 		case body == nil:
 			r.nested(redirect.Word)
 		default:
@@ -156,9 +172,10 @@ func (r *roles) nested(word *syntax.Word) {
 }
 
 func (r *roles) within(start, end int) {
-	if r.depth > maxNesting {
+	if r.depth > maxNesting || end-start > r.allowance {
 		r.evaluates = true
 	} else if start < end && end <= len(r.text) {
+		r.allowance -= end - start
 		r.read(r.text[start:end], r.base+start)
 	}
 }
@@ -169,6 +186,7 @@ func (r *roles) call(args []*syntax.Word) {
 	}
 	name := path.Base(args[0].Lit())
 	r.program(args[0])
+	r.elsewhere(name, args[1:])
 	switch {
 	case args[0].Lit() == "":
 	case slices.Contains(evaluators, name):
