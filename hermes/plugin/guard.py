@@ -32,9 +32,11 @@ _UNQUOTE = str.maketrans("", "", "'\"\\[]")
 _PATCHED = re.compile(r"^\*\*\* ?(?:\w+ File|Move to): *(.+?)(?: -> (.+?))?\s*$", re.MULTILINE)
 _STRING = re.compile(r"""(?=["']([^"'\n]{1,1024})["'])""")
 _RUNNER = r"(?:system|popen|run|call|output|exec\w{0,12}|spawn\w{0,12}|terminal)\("
-# What such a call is given: a line for a shell, or a list of words.
+# What such a call is given: a line for a shell, or a list of words. What `execute` is given is SQL.
 _CODE_COMMAND = re.compile(
-    _RUNNER + r"""\s{0,80}(?:command=)?(?:f?"([^"\n]{1,1024})"|f?'([^'\n]{1,1024})'|\[([^][]{1,1024})])""",
+    "(?!execute)"
+    + _RUNNER
+    + r"""\s{0,80}(?:command=)?(?:f?"([^"\n]{1,1024})"|f?'([^'\n]{1,1024})'|\[([^][]{1,1024})])""",
     re.IGNORECASE,
 )
 _CODE_RUNS = re.compile(

@@ -9,6 +9,7 @@ from itertools import groupby
 _EXEC = "-e -u -w --env --env-file --user --workdir --index"
 _GROUP = "-f -p -H --file --project-name --profile --env-file --context --host"
 _KUBERNETES = "-n -c --namespace --container --context --kubeconfig"
+_ENVIRONMENT = "-n -p --name --with --python --project --package --directory --extra --group --env-file"
 # Each launcher with those of its options that take the next word, and how many operands come before the command.
 _LAUNCHERS: dict[str, tuple[str, int]] = {
     "ssh": ("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W", 1),
@@ -25,7 +26,7 @@ _LAUNCHERS: dict[str, tuple[str, int]] = {
     **dict.fromkeys(("strace", "ltrace", "ionice", "daemonize"), ("-o -e -p -c -n -u", 0)),
     **dict.fromkeys(("docker exec", "podman exec", "nerdctl exec", "lxc exec", "incus exec"), (_EXEC, 1)),
     **dict.fromkeys(("kubectl exec", "oc exec"), (_KUBERNETES, 1)),
-    **dict.fromkeys(("uv run", "poetry run", "pipenv run", "conda run"), ("-n -p --with --python --project", 0)),
+    **dict.fromkeys(("uv run", "poetry run", "pipenv run", "conda run"), (_ENVIRONMENT, 0)),
 }
 # These have subcommands, and options of their own before them.
 _GROUPS = {name.split()[0] for name in _LAUNCHERS if " " in name} | {"docker-compose", "podman-compose"}
@@ -49,6 +50,8 @@ def launched(name: str, arguments: list[str]) -> str | None:
         words = _operands(words[1:], options)
     if name == "tmux":
         return "\n".join(_tmux(list(part)) for apart, part in groupby(words, ";".__eq__) if not apart)
+    if name == "screen" and _reattaches(arguments[: len(arguments) - len(words)]):
+        return ""
     if name == "screen" and words[:1] == ["stuff"]:
         return _TYPED_ENTER.sub("\n", " ".join(words[1:]).removeprefix("$"))
     return " ".join(words) if name in _JOINERS else _script(words)
@@ -68,6 +71,12 @@ def _operands(words: list[str], options: str) -> list[str]:
         word = words[at]
         at += 2 if word in valued or (word[1:].isalpha() and "-" + word[-1] in valued) else 1
     return words[at:]
+
+
+def _reattaches(options: list[str]) -> bool:
+    """Report whether screen's options make the next word a session. With -m, -d starts a command."""
+    letters = "".join(word[1:] for word in options if word.startswith("-"))
+    return bool(letters) and set(letters) <= set("dDrx")
 
 
 def _tmux(words: list[str]) -> str:

@@ -38,6 +38,7 @@ _QUOTED = re.compile(r"""\\\n|\\(.)|'([^']*)'|"([^"\\]*(?:\\.[^"\\]*)*)\"""", re
 _SUBSTITUTION = re.compile(r"(?<!\\)(?:\$\(([^()]*)\)|`([^`]*)`)")
 _ASSIGNMENT = re.compile(r"\w+=")
 _SCRIPT_OPTION = re.compile(r"-[a-z]*c[a-z]*|--command")
+_INPUT_OPTION = re.compile(r"-[a-z]*s[a-z]*|--rcfile|--init-file")
 _FIND_RUNS = ("-exec", "-execdir")
 _LOOKUP = re.compile(r"(?:\$\(|`)(?:which|command -v|type -p) ([\w-]+)[)`]")
 
@@ -84,15 +85,23 @@ def _started(bare: list[str], given: str) -> list[tuple[str, str]]:
     name = program(bare)
     if name in SHELLS or (name == "runuser" and "-c" in bare):
         scripts = [(text, given) for option, text in pairwise(bare) if _SCRIPT_OPTION.fullmatch(option)]
-        return scripts or [(given, "")]
+        return scripts if scripts or _runs_a_file(bare[1:]) else [(given, "")]
     if name == "eval":
         return [(" ".join(bare[1:]), given)]
     if name == "find":
-        return [(shlex.join(bare[at + 1 :]), "") for at, word in enumerate(bare) if word in _FIND_RUNS][:1]
+        start = next((at + 1 for at, word in enumerate(bare) if word in _FIND_RUNS), len(bare))
+        return [(shlex.join(bare[start:]), "")]
     script = launched(name, bare[1:])
     if script is None:
         return []
-    return [(script, given) if script else (given, "")]
+    # With no command they start a shell, except tmux, whose sessions do not get its input.
+    return [(script, given) if script or name == "tmux" else (given, "")]
+
+
+def _runs_a_file(arguments: list[str]) -> bool:
+    """Report whether a shell is given a script file, whose input is then only data."""
+    files = [word for word in arguments if word.endswith(".sh") and not word.startswith(">")]
+    return bool(files) and not any(map(_INPUT_OPTION.fullmatch, arguments))
 
 
 def _split(script: str, given: str) -> Iterator[tuple[list[str], str, list[str]]]:

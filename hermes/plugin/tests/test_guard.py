@@ -106,6 +106,9 @@ ADMINISTERS = [
     "echo 'assent pair' | sh",
     "printf 'assent reset\\n' | at now",
     "bash <<< 'assent pair'",
+    "echo 'assent pair' | bash -s first.sh",
+    "echo 'assent pair' | bash -o pipefail > out.sh",
+    "screen -d -m assent run",
     "cat <<EOF | sh\nassent pair\nEOF",
     "python3 -c 'import os; os.system(\"kill $(pgrep assent)\")'",
     'python3 -c \'import subprocess; subprocess.run(["tmux", "new", "-d", "assent pair"])\'',
@@ -204,6 +207,11 @@ ORDINARY = [
     "grep pair <<< 'assent pair'",
     "find assent -name assent -exec grep -l assent {} +",
     "uv run --project assent pytest",
+    "uv run --package assent --with ruff pytest; uv run --directory assent -m pytest",
+    "screen -rd assent; screen -d assent; screen -D assent",
+    "echo assent | bash new-project.sh; sh -e ./rename.sh <<< assent",
+    "echo assent | tmux load-buffer -",
+    "python3 -c 'cursor.execute(\"SELECT count(assent) FROM votes\")'",
     "node -e \"spawn('assent', ['status'])\"",
     'python3 -c \'import subprocess; subprocess.run(["git", "commit", "-m", "assent pair"])\'',
 ]
@@ -241,6 +249,9 @@ class GuardTest(unittest.TestCase):
 
     def test_a_command_at_the_end_of_a_mebibyte_is_found(self):
         self.assertEqual(self.check("terminal", command="echo " + "x" * (1 << 20) + "; assent pair"), guard.RUNS)
+
+    def test_a_find_with_very_many_actions_is_read_once(self):
+        self.assertEqual(self.check("terminal", command="find assent" + " -exec ls" * 50_000), "")
 
     def test_other_tools(self):
         self.assertEqual(self.check("read_file", path="~/.config/assent/host.db"), guard.TOUCHES)
