@@ -16,9 +16,20 @@ func (a audience) Show(to wire.Party, id wire.ID, card wire.Card, banner wire.Ba
 }
 
 func (a audience) Settle(to wire.Party, result wire.Result, banner wire.Banner) {
-	l := letter{kind: wire.TypeOutcome, id: result.ID, body: result, banner: banner}
-	a.settled = session.KeepNewest(wire.MaxOpen, a.settled, sentOutcome{to, l, time.Now()})
-	a.post(a.uplink, to, l)
+	a.settle(to, letter{kind: wire.TypeOutcome, id: result.ID, body: result, banner: banner})
+}
+
+func (a audience) Granted(grant wire.Grant) {
+	a.afterwards(func() {
+		if err := a.adopt(a.policy.WithGrant(grant, time.Now()), news{}); err != nil {
+			a.Log.Warn("a grant was not kept", "cause", err)
+		}
+	})
+}
+
+func (h *Host) settle(to wire.Party, l letter) {
+	h.settled = session.KeepNewest(wire.MaxOpen, h.settled, sentOutcome{to, l, time.Now()})
+	h.post(h.uplink, to, l)
 }
 
 // sentOutcome is kept in case the link to the relay was down, or dead and not yet known to be.
@@ -31,21 +42,13 @@ type sentOutcome struct {
 // settleAgain repeats the outcomes that may have been lost with the last connection. A device that
 // opens lists them anyway, but a sleeping one would keep a banner that asks for an answer.
 func (h *Host) settleAgain(u *uplink) {
-	doubted := u.lost.Add(-2 * link.Silence)
-	for _, sent := range h.settled {
+	earlier, doubted := h.settled, u.lost.Add(-2*link.Silence)
+	h.settled = nil
+	for _, sent := range earlier {
 		if sent.at.After(doubted) {
-			h.post(u, sent.to, sent.letter)
+			h.settle(sent.to, sent.letter)
 		}
 	}
-	h.settled = nil
-}
-
-func (a audience) Granted(grant wire.Grant) {
-	a.afterwards(func() {
-		if err := a.adopt(a.policy.WithGrant(grant, time.Now()), news{}); err != nil {
-			a.Log.Warn("a grant was not kept", "cause", err)
-		}
-	})
 }
 
 // notify sends one device a notice, and with alert a banner of its text.

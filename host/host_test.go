@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,6 +15,8 @@ import (
 	"time"
 
 	"assent/internal/home"
+	"assent/internal/link"
+	"assent/internal/must"
 	"assent/pairing"
 	"assent/session"
 	"assent/wire"
@@ -127,6 +130,26 @@ func TestARequestExpiresSoonAfterTheComputerWakesPastItsDeadline(t *testing.T) {
 		time.Sleep(2 * time.Second)
 		if lines := told(); !strings.Contains(lines, `"outcome":"expired"`) {
 			t.Errorf("the source was told %s", lines)
+		}
+	})
+}
+
+func TestAnOutcomeIsRepeatedUntilAConnectionHasOutlastedIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h, keys := opened(t), pairing.NewIdentity()
+		policy, _ := h.policy.WithDevice(wire.Device{ID: keys.ID, Keys: keys.Keys, Access: wire.Access{Role: wire.Owner}})
+		must.Do(h.adopt(policy, news{}))
+		audience{h}.Settle(keys.ID, wire.Result{Outcome: wire.Expired}, wire.Banner{})
+		var repeats []int
+		for _, lasted := range []time.Duration{time.Second, link.Silence, link.Silence, time.Hour} {
+			time.Sleep(lasted)
+			h.uplink = &uplink{queue: newQueue(1), lost: time.Now()}
+			time.Sleep(time.Hour)
+			h.settleAgain(h.uplink)
+			repeats = append(repeats, len(h.uplink.queue.makers))
+		}
+		if !slices.Equal(repeats, []int{1, 1, 1, 0}) {
+			t.Errorf("the connections carried %v", repeats)
 		}
 	})
 }
