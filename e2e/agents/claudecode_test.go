@@ -27,6 +27,23 @@ func TestAFilesContentsAreOnTheCardAndNotInTheRecord(t *testing.T) {
 	}
 }
 
+func TestAToolsCardIsRatedByWhatItActsOn(t *testing.T) {
+	t.Parallel()
+	host := rig.Start(t)
+	owner := host.Pair("Owner", wire.Owner)
+	for _, tool := range []string{
+		`"Edit","tool_input":{"file_path":"/home/ada/.bashrc","old_string":"a","new_string":"b","replace_all":true}`,
+		`"Monitor","tool_input":{"command":"git reset --hard","description":"Tidy up"}`,
+	} {
+		hook := host.Feed(`{"hook_event_name":"PermissionRequest","tool_name":`+tool+`}`, "hook", "claude-code")
+		card := owner.Next()
+		owner.Decide(card, wire.ChoiceDeny)
+		if wantStatus(t, hook, 0); card.Asked.Review.Risk != wire.RiskHigh {
+			t.Errorf("%s is rated %+v", card.Asked.Text, card.Asked.Review)
+		}
+	}
+}
+
 func TestClaudeCodesHookDecidesOnlyWhatADeviceDid(t *testing.T) {
 	t.Parallel()
 	host := rig.Start(t)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"assent/internal/shellword"
+	"assent/review"
 	"assent/wire"
 )
 
@@ -117,29 +118,43 @@ func (c *call) questions() (questions []wire.Question) {
 	return questions
 }
 
-// spelled writes a tool and all its parameters as the words of one command. The host reviews every
-// approval as one, and quotes keep a file's text from passing for commands or for other parameters.
-// A file can hold secrets that no mask knows, so keep is where its contents start, or zero.
+// targets are the parameters that say what a tool acts on, in the order in which a card shows them.
+var targets = []string{"file_path", "notebook_path", "path", "destination", "url", "pattern", "glob", "command"}
+
+// spelled writes a tool and all its parameters as the words of one command: name=text, or name:=JSON
+// for any other type. The host reviews every approval as one, and quotes keep a file's text from passing
+// for commands or for other parameters. Any parameter but a target can hold secrets that no mask knows,
+// so the targets come first, and keep is where they end.
 func (c *call) spelled() (text string, keep int) {
 	text = shellword.Quote(c.Tool)
-	for _, name := range slices.SortedFunc(maps.Keys(c.Input), byImportance) {
-		value := string(c.Input[name])
-		_ = json.Unmarshal(c.Input[name], &value) // Any other type stays JSON.
-		if keep == 0 && slices.Contains([]string{"content", "old_string", "new_string", "new_source", "edits"}, name) {
-			keep = len(text)
+	rest := maps.Clone(c.Input)
+	for _, name := range targets {
+		// Quoting a command's own quotes hides its passwords from the host's mask.
+		if value := field[string](c, name); value != "" && (name != "command" || review.Mask(value) == value) {
+			text += c.parameter(name)
+			delete(rest, name)
 		}
-		text += " \\\n  " + shellword.Quote(name) + "=" + shellword.Quote(value)
+	}
+	keep = len(text)
+	if _, isEdit := rest["old_string"]; isEdit { // The old text reads best before the new.
+		text += c.parameter("old_string")
+		delete(rest, "old_string")
+	}
+	for _, name := range slices.Sorted(maps.Keys(rest)) {
+		text += c.parameter(name)
 	}
 	return text, keep
 }
 
-// byImportance puts first what a tool acts on, and an edit's old text before its new.
-func byImportance(a, b string) int {
-	last := []string{"old_string", "url", "notebook_path", "file_path"}
-	if order := slices.Index(last, b) - slices.Index(last, a); order != 0 {
-		return order
+func (c *call) parameter(name string) string {
+	sign, value := ":=", string(c.Input[name])
+	if strings.HasPrefix(value, `"`) {
+		sign, value = "=", field[string](c, name)
 	}
-	return strings.Compare(a, b)
+	if name = shellword.Quote(name); strings.HasSuffix(name, ":") {
+		name = "'" + name + "'" // Its colon is no part of the sign.
+	}
+	return " \\\n  " + name + sign + shellword.Quote(value)
 }
 
 // rules returns the allow rules that Claude Code suggests. Its other suggestions, such as a change

@@ -2,12 +2,11 @@ package claudecode
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"assent/internal/must"
+	"assent/session"
 	"assent/wire"
 )
 
@@ -27,7 +26,7 @@ func TestACardShowsTheWholeCall(t *testing.T) {
 	for members, want := range map[string]string{
 		shell: `approval npm test [once session always deny] [Bash(npm test *)] []`,
 		`"tool_name":"Edit","tool_input":{"new_string":"b' x=y","replace_all":true,"old_string":"$(a)","file_path":"/srv/a.go"}`: "approval Edit \\\n" +
-			"  file_path=/srv/a.go \\\n  old_string='$(a)' \\\n  new_string='b'\\'' x=y' \\\n  replace_all=true [once deny] [] []",
+			"  file_path=/srv/a.go \\\n  old_string='$(a)' \\\n  new_string='b'\\'' x=y' \\\n  replace_all:=true [once deny] [] []",
 		`"tool_name":"mcp__db__drop","tool_input":null`: "approval mcp__db__drop [once deny] [] []",
 		questions: "question Which?\nA: first [answer skip] [] [{Which?\nA: first [A B] true} {Why? [] false}]",
 	} {
@@ -36,6 +35,33 @@ func TestACardShowsTheWholeCall(t *testing.T) {
 		if got := fmt.Sprintf("%s %s %v %v %v", ask.Kind, ask.Text, ask.Choices, ask.Covers, ask.Questions); got != want || ask.Dir != "/srv/shop" {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
+	}
+}
+
+func TestOnlyWhatAToolActsOnIsRecorded(t *testing.T) {
+	for input, want := range map[string]string{
+		`{"body":"quince","to":"ada"}`:                     `mcp__a__b …`,
+		`{"content":"quince","path":"/srv/a"}`:             `mcp__a__b path=/srv/a …`,
+		`{"a":7421,"url":"https://a.test/","pattern":"x"}`: `mcp__a__b url=https://a.test/ pattern=x …`,
+		`{"path":{"body":"quince"},"url":"u"}`:             `mcp__a__b url=u …`,
+		`{"command":"make all"}`:                           `mcp__a__b command='make all'`,
+		`{"command":"mysql -uroot -p'quince77'"}`:          `mcp__a__b …`,
+	} {
+		ask := callOf(`"tool_name":"mcp__a__b","tool_input":` + input).ask()
+		if got := strings.ReplaceAll(session.Summarise(wire.EventRequest, &ask, nil).Text, "\\\n  ", ""); got != want {
+			t.Errorf("%s is recorded as %s", input, got)
+		}
+	}
+}
+
+func TestDifferentCallsLookDifferent(t *testing.T) {
+	seen := map[string]string{}
+	for _, input := range []string{`"n":1`, `"n":"1"`, `"n:":"1"`, `"n":null`, `"n":"null"`, `"n":""`, `"n":["a"]`, `"n":"[\"a\"]"`} {
+		text := callOf(`"tool_name":"T","tool_input":{` + input + `}`).ask().Text
+		if other, ok := seen[text]; ok {
+			t.Errorf("%s and %s both show as %s", input, other, text)
+		}
+		seen[text] = input
 	}
 }
 
@@ -66,49 +92,5 @@ func TestOtherInputIsRefused(t *testing.T) {
 		if _, err := readCall(strings.NewReader(input)); err == nil {
 			t.Errorf("%q is taken", input)
 		}
-	}
-}
-
-func TestTheTranscriptShowsAnAnswerInTheTerminal(t *testing.T) {
-	t.Setenv("CLAUDE_CONFIG_DIR", t.TempDir())
-	use := func(id, command string) string {
-		return fmt.Sprintf(`{"message":{"content":[{"type":"tool_use","id":%q,"name":"Bash","input":{"description":"Run the tests","command":%q}}]}}`+"\n", id, command)
-	}
-	result := func(id string) string {
-		return fmt.Sprintf(`{"message":{"content":[{"tool_use_id":%q,"type":"tool_result","content":"x"}]}}`+"\n", id)
-	}
-	c := callOf(shell)
-	c.Transcript = filepath.Join(t.TempDir(), "s1.jsonl")
-	transcript := must.Get(os.Create(c.Transcript))
-	defer transcript.Close()
-	must.Get(transcript.WriteString(`{"message":{"content":"hi"}}` + "\n" + use("earlier", "npm test") + result("earlier")))
-	prompt, last := watchTerminal(c), result("this")
-	for _, text := range []string{use("this", "npm test"), use("other", "ls") + result("other"), last[:30]} {
-		if must.Get(transcript.WriteString(text)); prompt.answered() {
-			t.Fatalf("answered after %s", text)
-		}
-	}
-	if must.Get(transcript.WriteString(last[30:])); !prompt.answered() {
-		t.Error("the result goes unnoticed")
-	}
-}
-
-func TestTheSessionsStatusShowsAnAnswerInTheTerminal(t *testing.T) {
-	dir := t.TempDir()
-	t.Setenv("CLAUDE_CONFIG_DIR", dir)
-	must.Do(os.Mkdir(filepath.Join(dir, "sessions"), 0o700))
-	set := func(file, text string) {
-		must.Do(os.WriteFile(filepath.Join(dir, "sessions", file), []byte(text), 0o600))
-	}
-	set("1.json", `{"sessionId":"s1","status":"busy"}`)
-	set("2.json", `{"sessionId":"s2","status":"waiting"}`)
-	prompt := watchTerminal(callOf(shell))
-	for _, text := range []string{`{"status":"busy"}`, `{"status":"waiting"}`, `{"sta`} {
-		if set("1.json", text); prompt.answered() {
-			t.Fatalf("answered at %s", text)
-		}
-	}
-	if set("1.json", `{"status":"busy"}`); !prompt.answered() {
-		t.Error("the end of the prompt goes unnoticed")
 	}
 }

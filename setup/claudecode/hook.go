@@ -25,12 +25,7 @@ func Hook(ctx context.Context, state home.Dir, input io.Reader) ([]byte, error) 
 	response, err := local.Ask(ctx, state, local.Question{
 		Ask: c.ask(), Timeout: wait,
 		Unpaired: func() error { return local.ErrUnpaired },
-		Settled: func() *wire.Close {
-			if prompt.answered() {
-				return &wire.Close{Outcome: wire.Elsewhere, Detail: "answered in Claude Code"}
-			}
-			return nil
-		},
+		Settled:  prompt.settled,
 	})
 	switch {
 	case response.Answer != nil:
