@@ -45,13 +45,21 @@ func (p *peer) awaitPresence(online, member bool) {
 	}
 }
 
-// joined connects a device, and returns once it knows that it is a member and its host is there.
-func (p *peer) joined(n *node, host *peer) *peer {
+// online connects a device, and returns once it knows that it is a member and its host is there.
+// A node that is still reading the others' seats says so only after its welcome.
+func (p *peer) online(n *node) *peer {
 	p.t.Helper()
 	c := p.connect(n)
 	if !c.welcome.Online || !c.welcome.Member {
 		c.awaitPresence(true, true)
 	}
+	return c
+}
+
+// joined is online, and also waits until the host knows of the device.
+func (p *peer) joined(n *node, host *peer) *peer {
+	p.t.Helper()
+	c := p.online(n)
 	host.awaitConnected(c, true)
 	return c
 }
@@ -164,8 +172,8 @@ func TestTheSeatAndTheClaimOfANodeThatDiedAreTakenOver(t *testing.T) {
 	held := relaydb.Held{Deadline: now.Add(wait), Due: now, AlertAt: now, Banner: []byte("asked"), Claim: dead}
 	must.Do(a.store.UpdateHeld(t.Context(), key, func(*relaydb.Held) *relaydb.Held { return &held }))
 	rig.Eventually(t, "a node to look at it", func() bool { return len(must.Get(a.store.Due(t.Context(), now.Add(time.Second)))) == 0 })
-	device = device.connect(b)
-	equal(t, []any{device.welcome.Online, a.pusher.story()}, []any{true, ""})
+	device = device.online(b)
+	equal(t, a.pusher.story(), "")
 
 	must.Do(server.Client.Del(t.Context(), "assent:node:"+dead.String()).Err())
 	device.awaitPresence(false, true)
