@@ -48,6 +48,10 @@ func unpaired(t testing.TB, version string) *world {
 				t.Error(line)
 			}
 		}
+		if t.Failed() {
+			log, _ := os.ReadFile(filepath.Join(w.Dir, "logs", "agent.log"))
+			t.Logf("The host's log:\n%s\nThe end of Hermes's:\n%s", w.host.Running.Output(), log[max(len(log)-16<<10, 0):])
+		}
 	})
 	return w
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import queue
 import threading
@@ -80,7 +81,10 @@ class Host:
             return False
         if self._heard.is_set():
             self.greet()
-        return self._heard.wait(max(0.0, self._asked_at + HUNG_SECONDS - time.monotonic()))
+        heard = self._heard.wait(max(0.0, self._asked_at + HUNG_SECONDS - time.monotonic()))
+        if not heard:
+            logging.getLogger(__name__).warning("Assent's host does not respond, so Hermes goes on without it")
+        return heard
 
     def review(self, ask: Json) -> str | None:
         """Return the host's verdict on a command, or None if the host is down or hung.
