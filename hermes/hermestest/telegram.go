@@ -36,6 +36,9 @@ func (h *Hermes) Telegram(t testing.TB) *Telegram {
 	api := httptest.NewServer(http.HandlerFunc(chat.serve))
 	t.Cleanup(api.Close)
 	h.Configure(t, fmt.Sprintf("platforms: {telegram: {enabled: true, extra: {base_url: %q}}}", api.URL+"/bot"))
+	// The kanban dispatcher reaps every child of the gateway, now and then one that a tool waits for. That one seems to
+	// have exited with 0, and if it was the probe of sudo, Hermes asks for no password.
+	h.Configure(t, "kanban: {dispatch_in_gateway: false}")
 	user := strconv.Itoa(telegramUser)
 	chat.Output = h.start(t, []string{
 		"TELEGRAM_BOT_TOKEN=123456:" + strings.Repeat("x", 35), "TELEGRAM_ALLOWED_USERS=" + user, "TELEGRAM_HOME_CHANNEL=" + user,
