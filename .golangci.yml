@@ -65,12 +65,12 @@ linters:
         host:
           list-mode: lax
           files: ["${base-path}/host/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/host, assent/wire, assent/pairing, assent/review, assent/session, assent/store, assent/hermes, assent/internal/home, assent/internal/link]
+          allow: [assent/host, assent/wire, assent/pairing, assent/review, assent/session, assent/store, assent/agent/hermes, assent/internal/home, assent/internal/link]
           deny: [{ pkg: assent/, desc: "host may import only what its allow list names" }]
         hermes:
           list-mode: lax
-          files: ["${base-path}/hermes/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/hermes, assent/wire, assent/internal/home, assent/internal/atomicfile]
+          files: ["${base-path}/agent/hermes/**", "!$test", "!**/*test/*.go"]
+          allow: [assent/agent/hermes, assent/wire, assent/internal/home, assent/internal/atomicfile]
           deny: [{ pkg: assent/, desc: "hermes may import only what its allow list names" }]
         push:
           list-mode: lax

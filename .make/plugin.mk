@@ -4,24 +4,24 @@ UNIT_TESTS += test-plugin
 LINTS += lint-plugin
 BENCHES += bench-plugin
 
-PLUGIN_PYTHON := PYTHONPATH=hermes PYTHONDONTWRITEBYTECODE=1 $(TOOLS)/hermes-0.19.0/bin/python
+PLUGIN_PYTHON := PYTHONPATH=agent/hermes PYTHONDONTWRITEBYTECODE=1 $(TOOLS)/hermes-0.19.0/bin/python
 PYTHON_LINT := $(TOOLS)/python-lint/bin
-PLUGIN_FOLDERS := hermes/plugin e2e/hermes/testdata
+PLUGIN_FOLDERS := agent/hermes/plugin e2e/hermes/testdata
 
 .PHONY: test-plugin lint-plugin bench-plugin
 
 test-plugin: tool-hermes-0.19.0
-	$(PLUGIN_PYTHON) -m unittest discover -s hermes/plugin/tests
+	$(PLUGIN_PYTHON) -m unittest discover -s agent/hermes/plugin/tests
 
 $(PYTHON_LINT)/mypy: | tool-uv tool-hermes-0.19.0
 	$(TOOLS)/uv/bin/uv venv -q --allow-existing --python $(TOOLS)/hermes-0.19.0/bin/python $(TOOLS)/python-lint
 	$(TOOLS)/uv/bin/uv pip install -q --python $(TOOLS)/python-lint ruff==0.17.8 mypy==2.5.0
 
 lint-plugin: $(PYTHON_LINT)/mypy
-	$(PYTHON_LINT)/ruff check --config hermes/plugin/pyproject.toml $(PLUGIN_FOLDERS)
-	$(PYTHON_LINT)/ruff format --check --config hermes/plugin/pyproject.toml $(PLUGIN_FOLDERS)
-	$(PYTHON_LINT)/mypy --config-file hermes/plugin/pyproject.toml hermes/plugin
+	$(PYTHON_LINT)/ruff check --config agent/hermes/plugin/pyproject.toml $(PLUGIN_FOLDERS)
+	$(PYTHON_LINT)/ruff format --check --config agent/hermes/plugin/pyproject.toml $(PLUGIN_FOLDERS)
+	$(PYTHON_LINT)/mypy --config-file agent/hermes/plugin/pyproject.toml agent/hermes/plugin
 
 bench-plugin: tool-hermes-0.19.0
-	home=$$(mktemp -d) && trap 'rm -rf $$home' EXIT && HERMES_HOME=$$home $(PLUGIN_PYTHON) hermes/plugin/tests/bench_overhead.py
+	home=$$(mktemp -d) && trap 'rm -rf $$home' EXIT && HERMES_HOME=$$home $(PLUGIN_PYTHON) agent/hermes/plugin/tests/bench_overhead.py
 	go test -run '^$$' -bench PromptToCard -benchtime 20x ./e2e/hermes

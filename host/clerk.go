@@ -3,7 +3,7 @@ package host
 import (
 	"time"
 
-	"assent/hermes"
+	"assent/agent/hermes"
 	"assent/wire"
 )
 

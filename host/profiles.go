@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"assent/hermes"
+	"assent/agent/hermes"
 	"assent/review"
 	"assent/wire"
 )

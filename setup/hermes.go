@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"assent/hermes"
+	"assent/agent/hermes"
 	"assent/wire"
 )
 

@@ -7,11 +7,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"assent/hermes"
+	"assent/agent/claudecode"
+	"assent/agent/hermes"
 	"assent/host/local"
 	"assent/internal/home"
 	"assent/setup/acme"
-	"assent/setup/claudecode"
 	"assent/setup/console"
 	"assent/setup/service"
 	"assent/wire"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assent/hermes"
+	"assent/agent/hermes"
 	"assent/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assent/setup/claudecode"
+	"assent/agent/claudecode"
 	"assent/setup/service"
 	"assent/wire"
 )

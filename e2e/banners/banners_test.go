@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"assent/agent/hermes/hermestest"
+	"assent/agent/hermes/trial"
 	"assent/client"
 	"assent/e2e/rig"
-	"assent/hermes/hermestest"
-	"assent/hermes/trial"
 	"assent/push/pushtest"
 	"assent/wire"
 )

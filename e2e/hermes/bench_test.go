@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"assent/hermes/hermestest"
+	"assent/agent/hermes/hermestest"
 	"assent/wire"
 )
 

@@ -3,9 +3,9 @@ package hermes_test
 import (
 	"testing"
 
+	"assent/agent/hermes/hermestest"
+	"assent/agent/hermes/trial"
 	"assent/e2e/rig"
-	"assent/hermes/hermestest"
-	"assent/hermes/trial"
 	"assent/wire"
 )
 

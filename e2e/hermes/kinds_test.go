@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"assent/agent/hermes/hermestest"
+	"assent/agent/hermes/trial"
 	"assent/client"
-	"assent/hermes/hermestest"
-	"assent/hermes/trial"
 	"assent/wire"
 )
 

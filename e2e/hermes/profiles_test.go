@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"assent/agent/hermes/hermestest"
+	"assent/agent/hermes/trial"
 	"assent/e2e/rig"
-	"assent/hermes/hermestest"
-	"assent/hermes/trial"
 	"assent/wire"
 )
 

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"assent/agent/hermes/hermestest"
+	"assent/agent/hermes/trial"
 	"assent/client"
 	"assent/e2e/rig"
-	"assent/hermes/hermestest"
-	"assent/hermes/trial"
 	"assent/wire"
 )
 

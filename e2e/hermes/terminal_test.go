@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"assent/agent/hermes/hermestest"
+	"assent/agent/hermes/trial"
 	"assent/client"
 	"assent/e2e/rig"
 	"assent/e2e/tools"
-	"assent/hermes/hermestest"
-	"assent/hermes/trial"
 	"assent/wire"
 )
 

@@ -17,8 +17,8 @@ import (
 
 	"github.com/creack/pty"
 
+	"assent/agent/hermes/trial"
 	"assent/e2e/rig"
-	"assent/hermes/trial"
 	"assent/internal/home"
 	"assent/setup"
 	"assent/wire"

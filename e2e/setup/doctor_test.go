@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"assent/agent/hermes/hermestest"
 	"assent/e2e/tools"
-	"assent/hermes/hermestest"
 	"assent/setup/doctor"
 )
 

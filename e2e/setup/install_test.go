@@ -10,9 +10,9 @@ import (
 	"syscall"
 	"testing"
 
+	"assent/agent/hermes/hermestest"
+	"assent/agent/hermes/trial"
 	"assent/e2e/rig"
-	"assent/hermes/hermestest"
-	"assent/hermes/trial"
 )
 
 func checkout(t *testing.T, path ...string) string {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"assent/hermes"
+	"assent/agent/hermes"
 	"assent/host/local"
 	"assent/internal/home"
 	"assent/setup/console"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"assent/hermes"
+	"assent/agent/hermes"
 	"assent/setup"
 	"assent/wire"
 )

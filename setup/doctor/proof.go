@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"assent/agent/hermes/trial"
 	"assent/client"
-	"assent/hermes/trial"
 	"assent/host"
 	"assent/internal/daemon"
 	"assent/internal/home"

@@ -27,8 +27,8 @@ import (
 	"strings"
 	"syscall"
 
-	"assent/hermes/hermestest"
-	"assent/hermes/trial"
+	"assent/agent/hermes/hermestest"
+	"assent/agent/hermes/trial"
 )
 
 type order struct {

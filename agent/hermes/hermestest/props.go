@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"assent/hermes/trial"
+	"assent/agent/hermes/trial"
 	"assent/internal/atomicfile"
 )
 

@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"assent/agent/hermes/trial"
 	"assent/e2e/tools"
-	"assent/hermes/trial"
 )
 
 // The versions that `make test` installs.

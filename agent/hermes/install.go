@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"assent/hermes/plugin"
+	"assent/agent/hermes/plugin"
 	"assent/internal/atomicfile"
 	"assent/internal/home"
 	"assent/wire"

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"assent/hermes/trial"
+	"assent/agent/hermes/trial"
 )
 
 // Frame is a JSON-RPC message from `hermes serve`: a reply, an event or a request.

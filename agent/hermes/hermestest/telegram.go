@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"assent/hermes/trial"
+	"assent/agent/hermes/trial"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"assent/hermes/yamledit"
+	"assent/agent/hermes/yamledit"
 	"assent/wire"
 )
 

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"assent/hermes/yamledit"
+	"assent/agent/hermes/yamledit"
 	"assent/internal/atomicfile"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"assent/hermes/trial"
+	"assent/agent/hermes/trial"
 )
 
 // ChoiceList begins the choices of a prompt in the terminal. The test packaging has no translations, so words differ.

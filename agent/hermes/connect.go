@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"assent/hermes/yamledit"
+	"assent/agent/hermes/yamledit"
 	"assent/internal/atomicfile"
 	"assent/internal/home"
 	"assent/wire"

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"assent/hermes/plugin"
+	"assent/agent/hermes/plugin"
 )
 
 // config makes Hermes ask about every flagged command, download nothing, and call the model only for a turn.
