@@ -43,6 +43,6 @@ func PasskeyChallenge(id ID, digest Hash, choice Choice) Hash {
 
 // What stands for the choice in a PasskeyChallenge that is not for an answer.
 const (
-	PasskeyChange Choice = "change"
-	PasskeyCreate Choice = "create"
+	PasskeyChange = "change"
+	PasskeyCreate = "create"
 )

@@ -61,7 +61,7 @@ type Grant struct {
 type Settings struct {
 	// Token is good for one Change by this device.
 	Token    ID        `json:"token"`
-	Devices  []Device  `json:"devices"`
+	Devices  []Device  `json:"devices" ts:"nonnull"`
 	Rules    Rules     `json:"rules"`
 	Profiles []Profile `json:"profiles,omitempty"`
 	Grants   []Grant   `json:"grants,omitempty"`

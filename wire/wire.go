@@ -15,6 +15,8 @@
 // unknown fields are ignored.
 package wire
 
+//go:generate go run ./typescript
+
 import (
 	"bytes"
 	"encoding/json"

@@ -1,7 +1,6 @@
 // This device's Web Push address: one key and one subscription, whatever the number of hosts.
 import { base64, fromBase64, hex, sum, utf8 } from "../core/bytes";
-import type { Subscription } from "../core/control";
-import type { Base64, Hash, Party } from "../core/wire";
+import type { Base64, Hash, Party, Subscription } from "../core/wire";
 import { change, load } from "./store";
 
 async function vapidKeys(): Promise<{ secret: Base64; point: Base64 }> {

@@ -1,6 +1,5 @@
 // How banners reach this device: through the browser (browser.ts), or through a native shell (native/bridge.ts).
-import type { Subscription } from "../core/control";
-import type { ID } from "../core/wire";
+import type { ID, Subscription } from "../core/wire";
 import type { Shown } from "./shown";
 
 /** Whether the system lets the app show banners. */

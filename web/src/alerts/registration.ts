@@ -1,6 +1,6 @@
 // Whether alerts are on, and keeping every host's relay told where to push.
 import { effect, signal, untracked } from "@preact/signals";
-import type { Control, PushState, Subscription } from "../core/control";
+import type { Control, PushState, Subscription } from "../core/wire";
 import { explain, Refusal } from "../core/refusal";
 import type { Host } from "../state/host";
 import { hosts } from "../state/hosts";

@@ -1,4 +1,4 @@
-import type { Banner } from "../core/control";
+import type { Banner } from "../core/wire";
 import type { Subject } from "./store";
 
 /** What a notification remembers, in its data. */

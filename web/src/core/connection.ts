@@ -1,10 +1,9 @@
 import { base64, type Bytes, concat, fromHex, fromUtf8, utf8 } from "./bytes";
-import { type Control, VERSION } from "./control";
 import { type Envelope, parseEnvelope, Type } from "./envelope";
 import { type Identity, partyOf, sign } from "./identity";
-import { PING_EVERY, PONG_WITHIN } from "./limits";
+import { PING_EVERY, PONG_WITHIN, VERSION } from "./limits";
 import { Refusal } from "./refusal";
-import type { Party } from "./wire";
+import type { Control, Party } from "./wire";
 
 /** A relay, the host to reach through it, and who connects. */
 export interface Target {

@@ -1,12 +1,77 @@
-// The limits of wire/limits.go that bind a device. Sizes are in bytes, times in milliseconds.
+// Code generated from the Go package wire by `go generate ./wire`. DO NOT EDIT.
+// Sizes are in bytes, and times in milliseconds.
 
-/** Bounds a WebSocket message from a device. */
-export const MAX_DEVICE_FRAME = 512 << 10;
-/** Bounds the name of a device, in characters. The host shortens one past 64 bytes. */
-export const MAX_NAME = 64;
-/** Hides the length of a password. */
+/** InvitationLife is how long an invitation works. */
+export const INVITATION_LIFE = 600000;
+
+/** MaxBanner bounds a sealed banner, so that with base64 and its wrapping it fits the 2,717 bytes that every push service carries. */
+export const MAX_BANNER = 1500;
+
+/** MaxCard bounds an encoded card. */
+export const MAX_CARD = 7864320;
+
+/** MaxChoices bounds the choices of one question. */
+export const MAX_CHOICES = 100;
+
+/** MaxContext bounds each text that explains a request. */
+export const MAX_CONTEXT = 4096;
+
+/** MaxDeviceFrame bounds a WebSocket message from a device, which sends only answers and calls. */
+export const MAX_DEVICE_FRAME = 524288;
+
+/** MaxDevices is how many devices one host pairs. */
+export const MAX_DEVICES = 100;
+
+/** MaxFrame bounds a WebSocket message from a host, and a line from a source. */
+export const MAX_FRAME = 8388608;
+
+/** MaxHello bounds what an unknown party may send before it is admitted, and a guest after. */
+export const MAX_HELLO = 4096;
+
+/** MaxName bounds the name of a device, a bot, a room or a secret, in bytes. */
+export const MAX_NAME = 128;
+
+/** MaxOpen is how many requests wait on one host at once. */
+export const MAX_OPEN = 1000;
+
+/** MaxOpenBytes bounds their encoded size together. */
+export const MAX_OPEN_BYTES = 67108864;
+
+/** MaxPage bounds one page of the record. */
+export const MAX_PAGE = 200;
+
+/** MaxQuestions bounds a batch, and the fields of an MCP card. */
+export const MAX_QUESTIONS = 32;
+
+/** MaxText bounds a command or a question. */
+export const MAX_TEXT = 2097152;
+
+/** MaxValue bounds a password, a secret or a typed reply. */
+export const MAX_VALUE = 32768;
+
+/** MaxWait is the longest that a request waits. */
+export const MAX_WAIT = 86400000;
+
+/** PingEvery is how often a client pings: under the 30 s at which proxies close idle connections. */
+export const PING_EVERY = 20000;
+
+/** PointSize is the length of an uncompressed P-256 public key. */
+export const POINT_SIZE = 65;
+
+/** PongWithin is how long a client then waits for any frame before it reconnects. */
+export const PONG_WITHIN = 10000;
+
+/** SeenWithin is how long a connected device has to say that a card is visible before it is pushed. */
+export const SEEN_WITHIN = 1500;
+
+/** SignatureSize is the length of an ECDSA P-256 signature: r, then s. */
+export const SIGNATURE_SIZE = 64;
+
+/** SilenceLimit is when a relay drops a silent client. */
+export const SILENCE_LIMIT = 75000;
+
+/** ValuePadding hides the length of a password. */
 export const VALUE_PADDING = 1024;
-/** How often a device pings: under the 30 s at which proxies close idle connections. */
-export const PING_EVERY = 20_000;
-/** How long it then waits for any frame before it reconnects. */
-export const PONG_WITHIN = 10_000;
+
+/** Version is the protocol that this build speaks, to relays and to sources. */
+export const VERSION = 1;

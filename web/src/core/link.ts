@@ -1,13 +1,12 @@
 import { type Bytes, concat, fromBase64, fromHex, newID } from "./bytes";
 import { Connection, encodeControl } from "./connection";
-import type { Control, Presence, PushState } from "./control";
 import { encodeEnvelope, type Envelope, Type } from "./envelope";
 import type { PairedHost } from "./hosts";
 import { newPeer, type Peer } from "./identity";
 import { MAX_DEVICE_FRAME, PING_EVERY } from "./limits";
 import { Refusal } from "./refusal";
 import { open, seal } from "./seal";
-import type { Answer, Call, Card, Choice, ID, Join, Notice, Reply, Result } from "./wire";
+import type { Answer, Call, Card, Choice, Control, ID, Join, Notice, Presence, PushState, Reply, Result } from "./wire";
 
 // The pause between attempts doubles from the first to the last. Each is drawn from its upper
 // half, so that a restarted relay does not meet all its devices at once.

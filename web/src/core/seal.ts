@@ -1,10 +1,9 @@
 import { base64, type Bytes, concat, fromBase64, fromHex, fromUtf8, sum, utf8 } from "./bytes";
-import type { Banner } from "./control";
 import { type Envelope, header, Type } from "./envelope";
 import { type Identity, type Peer, POINT_SIZE, sign, suite, verify } from "./identity";
 import { VALUE_PADDING } from "./limits";
 import { Refusal } from "./refusal";
-import type { Base64, Hash, ID } from "./wire";
+import type { Banner, Base64, Hash, ID } from "./wire";
 
 const SIGNATURE_SIZE = 64;
 

@@ -1,74 +1,28 @@
-// The JSON bodies of the protocol. The Go package wire is the specification, and explains each field.
+// Code generated from the Go package wire by `go generate ./wire`. DO NOT EDIT.
 
-/** 128 bits in lower-case hex. */
-export type ID = string;
-/** A SHA-256 value in lower-case hex. */
-export type Hash = string;
-/** A host or a device: the hash of its public keys. */
-export type Party = Hash;
-/** Binary data in unpadded base64url. */
-export type Base64 = string;
-/** A duration in milliseconds. */
-export type Millis = number;
-
-/** What a request asks for. A newer host may send other kinds. */
-export type Kind = "approval" | "sudo" | "secret" | "question" | "mcp" | "device" | (string & {});
-/** What an answer decides. */
-export type Choice = "once" | "session" | "always" | "deny" | "hour" | "day" | "answer" | "skip";
-/** How a request ended. */
-export type Outcome = "approved" | "denied" | "answered" | "skipped" | "elsewhere" | "expired" | "withdrawn" | "unconfirmed";
-/** How much a mistaken approval could cost. */
-export type Risk = "low" | "medium" | "high";
-/** What a device may do. */
-export type Role = "owner" | "approver" | "viewer";
-/** How often Hermes asks. */
-export type Mode = "smart" | "manual" | "off";
-
-/** Who asks. */
-export interface Asker {
-  source: string;
-  program?: string;
-  profile?: string;
-  bot?: string;
-  room?: string;
-  chat?: string;
+/** Access is a role and where it holds. */
+export interface Access {
+  role: Role;
+  bots?: string[];
+  rooms?: string[];
 }
 
-/** One question of a batch. */
-export interface Question {
-  text: string;
-  choices?: string[];
-  multi?: boolean;
+/** Answer is what a device sends for the request that its envelope names. */
+export interface Answer {
+  digest: Hash;
+  choice: Choice;
+  proof: Base64;
+  replies?: string[][];
+  values?: Base64;
+  note?: string;
+  passkey?: object;
 }
 
-/** One value that a request wants. */
-export interface Field {
-  name: string;
-  prompt?: string;
-  default?: string;
-  required?: boolean;
-  secret?: boolean;
-}
-
-/** A range of a text, in bytes of UTF-8. */
-export interface Span {
-  start: number;
-  end: number;
-}
-
-/** What a command does and how risky that is. */
-export interface Review {
-  risk: Risk;
-  reasons: string[] | null;
-  marks?: Span[];
-}
-
-/** The part of a card that never changes, and that its digest covers. */
-export interface Request extends Asker {
-  id: ID;
-  key: ID;
+/** Ask is a request as its source states it. */
+export interface Ask extends Asker {
   kind: Kind;
   text: string;
+  keep?: number;
   name?: string;
   fate?: string;
   cwd?: string;
@@ -76,7 +30,9 @@ export interface Request extends Asker {
   uncertain?: boolean;
   why?: string;
   said?: string;
+  choices?: Choice[];
   covers?: string[];
+  quorum?: number;
   questions?: Question[];
   action?: string;
   fields?: Field[];
@@ -85,18 +41,49 @@ export interface Request extends Asker {
   extendable?: boolean;
   repeatable?: boolean;
   takes_note?: boolean;
-  review?: Review;
-  seal_to?: Base64;
-  device?: Device;
 }
 
-/** A device that decided. */
-export interface Voter {
-  id: Party;
-  name: string;
+/** Asker is who asks. */
+export interface Asker {
+  source: Source;
+  program?: string;
+  profile?: string;
+  bot?: string;
+  room?: string;
+  chat?: string;
 }
 
-/** An open request as this device gets it. */
+/** Banner is what a notification says. */
+export interface Banner {
+  key: ID;
+  kind?: Kind;
+  title: string;
+  place: string;
+  text?: string;
+  digest?: Hash;
+  approve?: BannerApprove;
+  outcome?: Outcome;
+}
+
+/** BannerApprove is what Approve on a banner may do. */
+export type BannerApprove = "direct" | "unlocked";
+
+/** Bytes is binary data. */
+export type Base64 = string;
+
+/** Call is what a device wants of its host. */
+export interface Call {
+  list?: ListCall;
+  cards?: ID[];
+  history?: Query;
+  settings?: boolean;
+  change?: Change;
+  extend?: ID;
+  again?: ID;
+  test?: boolean;
+}
+
+/** Card is an open request as one device gets it. */
 export interface Card {
   request: string;
   rev: number;
@@ -111,129 +98,172 @@ export interface Card {
   progress?: string;
 }
 
-/** What a device sends for a request. */
-export interface Answer {
-  digest: Hash;
-  choice: Choice;
-  proof: Base64;
-  replies?: string[][];
-  values?: Base64;
-  note?: string;
+/** Challenge opens a connection. */
+export interface Challenge {
+  versions: number[] | null;
+  nonce: ID;
+  relay: ID;
+}
+
+/** Change is an Edit with what permits it. */
+export interface Change {
+  token: ID;
+  edit: string;
   passkey?: object;
 }
 
-/** How a request ended, as the host tells it. */
-export interface Result {
-  id: ID;
-  outcome: Outcome;
-  choice?: Choice;
-  by?: Voter[];
-  proof?: Base64;
-  detail?: string;
+/** Choice is what an answer decides. */
+export type Choice = "always" | "answer" | "day" | "deny" | "hour" | "once" | "session" | "skip";
+
+/** Code names a kind of refusal. */
+export type Code = "changed" | "choice" | "failed" | "forged" | "gone" | "host_away" | "invitation" | "malformed" | "not_allowed" | "not_paired" | "passkey" | "stale" | "storage" | "taken" | "token" | "too_large" | "too_many" | "unknown_host" | "version" | (string & {});
+
+/** Control is a message between a client and its relay. */
+export interface Control {
+  challenge?: Challenge;
+  hello?: Hello;
+  welcome?: Welcome;
+  refusal?: Refusal;
+  roster?: Roster;
+  open?: OpenSet;
+  leave?: boolean;
+  inspect?: ID;
+  report?: Report;
+  presence?: Presence;
+  lapsed?: ID;
+  subscribe?: Subscription;
+  test?: Test;
+  push?: PushState;
 }
 
-/** One line of the record. */
+/** Decision is one device's part in an entry. */
+export interface Decision extends Voter {
+  choice?: Choice;
+  keys?: Keys;
+  proof?: Base64;
+  passkey?: boolean;
+}
+
+/** Device is a paired phone, browser or terminal. */
+export interface Device extends Access {
+  id: Party;
+  name: string;
+  keys?: Keys;
+  paired?: string;
+  clear_titles?: boolean;
+  passkey?: Passkey;
+  vouched?: boolean;
+}
+
+/** DeviceEdit renames a device and sets its access. */
+export interface DeviceEdit extends Access {
+  id: Party;
+  name: string;
+}
+
+/** DeviceState is how a device can be reached. */
+export interface DeviceState {
+  id: Party;
+  connected: boolean;
+  push: PushState;
+}
+
+/** Edit is one change of settings. */
+export interface Edit {
+  self?: SelfEdit;
+  leave?: boolean;
+  add_passkey?: NewPasskey;
+  invite?: Access;
+  device?: DeviceEdit;
+  remove?: Party;
+  rules?: Rules;
+  profile?: ProfileEdit;
+  revoke_grant?: ID;
+}
+
+/** Entry is one line of the record. */
 export interface Entry extends Asker {
   seq: number;
   at: string;
-  event: "request" | "automatic" | "blocked" | "refused" | "change";
+  event: Event;
+  id?: ID;
   kind?: Kind;
   text: string;
   shortened?: boolean;
   cwd?: string;
   risk?: Risk;
+  digest?: Hash;
   outcome?: Outcome;
   detail?: string;
-  decisions?: (Voter & { choice?: Choice; passkey?: boolean })[];
+  decisions?: Decision[];
+  prev?: Hash;
+  hash?: Hash;
 }
 
-/** A role and where it holds. */
-export interface Access {
-  role: Role;
-  bots?: string[];
-  rooms?: string[];
+/** Error is a refusal that the app and the commands show as it is. */
+export interface Fault {
+  code: Code;
+  message: string;
 }
 
-/** A paired phone, browser or terminal. */
-export interface Device extends Access {
-  id: Party;
+/** Event is what an entry of the record is about. */
+export type Event = "automatic" | "blocked" | "change" | "refused" | "request";
+
+/** Field is one value that a request wants. */
+export interface Field {
   name: string;
-  paired?: string;
-  clear_titles?: boolean;
-  passkey?: { id: Base64; origin: string };
-  vouched?: boolean;
+  prompt?: string;
+  default?: string;
+  required?: boolean;
+  secret?: boolean;
 }
 
-/** The owners' rules for a host. */
-export interface Rules {
-  high_risk_quorum?: number;
-  bot_quorum?: Record<string, number>;
-  passkey?: boolean;
-  ask_sudo?: boolean;
-  askpass?: boolean;
-}
-
-/** The approval settings of one Hermes profile. */
-export interface Profile {
-  name: string;
-  title: string;
-  mode: Mode;
-  timeout?: number;
-  allowlist?: string[];
-  fault?: string;
-}
-
-/** Leave for one bot to run one exact command in one directory for a while. */
+/** Grant lets one bot run one exact command in one directory for a while. */
 export interface Grant {
   id: ID;
+  match: Hash;
   bot: string;
   text: string;
   cwd: string;
   by: Voter;
+  until: string;
   left?: Millis;
 }
 
-/** What a device is shown of its host. */
-export interface Settings {
-  token: ID;
-  devices: Device[];
-  rules: Rules;
-  profiles?: Profile[];
-  grants?: Grant[];
+/** Hash is a SHA-256 value. */
+export type Hash = string;
+
+/** Hello proves who a client is. */
+export interface Hello {
+  version: number;
+  keys: Keys;
+  host: Party;
+  token?: string;
+  signature: Base64;
 }
 
-/** One change of settings. Exactly one field is set. */
-export interface Edit {
-  self?: { clear_titles: boolean };
-  leave?: true;
-  add_passkey?: { origin: string; attestation: object };
-  invite?: Access;
-  device?: Access & { id: Party; name: string };
-  remove?: Party;
-  rules?: Rules;
-  profile?: { name: string; mode?: Mode; timeout?: number; revoke?: string };
-  revoke_grant?: ID;
+/** ID names a request or a call: 128 random bits. */
+export type ID = string;
+
+/** Invited is a new invitation. */
+export interface Invited {
+  url: string;
+  expires_in: number;
 }
 
-/** What a device wants of its host. Exactly one field is set. */
-export interface Call {
-  list?: { known?: ID[] };
-  cards?: ID[];
-  history?: { search?: string; before?: number; limit?: number };
-  settings?: true;
-  change?: { token: ID; edit: string; passkey?: object };
-  extend?: ID;
-  again?: ID;
-  test?: true;
-}
-
-/** A request to be paired or, with no secret, the question whether the device still is. */
+/** Join asks to be paired, or, with no Secret, whether the device still is. */
 export interface Join {
   secret?: ID;
   name?: string;
 }
 
-/** Everything that waits for a device. */
+/** Keys is a party's public keys: the one that seals to it, then the one that verifies it. */
+export type Keys = Base64;
+
+/** Kind is what a request asks for. */
+export type Kind = "approval" | "device" | "mcp" | "question" | "secret" | "sudo" | (string & {});
+
+/** List is everything that waits for a device. */
 export interface List {
   host: string;
   you: Device;
@@ -243,34 +273,245 @@ export interface List {
   results?: Result[];
 }
 
-/** A new invitation. */
-export interface Invited {
-  url: string;
-  expires_in: number;
+/** ListCall names the requests that a device believes open, to learn how those that are not ended. */
+export interface ListCall {
+  known?: ID[];
 }
 
-/** A refusal as it travels. */
-export interface Fault {
-  code: string;
-  message: string;
+/** Millis is a duration in milliseconds. */
+export type Millis = number;
+
+/** Mode is how often Hermes asks. */
+export type Mode = "manual" | "off" | "smart";
+
+/** NewPasskey gives a device its passkey, in place of any earlier one. */
+export interface NewPasskey {
+  origin: string;
+  attestation: object | null;
 }
 
-/** The host's response to a call, a join or an answer. */
-export interface Reply {
-  error?: Fault;
-  pending?: boolean;
-  counted?: boolean;
-  list?: List;
-  page?: { entries: Entry[] | null; more?: boolean };
-  settings?: Settings;
-  invited?: Invited;
-  banner?: Base64;
-}
-
-/** News from a host. */
+/** Notice is news from a host. */
 export interface Notice {
   rev: number;
   text?: string;
   removed?: boolean;
   moved?: string;
+}
+
+/** OpenSet is every request that waits on a host. */
+export interface OpenSet {
+  ids: ID[] | null;
+}
+
+/** Outcome is how a request ended. */
+export type Outcome = "answered" | "approved" | "denied" | "elsewhere" | "expired" | "skipped" | "unconfirmed" | "withdrawn";
+
+/** Page is a part of the record, newest first. */
+export interface Page {
+  entries: Entry[] | null;
+  more?: boolean;
+}
+
+/** Party names a host or a device: the hash of its public keys. */
+export type Party = Hash;
+
+/** Passkey is a WebAuthn credential. */
+export interface Passkey {
+  id: Base64;
+  origin: string;
+  credential?: object;
+}
+
+/** Presence says how a device stands with its host. */
+export interface Presence {
+  online: boolean;
+  member: boolean;
+}
+
+/** Profile is the approval settings of one Hermes profile. */
+export interface Profile {
+  name: string;
+  title: string;
+  mode: Mode;
+  timeout?: number;
+  allowlist?: string[];
+  fault?: string;
+}
+
+/** ProfileEdit changes those settings of a Hermes profile that it sets. */
+export interface ProfileEdit {
+  name: string;
+  mode?: Mode;
+  timeout?: number;
+  revoke?: string;
+}
+
+/** Push is the data that a push carries. */
+export interface Push {
+  event: PushEvent;
+  host: Party;
+  id: ID;
+  banner?: Base64;
+  left?: Millis;
+  waiting: number;
+}
+
+/** PushEvent is why a push is sent. */
+export type PushEvent = "lapsed" | "notice" | "reminder" | "request" | "settled" | "test";
+
+/** PushState is how pushing to a device goes. */
+export interface PushState {
+  service?: Service;
+  dropped?: boolean;
+  fault?: string;
+}
+
+/** Query asks for a page of the record, newest first. */
+export interface Query {
+  search?: string;
+  before?: number;
+  limit?: number;
+}
+
+/** Question is one question of a batch. */
+export interface Question {
+  text: string;
+  choices?: string[];
+  multi?: boolean;
+}
+
+/** Refusal is the relay's word that it did not take a hello, or the message with this id. */
+export interface Refusal extends Fault {
+  id?: ID;
+}
+
+/** Reply is the host's response to a call, a join or an answer. */
+export interface Reply {
+  error?: Fault;
+  pending?: boolean;
+  counted?: boolean;
+  list?: List;
+  page?: Page;
+  settings?: Settings;
+  invited?: Invited;
+  banner?: Base64;
+}
+
+/** Report is what a relay knows of a host's devices. */
+export interface Report {
+  id: ID;
+  devices: DeviceState[] | null;
+  services: Service[] | null;
+}
+
+/** Request is the part of a card that never changes, and that its digest covers. */
+export interface Request extends Ask {
+  id: ID;
+  key: ID;
+  review?: Review;
+  seal_to?: Base64;
+  device?: Device;
+}
+
+/** Result tells devices how a request ended. */
+export interface Result {
+  id: ID;
+  outcome: Outcome;
+  choice?: Choice;
+  by?: Voter[];
+  proof?: Base64;
+  detail?: string;
+}
+
+/** Review is what a command does and how risky that is. */
+export interface Review {
+  verdict: Verdict;
+  risk: Risk;
+  reasons: string[] | null;
+  marks?: Span[];
+}
+
+/** Risk is how much a mistaken approval could cost. */
+export type Risk = "high" | "low" | "medium";
+
+/** Role is what a device may do. */
+export type Role = "approver" | "owner" | "viewer";
+
+/** Roster is every device of a host. */
+export interface Roster {
+  devices: Party[] | null;
+}
+
+/** Rules are the owners' rules for a host. */
+export interface Rules {
+  high_risk_quorum?: number;
+  bot_quorum?: Record<string, number>;
+  passkey?: boolean;
+  ask_sudo?: boolean;
+  askpass?: boolean;
+}
+
+/** SelfEdit is what a device sets for itself. */
+export interface SelfEdit {
+  clear_titles: boolean;
+}
+
+/** Service is a push service. */
+export type Service = "apns" | "fcm" | "webpush";
+
+/** Settings is what a device is shown of its host. */
+export interface Settings {
+  token: ID;
+  devices: Device[];
+  rules: Rules;
+  profiles?: Profile[];
+  grants?: Grant[];
+}
+
+/** Source is the sort of program that asks. */
+export type Source = "askpass" | "hermes" | "host" | "script" | (string & {});
+
+/** Span is a range of a text, in bytes of UTF-8. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** Subscription is where and how to push to a device. */
+export interface Subscription {
+  service?: Service;
+  endpoint?: string;
+  p256dh?: Base64;
+  auth?: Base64;
+  vapid?: Base64;
+  app?: string;
+  token?: string;
+  installation?: string;
+  sandbox?: boolean;
+  generic?: boolean;
+  remind?: boolean;
+}
+
+/** Test asks for a push of Banner, which the host sealed for this id (Call.Test). */
+export interface Test {
+  id: ID;
+  banner: Base64;
+}
+
+/** Values maps a field's name to a password, a secret or a setting. */
+export type Values = Record<string, string>;
+
+/** Verdict is what a review concludes about a command. */
+export type Verdict = "approve" | "defer" | "deny" | "escalate";
+
+/** Voter is a device that decided. */
+export interface Voter {
+  id: Party;
+  name: string;
+}
+
+/** Welcome admits a connection. */
+export interface Welcome extends Presence {
+  host_keys: Keys;
+  push: PushState;
 }

@@ -1,12 +1,11 @@
 import { batch, computed, signal } from "@preact/signals";
 import { newID } from "../core/bytes";
-import type { Presence, PushState } from "../core/control";
 import { type PairedHost, patchHost } from "../core/hosts";
 import { parseAddress } from "../core/invitation";
 import { Link } from "../core/link";
 import { explain, Refusal } from "../core/refusal";
 import { line } from "../core/text";
-import type { Call, ID, List, Notice, Party, Reply } from "../core/wire";
+import type { Call, ID, List, Notice, Party, Presence, PushState, Reply } from "../core/wire";
 import { readCard } from "./card";
 import { type Before, Deck } from "./deck";
 import { Order } from "./order";

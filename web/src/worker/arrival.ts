@@ -1,7 +1,7 @@
 // From a push to a banner.
 import { setBadge } from "../alerts/badge";
 import { loadPreferences } from "../alerts/store";
-import type { Banner, Push } from "../core/control";
+import type { Banner, Push } from "../core/wire";
 import { loadHost } from "../core/hosts";
 import { newPeer } from "../core/identity";
 import { openBanner } from "../core/seal";

@@ -1,8 +1,7 @@
 // What a banner says and offers. Only a banner that the host sealed gets its own words, or a button.
 import type { Shown } from "../alerts/shown";
 import type { Preferences } from "../alerts/store";
-import type { Banner, Push } from "../core/control";
-import type { Outcome } from "../core/wire";
+import type { Banner, Outcome, Push } from "../core/wire";
 
 /** A notification before it is shown. */
 export interface Draft extends Shown {
