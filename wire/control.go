@@ -53,7 +53,7 @@ func ParseControl(frame []byte) (*Control, error) {
 
 // Challenge opens a connection.
 type Challenge struct {
-	Versions []int `json:"versions"`
+	Versions []int `json:"versions" ts:"nonnull"`
 	Nonce    ID    `json:"nonce"`
 	// Relay is random, and the same for all nodes and restarts of one relay. By it a host that
 	// moves tells a new relay from a new address of the old one.

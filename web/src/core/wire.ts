@@ -100,7 +100,7 @@ export interface Card {
 
 /** Challenge opens a connection. */
 export interface Challenge {
-  versions: number[] | null;
+  versions: number[];
   nonce: ID;
   relay: ID;
 }
