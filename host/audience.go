@@ -8,63 +8,57 @@ import (
 	"assent/wire"
 )
 
-// audience carries the desk's news to devices. It runs under the host's lock.
-type audience struct{ *Host }
-
-func (a audience) Show(to wire.Party, id wire.ID, card wire.Card, banner wire.Banner) {
-	a.post(a.uplink, to, letter{kind: wire.TypeRequest, id: id, body: card, left: card.Left, banner: banner})
+// audience is the session.Audience of a host. It runs under the host's lock.
+type audience struct {
+	link     *relayLink
+	settings *settings
 }
 
-func (a audience) Settle(to wire.Party, result wire.Result, banner wire.Banner) {
-	a.settle(to, letter{kind: wire.TypeOutcome, id: result.ID, body: result, banner: banner})
+func (a audience) Show(to wire.Party, id wire.ID, card wire.Card, banner wire.Banner) {
+	a.link.send(a.link.uplink, to, outgoing{kind: wire.TypeRequest, id: id, body: card, left: card.Left, banner: banner})
+}
+
+func (a audience) End(to wire.Party, result wire.Result, banner wire.Banner) {
+	a.link.sendOutcome(to, outgoing{kind: wire.TypeOutcome, id: result.ID, body: result, banner: banner})
 }
 
 func (a audience) Granted(grant wire.Grant) {
-	a.afterwards(func() {
-		if err := a.adopt(a.policy.WithGrant(grant, time.Now()), news{}); err != nil {
-			a.Log.Warn("a grant was not kept", "cause", err)
+	s := a.settings
+	s.afterwards(func() {
+		if err := s.adopt(s.policy.WithGrant(grant, time.Now()), announcement{}); err != nil {
+			s.Log.Warn("a grant was not kept", "cause", err)
 		}
 	})
 }
 
-func (h *Host) settle(to wire.Party, l letter) {
-	h.settled = session.KeepNewest(wire.MaxOpen, h.settled, sentOutcome{to, l, time.Now()})
-	h.post(h.uplink, to, l)
+// send seals a message for a device, if it is still paired.
+func (l *relayLink) send(u *uplink, to wire.Party, out outgoing) {
+	if device := l.policy.Device(to); device != nil {
+		out.to, out.clearTitle = l.peers[to].Peer, device.ClearTitles
+		u.send(out)
+	}
 }
 
 // sentOutcome is kept in case the link to the relay was down, or dead and not yet known to be.
 type sentOutcome struct {
-	to     wire.Party
-	letter letter
-	at     time.Time
+	to  wire.Party
+	out outgoing
+	at  time.Time
 }
 
-// settleAgain repeats the outcomes that may have been lost with the last connection. A device that
+func (l *relayLink) sendOutcome(to wire.Party, out outgoing) {
+	l.recentOutcomes = session.KeepNewest(wire.MaxOpen, l.recentOutcomes, sentOutcome{to, out, time.Now()})
+	l.send(l.uplink, to, out)
+}
+
+// repeatOutcomes sends again the outcomes that may have been lost with the last connection. A device that
 // opens lists them anyway, but a sleeping one would keep a banner that asks for an answer.
-func (h *Host) settleAgain(u *uplink) {
-	earlier, doubted := h.settled, u.lost.Add(-2*link.Silence)
-	h.settled = nil
+func (l *relayLink) repeatOutcomes(u *uplink) {
+	earlier, doubted := l.recentOutcomes, u.lostAt.Add(-2*link.Silence)
+	l.recentOutcomes = nil
 	for _, sent := range earlier {
 		if sent.at.After(doubted) {
-			h.settle(sent.to, sent.letter)
+			l.sendOutcome(sent.to, sent.out)
 		}
-	}
-}
-
-// notify sends one device a notice, and with alert a banner of its text.
-func (h *Host) notify(u *uplink, to wire.Party, notice wire.Notice, alert bool) {
-	notice.Rev = h.desk.Rev()
-	l := letter{kind: wire.TypeNotice, id: wire.NewID(), body: notice}
-	if alert {
-		l.banner = session.NewBanner("Settings changed", h.Name, notice.Text)
-	}
-	h.post(u, to, l)
-}
-
-// post sends a letter to a device, if it is still paired.
-func (h *Host) post(u *uplink, to wire.Party, l letter) {
-	if device := h.policy.Device(to); device != nil {
-		l.to, l.clearTitle = h.peers[to].Peer, device.ClearTitles
-		u.send(l)
 	}
 }

@@ -1,9 +1,11 @@
 // Package host joins a session.Desk to the Unix socket, the relay, sealing and the store.
 //
-// A request comes in through sources.go, goes out through audience.go and uplink.go, and its
-// answer comes back through inbox.go. All state is behind one lock, taken only by Host.do.
-// Nothing under that lock waits for a network or for Hermes's files: writes to the relay and to
-// sources go through queues, and those files are left to clerk.go.
+// A request comes in through the socket, goes out through the relayLink, and its answer comes back
+// through the inbox. Beside that path, invitations pair devices, settings changes what the owners
+// have decided, and the settingsWatcher follows the agents' own files.
+//
+// All of them work under the one lock of core.do. Nothing under that lock waits for a network or for
+// an agent's files: writes to the relay and to sources go through queues.
 package host
 
 import (
@@ -12,21 +14,13 @@ import (
 	"log/slog"
 	"os"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"assent/internal/home"
-	"assent/pairing"
 	"assent/session"
 	"assent/store/hostdb"
 	"assent/wire"
 )
-
-// longestAlarm bounds each wait for a deadline, since timers stop while the computer sleeps.
-const longestAlarm = time.Second
 
 // Options configure a host. Open needs only Home.
 type Options struct {
@@ -43,42 +37,12 @@ type Options struct {
 
 // Host is Assent's process on the computer where sources run.
 type Host struct {
-	Options
-	db       *hostdb.DB
-	identity atomic.Pointer[pairing.Identity]
-	warnings rate.Sometimes
-	errands  chan errand
-
-	// life and work own every goroutine of a host that has started.
-	life context.Context
-	stop context.CancelFunc
-	work sync.WaitGroup
-
-	mu          sync.Mutex
-	later       []func()
-	alarm       *time.Timer
-	desk        *session.Desk
-	policy      session.Policy
-	peers       map[wire.Party]*peer
-	invitations map[wire.ID]*invitation
-	sources     map[*source]struct{}
-	hermes      hermesView
-	modes       map[string]wire.Mode
-	unheard     []news
-	settled     []sentOutcome
-	routes      Routes
-	place       place
-	uplink      *uplink
-	signposts   map[string]*uplink
-}
-
-// peer is what the host holds in memory for a paired device.
-type peer struct {
-	*pairing.Peer
-	token wire.ID
-	// lastChange is answered with lastReply if it comes again. That is nil while the change is being made.
-	lastChange wire.ID
-	lastReply  *wire.Reply
+	*core
+	socket      *socket
+	link        *relayLink
+	watcher     *settingsWatcher
+	settings    *settings
+	invitations *invitations
 }
 
 // Open takes the state folder, and makes the host's keys the first time. Until Start, only Admin works.
@@ -90,23 +54,26 @@ func Open(options Options) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{
-		Options: withDefaults(options), db: db, warnings: rate.Sometimes{First: 20, Interval: time.Minute},
-		peers: map[wire.Party]*peer{}, invitations: map[wire.ID]*invitation{}, sources: map[*source]struct{}{},
-		signposts: map[string]*uplink{}, errands: make(chan errand, maxErrands),
-	}
-	h.life, h.stop = context.WithCancel(context.Background())
-	if err := h.load(); err != nil {
-		h.stop()
+	c := &core{Options: withDefaults(options), state: state{db: db}}
+	if err := c.load(); err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("%s: %w", options.Home.HostDB(), err)
 	}
-	h.alarm = time.AfterFunc(wire.MaxWait, func() { h.do(func() { h.desk.Tick() }) })
+	h := &Host{core: c, link: newRelayLink(c)}
+	h.socket = &socket{core: c, admin: h.Admin, sources: map[*source]struct{}{}}
+	h.watcher = &settingsWatcher{core: c, link: h.link, socket: h.socket, tasks: make(chan watcherTask, maxWatcherTasks)}
+	h.settings = &settings{core: c, link: h.link, socket: h.socket, watcher: h.watcher}
+	h.invitations = &invitations{core: c, link: h.link, settings: h.settings, bySecret: map[wire.ID]*invitation{}}
+	h.link.receive = inbox{core: c, link: h.link, settings: h.settings, invitations: h.invitations}.take
+	c.desk = session.New(c.Name, c.policy, db, audience{h.link, h.settings}, time.Now)
+	c.life, c.stop = context.WithCancel(context.Background())
+	c.alarm = time.AfterFunc(wire.MaxWait, func() { c.do(func() { c.desk.Tick() }) })
 	return h, nil
 }
 
 func withDefaults(options Options) Options {
-	if options.Name = strings.TrimSpace(options.Name); options.Name == "" {
+	options.Name = strings.TrimSpace(options.Name)
+	if options.Name == "" {
 		name, _ := os.Hostname()
 		options.Name = strings.TrimSuffix(name, ".local")
 	}
@@ -131,15 +98,15 @@ func (h *Host) Start(ctx context.Context, routes Routes) error {
 		return err
 	}
 	var first *uplink
-	h.do(func() { first, err = h.connect(routes) })
+	h.do(func() { first, err = h.link.connect(routes) })
 	if err != nil {
 		return err
 	}
-	if err := first.settled(ctx); err != nil {
+	if err := first.awaitFirstAttempt(ctx); err != nil {
 		return err
 	}
-	h.startClerk()
-	return h.listen()
+	h.watcher.start()
+	return h.socket.listen()
 }
 
 // Visit makes one admin call on a host that has not started, and connects to its relay for just
@@ -147,16 +114,16 @@ func (h *Host) Start(ctx context.Context, routes Routes) error {
 func (h *Host) Visit(ctx context.Context, embedded string, call wire.Admin) (*wire.AdminReply, error) {
 	var u *uplink
 	h.do(func() {
-		h.routes.Embedded = embedded
+		h.link.routes.Embedded = embedded
 		role := uplinkRole{opened: func(*uplink, wire.ID) {}, take: func(*uplink, *wire.Envelope) {}}
-		u = h.startUplink(h.target(h.place.relay, h.place.token), role)
-		h.uplink = u
+		u = h.link.startUplink(h.link.target(h.stored.Relay, h.stored.Token), role)
+		h.link.uplink = u
 	})
 	// The change is wanted even if the relay is out of reach.
-	_ = u.settled(ctx)
+	_ = u.awaitFirstAttempt(ctx)
 	reply, err := h.Admin(ctx, call)
 	h.do(u.finish)
-	u.await(ctx)
+	u.awaitFinish(ctx)
 	return reply, err
 }
 
@@ -170,24 +137,3 @@ func (h *Host) Close() error {
 	h.work.Wait()
 	return h.db.Close()
 }
-
-// do runs step under the lock, then whatever it left for later, and sets the alarm for the next
-// deadline. Once the host is closing it does nothing.
-func (h *Host) do(step func()) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.life.Err() != nil {
-		return
-	}
-	step()
-	for len(h.later) > 0 {
-		step, h.later = h.later[0], h.later[1:]
-		step()
-	}
-	if next, waiting := h.desk.Next(); waiting {
-		h.alarm.Reset(min(time.Until(next), longestAlarm))
-	}
-}
-
-// afterwards puts off a step that the desk's own call gave rise to, until that call has returned.
-func (h *Host) afterwards(step func()) { h.later = append(h.later, step) }

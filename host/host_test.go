@@ -28,7 +28,7 @@ func opened(t testing.TB) *Host {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = h.Close() })
-	h.routes.App = "https://example.org/"
+	h.link.routes.App = "https://example.org/"
 	return h
 }
 
@@ -36,10 +36,10 @@ func TestAnInvitationWorksForTenMinutes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := opened(t)
 		joinAfter := func(wait time.Duration) error {
-			invited, _ := h.invite(wire.Access{Role: wire.Owner})
+			invited, _ := h.invitations.invite(wire.Access{Role: wire.Owner})
 			v, _ := pairing.ParseInvitation(invited.URL)
 			time.Sleep(wait)
-			return h.join(&pairing.NewIdentity().Peer, wire.NewID(), wire.Join{Secret: v.Secret})
+			return h.invitations.join(&pairing.NewIdentity().Peer, wire.NewID(), wire.Join{Secret: v.Secret})
 		}
 		if err := joinAfter(wire.InvitationLife + time.Second); err == nil || !strings.Contains(err.Error(), "ten minutes") {
 			t.Errorf("too late: got %v", err)
@@ -68,10 +68,10 @@ func FuzzSourceLines(f *testing.F) {
 		s, lines := newSource(), bufio.NewReader(bytes.NewReader(text))
 		for line, err := readLine(lines); !errors.Is(err, io.EOF); line, err = readLine(lines) {
 			if err == nil && line.Review == nil {
-				_ = h.takeLine(context.Background(), s, line)
+				_ = h.socket.takeLine(context.Background(), s, line)
 			}
 		}
-		h.do(func() { h.forget(s) })
+		h.do(func() { h.socket.forget(s) })
 		s.queue.add(nil)
 		_ = s.queue.drain(context.Background(), func(line []byte) error {
 			if bytes.Contains(line, []byte(`"answer":{`)) {
@@ -90,15 +90,15 @@ func FuzzDeviceMessages(f *testing.F) {
 	h, owner, viewer := opened(f), pairing.NewIdentity(), pairing.NewIdentity()
 	policy := h.policy
 	policy.Devices = []wire.Device{{ID: owner.ID, Keys: owner.Keys, Access: wire.Access{Role: wire.Owner}}, {ID: viewer.ID, Keys: viewer.Keys, Access: wire.Access{Role: wire.Viewer}}}
-	u := &uplink{target: h.target("", "")}
+	u := &uplink{target: h.link.target("", "")}
 	f.Fuzz(func(t *testing.T, kind byte, body []byte) {
-		if !json.Valid(body) || h.adopt(policy, news{}) != nil {
+		if !json.Valid(body) || h.settings.adopt(policy, announcement{}) != nil {
 			return
 		}
 		h.peers[viewer.ID].token = wire.ID{}
 		e := viewer.Seal(wire.Type(kind), &u.target.Identity.Peer, wire.NewID(), json.RawMessage(body))
 		e.Extra = viewer.Keys
-		h.take(u, e)
+		h.link.receive(u, e)
 		if now := h.policy.Device(viewer.ID); h.policy.Rules.Askpass || now != nil && now.Role != wire.Viewer {
 			t.Errorf("a viewer made the policy %+v", h.policy)
 		}
@@ -108,7 +108,7 @@ func FuzzDeviceMessages(f *testing.F) {
 // sourceOf returns a source that has said hello, and what returns the lines that it has been told.
 func sourceOf(t *testing.T, h *Host) (*source, func() string) {
 	s := newSource()
-	if err := h.greet(s, &wire.SourceHello{Version: wire.Version, Source: wire.SourceHermes}); err != nil {
+	if err := h.socket.greet(s, &wire.SourceHello{Version: wire.Version, Source: wire.SourceHermes}); err != nil {
 		t.Fatal(err)
 	}
 	return s, func() string {
@@ -123,9 +123,9 @@ func TestARequestExpiresSoonAfterTheComputerWakesPastItsDeadline(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := opened(t)
 		var slept atomic.Int64
-		h.desk = session.New(h.Name, h.policy, h.db, audience{h}, func() time.Time { return time.Now().Add(time.Duration(slept.Load())) })
+		h.desk = session.New(h.Name, h.policy, h.db, audience{h.link, h.settings}, func() time.Time { return time.Now().Add(time.Duration(slept.Load())) })
 		s, told := sourceOf(t, h)
-		_ = h.takeLine(t.Context(), s, wire.SourceLine{Ref: "a", Ask: &wire.Ask{Kind: wire.KindSudo}, Left: wire.ToMillis(time.Hour)})
+		_ = h.socket.takeLine(t.Context(), s, wire.SourceLine{Ref: "a", Ask: &wire.Ask{Kind: wire.KindSudo}, Left: wire.ToMillis(time.Hour)})
 		slept.Store(int64(8 * time.Hour))
 		time.Sleep(2 * time.Second)
 		if lines := told(); !strings.Contains(lines, `"outcome":"expired"`) {
@@ -138,15 +138,15 @@ func TestAnOutcomeIsRepeatedUntilAConnectionHasOutlastedIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h, keys := opened(t), pairing.NewIdentity()
 		policy, _ := h.policy.WithDevice(wire.Device{ID: keys.ID, Keys: keys.Keys, Access: wire.Access{Role: wire.Owner}})
-		must.Do(h.adopt(policy, news{}))
-		audience{h}.Settle(keys.ID, wire.Result{Outcome: wire.Expired}, wire.Banner{})
+		must.Do(h.settings.adopt(policy, announcement{}))
+		audience{h.link, h.settings}.End(keys.ID, wire.Result{Outcome: wire.Expired}, wire.Banner{})
 		var repeats []int
 		for _, lasted := range []time.Duration{time.Second, link.Silence, link.Silence, time.Hour} {
 			time.Sleep(lasted)
-			h.uplink = &uplink{queue: newQueue(1), lost: time.Now()}
+			h.link.uplink = &uplink{queue: newQueue(1), lostAt: time.Now()}
 			time.Sleep(time.Hour)
-			h.settleAgain(h.uplink)
-			repeats = append(repeats, len(h.uplink.queue.makers))
+			h.link.repeatOutcomes(h.link.uplink)
+			repeats = append(repeats, len(h.link.uplink.queue.makers))
 		}
 		if !slices.Equal(repeats, []int{1, 1, 1, 0}) {
 			t.Errorf("the connections carried %v", repeats)
@@ -161,7 +161,7 @@ func TestSlowReviewsHoldUpNoOtherLine(t *testing.T) {
 		s, told := sourceOf(t, h)
 		began := time.Now()
 		for range maxReviews + 1 {
-			_ = h.takeLine(t.Context(), s, wire.SourceLine{Ref: "r", Review: &wire.ReviewAsk{Ask: wire.Ask{Text: "ls"}}})
+			_ = h.socket.takeLine(t.Context(), s, wire.SourceLine{Ref: "r", Review: &wire.ReviewAsk{Ask: wire.Ask{Text: "ls"}}})
 		}
 		if lines := told(); time.Since(began) != 0 || strings.Count(lines, `"verdict":"escalate"`) != 1 {
 			t.Errorf("after %v the source was told %s", time.Since(began), lines)

@@ -9,37 +9,45 @@ import (
 	"assent/wire"
 )
 
+// inbox takes what devices send.
+type inbox struct {
+	*core
+	link        *relayLink
+	settings    *settings
+	invitations *invitations
+}
+
 // take opens an envelope from a device. Nothing in it is believed before its signature holds.
-func (h *Host) take(u *uplink, e *wire.Envelope) {
+func (in inbox) take(u *uplink, e *wire.Envelope) {
 	if e.Type == wire.TypeJoin {
-		h.takeJoin(u, e)
+		in.invitations.takeJoin(u, e)
 		return
 	}
 	var from *pairing.Peer
-	h.do(func() {
-		if known := h.peers[e.From]; known != nil {
+	in.do(func() {
+		if known := in.peers[e.From]; known != nil {
 			from = known.Peer
 		}
 	})
 	if from == nil || !e.Type.FromDevice() {
-		h.dropped(wire.Errorf(wire.CodeNotPaired, "it is not from a paired device"))
+		in.link.dropped(wire.Errorf(wire.CodeNotPaired, "it is not from a paired device"))
 		return
 	}
 	var err error
 	if e.Type == wire.TypeAnswer {
-		err = h.takeAnswer(u, e, from)
+		err = in.takeAnswer(u, e, from)
 	} else {
-		err = h.takeCall(u, e, from)
+		err = in.takeCall(u, e, from)
 	}
 	if wire.CodeOf(err) == wire.CodeForged {
 		// Anyone on the way could have made it, so the device is not told that its own message failed.
-		h.dropped(err)
+		in.link.dropped(err)
 	} else if err != nil {
-		h.do(func() { u.reply(from, e.ID, &wire.Reply{Error: wire.AsError(err)}) })
+		in.do(func() { u.reply(from, e.ID, &wire.Reply{Error: wire.AsError(err)}) })
 	}
 }
 
-func (h *Host) takeAnswer(u *uplink, e *wire.Envelope, from *pairing.Peer) error {
+func (in inbox) takeAnswer(u *uplink, e *wire.Envelope, from *pairing.Peer) error {
 	vote := session.Vote{ID: e.ID, From: from.ID}
 	err := u.target.Identity.Open(e, from, &vote.Answer)
 	if err != nil {
@@ -52,26 +60,86 @@ func (h *Host) takeAnswer(u *uplink, e *wire.Envelope, from *pairing.Peer) error
 	if !from.Verify(vote.Proof, wire.ProofText(e.ID, vote.Digest, vote.Choice)) {
 		return wire.Errorf(wire.CodeMalformed, "the answer's proof is not this device's signature of its choice")
 	}
-	h.do(func() {
+	in.do(func() {
 		challenge := wire.PasskeyChallenge(e.ID, vote.Digest, vote.Choice)
-		if vote.PasskeyHolds, err = h.checkPasskey(from.ID, challenge, vote.Passkey); err != nil {
+		if vote.PasskeyHolds, err = in.checkPasskey(from.ID, challenge, vote.Passkey); err != nil {
 			return
 		}
 		var counted bool
-		if counted, err = h.desk.Answer(vote); counted {
+		if counted, err = in.desk.Answer(vote); counted {
 			u.reply(from, e.ID, &wire.Reply{Counted: true})
 		}
 	})
-	h.Log.Debug("answer", "request", e.ID, "refusal", wire.CodeOf(err))
+	in.Log.Debug("answer", "request", e.ID, "refusal", wire.CodeOf(err))
+	return err
+}
+
+// takeCall replies at once, or later if the call needs an agent's files or the record.
+func (in inbox) takeCall(u *uplink, e *wire.Envelope, from *pairing.Peer) error {
+	var call wire.Call
+	if err := u.target.Identity.Open(e, from, &call); err != nil {
+		return err
+	}
+	if call.History != nil {
+		return in.history(u, e.ID, from, *call.History)
+	}
+	in.do(func() {
+		if device := in.policy.Device(from.ID); device != nil {
+			in.serveCall(device, e.ID, &call, func(reply *wire.Reply) { u.reply(from, e.ID, reply) })
+		}
+	})
+	return nil
+}
+
+func (in inbox) serveCall(device *wire.Device, id wire.ID, call *wire.Call, send func(*wire.Reply)) {
+	switch {
+	case call.Settings:
+		in.settings.refresh(device.ID, send)
+	case call.Change != nil:
+		in.settings.change(*device, id, call.Change, in.invitations.invite, send)
+	case call.List != nil:
+		in.link.arrived(device.ID)
+		send(&wire.Reply{List: in.desk.List(device, in.desk.IDs(), call.List.Known)})
+	case len(call.Cards) > 0:
+		send(&wire.Reply{List: in.desk.List(device, call.Cards, nil)})
+	case call.Extend != nil:
+		in.desk.Extend(device, *call.Extend)
+		send(&wire.Reply{})
+	case call.Again != nil:
+		send(&wire.Reply{Error: wire.AsError(in.desk.Again(device, *call.Again))})
+	case call.Test:
+		banner := session.NewBanner("Alerts work", in.Name, "This is how a request will reach you.")
+		send(&wire.Reply{Banner: in.identity.Load().Seal(wire.TypeBanner, in.peers[device.ID].Peer, id, banner).Sealed})
+	default:
+		send(&wire.Reply{Error: wire.Errorf(wire.CodeVersion, "the host does not know this call: upgrade Assent on %s", in.Name)})
+	}
+}
+
+// history searches outside the lock, as a search may read the whole record.
+func (in inbox) history(u *uplink, id wire.ID, from *pairing.Peer, query wire.Query) error {
+	var device *wire.Device
+	in.do(func() { device = in.policy.Device(from.ID) })
+	if device == nil {
+		return nil
+	}
+	page, err := in.db.Search(query, func(e *wire.Entry) bool {
+		if e.Event == wire.EventChange {
+			return session.Hears(device.Access, e.Asker)
+		}
+		return session.Sees(device.Access, e.Kind, e.Asker)
+	})
+	if err == nil {
+		in.do(func() { u.reply(from, id, &wire.Reply{Page: &page}) })
+	}
 	return err
 }
 
 // checkPasskey reports whether there is an assertion, and refuses one that does not hold.
-func (h *Host) checkPasskey(id wire.Party, challenge wire.Hash, assertion json.RawMessage) (bool, error) {
+func (s *state) checkPasskey(id wire.Party, challenge wire.Hash, assertion json.RawMessage) (bool, error) {
 	if len(assertion) == 0 || string(assertion) == "null" {
 		return false, nil
 	}
-	device := h.policy.Device(id)
+	device := s.policy.Device(id)
 	if device == nil || device.Passkey == nil {
 		return false, wire.Errorf(wire.CodePasskey, "this device has no passkey on this host")
 	}

@@ -17,9 +17,17 @@ const (
 	invitationMemory = time.Hour
 )
 
+// invitations pairs new devices.
+type invitations struct {
+	*core
+	link     *relayLink
+	settings *settings
+	bySecret map[wire.ID]*invitation
+}
+
 // invitation lives only in memory. The first device to show its secret claims it for good.
 type invitation struct {
-	host   *Host
+	all    *invitations
 	access wire.Access
 	made   time.Time
 
@@ -34,52 +42,52 @@ type invitation struct {
 
 var errUsed = wire.Errorf(wire.CodeInvitation, "this invitation has been used, and works only once: make another with `assent pair`")
 
-func (h *Host) invite(access wire.Access) (*wire.Invited, error) {
+func (all *invitations) invite(access wire.Access) (*wire.Invited, error) {
 	access, err := session.CheckAccess(access)
 	if err != nil {
 		return nil, err
 	}
-	if err := h.policy.MayJoin(access); err != nil {
+	if err := all.policy.MayJoin(access); err != nil {
 		return nil, err
 	}
-	maps.DeleteFunc(h.invitations, func(_ wire.ID, v *invitation) bool { return time.Since(v.made) > invitationMemory })
-	if len(h.invitations) >= maxInvitations {
+	maps.DeleteFunc(all.bySecret, func(_ wire.ID, v *invitation) bool { return time.Since(v.made) > invitationMemory })
+	if len(all.bySecret) >= maxInvitations {
 		return nil, wire.Errorf(wire.CodeTooMany, "the limit is %d invitations an hour", maxInvitations)
 	}
-	link := pairing.Invitation{App: h.routes.App, Relay: h.routes.public(), Host: h.ID(), Secret: wire.NewID()}
+	link := pairing.Invitation{App: all.link.routes.App, Relay: all.link.routes.public(), Host: all.identity.Load().ID, Secret: wire.NewID()}
 	// The wall clock, unlike the monotonic one, goes on while the computer sleeps.
-	h.invitations[link.Secret] = &invitation{host: h, access: access, made: time.Now().Round(0)}
+	all.bySecret[link.Secret] = &invitation{all: all, access: access, made: time.Now().Round(0)}
 	return &wire.Invited{URL: link.URL(), ExpiresIn: int(wire.InvitationLife.Seconds())}, nil
 }
 
-func (h *Host) takeJoin(u *uplink, e *wire.Envelope) {
+func (all *invitations) takeJoin(u *uplink, e *wire.Envelope) {
 	var join wire.Join
 	from, err := pairing.NewPeer(e.Extra)
 	if err == nil {
 		err = u.target.Identity.Open(e, from, &join)
 	}
 	if err != nil {
-		h.dropped(err)
+		all.link.dropped(err)
 		return
 	}
-	h.do(func() {
-		err := h.join(from, e.ID, join)
-		u.reply(from, e.ID, h.standing(from.ID, err))
+	all.do(func() {
+		err := all.join(from, e.ID, join)
+		u.reply(from, e.ID, all.standing(from.ID, err))
 	})
 }
 
 // standing returns the reply to a join: admitted, refused, or waiting for an owner.
-func (h *Host) standing(id wire.Party, refusal error) *wire.Reply {
-	if device := h.policy.Device(id); device != nil {
-		return &wire.Reply{List: h.desk.List(device, h.desk.IDs(), nil)}
+func (all *invitations) standing(id wire.Party, refusal error) *wire.Reply {
+	if device := all.policy.Device(id); device != nil {
+		return &wire.Reply{List: all.desk.List(device, all.desk.IDs(), nil)}
 	}
 	return &wire.Reply{Error: wire.AsError(refusal), Pending: refusal == nil}
 }
 
-func (h *Host) join(from *pairing.Peer, id wire.ID, join wire.Join) error {
-	v := h.invitations[join.Secret]
+func (all *invitations) join(from *pairing.Peer, id wire.ID, join wire.Join) error {
+	v := all.bySecret[join.Secret]
 	switch {
-	case h.policy.Device(from.ID) != nil:
+	case all.policy.Device(from.ID) != nil:
 		if v != nil && v.claimant == nil {
 			v.claimant, v.refusal = from, errUsed
 		}
@@ -99,19 +107,32 @@ func (h *Host) join(from *pairing.Peer, id wire.ID, join wire.Join) error {
 		return wire.Errorf(wire.CodeInvitation, "this invitation has expired, as each works for ten minutes: make another with `assent pair`")
 	}
 	v.claimant, v.joinID, v.name = from, id, join.Name
-	if len(h.policy.Devices) == 0 {
+	if len(all.policy.Devices) == 0 {
 		return v.admit()
 	}
 	return v.askOwners()
 }
 
+var errReset = wire.Errorf(wire.CodeInvitation, "the host was reset before an owner confirmed this device: make another invitation with `assent pair`")
+
+// cancel ends every invitation. A device that waits is told now, as the identity that it knows is about to leave the relay.
+func (all *invitations) cancel() {
+	for _, v := range all.bySecret {
+		if v.card != nil {
+			all.link.uplink.reply(v.claimant, v.joinID, &wire.Reply{Error: errReset})
+			all.desk.Close(*v.card, wire.Close{Outcome: wire.Withdrawn})
+		}
+	}
+	clear(all.bySecret)
+}
+
 func (v *invitation) device() wire.Device {
 	id := v.claimant.ID
-	return wire.Device{ID: id, Keys: v.claimant.Keys, Name: v.host.policy.FreeName(v.name, id), Access: v.access, Paired: time.Now()}
+	return wire.Device{ID: id, Keys: v.claimant.Keys, Name: v.all.policy.FreeName(v.name, id), Access: v.access, Paired: time.Now()}
 }
 
 func (v *invitation) askOwners() error {
-	if err := v.host.policy.MayJoin(v.access); err != nil {
+	if err := v.all.policy.MayJoin(v.access); err != nil {
 		return err
 	}
 	device := session.Public(v.device())
@@ -123,7 +144,7 @@ func (v *invitation) askOwners() error {
 	if err != nil {
 		return err
 	}
-	if err := v.host.desk.Open(draft, confirmLife, v); err != nil {
+	if err := v.all.desk.Open(draft, confirmLife, v); err != nil {
 		return err
 	}
 	v.card = &draft.ID
@@ -132,11 +153,11 @@ func (v *invitation) askOwners() error {
 
 func (v *invitation) admit() error {
 	device := v.device()
-	next, err := v.host.policy.WithDevice(device)
+	next, err := v.all.policy.WithDevice(device)
 	if err == nil {
 		// With its id and no name, the new device gets no banner about itself, and the record names no decider.
 		itself := wire.Decision{Voter: wire.Voter{ID: device.ID}}
-		err = v.host.adopt(next, news{text: device.Name + " was paired as " + session.Describe(v.access), by: itself})
+		err = v.all.settings.adopt(next, announcement{text: device.Name + " was paired as " + session.Describe(v.access), by: itself})
 	}
 	if err == nil {
 		v.refusal = errUsed
@@ -146,8 +167,8 @@ func (v *invitation) admit() error {
 
 // Tell makes an invitation the source of its own request: it takes the owner's answer, and tells the device how that ended.
 func (v *invitation) Tell(line wire.HostLine) {
-	h := v.host
-	h.afterwards(func() {
+	all := v.all
+	all.afterwards(func() {
 		switch {
 		case line.Answer != nil:
 			word := wire.Close{Taken: true}
@@ -156,13 +177,13 @@ func (v *invitation) Tell(line wire.HostLine) {
 			} else if err := v.admit(); err != nil {
 				v.refusal, word = wire.AsError(err), wire.Close{Outcome: wire.Withdrawn, Detail: err.Error()}
 			}
-			h.desk.Close(*v.card, word)
+			all.desk.Close(*v.card, word)
 		case line.Ended != nil:
 			v.card = nil
 			if v.refusal == nil {
 				v.refusal = wire.Errorf(wire.CodeInvitation, "no owner confirmed this device in time: make another invitation with `assent pair`")
 			}
-			h.uplink.reply(v.claimant, v.joinID, h.standing(v.claimant.ID, v.refusal))
+			all.link.uplink.reply(v.claimant, v.joinID, all.standing(v.claimant.ID, v.refusal))
 		}
 	})
 }

@@ -10,46 +10,46 @@ import (
 )
 
 // takeLine acts on one line from a source. Only the goroutine that reads the source sets its hello.
-func (h *Host) takeLine(ctx context.Context, s *source, line wire.SourceLine) error {
+func (k *socket) takeLine(ctx context.Context, s *source, line wire.SourceLine) error {
 	switch {
 	case line.Admin != nil:
-		reply, err := h.Admin(ctx, *line.Admin)
+		reply, err := k.admin(ctx, *line.Admin)
 		if err == nil {
 			s.tell(wire.HostLine{Ref: line.Ref, Admin: reply})
 		}
 		return err
 	case line.Hello != nil:
-		return h.greet(s, line.Hello)
+		return k.greet(s, line.Hello)
 	case s.hello == nil:
 		return wire.Errorf(wire.CodeMalformed, "the first line must be a hello")
 	case line.Report != nil:
-		return h.noteReport(s, line.Report)
+		return k.noteReport(s, line.Report)
 	case line.Ref == "" || len(line.Ref) > wire.MaxName:
 		return wire.Errorf(wire.CodeMalformed, "a line needs a ref of 1 to %d bytes", wire.MaxName)
 	case line.Ask != nil:
-		return h.ask(ctx, asking{s, line.Ref}, line.Ask, line.Left)
+		return k.ask(ctx, asking{s, line.Ref}, line.Ask, line.Left)
 	case line.Review != nil:
-		return h.judge(ctx, asking{s, line.Ref}, line.Review)
+		return k.judge(ctx, asking{s, line.Ref}, line.Review)
 	case line.Update != nil:
-		h.do(func() { h.desk.Update(s.open[line.Ref], *line.Update) })
+		k.do(func() { k.desk.Update(s.open[line.Ref], *line.Update) })
 	case line.Close != nil:
-		h.do(func() { h.desk.Close(s.open[line.Ref], *line.Close) })
+		k.do(func() { k.desk.Close(s.open[line.Ref], *line.Close) })
 	default:
 		return wire.Errorf(wire.CodeMalformed, "this line says nothing that the host knows")
 	}
 	return nil
 }
 
-func (h *Host) greet(s *source, hello *wire.SourceHello) error {
+func (k *socket) greet(s *source, hello *wire.SourceHello) error {
 	switch {
 	case hello.Version != wire.Version:
 		return wire.Errorf(wire.CodeVersion, "the host speaks version %d of the source protocol, not %d", wire.Version, hello.Version)
 	case hello.Source == "" || hello.Source == wire.SourceHost || len(hello.Source) > wire.MaxName:
 		return wire.Errorf(wire.CodeMalformed, "a hello must name its source, such as %q", wire.SourceScript)
 	}
-	h.do(func() {
-		s.hello, h.sources[s] = hello, struct{}{}
-		s.tell(wire.HostLine{State: h.sourceState()})
+	k.do(func() {
+		s.hello, k.sources[s] = hello, struct{}{}
+		s.tell(wire.HostLine{State: k.sourceState()})
 	})
 	return nil
 }
@@ -61,7 +61,7 @@ func (s *source) tidy(ask *wire.Ask) error {
 }
 
 // ask opens a request. The slow part, in step with its size, comes before the lock.
-func (h *Host) ask(ctx context.Context, a asking, ask *wire.Ask, left wire.Millis) error {
+func (k *socket) ask(ctx context.Context, a asking, ask *wire.Ask, left wire.Millis) error {
 	if left == 0 {
 		left = wire.ToMillis(wire.MaxWait)
 	}
@@ -80,18 +80,18 @@ func (h *Host) ask(ctx context.Context, a asking, ask *wire.Ask, left wire.Milli
 	if err != nil {
 		return err
 	}
-	h.do(func() {
+	k.do(func() {
 		if _, taken := a.open[a.ref]; taken {
 			err = wire.Errorf(wire.CodeMalformed, "the ref %q already names an open request", a.ref)
-		} else if err = h.desk.Open(draft, time.Until(deadline), a); err == nil {
+		} else if err = k.desk.Open(draft, time.Until(deadline), a); err == nil {
 			a.open[a.ref] = draft.ID
 		}
 	})
-	h.Log.Debug("ask", "request", draft.ID, "kind", ask.Kind, "refusal", wire.CodeOf(err))
+	k.Log.Debug("ask", "request", draft.ID, "kind", ask.Kind, "refusal", wire.CodeOf(err))
 	return err
 }
 
-func (h *Host) noteReport(s *source, report *wire.SourceReport) error {
+func (k *socket) noteReport(s *source, report *wire.SourceReport) error {
 	if report.Event != wire.EventAutomatic && report.Event != wire.EventBlocked {
 		return wire.Errorf(wire.CodeMalformed, "a report's event is %q or %q", wire.EventAutomatic, wire.EventBlocked)
 	}
@@ -100,9 +100,10 @@ func (h *Host) noteReport(s *source, report *wire.SourceReport) error {
 		return err
 	}
 	entry := session.Summarise(report.Event, &report.Ask, nil)
-	if entry.Detail = session.Detail(report.Detail); report.Event == wire.EventAutomatic {
+	entry.Detail = session.Detail(report.Detail)
+	if report.Event == wire.EventAutomatic {
 		entry.Outcome = wire.Approved
 	}
-	h.do(func() { h.desk.Note(entry) })
+	k.do(func() { k.desk.Note(entry) })
 	return nil
 }

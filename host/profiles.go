@@ -7,6 +7,7 @@ import (
 
 	"assent/agent/hermes"
 	"assent/review"
+	"assent/store/hostdb"
 	"assent/wire"
 )
 
@@ -19,55 +20,56 @@ type hermesView struct {
 
 // takeHermes catches up with Hermes's settings, whoever changed them: it revokes what has left an
 // allowlist, and announces the rest.
-func (h *Host) takeHermes(view hermesView, by wire.Decision) {
-	before := h.hermes
-	if h.hermes = view; view.stamp == "" {
+func (w *settingsWatcher) takeHermes(view hermesView, by wire.Decision) {
+	before := w.hermes
+	w.hermes = view
+	if view.stamp == "" {
 		return
 	}
-	for i, now := range h.hermes.profiles {
+	for i, now := range w.hermes.profiles {
 		at := slices.IndexFunc(before.profiles, func(p wire.Profile) bool { return p.Name == now.Name })
 		switch {
-		case at < 0 && h.modes[now.Name] != "" && now.Fault == "":
+		case at < 0 && w.stored.Modes[now.Name] != "" && now.Fault == "":
 			// Of what changed while the host was stopped, the mode is what matters.
 			old := now
-			old.Mode = h.modes[now.Name]
-			h.profileChanged(old, now, by)
+			old.Mode = w.stored.Modes[now.Name]
+			w.profileChanged(old, now, by)
 		case at < 0:
 		case now.Fault != "":
 			// The last good settings stand, so that a change is still announced once the file is mended.
-			h.hermes.profiles[i] = before.profiles[at]
-			h.hermes.profiles[i].Fault = now.Fault
+			w.hermes.profiles[i] = before.profiles[at]
+			w.hermes.profiles[i].Fault = now.Fault
 		default:
-			h.profileChanged(before.profiles[at], now, by)
+			w.profileChanged(before.profiles[at], now, by)
 		}
 	}
-	h.keepModes()
+	w.keepModes()
 	if before.stamp != "" {
-		h.announce(news{})
+		w.link.announce(announcement{})
 	}
 }
 
-func (h *Host) keepModes() {
+func (w *settingsWatcher) keepModes() {
 	modes := map[string]wire.Mode{}
-	for _, profile := range h.hermes.profiles {
-		if modes[profile.Name] = profile.Mode; profile.Fault != "" {
-			modes[profile.Name] = h.modes[profile.Name]
+	for _, profile := range w.hermes.profiles {
+		modes[profile.Name] = profile.Mode
+		if profile.Fault != "" {
+			modes[profile.Name] = w.stored.Modes[profile.Name]
 		}
 	}
-	if !maps.Equal(modes, h.modes) {
-		h.modes = modes
-		if err := h.save(h.identity.Load(), h.policy, h.place, news{}); err != nil {
-			h.Log.Warn("Hermes's modes were not saved", "cause", err)
+	if !maps.Equal(modes, w.stored.Modes) {
+		if err := w.save(announcement{}, func(next *hostdb.State) { next.Modes = modes }); err != nil {
+			w.Log.Warn("Hermes's modes were not saved", "cause", err)
 		}
 	}
 }
 
-func (h *Host) profileChanged(old, now wire.Profile, by wire.Decision) {
+func (w *settingsWatcher) profileChanged(old, now wire.Profile, by wire.Decision) {
 	say := func(format string, args ...any) {
 		bot := wire.Asker{Source: wire.SourceHermes, Profile: now.Name, Bot: now.Title}
-		said := news{text: now.Title + ": " + fmt.Sprintf(format, args...), by: by, about: bot}
-		h.desk.Note(*said.entry())
-		h.announce(said)
+		said := announcement{text: now.Title + ": " + fmt.Sprintf(format, args...), by: by, about: bot}
+		w.desk.Note(*said.entry())
+		w.link.announce(said)
 	}
 	if now.Mode != old.Mode {
 		say("command approvals set to %s", hermes.Label(now.Mode))
@@ -77,7 +79,7 @@ func (h *Host) profileChanged(old, now wire.Profile, by wire.Decision) {
 	}
 	for _, entry := range old.Allowlist {
 		if !slices.Contains(now.Allowlist, entry) {
-			h.tellSources(wire.HostLine{Revoke: &wire.Revoke{Profile: now.Name, Entry: entry}})
+			w.socket.tellAll(wire.HostLine{Revoke: &wire.Revoke{Profile: now.Name, Entry: entry}})
 			say("%q is no longer always allowed", review.Mask(entry))
 		}
 	}

@@ -31,7 +31,7 @@ func Judge(model *jev.Client) func(context.Context, *wire.ReviewAsk) wire.Review
 	}
 }
 
-func (h *Host) judge(ctx context.Context, a asking, ask *wire.ReviewAsk) error {
+func (k *socket) judge(ctx context.Context, a asking, ask *wire.ReviewAsk) error {
 	ask.Kind = wire.KindApproval
 	if err := a.tidy(&ask.Ask); err != nil {
 		return err
@@ -43,16 +43,19 @@ func (h *Host) judge(ctx context.Context, a asking, ask *wire.ReviewAsk) error {
 		a.Tell(wire.HostLine{Verdict: &wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskHigh, Reasons: []string{"Too many reviews are under way."}}})
 		return nil
 	}
-	h.work.Go(func() {
+	k.work.Go(func() {
 		defer func() { <-a.reviews }()
 		limited, cancel := context.WithTimeout(ctx, judgeBudget)
 		defer cancel()
-		judged := h.Judge(limited, ask)
+		judged := k.Judge(limited, ask)
 		entry := session.Summarise(wire.EventAutomatic, &ask.Ask, &judged)
-		h.do(func() {
+		call := session.Call{Ask: &ask.Ask, Review: &judged, Stage: session.Judging}
+		if ask.RefuseOnly {
+			call.Stage = session.JudgingPattern
+		}
+		k.do(func() {
 			if ctx.Err() == nil {
-				ruled := h.desk.Rule(ask, judged, entry)
-				a.Tell(wire.HostLine{Verdict: &ruled})
+				a.Tell(wire.HostLine{Verdict: new(k.desk.Judge(call, entry))})
 			}
 		})
 	})

@@ -15,7 +15,7 @@ const inspectWithin = 2 * time.Second
 
 func (h *Host) status(ctx context.Context) *wire.Status {
 	status := &wire.Status{Name: h.Name, ID: h.ID(), Devices: []wire.DeviceStatus{}, Sources: []wire.SourceHello{}}
-	report, stuck := h.inspect(ctx), h.awaitClerk(ctx)
+	report, stuck := h.link.inspect(ctx), h.awaitWatcher(ctx)
 	h.do(func() {
 		for _, device := range h.policy.Devices {
 			listed := wire.DeviceStatus{Device: session.Public(device)}
@@ -24,17 +24,17 @@ func (h *Host) status(ctx context.Context) *wire.Status {
 			}
 			status.Devices = append(status.Devices, listed)
 		}
-		if h.uplink == nil {
+		if h.link.uplink == nil {
 			return
 		}
 		status.Running, status.Version, status.PID = true, h.Version, os.Getpid()
-		status.URL, status.Relay, status.Linked = h.routes.App, h.routes.public(), h.uplink.fault == nil
-		status.Services, status.Waiting, status.Profiles = report.Services, len(h.desk.IDs()), h.hermes.profiles
-		for s := range h.sources {
+		status.URL, status.Relay, status.Linked = h.link.routes.App, h.link.routes.public(), h.link.uplink.fault == nil
+		status.Services, status.Waiting, status.Profiles = report.Services, len(h.desk.IDs()), h.watcher.hermes.profiles
+		for s := range h.socket.sources {
 			status.Sources = append(status.Sources, *s.hello)
 		}
 		slices.SortFunc(status.Sources, func(a, b wire.SourceHello) int { return a.PID - b.PID })
-		for _, fault := range []error{h.uplink.fault, h.desk.Fault(), h.hermes.fault, stuck} {
+		for _, fault := range []error{h.link.uplink.fault, h.desk.Fault(), h.watcher.hermes.fault, stuck} {
 			if fault != nil {
 				status.Faults = append(status.Faults, fault.Error())
 			}
@@ -43,14 +43,14 @@ func (h *Host) status(ctx context.Context) *wire.Status {
 	return status
 }
 
-// awaitClerk waits until a running host has caught up with Hermes's files.
-func (h *Host) awaitClerk(ctx context.Context) error {
+// awaitWatcher waits until a running host has caught up with Hermes's files.
+func (h *Host) awaitWatcher(ctx context.Context) error {
 	looked := make(chan error, 1)
 	h.do(func() {
-		if h.uplink == nil {
+		if h.link.uplink == nil {
 			looked <- nil
 		} else {
-			h.sendClerk(errand{done: func(err error) { looked <- err }})
+			h.watcher.enqueue(watcherTask{done: func(err error) { looked <- err }})
 		}
 	})
 	select {
@@ -61,26 +61,4 @@ func (h *Host) awaitClerk(ctx context.Context) error {
 	case <-ctx.Done():
 		return nil
 	}
-}
-
-// inspect asks the relay how devices can be reached. Without an answer the report is empty.
-func (h *Host) inspect(ctx context.Context) *wire.Report {
-	id, answer := wire.NewID(), make(chan *wire.Report, 1)
-	var asked *uplink
-	h.do(func() {
-		if h.uplink != nil && h.uplink.fault == nil {
-			asked, h.uplink.reports[id] = h.uplink, answer
-			asked.control(&wire.Control{Inspect: &id})
-		}
-	})
-	if asked != nil {
-		defer h.do(func() { delete(asked.reports, id) })
-		select {
-		case report := <-answer:
-			return report
-		case <-time.After(inspectWithin):
-		case <-ctx.Done():
-		}
-	}
-	return &wire.Report{}
 }

@@ -29,7 +29,7 @@ type uplink struct {
 	// These are under the host's lock.
 	queue    *queue
 	fault    error
-	lost     time.Time // when the last connection ended
+	lostAt   time.Time // when the last connection ended
 	finished bool
 	reports  map[wire.ID]chan *wire.Report
 }
@@ -40,24 +40,24 @@ type uplinkRole struct {
 	take   func(u *uplink, e *wire.Envelope)
 }
 
-func (h *Host) startUplink(target link.Target, role uplinkRole) *uplink {
-	ctx, stop := context.WithCancel(h.life)
+func (l *relayLink) startUplink(target link.Target, role uplinkRole) *uplink {
+	ctx, stop := context.WithCancel(l.life)
 	u := &uplink{
 		target: target, stop: stop, tried: make(chan error, 1), done: ctx.Done(),
 		fault: errors.New("connecting to the relay"), reports: map[wire.ID]chan *wire.Report{},
 	}
-	h.work.Go(func() {
+	l.work.Go(func() {
 		link.Keep(ctx, func() {
-			err := h.serveUplink(ctx, u, role)
-			h.do(func() {
+			err := l.serveUplink(ctx, u, role)
+			l.do(func() {
 				if u.finished || errors.Is(err, link.ErrSameRelay) {
 					stop()
 				}
 				if ctx.Err() == nil && (u.fault == nil || u.fault.Error() != err.Error()) {
-					h.Log.Warn("not connected; trying again", "cause", wire.Shorten(err.Error(), wire.MaxContext))
+					l.Log.Warn("not connected; trying again", "cause", wire.Shorten(err.Error(), wire.MaxContext))
 				}
 				if u.connected() {
-					u.lost = time.Now()
+					u.lostAt = time.Now()
 				}
 				u.queue, u.fault = nil, err
 			})
@@ -67,7 +67,7 @@ func (h *Host) startUplink(target link.Target, role uplinkRole) *uplink {
 	return u
 }
 
-func (h *Host) serveUplink(ctx context.Context, u *uplink, role uplinkRole) error {
+func (l *relayLink) serveUplink(ctx context.Context, u *uplink, role uplinkRole) error {
 	conn, err := link.Dial(ctx, u.target)
 	if err != nil {
 		return err
@@ -83,27 +83,27 @@ func (h *Host) serveUplink(ctx context.Context, u *uplink, role uplinkRole) erro
 		}
 		stop(err)
 	})
-	h.do(func() {
+	l.do(func() {
 		u.queue, u.fault = out, nil
-		u.control(h.roster())
+		u.control(l.roster())
 		role.opened(u, conn.Relay)
 	})
-	h.Log.Debug("connected", "relay", u.target.Address)
+	l.Log.Debug("connected", "relay", u.target.Address)
 	u.report(nil)
 	stop(conn.Serve(ctx, link.Handler{
 		Envelope:  func(e *wire.Envelope) { role.take(u, e) },
-		Control:   func(c *wire.Control) { h.takeControl(u, c) },
-		Malformed: h.dropped,
+		Control:   func(c *wire.Control) { l.takeControl(u, c) },
+		Malformed: l.dropped,
 	}))
 	return context.Cause(ctx)
 }
 
-func (h *Host) takeControl(u *uplink, c *wire.Control) {
+func (l *relayLink) takeControl(u *uplink, c *wire.Control) {
 	switch {
 	case c.Refusal != nil:
-		h.warn("the relay refused a message", &c.Refusal.Error)
+		l.warn("the relay refused a message", &c.Refusal.Error)
 	case c.Report != nil:
-		h.do(func() {
+		l.do(func() {
 			if waiting := u.reports[c.Report.ID]; waiting != nil {
 				delete(u.reports, c.Report.ID)
 				waiting <- c.Report
@@ -112,11 +112,11 @@ func (h *Host) takeControl(u *uplink, c *wire.Control) {
 	}
 }
 
-func (h *Host) dropped(err error) { h.warn("dropped an envelope", err) }
+func (l *relayLink) dropped(err error) { l.warn("dropped an envelope", err) }
 
 // warn logs what a relay can cause at will, and so not every time.
-func (h *Host) warn(message string, cause error) {
-	h.warnings.Do(func() { h.Log.Warn(message, "cause", wire.Shorten(cause.Error(), wire.MaxContext)) })
+func (l *relayLink) warn(message string, cause error) {
+	l.warnings.Do(func() { l.Log.Warn(message, "cause", wire.Shorten(cause.Error(), wire.MaxContext)) })
 }
 
 func (u *uplink) report(err error) {
@@ -126,8 +126,8 @@ func (u *uplink) report(err error) {
 	}
 }
 
-// settled waits briefly for the first attempt, and returns a refusal that trying again will not mend.
-func (u *uplink) settled(ctx context.Context) error {
+// awaitFirstAttempt waits briefly for the first attempt, and returns a refusal that trying again will not mend.
+func (u *uplink) awaitFirstAttempt(ctx context.Context) error {
 	select {
 	case err := <-u.tried:
 		if code := wire.CodeOf(err); code == wire.CodeToken || code == wire.CodeVersion {
@@ -165,8 +165,8 @@ func (u *uplink) finish() {
 	}
 }
 
-// await waits briefly for finish to take effect.
-func (u *uplink) await(ctx context.Context) {
+// awaitFinish waits briefly for finish to take effect.
+func (u *uplink) awaitFinish(ctx context.Context) {
 	select {
 	case <-u.done:
 	case <-time.After(firstTry):
@@ -174,8 +174,8 @@ func (u *uplink) await(ctx context.Context) {
 	}
 }
 
-// letter is an envelope that is yet to be sealed.
-type letter struct {
+// outgoing is an envelope that is yet to be sealed.
+type outgoing struct {
 	kind wire.Type
 	to   *pairing.Peer
 	id   wire.ID
@@ -186,20 +186,20 @@ type letter struct {
 	clearTitle bool
 }
 
-func (u *uplink) send(l letter) {
+func (u *uplink) send(out outgoing) {
 	u.add(func() []byte {
-		e := u.target.Identity.Seal(l.kind, l.to, l.id, l.body)
-		e.Left = l.left
-		if l.banner.Title != "" {
-			e.Extra = u.target.Identity.Seal(wire.TypeBanner, l.to, l.id, l.banner).Sealed
+		e := u.target.Identity.Seal(out.kind, out.to, out.id, out.body)
+		e.Left = out.left
+		if out.banner.Title != "" {
+			e.Extra = u.target.Identity.Seal(wire.TypeBanner, out.to, out.id, out.banner).Sealed
 		}
-		if l.clearTitle {
-			e.Hint = []byte(l.banner.Title)
+		if out.clearTitle {
+			e.Hint = []byte(out.banner.Title)
 		}
 		return e.Encode()
 	})
 }
 
 func (u *uplink) reply(to *pairing.Peer, id wire.ID, reply *wire.Reply) {
-	u.send(letter{kind: wire.TypeReply, to: to, id: id, body: reply})
+	u.send(outgoing{kind: wire.TypeReply, to: to, id: id, body: reply})
 }

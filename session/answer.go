@@ -18,7 +18,7 @@ type Vote struct {
 }
 
 // Answer takes a device's answer. With no error it is counted towards a quorum, or else handed to
-// the source, or already settled; in the last two cases the device hears the outcome through Settle.
+// the source, or has already ended; in the last two cases the device hears the outcome through Audience.End.
 func (d *Desk) Answer(vote Vote) (counted bool, err error) {
 	device := d.policy.Device(vote.From)
 	if device == nil {
@@ -32,7 +32,7 @@ func (d *Desk) Answer(vote Vote) (counted bool, err error) {
 	if r == nil {
 		return false, d.repeatOutcome(device, vote.ID)
 	}
-	if err := d.check(r, device, vote); err != nil {
+	if err := r.check(device, vote); err != nil {
 		d.noteRefusal(r, device, vote, err)
 		return false, err
 	}
@@ -45,7 +45,7 @@ func (d *Desk) Answer(vote Vote) (counted bool, err error) {
 		return false, err
 	}
 	others := slices.DeleteFunc(slices.Clone(r.approvals), func(a wire.Decision) bool { return a.ID == device.ID })
-	if vote.Choice.Outcome() == wire.Approved && len(others)+1 < d.policy.quorum(&r.Request) {
+	if vote.Choice.Outcome() == wire.Approved && len(others)+1 < r.terms.Quorum {
 		if len(others) == len(r.approvals) {
 			r.approvals = append(r.approvals, decision)
 			d.show(r)
@@ -61,8 +61,8 @@ var (
 )
 
 // check refuses a vote that is not for what was shown, or that this device may not give.
-func (d *Desk) check(r *request, device *wire.Device, vote Vote) error {
-	terms := d.policy.terms(&r.Request, device)
+func (r *request) check(device *wire.Device, vote Vote) error {
+	terms := r.terms.card(device, &r.Ask)
 	switch {
 	case !Sees(device.Access, r.Kind, r.Asker):
 		return wire.Errorf(wire.CodeNotAllowed, "this request is not for this device")
@@ -154,7 +154,7 @@ func (d *Desk) repeatOutcome(device *wire.Device, id wire.ID) error {
 	if !found {
 		return errGone
 	}
-	d.audience.Settle(device.ID, result, wire.Banner{})
+	d.audience.End(device.ID, result, wire.Banner{})
 	return nil
 }
 

@@ -22,11 +22,11 @@ func (d *Desk) banner(r *request, card wire.Card) wire.Banner {
 	}
 	banner.Digest = r.digest
 	whole := banner.Text == r.Text && len(r.Text) <= wholeText
-	if r.Kind != wire.KindApproval || !whole || highRisk(&r.Request) || !slices.Contains(card.Choices, wire.ChoiceOnce) {
+	if r.Kind != wire.KindApproval || !whole || highRisk(r.Kind, r.Review) || !slices.Contains(card.Choices, wire.ChoiceOnce) {
 		return banner
 	}
 	banner.Approve = wire.ApproveUnlocked
-	if r.Review.Risk == wire.RiskLow && !d.policy.guarded(&r.Request) {
+	if r.Review.Risk == wire.RiskLow && !r.terms.Strict {
 		banner.Approve = wire.ApproveDirect
 	}
 	return banner

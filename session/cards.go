@@ -32,14 +32,15 @@ func (d *Desk) SetPolicy(policy Policy) {
 	before := d.policy
 	d.policy = policy
 	for _, r := range d.open {
-		counted := len(r.approvals)
+		counted, oldTerms := len(r.approvals), r.terms
+		r.terms = Decide(r.call(), &policy, d.now()).Terms
 		if r.handed == nil {
 			r.approvals = slices.DeleteFunc(r.approvals, func(a wire.Decision) bool { return !d.stillCounts(r, a) })
 		}
 		d.showTo(r, func(device *wire.Device) bool {
 			old := before.Device(device.ID)
 			return old == nil || !r.isFor(old) || old.ClearTitles != device.ClearTitles || len(r.approvals) != counted ||
-				!reflect.DeepEqual(before.terms(&r.Request, old), policy.terms(&r.Request, device))
+				!reflect.DeepEqual(oldTerms.card(old, &r.Ask), r.terms.card(device, &r.Ask))
 		})
 	}
 }
@@ -47,7 +48,7 @@ func (d *Desk) SetPolicy(policy Policy) {
 func (d *Desk) stillCounts(r *request, approval wire.Decision) bool {
 	device := d.policy.Device(approval.ID)
 	vote := Vote{Answer: wire.Answer{Digest: r.digest, Choice: approval.Choice}, PasskeyHolds: approval.Passkey}
-	return device != nil && d.check(r, device, vote) == nil
+	return device != nil && r.check(device, vote) == nil
 }
 
 // ShowAll sends every card again.
@@ -73,17 +74,17 @@ func (d *Desk) showTo(r *request, behind func(*wire.Device) bool) {
 			}
 		} else if slices.Contains(before, device.ID) {
 			result := wire.Result{ID: r.ID, Outcome: wire.Withdrawn, Detail: "no longer for this device"}
-			d.audience.Settle(device.ID, result, d.lastBanner(r, result))
+			d.audience.End(device.ID, result, d.lastBanner(r, result))
 		}
 	}
 }
 
 func (r *request) isFor(device *wire.Device) bool {
-	return r.granted == nil && Sees(device.Access, r.Kind, r.Asker)
+	return r.allowedBy == "" && Sees(device.Access, r.Kind, r.Asker)
 }
 
 func (d *Desk) card(r *request, device *wire.Device) wire.Card {
-	card := d.policy.terms(&r.Request, device)
+	card := r.terms.card(device, &r.Ask)
 	card.Request, card.Rev, card.Handed, card.Progress = r.text, d.Rev(), r.handed != nil, r.progress
 	card.Left, card.Total = wire.ToMillis(r.deadline.Sub(d.now())), wire.ToMillis(r.deadline.Sub(r.began))
 	for _, approval := range r.approvals {

@@ -14,6 +14,7 @@ package session
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"assent/wire"
@@ -34,7 +35,7 @@ type Source interface {
 // Audience carries news to devices.
 type Audience interface {
 	Show(to wire.Party, id wire.ID, card wire.Card, banner wire.Banner)
-	Settle(to wire.Party, result wire.Result, banner wire.Banner)
+	End(to wire.Party, result wire.Result, banner wire.Banner)
 	// Granted is told of a grant to keep.
 	Granted(grant wire.Grant)
 }
@@ -58,7 +59,7 @@ type Desk struct {
 	open      []*request // oldest first
 	byID      map[wire.ID]*request
 	openBytes int
-	lapsed    []*request // expired requests that may be asked again, oldest first
+	expired   []*request // those that may be asked again, oldest first
 	rev       int64
 }
 
@@ -74,20 +75,38 @@ func New(host string, policy Policy, record Record, audience Audience, now func(
 
 // Open starts the life of a request that waits for left.
 func (d *Desk) Open(draft *Draft, left time.Duration, source Source) error {
-	if err := d.policy.permits(&draft.Request); err != nil {
-		return err
+	now := d.now()
+	ruling := Decide(draft.call(), &d.policy, now)
+	if ruling.Verdict == wire.VerdictDeny {
+		return wire.Errorf(wire.CodeNotAllowed, "%s", ruling.Reason)
 	}
 	if len(d.open) >= wire.MaxOpen || d.openBytes+len(draft.text) > wire.MaxOpenBytes {
 		return wire.Errorf(wire.CodeTooMany, "too much waits already: the limits are %d requests and %d MiB", wire.MaxOpen, wire.MaxOpenBytes>>20)
 	}
-	now := d.now()
-	r := &request{Draft: draft, source: source, began: now, deadline: now.Add(left)}
+	r := &request{Draft: draft, terms: ruling.Terms, source: source, began: now, deadline: now.Add(left)}
 	d.open, d.byID[r.ID], d.openBytes = append(d.open, r), r, d.openBytes+len(r.text)
-	if grant := d.policy.grantFor(&r.Request, now); grant != nil && d.useGrant(r, grant) {
-		return nil
+	if ruling.Verdict == wire.VerdictApprove {
+		r.allowedBy = ruling.Reason
+		if d.hand(r, nil, wire.Decision{Voter: ruling.Grant.By, Choice: wire.ChoiceOnce}, &wire.Handover{Choice: wire.ChoiceOnce}) == nil {
+			return nil
+		}
+		r.allowedBy = ""
 	}
 	d.show(r)
 	return nil
+}
+
+// Judge returns the verdict on a call that nobody has been asked about. An approval is in the record, as entry, before it is given.
+func (d *Desk) Judge(call Call, entry wire.Entry) wire.Review {
+	judged := *call.Review
+	judged.Verdict = Decide(call, &d.policy, d.now()).Verdict
+	if judged.Verdict == wire.VerdictApprove {
+		entry.At, entry.Outcome, entry.Detail = d.now(), wire.Approved, Detail(strings.Join(judged.Reasons, " "))
+		if d.journal.write(entry) != nil {
+			judged.Verdict = wire.VerdictEscalate
+		}
+	}
+	return judged
 }
 
 // Update takes a source's word that a deadline has moved, or that a slow step goes on.
@@ -183,11 +202,11 @@ func (d *Desk) end(endings ...ending) {
 	for i, e := range endings {
 		result := entries[i].Result()
 		for _, device := range e.shown {
-			d.audience.Settle(device, result, d.lastBanner(e.request, result))
+			d.audience.End(device, result, d.lastBanner(e.request, result))
 		}
 		e.source.Tell(wire.HostLine{Ended: &result})
 		if e.outcome == wire.Expired && e.Repeatable {
-			d.rememberLapsed(e.request)
+			d.rememberExpired(e.request)
 		}
 	}
 }

@@ -88,7 +88,7 @@ func (w *world) Show(to wire.Party, id wire.ID, card wire.Card, banner wire.Bann
 	w.cards[to][id], w.banners[to] = card, banner
 }
 
-func (w *world) Settle(to wire.Party, result wire.Result, banner wire.Banner) {
+func (w *world) End(to wire.Party, result wire.Result, banner wire.Banner) {
 	delete(w.cards[to], result.ID)
 	w.results[to], w.banners[to] = append(w.results[to], result), banner
 }

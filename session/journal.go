@@ -28,7 +28,8 @@ func (j *journal) keep(entries ...wire.Entry) {
 
 // write records what must not happen unless it is written.
 func (j *journal) write(entries ...wire.Entry) error {
-	if j.fault = j.record.Append(slices.Concat(j.unwritten, entries)...); j.fault == nil {
+	j.fault = j.record.Append(slices.Concat(j.unwritten, entries)...)
+	if j.fault == nil {
 		j.unwritten = nil
 	}
 	return j.fault

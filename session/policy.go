@@ -59,8 +59,8 @@ func isBot(asker wire.Asker) func(string) bool {
 	}
 }
 
-func decides(device *wire.Device, r *wire.Request) bool {
-	return device.Role != wire.Viewer && Sees(device.Access, r.Kind, r.Asker)
+func decides(device *wire.Device, ask *wire.Ask) bool {
+	return device.Role != wire.Viewer && Sees(device.Access, ask.Kind, ask.Asker)
 }
 
 func (p *Policy) count(keep func(*wire.Device) bool) (n int) {
@@ -70,75 +70,4 @@ func (p *Policy) count(keep func(*wire.Device) bool) (n int) {
 		}
 	}
 	return n
-}
-
-// permits refuses a request that the owners have not allowed, or that could never be approved.
-func (p *Policy) permits(r *wire.Request) error {
-	deciders := p.count(func(d *wire.Device) bool { return decides(d, r) })
-	switch {
-	case r.Source == wire.SourceAskpass && !p.Rules.Askpass:
-		return wire.Errorf(wire.CodeNotAllowed, "askpass is off: an owner can turn it on in the app's settings")
-	case r.Source == wire.SourceScript && r.Kind == wire.KindSudo && !p.Rules.AskSudo:
-		return wire.Errorf(wire.CodeNotAllowed, "`ask sudo` is off: an owner can turn it on in the app's settings")
-	case r.Quorum > max(deciders, 1):
-		return wire.Errorf(wire.CodeNotAllowed, "a quorum of %d cannot be met: the devices that may approve number %d", r.Quorum, deciders)
-	}
-	return nil
-}
-
-// highRisk takes an approval with no review for the worst.
-func highRisk(r *wire.Request) bool {
-	return r.Kind == wire.KindApproval && (r.Review == nil || r.Review.Risk == wire.RiskHigh)
-}
-
-// quorum returns how many devices must approve r.
-func (p *Policy) quorum(r *wire.Request) int {
-	if r.Kind != wire.KindApproval {
-		return 1
-	}
-	n := max(1, r.Quorum)
-	if highRisk(r) {
-		n = max(n, p.Rules.HighRiskQuorum)
-	}
-	for bot, botQuorum := range p.Rules.BotQuorum {
-		if isBot(r.Asker)(bot) {
-			n = max(n, botQuorum)
-		}
-	}
-	return n
-}
-
-// guarded reports whether a quorum or a passkey covers r. Nothing then approves it
-// automatically, and no approval of it may outlast it.
-func (p *Policy) guarded(r *wire.Request) bool {
-	return p.quorum(r) > 1 || p.Rules.Passkey && highRisk(r)
-}
-
-// terms returns the part of a card that says what device may do with r.
-func (p *Policy) terms(r *wire.Request, device *wire.Device) wire.Card {
-	card := wire.Card{Choices: []wire.Choice{}}
-	if n := p.quorum(r); n > 1 {
-		card.Quorum = n
-	}
-	if r.WatchOnly || !decides(device, r) {
-		return card
-	}
-	broad := device.Role == wire.Owner && !p.guarded(r)
-	// This session allows a whole pattern, and so its high-risk commands too. Always does as
-	// well, but is announced and listed, like turning the rule off.
-	withheld := map[wire.Choice]bool{wire.ChoiceAlways: !broad, wire.ChoiceSession: !broad || p.Rules.HighRiskQuorum > 1}
-	for _, choice := range r.Choices {
-		if !withheld[choice] {
-			card.Choices = append(card.Choices, choice)
-		}
-	}
-	card.Grantable = broad && p.grantable(r)
-	switch {
-	case !p.Rules.Passkey:
-	case highRisk(r) || r.Kind == wire.KindDevice:
-		card.Passkey = []wire.Choice{wire.ChoiceOnce}
-	case r.Kind == wire.KindApproval:
-		card.Passkey = []wire.Choice{wire.ChoiceSession, wire.ChoiceAlways, wire.ChoiceHour, wire.ChoiceDay}
-	}
-	return card
 }

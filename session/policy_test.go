@@ -51,7 +51,7 @@ func TestAQuorumNeedsThatManyDevicesAndOneDenyEndsIt(t *testing.T) {
 	ops := command("ls", wire.RiskLow)
 	ops.Profile = "Ops"
 	for _, verdict := range list(wire.VerdictApprove, wire.VerdictDefer) {
-		same(t, "automatic", w.Rule(&wire.ReviewAsk{Ask: ops.Ask}, wire.Review{Verdict: verdict, Risk: wire.RiskLow}, wire.Entry{}).Verdict, wire.VerdictEscalate)
+		same(t, "automatic", w.Judge(Call{Ask: &ops.Ask, Review: &wire.Review{Verdict: verdict, Risk: wire.RiskLow}, Stage: Judging}, wire.Entry{}).Verdict, wire.VerdictEscalate)
 	}
 	b := w.ask(ops)
 	b.answer(pixel, wire.ChoiceOnce)
@@ -66,10 +66,10 @@ func TestAQuorumNeedsThatManyDevicesAndOneDenyEndsIt(t *testing.T) {
 
 func TestAnAutomaticApprovalIsRecordedAndNeverWiderThanItsCommand(t *testing.T) {
 	w := newWorld(t, wire.Rules{})
-	ask, fine := &wire.ReviewAsk{Ask: command("ls", wire.RiskLow).Ask}, wire.Review{Verdict: wire.VerdictApprove, Reasons: list("Only reads.")}
-	same(t, "verdict", w.Rule(ask, fine, wire.Entry{}).Verdict, wire.VerdictApprove)
-	ask.RefuseOnly = true
-	same(t, "where it would cover a pattern", w.Rule(ask, fine, wire.Entry{}).Verdict, wire.VerdictDefer)
+	call := Call{Ask: new(command("ls", wire.RiskLow).Ask), Review: &wire.Review{Verdict: wire.VerdictApprove, Reasons: list("Only reads.")}, Stage: Judging}
+	same(t, "verdict", w.Judge(call, wire.Entry{}).Verdict, wire.VerdictApprove)
+	call.Stage = JudgingPattern
+	same(t, "where it would cover a pattern", w.Judge(call, wire.Entry{}).Verdict, wire.VerdictDefer)
 	same(t, "record", list[any](len(w.entries), w.entries[0].Detail), list[any](1, "Only reads."))
 }
 

@@ -37,6 +37,8 @@ func NewDraft(request wire.Request, openValues OpenValues) (*Draft, error) {
 	return draft, nil
 }
 
+func (d *Draft) call() Call { return Call{Ask: &d.Ask, Review: d.Review} }
+
 // Summarise returns what the record and a banner may say of ask: its subject, masked and bounded.
 func Summarise(event wire.Event, ask *wire.Ask, judged *wire.Review) wire.Entry {
 	subject, withheld := ask.Text, false
@@ -46,7 +48,8 @@ func Summarise(event wire.Event, ask *wire.Ask, judged *wire.Review) wire.Entry 
 	case wire.KindMCP:
 		subject = strings.TrimSpace(ask.Action + " " + ask.Name)
 	default:
-		if withheld = ask.Keep > 0 && ask.Keep < len(subject); withheld {
+		withheld = ask.Keep > 0 && ask.Keep < len(subject)
+		if withheld {
 			subject = strings.ToValidUTF8(subject[:ask.Keep], "") + " …"
 		}
 		subject = review.Mask(subject)
@@ -64,6 +67,7 @@ func Summarise(event wire.Event, ask *wire.Ask, judged *wire.Review) wire.Entry 
 // request is an open request. It is waiting until handed is set.
 type request struct {
 	*Draft
+	terms  Terms
 	source Source
 	began  time.Time
 	// deadline is the source's own while waiting, and the end of the time to confirm once handed.
@@ -75,7 +79,7 @@ type request struct {
 	approvals []wire.Decision // counted towards a quorum
 	refused   []wire.Party    // each is recorded once, so that repeats cannot flood the record
 	handed    *wire.Decision
-	granted   *wire.Grant // set if a grant answered, and nobody was asked
+	allowedBy string // why the host answered by itself, if it did
 }
 
 // silence is how r ends when its source says nothing: as outcome, or unconfirmed if it has an answer.
@@ -89,8 +93,8 @@ func (r *request) silence(outcome wire.Outcome) ending {
 func (r *request) entry(at time.Time, outcome wire.Outcome, detail string) wire.Entry {
 	entry := r.summary
 	entry.At, entry.Outcome, entry.Detail = at, outcome, Detail(detail)
-	if r.granted != nil {
-		entry.Event, entry.Detail = wire.EventAutomatic, "Granted on "+r.granted.By.Name
+	if r.allowedBy != "" {
+		entry.Event, entry.Detail = wire.EventAutomatic, r.allowedBy
 		return entry
 	}
 	entry.Decisions = append(entry.Decisions, r.approvals...)

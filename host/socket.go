@@ -22,11 +22,18 @@ import (
 const (
 	// sourceQueue bounds the lines that wait for a source to read them.
 	sourceQueue = 4 * wire.MaxOpen
-	// sourcePatience is how long a source may leave a line unread.
-	sourcePatience = 10 * time.Second
+	// sourceWriteTimeout is how long a source may leave a line unread.
+	sourceWriteTimeout = 10 * time.Second
 	// maxReviews is how many reviews one source has under way. Past that the verdict is to ask a person.
 	maxReviews = 64
 )
+
+// socket serves the sources on the Unix socket.
+type socket struct {
+	*core
+	admin   func(context.Context, wire.Admin) (*wire.AdminReply, error)
+	sources map[*source]struct{}
+}
 
 // source is one connection to the Unix socket.
 type source struct {
@@ -60,35 +67,35 @@ func (s *source) tell(line wire.HostLine) {
 	s.queue.add(func() []byte { return append(wire.Marshal(line), '\n') })
 }
 
-func (h *Host) tellSources(line wire.HostLine) {
-	for s := range h.sources {
+func (k *socket) tellAll(line wire.HostLine) {
+	for s := range k.sources {
 		s.tell(line)
 	}
 }
 
-func (h *Host) sourceState() *wire.HostState {
-	return &wire.HostState{Paired: len(h.policy.Devices) > 0}
+func (k *socket) sourceState() *wire.HostState {
+	return &wire.HostState{Paired: len(k.policy.Devices) > 0}
 }
 
-func (h *Host) listen() error {
-	path, err := h.Home.Socket()
+func (k *socket) listen() error {
+	path, err := k.Home.Socket()
 	if err != nil {
 		return err
 	}
 	// The store's lock shows that no other host is here, so a socket is one that a crash left.
 	_ = os.Remove(path)
-	listener, err := new(net.ListenConfig).Listen(h.life, "unix", path)
+	listener, err := new(net.ListenConfig).Listen(k.life, "unix", path)
 	if err != nil {
 		return fmt.Errorf("cannot open the host's socket: %w", err)
 	}
-	context.AfterFunc(h.life, func() { _ = listener.Close() })
-	h.work.Go(func() {
+	context.AfterFunc(k.life, func() { _ = listener.Close() })
+	k.work.Go(func() {
 		defer listener.Close()
-		for h.life.Err() == nil {
+		for k.life.Err() == nil {
 			if conn, err := listener.Accept(); err == nil {
-				h.work.Go(func() { h.serveSource(conn) })
+				k.work.Go(func() { k.serveSource(conn) })
 			} else if !errors.Is(err, net.ErrClosed) {
-				h.Log.Warn("cannot take a source", "cause", err)
+				k.Log.Warn("cannot take a source", "cause", err)
 				time.Sleep(time.Second)
 			}
 		}
@@ -96,15 +103,15 @@ func (h *Host) listen() error {
 	return nil
 }
 
-func (h *Host) serveSource(conn net.Conn) {
+func (k *socket) serveSource(conn net.Conn) {
 	s := newSource()
-	ctx, stop := context.WithCancel(h.life)
+	ctx, stop := context.WithCancel(k.life)
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 	var writer sync.WaitGroup
 	writer.Go(func() {
 		defer stop()
 		_ = s.queue.drain(ctx, func(line []byte) error {
-			_ = conn.SetWriteDeadline(time.Now().Add(sourcePatience))
+			_ = conn.SetWriteDeadline(time.Now().Add(sourceWriteTimeout))
 			_, err := conn.Write(line)
 			return err
 		})
@@ -113,7 +120,7 @@ func (h *Host) serveSource(conn net.Conn) {
 	for {
 		line, err := readLine(lines)
 		if err == nil {
-			err = h.takeLine(ctx, s, line)
+			err = k.takeLine(ctx, s, line)
 		} else if _, refused := errors.AsType[*wire.Error](err); !refused {
 			break
 		}
@@ -121,7 +128,7 @@ func (h *Host) serveSource(conn net.Conn) {
 			s.tell(wire.HostLine{Ref: line.Ref, Error: wire.AsError(err)})
 		}
 	}
-	h.do(func() { h.forget(s) })
+	k.do(func() { k.forget(s) })
 	s.queue.add(nil)
 	writer.Wait()
 }
@@ -135,7 +142,8 @@ func readLine(lines *bufio.Reader) (line wire.SourceLine, err error) {
 		if part, more, err = lines.ReadLine(); err != nil {
 			return line, io.EOF
 		}
-		if size += len(part); size <= wire.MaxFrame {
+		size += len(part)
+		if size <= wire.MaxFrame {
 			text = append(text, part...)
 		} else if !more {
 			return line, wire.Errorf(wire.CodeTooLarge, "a line of %d bytes is over the limit of %d MiB", size, wire.MaxFrame>>20)
@@ -147,10 +155,10 @@ func readLine(lines *bufio.Reader) (line wire.SourceLine, err error) {
 	return line, nil
 }
 
-func (h *Host) forget(s *source) {
-	delete(h.sources, s)
-	h.desk.Abandon(slices.Collect(maps.Values(s.open)))
-	h.desk.ForgetLapsed(func(of session.Source) bool {
+func (k *socket) forget(s *source) {
+	delete(k.sources, s)
+	k.desk.Abandon(slices.Collect(maps.Values(s.open)))
+	k.desk.ForgetExpired(func(of session.Source) bool {
 		a, ok := of.(asking)
 		return ok && a.source == s
 	})

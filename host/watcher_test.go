@@ -18,7 +18,7 @@ func TestWhileHermessFilesHangAllElseGoesOnAndAnEditIsMadeOnce(t *testing.T) {
 		keys := pairing.NewIdentity()
 		owner := wire.Device{ID: keys.ID, Keys: keys.Keys, Name: "Pixel", Access: wire.Access{Role: wire.Owner}}
 		policy, _ := h.policy.WithDevice(owner)
-		if h.adopt(policy, news{}) != nil || os.WriteFile(filepath.Join(dir, "config.yaml"), []byte("approvals: {mode: manual}\n"), 0o600) != nil {
+		if h.settings.adopt(policy, announcement{}) != nil || os.WriteFile(filepath.Join(dir, "config.yaml"), []byte("approvals: {mode: manual}\n"), 0o600) != nil {
 			t.Fatal("cannot set up")
 		}
 		looks := 0
@@ -28,21 +28,21 @@ func TestWhileHermessFilesHangAllElseGoesOnAndAnEditIsMadeOnce(t *testing.T) {
 			}
 			return dir
 		}
-		h.uplink = &uplink{fault: errFinished}
-		h.startClerk()
+		h.link.uplink = &uplink{fault: errFinished}
+		h.watcher.start()
 
 		var replies []*wire.Reply
 		id, change := wire.NewID(), &wire.Change{Token: h.peers[owner.ID].token, Edit: `{"profile":{"name":"default","mode":"smart"}}`}
 		edit := func() {
 			h.do(func() {
-				h.serveCall(owner, id, &wire.Call{Change: change}, func(r *wire.Reply) { replies = append(replies, r) })
+				h.settings.change(owner, id, change, nil, func(r *wire.Reply) { replies = append(replies, r) })
 			})
 			synctest.Wait()
 		}
 		edit()
 		edit()
 		s, told := sourceOf(t, h)
-		_ = h.takeLine(t.Context(), s, wire.SourceLine{Ref: "a", Ask: &wire.Ask{Kind: wire.KindSudo}, Left: wire.ToMillis(time.Second)})
+		_ = h.socket.takeLine(t.Context(), s, wire.SourceLine{Ref: "a", Ask: &wire.Ask{Kind: wire.KindSudo}, Left: wire.ToMillis(time.Second)})
 		if faults := strings.Join(h.status(t.Context()).Faults, "\n"); !strings.Contains(faults, "slow to open") || len(replies) != 0 {
 			t.Errorf("after %d replies, status has the faults %q", len(replies), faults)
 		}

@@ -1,0 +1,49 @@
+package host
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"assent/session"
+)
+
+// longestAlarm bounds each wait for a deadline, since timers stop while the computer sleeps.
+const longestAlarm = time.Second
+
+// core is what the parts of a host share: the stored state, the desk, and the lock around both.
+type core struct {
+	Options
+	state
+	desk *session.Desk
+
+	// life and work own every goroutine of a host that has started.
+	life context.Context
+	stop context.CancelFunc
+	work sync.WaitGroup
+
+	mu    sync.Mutex
+	later []func()
+	alarm *time.Timer
+}
+
+// do runs step under the lock, then whatever it left for later, and sets the alarm for the next
+// deadline. Once the host is closing it does nothing.
+func (c *core) do(step func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.life.Err() != nil {
+		return
+	}
+	step()
+	for len(c.later) > 0 {
+		step, c.later = c.later[0], c.later[1:]
+		step()
+	}
+	if next, waiting := c.desk.Next(); waiting {
+		c.alarm.Reset(min(time.Until(next), longestAlarm))
+	}
+}
+
+// afterwards puts off a step that the desk's own call gave rise to, until that call has returned.
+func (c *core) afterwards(step func()) { c.later = append(c.later, step) }

@@ -1,0 +1,183 @@
+package host
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"assent/internal/link"
+	"assent/store/hostdb"
+	"assent/wire"
+)
+
+// Routes are the addresses of a running host, each as wire.ParseAddress returns it.
+type Routes struct {
+	// App is where devices load the app. It is also how they reach the embedded relay.
+	App string
+	// Embedded is how the host itself reaches the embedded relay.
+	Embedded string
+	// Relay is a relay elsewhere, or "" to use the embedded one. Token enrols the host there.
+	Relay, Token string
+}
+
+// public returns the relay's address as devices reach it.
+func (r Routes) public() string {
+	if r.Relay != "" {
+		return r.Relay
+	}
+	return r.App
+}
+
+// relayLink reaches devices through the current relay, and redirects those that still come to a former one.
+// In the stored state, the address "" is the embedded relay.
+type relayLink struct {
+	*core
+	// receive takes each envelope that the current relay delivers.
+	receive  func(*uplink, *wire.Envelope)
+	warnings rate.Sometimes
+
+	routes    Routes
+	uplink    *uplink
+	redirects map[string]*uplink
+	// unannounced and recentOutcomes are sent when the next connection opens.
+	unannounced    []announcement
+	recentOutcomes []sentOutcome
+}
+
+func newRelayLink(c *core) *relayLink {
+	return &relayLink{core: c, warnings: rate.Sometimes{First: 20, Interval: time.Minute}, redirects: map[string]*uplink{}}
+}
+
+// connect starts the uplink for routes, and notes a move if they name another relay than last time.
+func (l *relayLink) connect(routes Routes) (*uplink, error) {
+	l.routes = routes
+	if routes.Relay != l.stored.Relay || routes.Token != l.stored.Token {
+		err := l.save(announcement{}, func(next *hostdb.State) {
+			left := hostdb.FormerRelay{Address: next.Relay, Token: next.Token, Unmoved: l.deviceIDs()}
+			next.Relay, next.Token = routes.Relay, routes.Token
+			next.Former = slices.DeleteFunc(append(slices.Clone(next.Former), left), func(f hostdb.FormerRelay) bool {
+				return f.Address == routes.Relay || len(f.Unmoved) == 0
+			})
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	l.uplink = l.startUplink(l.target(routes.Relay, routes.Token), uplinkRole{opened: l.opened, take: l.receive})
+	return l.uplink, nil
+}
+
+// leaveAll tells every relay to forget this host.
+func (l *relayLink) leaveAll() {
+	l.uplink.leave()
+	for _, redirect := range l.redirects {
+		redirect.leave()
+	}
+	clear(l.redirects)
+}
+
+func (l *relayLink) roster() *wire.Control {
+	return &wire.Control{Roster: &wire.Roster{Devices: l.deviceIDs()}}
+}
+
+func (l *relayLink) target(address, token string) link.Target {
+	if address == "" {
+		address = l.routes.Embedded
+	}
+	identity := l.identity.Load()
+	return link.Target{Address: address, Token: token, Identity: identity, Host: identity.ID}
+}
+
+// opened brings a relay in step with what waits.
+func (l *relayLink) opened(u *uplink, relay wire.ID) {
+	l.repeatOutcomes(u)
+	u.control(&wire.Control{Open: &wire.OpenSet{IDs: l.desk.IDs()}})
+	l.desk.ShowAll()
+	for _, said := range l.unannounced {
+		l.announce(said)
+	}
+	l.unannounced = nil
+	for _, former := range l.stored.Former {
+		if l.redirects[former.Address] == nil && l.mayMove(former) {
+			target := l.target(former.Address, former.Token)
+			target.Unless = &relay
+			l.redirects[former.Address] = l.startUplink(target, l.redirectLink(former.Address))
+		}
+	}
+}
+
+// mayMove keeps a run without flags from sending phones to an address that only this computer reaches.
+func (l *relayLink) mayMove(from hostdb.FormerRelay) bool {
+	return !wire.Local(l.routes.public()) || from.Address == "" || wire.Local(from.Address)
+}
+
+// redirectLink stays on a former relay, only to tell each device that comes there where the host has gone.
+func (l *relayLink) redirectLink(address string) uplinkRole {
+	return uplinkRole{
+		opened: func(u *uplink, _ wire.ID) {
+			u.control(&wire.Control{Open: &wire.OpenSet{}})
+			for _, former := range l.stored.Former {
+				for _, device := range former.Unmoved {
+					if former.Address == address {
+						l.notify(u, device, l.moved(), false)
+					}
+				}
+			}
+		},
+		take: func(u *uplink, e *wire.Envelope) {
+			l.do(func() { l.notify(u, e.From, l.moved(), false) })
+		},
+	}
+}
+
+func (l *relayLink) moved() wire.Notice { return wire.Notice{Moved: l.routes.public()} }
+
+// arrived notes that a device has reached the current relay, and leaves a former one that nobody needs.
+func (l *relayLink) arrived(device wire.Party) {
+	var needed []hostdb.FormerRelay
+	changed := false
+	for _, former := range l.stored.Former {
+		if slices.Contains(former.Unmoved, device) && l.mayMove(former) {
+			changed = true
+			former.Unmoved = slices.DeleteFunc(slices.Clone(former.Unmoved), func(id wire.Party) bool {
+				return id == device || l.peers[id] == nil
+			})
+		}
+		if len(former.Unmoved) > 0 {
+			needed = append(needed, former)
+		} else {
+			l.redirects[former.Address].leave()
+		}
+	}
+	if changed {
+		// It may have come by an old address of this same relay.
+		l.notify(l.uplink, device, l.moved(), false)
+		if err := l.save(announcement{}, func(next *hostdb.State) { next.Former = needed }); err != nil {
+			l.Log.Warn("a device's move was not saved", "cause", err)
+		}
+	}
+}
+
+// inspect asks the relay how devices can be reached. Without an answer the report is empty.
+func (l *relayLink) inspect(ctx context.Context) *wire.Report {
+	id, answer := wire.NewID(), make(chan *wire.Report, 1)
+	var asked *uplink
+	l.do(func() {
+		if l.uplink != nil && l.uplink.fault == nil {
+			asked, l.uplink.reports[id] = l.uplink, answer
+			asked.control(&wire.Control{Inspect: &id})
+		}
+	})
+	if asked != nil {
+		defer l.do(func() { delete(asked.reports, id) })
+		select {
+		case report := <-answer:
+			return report
+		case <-time.After(inspectWithin):
+		case <-ctx.Done():
+		}
+	}
+	return &wire.Report{}
+}
