@@ -8,6 +8,7 @@ import (
 
 	"assent/host/local"
 	"assent/internal/invite"
+	"assent/source"
 	"assent/wire"
 )
 
@@ -37,7 +38,7 @@ func (w *wizard) pair(ctx context.Context) (err error) {
 	w.Heading("Your phone")
 	status := Running(ctx, w.state)
 	if status == nil {
-		return local.ErrNotRunning
+		return source.ErrNotRunning
 	}
 	device, another := Owner(status), false
 	if device != nil && w.moved {
@@ -121,9 +122,9 @@ func (w *wizard) test(ctx context.Context, id wire.Party) error {
 		Text: text, Questions: []wire.Question{{Text: text, Choices: []string{"It works"}}},
 	}
 	w.Sayf("Let the app send notifications, and answer the test request there.")
-	var response local.Response
+	var response source.Response
 	err := w.While("Waiting for your answer", func() (err error) {
-		response, err = local.Ask(ctx, w.state, local.Question{Ask: ask, Timeout: testWithin})
+		response, err = source.Ask(ctx, w.state, source.Question{Ask: ask, Timeout: testWithin})
 		return err
 	})
 	if err != nil || ctx.Err() != nil {

@@ -6,8 +6,8 @@ import (
 	"io"
 	"time"
 
-	"assent/host/local"
 	"assent/internal/home"
+	"assent/source"
 	"assent/wire"
 )
 
@@ -22,15 +22,15 @@ func Hook(ctx context.Context, state home.Dir, input io.Reader) ([]byte, error) 
 		return nil, err
 	}
 	prompt := watchTerminal(c)
-	response, err := local.Ask(ctx, state, local.Question{
+	response, err := source.Ask(ctx, state, source.Question{
 		Ask: c.ask(), Timeout: wait,
-		Unpaired: func() error { return local.ErrUnpaired },
+		Unpaired: func() error { return source.ErrUnpaired },
 		Settled:  prompt.settled,
 	})
 	switch {
 	case response.Answer != nil:
 		return c.output(response.Answer), nil
-	case errors.Is(err, local.ErrNotRunning) || errors.Is(err, local.ErrUnpaired) || ctx.Err() != nil:
+	case errors.Is(err, source.ErrNotRunning) || errors.Is(err, source.ErrUnpaired) || ctx.Err() != nil:
 		return nil, nil //nolint:nilerr // These are no faults, and Claude Code would show an error at every prompt.
 	}
 	return nil, err

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assent/host/local"
 	"assent/internal/caller"
+	"assent/source"
 	"assent/wire"
 )
 
@@ -27,7 +27,7 @@ The exit status is 0 for approved or answered, 1 for denied or skipped, 2 for ex
 	cmd.Example = `  assent ask approval "Deploy v2 to production?" && ./deploy.sh
   region=$(assent ask question "Which region?" --choice eu --choice us)
   token=$(assent ask secret NPM_TOKEN --from release.sh)`
-	q := &local.Question{Timeout: 5 * time.Minute}
+	q := &source.Question{Timeout: 5 * time.Minute}
 	cmd.PersistentFlags().StringVar(&q.Ask.Bot, "from", "", "the `name` that the script gives itself")
 	cmd.PersistentFlags().Var((*waitFlag)(&q.Timeout), "timeout", "how long to wait")
 	kind := func(kind wire.Kind, usage, short string, args cobra.PositionalArgs, fill func(text string)) *cobra.Command {
@@ -77,14 +77,14 @@ func askedText(ctx context.Context, args []string) (string, error) {
 	return text, nil
 }
 
-func ask(cmd *cobra.Command, q *local.Question) error {
+func ask(cmd *cobra.Command, q *source.Question) error {
 	q.Ask.Source, q.Ask.Program = wire.SourceScript, caller.Name(cmd.Context())
 	q.Ask.Dir, _ = os.Getwd()
 	q.Unpaired = func() error {
-		fmt.Fprintln(os.Stderr, "assent: waiting, but", local.ErrUnpaired)
+		fmt.Fprintln(os.Stderr, "assent: waiting, but", source.ErrUnpaired)
 		return nil
 	}
-	response, err := local.Ask(cmd.Context(), stateDir, *q)
+	response, err := source.Ask(cmd.Context(), stateDir, *q)
 	if err != nil {
 		return err
 	}

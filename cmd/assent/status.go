@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"assent/host/local"
+	"assent/source"
 	"assent/wire"
 )
 
@@ -24,7 +25,7 @@ func statusCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		reply, err := local.Running(cmd.Context(), stateDir, wire.Admin{Status: true})
 		switch {
-		case errors.Is(err, local.ErrNotRunning) && *asJSON:
+		case errors.Is(err, source.ErrNotRunning) && *asJSON:
 			return errors.Join(printJSON(os.Stdout, map[string]bool{"running": false}), err)
 		case err != nil:
 			return err

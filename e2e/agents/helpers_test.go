@@ -8,7 +8,7 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
-	"assent/host/local"
+	"assent/source"
 	"assent/wire"
 )
 
@@ -26,20 +26,20 @@ func command(text string) wire.Ask {
 }
 
 // raise asks as an agent, and returns what waits for the end.
-func raise(host *rig.Host, ask wire.Ask) func() local.Response {
+func raise(host *rig.Host, ask wire.Ask) func() source.Response {
 	return raiseThen(host, ask, func() {})
 }
 
-func raiseThen(host *rig.Host, ask wire.Ask, ended func()) func() local.Response {
-	var response local.Response
+func raiseThen(host *rig.Host, ask wire.Ask, ended func()) func() source.Response {
+	var response source.Response
 	done := make(chan error, 1)
 	go func() {
 		defer ended()
 		var err error
-		response, err = local.Ask(host.T.Context(), host.State(), local.Question{Ask: ask, Timeout: rig.Patience})
+		response, err = source.Ask(host.T.Context(), host.State(), source.Question{Ask: ask, Timeout: rig.Patience})
 		done <- err
 	}()
-	return func() local.Response {
+	return func() source.Response {
 		host.T.Helper()
 		if err := <-done; err != nil {
 			host.T.Fatal(err)
@@ -50,7 +50,7 @@ func raiseThen(host *rig.Host, ask wire.Ask, ended func()) func() local.Response
 
 // raiseReviewed also returns the request's card, or the zero one if nobody is asked. On a busy machine a
 // review can run out of time, which counts as high risk, so it asks again until one does not.
-func raiseReviewed(host *rig.Host, phone *rig.Phone, ask wire.Ask) (client.Card, func() local.Response) {
+func raiseReviewed(host *rig.Host, phone *rig.Phone, ask wire.Ask) (client.Card, func() source.Response) {
 	for range 50 {
 		ask.Said = wire.NewID().String()
 		ctx, ended := context.WithCancel(host.T.Context())
@@ -68,7 +68,7 @@ func raiseReviewed(host *rig.Host, phone *rig.Phone, ask wire.Ask) (client.Card,
 	return client.Card{}, nil
 }
 
-func wantOutcome(t *testing.T, response local.Response, want wire.Outcome) {
+func wantOutcome(t *testing.T, response source.Response, want wire.Outcome) {
 	t.Helper()
 	if response.Outcome != want {
 		t.Fatalf("the source got %s, want %s", response.Outcome, want)

@@ -6,8 +6,8 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
-	"assent/host/local"
 	"assent/push/pushtest"
+	"assent/source"
 	"assent/wire"
 )
 
@@ -93,7 +93,7 @@ func (w world) raise(text string, timeout time.Duration) func() wire.Outcome {
 	ask := wire.Ask{Kind: wire.KindApproval, Asker: wire.Asker{Source: "agent", Bot: "Rev", Room: "Release"}, Text: text, Choices: []wire.Choice{wire.ChoiceOnce}}
 	outcome := make(chan wire.Outcome, 1)
 	go func() {
-		response, _ := local.Ask(w.T.Context(), w.State(), local.Question{Ask: ask, Timeout: timeout})
+		response, _ := source.Ask(w.T.Context(), w.State(), source.Question{Ask: ask, Timeout: timeout})
 		outcome <- response.Outcome
 	}()
 	return func() wire.Outcome { return <-outcome }

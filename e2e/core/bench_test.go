@@ -12,7 +12,7 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
-	"assent/host/local"
+	"assent/source"
 	"assent/wire"
 )
 
@@ -50,7 +50,7 @@ func BenchmarkAskToConfirmed(b *testing.B) {
 			done := make(chan error)
 			timed(b, func() time.Duration {
 				go func() {
-					_, err := local.Ask(b.Context(), host.State(), local.Question{Ask: ask, Timeout: time.Minute})
+					_, err := source.Ask(b.Context(), host.State(), source.Question{Ask: ask, Timeout: time.Minute})
 					done <- err
 				}()
 				took := whole(func() { phone.Decide(phone.NextOf(wire.KindApproval), wire.ChoiceOnce) })()
@@ -93,7 +93,7 @@ func BenchmarkReconnectToFullList(b *testing.B) {
 			phone := host.Pair("Pixel", wire.Owner)
 			ask := wire.Ask{Kind: wire.KindApproval, Asker: wire.Asker{Source: "bench"}, Text: "make deploy"}
 			for range waiting {
-				go local.Ask(b.Context(), host.State(), local.Question{Ask: ask, Timeout: time.Hour}) //nolint:errcheck // It ends with the benchmark.
+				go source.Ask(b.Context(), host.State(), source.Question{Ask: ask, Timeout: time.Hour}) //nolint:errcheck // It ends with the benchmark.
 				phone.Next()
 			}
 			timed(b, func() time.Duration {
@@ -151,7 +151,7 @@ func BenchmarkFullHouse(b *testing.B) {
 	ask := wire.Ask{Kind: wire.KindApproval, Asker: wire.Asker{Source: "bench"}, Text: "make deploy"}
 	for b.Loop() {
 		for range wire.MaxOpen {
-			go local.Ask(b.Context(), host.State(), local.Question{Ask: ask, Timeout: time.Hour}) //nolint:errcheck // It ends with the benchmark.
+			go source.Ask(b.Context(), host.State(), source.Question{Ask: ask, Timeout: time.Hour}) //nolint:errcheck // It ends with the benchmark.
 		}
 		b.ReportMetric(whole(func() {
 			for _, phone := range phones {

@@ -7,7 +7,7 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
-	"assent/host/local"
+	"assent/source"
 	"assent/wire"
 )
 
@@ -16,9 +16,9 @@ func TestADeviceThatOpensGetsAllOfAFullHost(t *testing.T) {
 	host := rig.Start(t)
 	phone := host.Pair("Pixel", wire.Owner)
 	phone.Close()
-	source, err := local.Dial(t.Context(), host.State())
+	conn, err := source.Dial(t.Context(), host.State())
 	same(t, "dial", err, nil)
-	defer source.Close()
+	defer conn.Close()
 	lines := []wire.SourceLine{{Hello: &wire.SourceHello{Version: wire.Version, Source: "busy"}}}
 	for i := range wire.MaxOpen + 1 {
 		ask := &wire.Ask{Kind: wire.KindSecret, Name: "KEY"}
@@ -27,14 +27,14 @@ func TestADeviceThatOpensGetsAllOfAFullHost(t *testing.T) {
 		}
 		lines = append(lines, wire.SourceLine{Ref: strconv.Itoa(i), Ask: ask})
 	}
-	same(t, "ask", source.Send(lines...), nil)
+	same(t, "ask", conn.Send(lines...), nil)
 	for err == nil {
-		_, err = source.Receive()
+		_, err = conn.Receive()
 	}
 	same(t, "one too many", wire.CodeOf(err), wire.CodeTooMany)
 	phone = rig.Connect(t, phone.Pairing(), client.Options{})
 	cards, err := phone.Cards(rig.Context(t))
 	same(t, "cards", []any{len(cards), err}, []any{wire.MaxOpen, nil})
-	source.Close()
+	conn.Close()
 	same(t, "the last", phone.Outcome(cards[wire.MaxOpen-1]).Outcome, wire.Withdrawn)
 }

@@ -7,7 +7,7 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
-	"assent/host/local"
+	"assent/source"
 	"assent/wire"
 )
 
@@ -36,18 +36,18 @@ func TestAnAnswerThatWasHandedOverBeforeAKillIsUnconfirmed(t *testing.T) {
 	t.Parallel()
 	host := rig.Start(t)
 	phone := host.Pair("Pixel", wire.Owner)
-	source, err := local.Dial(rig.Context(t), host.State())
+	conn, err := source.Dial(rig.Context(t), host.State())
 	same(t, "dial", err, nil)
-	defer source.Close()
+	defer conn.Close()
 	hello := wire.SourceLine{Hello: &wire.SourceHello{Version: wire.Version, Source: "mute"}}
-	same(t, "ask", source.Send(hello, wire.SourceLine{Ref: "a", Ask: &wire.Ask{Kind: wire.KindApproval, Text: "ls"}}), nil)
+	same(t, "ask", conn.Send(hello, wire.SourceLine{Ref: "a", Ask: &wire.Ask{Kind: wire.KindApproval, Text: "ls"}}), nil)
 	card, ctx, answered := phone.Next(), rig.Context(t), make(chan client.Receipt, 1)
 	go func() {
 		receipt, _ := phone.Answer(ctx, card, once)
 		answered <- receipt
 	}()
 	for line := (wire.HostLine{}); line.Answer == nil; {
-		line, err = source.Receive()
+		line, err = conn.Receive()
 		same(t, "receive", err, nil)
 	}
 	host.Restart()

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"assent/client"
-	"assent/host/local"
 	"assent/internal/home"
+	"assent/source"
 	"assent/wire"
 )
 
@@ -68,14 +68,14 @@ func (j *job) allows(choice wire.Choice) bool {
 func (j *job) ask(ctx context.Context, state home.Dir) {
 	time.Sleep(j.start)
 	for began := time.Now(); j.ended == "" && len(j.handed) == 0 && ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-		if conn, err := local.Dial(ctx, state); err == nil {
+		if conn, err := source.Dial(ctx, state); err == nil {
 			j.converse(conn, began)
 			conn.Close()
 		}
 	}
 }
 
-func (j *job) converse(conn *local.Conn, began time.Time) {
+func (j *job) converse(conn *source.Conn, began time.Time) {
 	ask := &wire.Ask{Kind: wire.KindApproval, Text: j.text, Quorum: j.quorum}
 	err := conn.Send(
 		wire.SourceLine{Hello: &wire.SourceHello{Version: wire.Version, Source: "agent"}},

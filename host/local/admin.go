@@ -1,14 +1,16 @@
+// Package local is how Assent's commands read and change the host on this computer: through its
+// socket while it runs, and through its state folder while it does not.
 package local
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"assent/host"
 	"assent/internal/home"
+	"assent/source"
 	"assent/store/hostdb"
 	"assent/wire"
 )
@@ -23,37 +25,23 @@ const (
 	finishWithin  = 10 * time.Minute
 )
 
-// ErrHung says that a host has the socket, and says nothing on it.
-var ErrHung = errors.New("the host does not respond, as when it is suspended with Ctrl-Z: resume it, or stop it and start it again")
-
-// Running makes an admin call to the running host, or returns ErrNotRunning or ErrHung.
+// Running makes an admin call to the running host, or returns source.ErrNotRunning or source.ErrHung.
 func Running(ctx context.Context, dir home.Dir, call wire.Admin) (*wire.AdminReply, error) {
-	conn, err := Dial(ctx, dir)
+	conn, err := source.Dial(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
 	defer conn.Close()
 	// A harmless call goes first: a suspended host would later carry out a reset that was reported as failed.
-	_, err = conn.call(wire.Admin{Log: &wire.Query{Limit: 1}}, respondWithin)
+	_, err = conn.Admin(wire.Admin{Log: &wire.Query{Limit: 1}}, respondWithin)
 	var reply *wire.AdminReply
-	if !errors.Is(err, ErrHung) {
-		reply, err = conn.call(call, finishWithin)
+	if !errors.Is(err, source.ErrHung) {
+		reply, err = conn.Admin(call, finishWithin)
 	}
 	if err != nil && ctx.Err() != nil {
 		return nil, fmt.Errorf("gave up waiting for the host: %w", context.Cause(ctx))
 	}
 	return reply, err
-}
-
-func (c *Conn) call(call wire.Admin, within time.Duration) (*wire.AdminReply, error) {
-	if err := errors.Join(c.conn.SetDeadline(time.Now().Add(within)), c.Send(wire.SourceLine{Admin: &call})); err != nil {
-		return nil, fmt.Errorf("%w: %w", errHostGone, err)
-	}
-	line, err := c.Receive()
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return nil, ErrHung
-	}
-	return line.Admin, err
 }
 
 // Admin makes an admin call to the running host or, without one, on the state folder itself.
@@ -77,11 +65,11 @@ var ErrRunning = errors.New("a host is already running on this state folder")
 // OpenHost is host.Open, which waits for another command to let go of the folder, and returns ErrRunning if a host has it.
 func OpenHost(ctx context.Context, options host.Options) (*host.Host, error) {
 	for giveUp := time.Now().Add(lockPatience); ; time.Sleep(20 * time.Millisecond) {
-		conn, err := Dial(ctx, options.Home)
+		conn, err := source.Dial(ctx, options.Home)
 		if err == nil {
 			conn.Close()
 			return nil, ErrRunning
-		} else if !errors.Is(err, ErrNotRunning) {
+		} else if !errors.Is(err, source.ErrNotRunning) {
 			return nil, err
 		}
 		opened, err := host.Open(options)

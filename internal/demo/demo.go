@@ -12,6 +12,7 @@ import (
 	"assent/host/local"
 	"assent/internal/home"
 	"assent/internal/invite"
+	"assent/source"
 	"assent/wire"
 )
 
@@ -54,7 +55,7 @@ func Tour(ctx context.Context, dir home.Dir, w io.Writer) error {
 	for i, stop := range all {
 		fmt.Fprintf(w, "%d/%d  %s … ", i+1, len(all), stop.title)
 		stop.ask.Asker = wire.Asker{Source: "demo", Bot: "Demo", Chat: "Tour"}
-		response, err := local.Ask(ctx, dir, local.Question{Ask: stop.ask, Timeout: timeToAnswer})
+		response, err := source.Ask(ctx, dir, source.Question{Ask: stop.ask, Timeout: timeToAnswer})
 		if err != nil {
 			fmt.Fprintln(w)
 			return err

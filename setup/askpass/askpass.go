@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"assent/host/local"
 	"assent/internal/atomicfile"
 	"assent/internal/caller"
 	"assent/internal/home"
 	"assent/internal/shellword"
 	"assent/review"
+	"assent/source"
 	"assent/wire"
 )
 
@@ -39,9 +39,9 @@ func Ask(ctx context.Context, state home.Dir, prompt string, timeout time.Durati
 		ask.Text = shellword.Join(caller.Args(ctx))
 	}
 	ask.Dir, _ = os.Getwd()
-	response, err := local.Ask(ctx, state, local.Question{
+	response, err := source.Ask(ctx, state, source.Question{
 		Ask: ask, Timeout: timeout,
-		Unpaired: func() error { return local.ErrUnpaired },
+		Unpaired: func() error { return source.ErrUnpaired },
 		Settled: func() *wire.Close {
 			if os.Getppid() != parent {
 				return &wire.Close{Outcome: wire.Withdrawn, Detail: "the program that asked has ended"}

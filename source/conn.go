@@ -1,5 +1,7 @@
-// Package local is how Assent's commands reach the host on this computer, through its Unix socket.
-package local
+// Package source is the asking side of the host's Unix socket. Ask puts one request and waits for
+// its outcome, which is all that `assent ask`, askpass and an agent's hook need. Conn is the
+// protocol line by line.
+package source
 
 import (
 	"cmp"
@@ -9,6 +11,8 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"os"
+	"time"
 
 	"assent/internal/home"
 	"assent/wire"
@@ -16,6 +20,9 @@ import (
 
 // ErrNotRunning says that no host answers on the socket.
 var ErrNotRunning = errors.New("the host is not running: start it with `assent run`")
+
+// ErrHung says that a host has the socket, and says nothing on it.
+var ErrHung = errors.New("the host does not respond, as when it is suspended with Ctrl-Z: resume it, or stop it and start it again")
 
 var errHostGone = errors.New("the host went away")
 
@@ -61,6 +68,18 @@ func (c *Conn) Receive() (line wire.HostLine, err error) {
 		return line, line.Error
 	}
 	return line, nil
+}
+
+// Admin makes one admin call, and returns ErrHung if no reply comes in time.
+func (c *Conn) Admin(call wire.Admin, within time.Duration) (*wire.AdminReply, error) {
+	if err := errors.Join(c.conn.SetDeadline(time.Now().Add(within)), c.Send(wire.SourceLine{Admin: &call})); err != nil {
+		return nil, fmt.Errorf("%w: %w", errHostGone, err)
+	}
+	line, err := c.Receive()
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return nil, ErrHung
+	}
+	return line.Admin, err
 }
 
 // Close withdraws whatever this connection still asks.

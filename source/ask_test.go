@@ -1,4 +1,4 @@
-package local_test
+package source_test
 
 import (
 	"bufio"
@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"assent/e2e/rig"
-	"assent/host/local"
 	"assent/internal/home"
+	"assent/source"
 	"assent/wire"
 )
 
 // askDyingHost asks a host that hands over an approval and dies, after it has read the confirmation or before.
-func askDyingHost(t *testing.T, readsConfirmation bool) local.Response {
+func askDyingHost(t *testing.T, readsConfirmation bool) source.Response {
 	dir := home.Dir(rig.TempDir(t))
 	path, _ := dir.Socket()
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: path})
@@ -36,7 +36,7 @@ func askDyingHost(t *testing.T, readsConfirmation bool) local.Response {
 		_, _ = conn.Write(wire.Marshal(wire.HostLine{Answer: &wire.Handover{Choice: wire.ChoiceOnce}}))
 		lines.Scan()
 	}()
-	response, err := local.Ask(t.Context(), dir, local.Question{Ask: wire.Ask{Kind: wire.KindApproval, Text: "ls"}, Timeout: time.Hour})
+	response, err := source.Ask(t.Context(), dir, source.Question{Ask: wire.Ask{Kind: wire.KindApproval, Text: "ls"}, Timeout: time.Hour})
 	if err != nil {
 		t.Fatal(err)
 	}

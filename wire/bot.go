@@ -1,0 +1,40 @@
+package wire
+
+import (
+	"cmp"
+	"strings"
+)
+
+// DefaultProfile stands in a bot's id for the profile of an agent that names none.
+const DefaultProfile = "default"
+
+// Bot is one named instance of an agent: one of its profiles, or the agent itself.
+type Bot struct {
+	// ID is the agent and the profile, as in "hermes/ops" or "claude-code/default".
+	// Limits, quorums and rules store it, because it stays the same when the title changes.
+	ID      string `json:"id"`
+	Agent   Source `json:"agent"`
+	Profile string `json:"profile,omitempty"`
+	// Title is what cards call the bot.
+	Title string `json:"title"`
+}
+
+// BotID returns the id of the bot that asks. It is empty for a script and for the host, which are no bots.
+func (a Asker) BotID() string {
+	if a.Source == "" || a.Source == SourceHost || a.Source.Scripted() {
+		return ""
+	}
+	return strings.ToLower(string(a.Source) + "/" + cmp.Or(a.Profile, DefaultProfile))
+}
+
+// AsBot returns the bot that asks. Its ID is empty if the asker is no bot.
+func (a Asker) AsBot() Bot {
+	return Bot{ID: a.BotID(), Agent: a.Source, Profile: a.Profile, Title: a.Name()}
+}
+
+// Is reports whether a name in a limit, a quorum or a rule means this asker. The name is a bot's
+// id, its profile or its title, in any letter case. A script matches the title that it claims, so
+// a caller that grants something must rule scripts out first.
+func (a Asker) Is(name string) bool {
+	return name != "" && (strings.EqualFold(name, a.BotID()) || strings.EqualFold(name, a.Profile) || strings.EqualFold(name, a.Bot))
+}
