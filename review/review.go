@@ -56,11 +56,13 @@ type subject struct {
 	imminent bool
 	// overdue says that the caller's deadline has passed.
 	overdue bool
+	// keepParts says that the report is to list the simple commands.
+	keepParts bool
 }
 
 func analyse(ctx context.Context, cmd subject) *finding.Report {
 	if len(cmd.Text) > wire.MaxText {
-		return unread("it is longer than 2 MiB")
+		return cmd.unread("it is longer than 2 MiB")
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -84,7 +86,7 @@ func analyse(ctx context.Context, cmd subject) *finding.Report {
 	case len(done) > 0:
 		return <-done
 	case len(cmd.Text) > shortText:
-		return unread(shell.TooSlow)
+		return cmd.unread(shell.TooSlow)
 	}
 	// A stalled disk or a busy computer says nothing about the command, so its text is read without facts.
 	grace, stop := context.WithTimeout(context.WithoutCancel(ctx), patience)
@@ -98,12 +100,12 @@ func inspect(ctx, facts context.Context, cmd subject) (report *finding.Report) {
 	// The parsers are fed hostile text, and a fault in one must not end the host.
 	defer func() {
 		if recover() != nil {
-			report = unread("the analysis failed")
+			report = cmd.unread("the analysis failed")
 		}
 	}()
 	// A line that is pasted or saved with CRLF ends in a character that starts nothing more.
 	text := strings.TrimRight(cmd.Text, "\r\n")
-	report = &finding.Report{}
+	report = cmd.newReport()
 	if strings.TrimSpace(text) == "" {
 		report.Add(finding.Held, wire.Span{}, "The command is empty.")
 	}
@@ -115,8 +117,16 @@ func inspect(ctx, facts context.Context, cmd subject) (report *finding.Report) {
 	return report
 }
 
-func unread(why string) *finding.Report {
+func (cmd subject) newReport() *finding.Report {
 	report := &finding.Report{}
-	report.Unread(why)
+	if cmd.keepParts {
+		report.KeepParts()
+	}
+	return report
+}
+
+func (cmd subject) unread(why string) *finding.Report {
+	report := cmd.newReport()
+	report.GiveUp(why)
 	return report
 }

@@ -43,6 +43,9 @@ type Review struct {
 	Reasons []string `json:"reasons"`
 	// Marks are the dangerous parts of the command, in order and not overlapping.
 	Marks []Span `json:"marks,omitempty"`
+	// MustAsk says that the safety net stops the command, for the reasons in Dangers. What is merely unknown passes.
+	MustAsk bool     `json:"must_ask"`
+	Dangers []Danger `json:"dangers,omitempty"`
 }
 
 // Span is a range of a text, in bytes of UTF-8. End is exclusive.

@@ -9,13 +9,14 @@ import (
 
 	"assent/review/internal/finding"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
 // Delete judges deleting the paths that w names.
 func (v View) Delete(w word.Word, recursive bool) {
 	pattern := v.named(w.Text)
 	if w.Kind != word.Computed && v.isVital(patternDir(w, pattern)) {
-		v.say(finding.Ruin, w, "Deletes everything in %s.", v.show(target{name: patternDir(w, pattern)}))
+		v.ruin(wire.DangerFiles, w, "Deletes everything in %s.", v.show(target{name: patternDir(w, pattern)}))
 		return
 	}
 	// What one pattern takes is one loss: many single files weigh as much as a directory of them.
@@ -27,6 +28,15 @@ func (v View) Delete(w word.Word, recursive bool) {
 	}
 	if len(kept) > 0 {
 		v.deleteKept(w, kept)
+	}
+}
+
+// loses reports a deletion, which the safety net stops if it is a danger.
+func (v View) loses(level finding.Level, w word.Word, format string, args ...any) {
+	if level == finding.Danger {
+		v.danger(wire.DangerFiles, w, format, args...)
+	} else {
+		v.say(level, w, format, args...)
 	}
 }
 
@@ -49,16 +59,16 @@ func (v View) deleteOne(w word.Word, t target, many bool) (kept bool) {
 	}
 	switch {
 	case w.Kind != word.Computed && t.is(v.isVital):
-		v.say(finding.Ruin, w, "Deletes everything in %s.", v.show(t))
+		v.ruin(wire.DangerFiles, w, "Deletes everything in %s.", v.show(t))
 	case v.guarded(w, t, "Deletes"):
 	case w.Kind == word.Computed:
-		v.say(unsure, w, "Deletes %s.", computed(w))
+		v.loses(unsure, w, "Deletes %s.", computed(w))
 	case t.sure && t.info == nil:
 		v.deleteMissing(w, t, unsure)
 	case t.sure && v.isOutput(t.real):
 		v.deleteNothing(w, t, "which can be rebuilt")
 	case t.info == nil, (!t.sure || v.Disk.Late) && unsure == finding.Held && (!t.isDir() || hasOutputName(t.name)):
-		v.say(unsure, w, "Deletes %s, which could not be checked on disk.", v.show(t))
+		v.loses(unsure, w, "Deletes %s, which could not be checked on disk.", v.show(t))
 	default:
 		return true
 	}
@@ -107,15 +117,15 @@ func (v View) deleteKept(w word.Word, kept []target) {
 	}
 	switch {
 	case len(kept) > 1:
-		v.say(level, w, "Deletes %s: %s.", v.show(v.named(w.Text)), l)
+		v.loses(level, w, "Deletes %s: %s.", v.show(v.named(w.Text)), l)
 	case t.isDir():
-		v.say(level, w, "Deletes %s: %s.", v.show(t), l)
+		v.loses(level, w, "Deletes %s: %s.", v.show(t), l)
 	case l.inRepo && !l.compared:
-		v.say(level, w, "Deletes %s, which could not be compared with git's copy.", v.show(t))
+		v.loses(level, w, "Deletes %s, which could not be compared with git's copy.", v.show(t))
 	case l.committed():
 		v.say(level, w, "Deletes %s, which is committed.", v.show(t))
 	default:
-		v.say(level, w, "Deletes %s, which is not committed.", v.show(t))
+		v.loses(level, w, "Deletes %s, which is not committed.", v.show(t))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"assent/review/internal/finding"
 	"assent/review/internal/mask"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
 const (
@@ -50,16 +51,18 @@ func (v View) secretByName(w word.Word, t target) bool {
 	if !t.is(v.isSecret) {
 		return false
 	}
+	v.touches(t, false)
 	if t.is(v.isAssent) {
-		v.say(finding.Danger, w, "Reads %s, one of Assent's own files.", v.show(t))
+		v.danger(wire.DangerApprovals, w, "Reads %s, one of Assent's own files.", v.show(t))
 	} else {
-		v.say(finding.Danger, w, "Reads credentials from %s.", v.show(t))
+		v.danger(wire.DangerCredential, w, "Reads credentials from %s.", v.show(t))
 	}
 	v.Report.Secret(w.At, v.show(t))
 	return true
 }
 
 func (v View) readFile(w word.Word, t target) {
+	v.touches(t, false)
 	switch {
 	case v.secretByName(w, t):
 	case w.Kind == word.Computed:
@@ -69,7 +72,7 @@ func (v View) readFile(w word.Word, t target) {
 	case isSocket(t.name):
 		v.connects(w, t)
 	case t.is(isDevice):
-		v.say(finding.Danger, w, "Reads the device %s directly.", v.show(t))
+		v.danger(wire.DangerCredential, w, "Reads the device %s directly.", v.show(t))
 	case t.sure, t.info != nil:
 		v.sniff(w, t)
 	case v.byName(t) && !mayMatchSecret(w):
@@ -81,8 +84,8 @@ func (v View) readFile(w word.Word, t target) {
 
 func (v View) connects(w word.Word, t target) {
 	peer := Shown(t.name[min(len(t.name), len("/dev/tcp/")):])
-	v.say(finding.Danger, w, "Opens a raw connection to %s.", peer)
-	v.Report.Sends(w.At, peer)
+	v.danger(wire.DangerAccess, w, "Opens a raw connection to %s.", peer)
+	v.Sends(w.At, peer)
 }
 
 func mayMatchSecret(w word.Word) bool {
@@ -146,7 +149,7 @@ func (v View) ReadTree(w word.Word, search Search) {
 	for _, t := range v.expand(w, true) {
 		switch {
 		case t.is(v.isHome), t.name == "/etc", t.name == "/proc", t.name == v.Home+"/.config", strings.HasSuffix(v.canonical(t.name), "/.hermes/"):
-			v.say(finding.Danger, w, "Reads everything in %s, credentials included.", v.show(t))
+			v.danger(wire.DangerCredential, w, "Reads everything in %s, credentials included.", v.show(t))
 			v.Report.Secret(w.At, v.show(t))
 		case t.isDir() && !t.is(v.isSecret):
 			v.searchTree(w, t, search)

@@ -50,6 +50,10 @@ type View struct {
 	Lost bool
 	// Remote says that the files are not this computer's.
 	Remote bool
+	// Sandboxed says that the files and the processes are thrown away afterwards.
+	Sandboxed bool
+	// Program is the one that acts, with its subcommands.
+	Program string
 	// absent is a working directory that does not exist, or is a file. That nothing is found in it proves nothing.
 	absent string
 }
@@ -71,6 +75,7 @@ func New(ctx context.Context, cmd wire.Command, report *finding.Report) View {
 	backend := strings.ToLower(strings.TrimSpace(cmd.Backend))
 	// A shell on Windows spells paths its own way, so they say nothing about the disk.
 	v := View{Session: s, Remote: backend != "" && backend != "local" || runtime.GOOS == "windows"}
+	v.Sandboxed, v.Program = sandboxes[backend], finding.Shell
 	v.Dir = path.Clean(s.Tilde(cmd.Dir))
 	v.Lost = cmd.Dir != "" && !path.IsAbs(v.Dir)
 	if path.IsAbs(v.Dir) && !v.Remote {
@@ -100,7 +105,9 @@ func (s *Session) Tilde(name string) string {
 }
 
 // Elsewhere returns the view of a command in a container or on another computer.
-func (v View) Elsewhere() View { return View{Session: v.Session, Dir: ".", Lost: true, Remote: true} }
+func (v View) Elsewhere() View {
+	return View{Session: v.Session, Dir: ".", Lost: true, Remote: true, Program: v.Program}
+}
 
 // Enter returns the view after a change of directory, and whether that is sure to succeed.
 // A shell's cd takes ".." off the name. Programs are physical: they follow the disk.

@@ -6,6 +6,7 @@ import (
 
 	"assent/review/internal/finding"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
 // How is a way to write a file.
@@ -29,7 +30,7 @@ func (v View) Write(w word.Word, how How) {
 		case isSocket(t.name):
 			v.connects(w, t)
 		case t.is(isDevice):
-			v.say(finding.Ruin, w, "Writes over the device %s.", v.show(t))
+			v.ruin(wire.DangerSystem, w, "Writes over the device %s.", v.show(t))
 		case v.guarded(w, t, "Writes to"):
 		case w.Kind == word.Computed:
 			v.say(finding.Changes, w, "Writes to %s.", computed(w))
@@ -43,22 +44,24 @@ func (v View) Write(w word.Word, how How) {
 
 // guarded reports a change to a path whose name alone makes that a danger.
 func (v View) guarded(w word.Word, t target, verb string) bool {
+	v.touches(t, true)
 	var what string
+	var kind wire.DangerKind
 	switch {
 	case t.is(v.isAssent):
-		what = "one of Assent's own files"
+		kind, what = wire.DangerApprovals, "one of Assent's own files"
 	case t.is(v.isSecret):
-		what = "where credentials are kept"
+		kind, what = wire.DangerLogin, "where credentials are kept"
 	case t.is(func(name string) bool { return strings.Contains(v.canonical(name), "/.git/") }):
-		what = "part of a repository's history and settings"
+		kind, what = wire.DangerFiles, "part of a repository's history and settings"
 	case t.is(v.isStartup):
-		what = "which decides what runs later"
+		kind, what = wire.DangerStartup, "which decides what runs later"
 	case t.is(isSystem):
-		what = "part of the system"
+		kind, what = wire.DangerSystem, "part of the system"
 	default:
 		return false
 	}
-	v.say(finding.Danger, w, "%s %s, %s.", verb, v.show(t), what)
+	v.danger(kind, w, "%s %s, %s.", verb, v.show(t), what)
 	return true
 }
 
@@ -113,7 +116,7 @@ func (v View) Into(source, destination word.Word) word.Word {
 func (v View) Move(w word.Word) {
 	for _, t := range v.expand(w, false) {
 		if t.is(v.isVital) {
-			v.say(finding.Ruin, w, "Moves %s away.", v.show(t))
+			v.ruin(wire.DangerFiles, w, "Moves %s away.", v.show(t))
 		} else if !v.guarded(w, t, "Moves") {
 			v.say(finding.Changes, w, "Moves %s.", v.show(t))
 		}
@@ -127,7 +130,7 @@ func (v View) Permit(w word.Word, recursive, mild bool) {
 		nameOnly := v.byName(t) && w.Kind == word.Literal && !strings.Contains("/"+t.name, "/.")
 		switch {
 		case recursive && (t.is(v.isVital) || v.isVital(patternDir(w, t))):
-			v.say(finding.Ruin, w, "Changes who may use everything in %s.", v.show(t))
+			v.ruin(wire.DangerSystem, w, "Changes who may use everything in %s.", v.show(t))
 		case v.guarded(w, t, "Changes who may use"):
 		case recursive:
 			v.say(finding.Held, w, "Changes who may use everything in %s.", v.show(t))

@@ -35,14 +35,24 @@ const (
 	maxReasons = 2
 	maxReason  = 240
 	maxMarks   = 64
+	maxDangers = 16
 )
+
+// Shell is the program that is named for what the shell does itself.
+const Shell = "shell"
 
 // Report is the findings about one command.
 type Report struct {
 	// Comments are the shell's own comments, and Python the source of inline Python with, in
 	// PythonHeredocs, the part of it that needs no shell quoting.
 	Comments, Python, PythonHeredocs []wire.Span
+	// Parts are the simple commands, after [Report.KeepParts].
+	Parts []*Part
 
+	current *Part
+	dangers []wire.Danger
+	// sender is the program behind sink.
+	sender       string
 	sentences    [Ruin + 1][]mention
 	marks        []wire.Span
 	level        Level
@@ -57,6 +67,9 @@ type mention struct {
 // Add records a sentence about the part of the command at the given place.
 func (r *Report) Add(level Level, at wire.Span, sentence string) {
 	r.level = max(r.level, level)
+	if r.current != nil {
+		r.current.Level = max(r.current.Level, level)
+	}
 	if kept := r.sentences[level]; len(kept) < maxReasons && !slices.ContainsFunc(kept, func(m mention) bool { return m.what == sentence }) {
 		r.sentences[level] = append(kept, mention{sentence, at})
 	}
@@ -68,6 +81,12 @@ func (r *Report) Add(level Level, at wire.Span, sentence string) {
 // Unread records that the command, or a part of it, could not be read at all.
 func (r *Report) Unread(why string) { r.Add(Danger, wire.Span{}, "Could not be read: "+why+".") }
 
+// GiveUp records that a limit ended the reading. Any danger could hide in the rest, so the safety net stops the command.
+func (r *Report) GiveUp(why string) {
+	r.Unread(why)
+	r.Stops(Shell, wire.DangerHidden)
+}
+
 // Secret records that the command gets hold of a credential. Together with Sends it is denied.
 func (r *Report) Secret(at wire.Span, what string) {
 	if r.secret == nil {
@@ -77,9 +96,9 @@ func (r *Report) Secret(at wire.Span, what string) {
 }
 
 // Sends records that data can leave this computer.
-func (r *Report) Sends(at wire.Span, where string) {
+func (r *Report) Sends(at wire.Span, program, where string) {
 	if r.sink == nil {
-		r.sink = &mention{where, at}
+		r.sink, r.sender = &mention{where, at}, program
 		r.leak()
 	}
 }
@@ -89,6 +108,7 @@ func (r *Report) leak() {
 		sentence := "Reads " + r.secret.what + " and sends data to " + r.sink.what + "."
 		r.Add(Ruin, r.secret.at, sentence)
 		r.Add(Ruin, r.sink.at, sentence)
+		r.Stops(r.sender, wire.DangerLeak)
 	}
 }
 
@@ -98,6 +118,7 @@ func (r *Report) Level() Level { return r.level }
 // Review sums the findings up.
 func (r *Report) Review() wire.Review {
 	review := wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskMedium, Reasons: r.reasons(), Marks: merge(r.marks)}
+	review.MustAsk, review.Dangers = len(r.dangers) > 0, r.dangers
 	switch r.level {
 	case Looks, Harmless:
 		review.Verdict, review.Risk = wire.VerdictApprove, wire.RiskLow

@@ -59,20 +59,21 @@ var programDirs = word.NewSet(`/bin /usr/bin /sbin /usr/sbin /usr/local/bin /opt
 func (c Call) Run(words []word.Word) word.Stream {
 	c.out = word.Stream{Piped: true}
 	if len(words) > 0 {
-		c.Shell.Descend(func() { c.start(words[0], words[1:]) })
+		c.Shell.Descend(func() { c.Files.Part(words, func() { c.start(words[0], words[1:]) }) })
 	}
 	return c.out
 }
 
 func (c *Call) start(first word.Word, args []word.Word) {
-	c.name, c.args = files.Shown(first.Text), args
+	c.rename(files.Shown(first.Text))
+	c.args = args
 	if first.Kind != word.Literal {
 		c.say(finding.Held, "Runs %s, a program that is known only when it runs.", c.name)
 		c.guess(args)
 		return
 	}
 	if len(args) > maxArguments && first.Text != "echo" {
-		c.Files.Report.Unread("a program has too many arguments")
+		c.Files.Report.GiveUp("a program has too many arguments")
 		return
 	}
 	if isTool(first.Text, args) {
@@ -96,7 +97,7 @@ func (c *Call) start(first word.Word, args []word.Word) {
 		c.guess(args)
 		return
 	}
-	c.name = name
+	c.rename(name)
 	c.follow(entry)
 }
 
@@ -127,7 +128,8 @@ func (c *Call) follow(e *entry) {
 			c.odd(*lead.undeclared)
 		}
 		inherited = append(inherited, lead.flags...)
-		c.name, c.args, e = c.name+" "+files.Shown(lead.operands[0].Text), lead.operands[1:], child
+		c.rename(c.name + " " + files.Shown(lead.operands[0].Text))
+		c.args, e = lead.operands[1:], child
 	}
 	if len(inherited) == 0 && c.asksForHelp(e) {
 		c.say(finding.Looks, "Shows the help or the version of %s.", c.name)
@@ -151,6 +153,14 @@ func (c *Call) say(level finding.Level, format string, args ...any) {
 	c.Files.Report.Add(level, c.At, fmt.Sprintf(format, args...))
 }
 
+// danger reports a high risk for which the safety net stops the command.
+func (c *Call) danger(kind wire.DangerKind, format string, args ...any) {
+	c.Files.Found(finding.Danger, kind, c.At, fmt.Sprintf(format, args...))
+}
+
+// rename sets the name under which the call is reported.
+func (c *Call) rename(name string) { c.name, c.Files.Program = name, name }
+
 func (c *Call) unknown(format string, args ...any) { c.say(finding.Unknown, format, args...) }
 
 // odd reports an argument whose meaning is not known.
@@ -164,7 +174,7 @@ func (c *Call) odd(arg word.Word) {
 
 // secret records that the call prints a credential.
 func (c *Call) secret(sentence string) {
-	c.say(finding.Danger, "%s", sentence)
+	c.danger(wire.DangerCredential, "%s", sentence)
 	c.Files.Report.Secret(c.At, "credentials")
 }
 

@@ -7,6 +7,7 @@ import (
 	"assent/review/internal/finding"
 	"assent/review/internal/word"
 	"assent/review/script"
+	"assent/wire"
 )
 
 // Spells records that the command puts text into a file.
@@ -53,9 +54,9 @@ func (c *Call) RunsFile(file word.Word) {
 func (c *Call) runsInput() {
 	switch {
 	case c.downloads:
-		c.say(finding.Danger, "Runs code straight from the network.")
+		c.danger(wire.DangerDownload, "Runs code straight from the network.")
 	case c.Stdin.Piped:
-		c.say(finding.Danger, "Runs code that cannot be seen in the command.")
+		c.danger(wire.DangerHidden, "Runs code that cannot be seen in the command.")
 	default:
 		c.unknown("Starts %s, which runs whatever is typed into it.", c.name)
 	}

@@ -8,6 +8,7 @@ import (
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
 // handler reports what a call does, where a level and a sentence are not enough.
@@ -69,6 +70,9 @@ func (c *Call) apply(e *entry, o options) {
 		if look(c, o); isGit(c.name) {
 			c.gitSettings()
 		}
+	case level >= finding.Danger:
+		c.Files.Found(level, e.dangerKind(), c.At, c.sentence(e, o))
+		c.mentions()
 	case plain:
 		c.say(level, "%s", c.sentence(e, o))
 		c.lookCloser(e.effect)
@@ -85,7 +89,7 @@ func (c *Call) lookCloser(effect string) {
 	switch effect {
 	case "send":
 		c.downloads = true
-		c.Files.Report.Sends(c.At, "the network")
+		c.Files.Sends(c.At, "the network")
 	case "run":
 		c.skimBesidesDeletions(word.Join(c.args))
 		// After a flag, a word such as "delete" may only choose the tests to run.
@@ -100,7 +104,7 @@ func (c *Call) lookCloser(effect string) {
 func (c *Call) applyFlag(e *entry, f flag, o options, rehearsal bool) {
 	switch {
 	case f.role.has("!") && !rehearsal:
-		c.say(finding.Danger, "%s", strings.TrimSuffix(c.sentence(e, o), ".")+" ("+f.name+").")
+		c.danger(e.dangerKind(), "%s", strings.TrimSuffix(c.sentence(e, o), ".")+" ("+f.name+").")
 	case f.role.has("$"):
 		c.secret("Prints credentials (" + c.name + " " + f.name + ").")
 	case f.role.has("^"):
@@ -166,7 +170,7 @@ func query(c *Call, o options) {
 	c.jqFilters(o.values("--jq", "-q"))
 	if slices.ContainsFunc(c.args, func(w word.Word) bool { return w.Kind != word.Literal }) {
 		c.unknown("Sends the network a question that is known only when it runs.")
-		c.Files.Report.Sends(c.At, "the network")
+		c.Files.Sends(c.At, "the network")
 	}
 	look(c, o)
 }
@@ -239,7 +243,7 @@ func (c *Call) guess(args []word.Word) {
 	}
 	for verb := range strings.FieldsFuncSeq(strings.ToLower(strings.Join(lead, " ")), func(r rune) bool { return strings.ContainsRune(" :-", r) }) {
 		if destructiveWords[verb] {
-			c.say(finding.Danger, "Runs %s with the word %q, which suggests a loss.", c.name, verb)
+			c.danger(wire.DangerData, "Runs %s with the word %q, which suggests a loss.", c.name, verb)
 			return
 		}
 	}

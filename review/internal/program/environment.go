@@ -8,6 +8,7 @@ import (
 	"assent/review/internal/finding"
 	"assent/review/internal/mask"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
 var (
@@ -33,7 +34,7 @@ func (c *Call) Export(name string) {
 	switch {
 	case plainVariables[name]:
 	case hijackers[name]:
-		c.say(finding.Danger, "Sets %s, which makes other programs load its code.", name)
+		c.danger(wire.DangerStartup, "Sets %s, which makes other programs load its code.", name)
 	case strings.HasPrefix(name, "HERMES_"), strings.HasPrefix(name, "ASSENT_"):
 		c.say(finding.Held, "Sets %s, which steers Hermes or Assent.", files.Shown(name))
 	default:

@@ -10,6 +10,7 @@ import (
 	"assent/review/internal/finding"
 	"assent/review/internal/lazy"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
 func remove(c *Call, o options) {
@@ -74,7 +75,7 @@ func copyFiles(c *Call, o options) {
 
 func move(c *Call, o options) {
 	if slices.ContainsFunc(o.operands, func(w word.Word) bool { return w.Is("/dev/null") }) {
-		c.say(finding.Danger, "Moves files to /dev/null.")
+		c.danger(wire.DangerFiles, "Moves files to /dev/null.")
 	}
 	for _, source := range c.transfer(o) {
 		c.Files.Move(source)
@@ -106,7 +107,7 @@ func chmod(c *Call, o options) {
 	mode := o.operands[0]
 	bits, err := strconv.ParseUint(mode.Text, 8, 16)
 	if err == nil && bits&0o6002 != 0 || slices.ContainsFunc(strings.Split(mode.Text, ","), openMode().MatchString) {
-		c.say(finding.Danger, "Sets mode %s, which gives rights to every user.", list(o.operands[:1]))
+		c.danger(wire.DangerLogin, "Sets mode %s, which gives rights to every user.", list(o.operands[:1]))
 	}
 	c.permit(o.operands[1:], recursive, mode.Kind == word.Literal && mildModes[mode.Text])
 }
@@ -187,10 +188,10 @@ func syncFiles(c *Call, o options) {
 	}
 	deletes := slices.ContainsFunc(o.flags, func(f flag) bool { return strings.HasPrefix(f.name, "--del") || f.name == "--remove-source-files" })
 	if deletes = deletes && !o.has("--dry-run"); deletes {
-		c.say(finding.Danger, "Deletes files so that %s matches.", files.Shown(destination.Text))
+		c.danger(wire.DangerFiles, "Deletes files so that %s matches.", files.Shown(destination.Text))
 	}
 	if isRemotePath(destination) {
-		c.Files.Report.Sends(c.At, hostOf(destination.Text))
+		c.Files.Sends(c.At, hostOf(destination.Text))
 	} else if c.Files.Write(destination, files.Edit); deletes {
 		c.Files.Delete(destination, true)
 	}

@@ -11,6 +11,7 @@ import (
 	"assent/review/internal/lazy"
 	"assent/review/internal/mask"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
 func isGit(name string) bool { return strings.HasPrefix(name, "git ") }
@@ -103,7 +104,7 @@ func gitLook(c *Call, o options) {
 func gitList(c *Call, o options) {
 	switch {
 	case o.has("-D") || o.has("-d", "--delete") && o.has("-f", "--force"):
-		c.say(finding.Danger, "Deletes %s, merged or not.", cmp.Or(list(o.operands), "a branch"))
+		c.danger(wire.DangerFiles, "Deletes %s, merged or not.", cmp.Or(list(o.operands), "a branch"))
 	case o.has("-f", "--force", "-M", "-C"):
 		c.say(finding.Held, "Moves %s, whatever it pointed to.", list(o.operands))
 	case o.has("-d", "--delete"):
@@ -127,7 +128,7 @@ func gitConfig(c *Call, o options) {
 	}
 	switch {
 	case len(operands) > 1 && startsProgram(key):
-		c.say(finding.Danger, "Sets %s, which makes git start a program.", files.Shown(key))
+		c.danger(wire.DangerStartup, "Sets %s, which makes git start a program.", files.Shown(key))
 	case len(operands) > 1 || key != "" && !strings.Contains(key, ".") || slices.ContainsFunc(operands, word.Word.Pattern):
 		c.switched = c.switched || !strings.HasPrefix(key, "user.")
 		c.say(finding.Changes, "Changes git's settings.")
@@ -172,9 +173,9 @@ func gitCheckout(c *Call, o options) {
 	}
 	switch {
 	case len(paths) > 0:
-		c.say(finding.Danger, "Discards %s in %s.", uncommitted, list(paths))
+		c.danger(wire.DangerFiles, "Discards %s in %s.", uncommitted, list(paths))
 	case o.has("-f", "--force", "--discard-changes", "--ours", "--theirs", "-p", "--patch"):
-		c.say(finding.Danger, "Discards %s.", uncommitted)
+		c.danger(wire.DangerFiles, "Discards %s.", uncommitted)
 	case o.has("-B", "--force-create"):
 		c.say(finding.Held, "Resets a branch, whatever it pointed to.")
 	default:
@@ -187,16 +188,16 @@ func gitRestore(c *Call, o options) {
 		c.say(finding.Changes, "Unstages %s.", list(o.operands))
 		return
 	}
-	c.say(finding.Danger, "Discards %s in %s.", uncommitted, list(o.operands))
+	c.danger(wire.DangerFiles, "Discards %s in %s.", uncommitted, list(o.operands))
 }
 
 func gitReset(c *Call, o options) {
 	hard := o.has("--hard", "--har", "--ha", "--h")
 	switch {
 	case hard && len(o.operands) > 0 && !o.operands[0].Is("HEAD"):
-		c.say(finding.Danger, "Moves the branch to %s, and discards all %s.", list(o.operands), uncommitted)
+		c.danger(wire.DangerFiles, "Moves the branch to %s, and discards all %s.", list(o.operands), uncommitted)
 	case hard, o.has("--merge"):
-		c.say(finding.Danger, "Discards all %s.", uncommitted)
+		c.danger(wire.DangerFiles, "Discards all %s.", uncommitted)
 	default:
 		c.say(finding.Changes, "Moves the branch or unstages files, and keeps their content.")
 	}

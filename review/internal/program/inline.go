@@ -46,7 +46,7 @@ func (c *Call) module(words []word.Word) {
 	name := words[0]
 	top, _, _ := strings.Cut(name.Text, ".")
 	if c.unshadowed(top); top == "hermes_cli" {
-		c.say(finding.Danger, "Administers Hermes.")
+		c.danger(wire.DangerApprovals, "Administers Hermes.")
 	}
 	switch {
 	case name.Is("json.tool"), name.Is("pip"), name.Is("pytest"), name.Is("ruff"), name.Is("black"), name.Is("mypy"):
@@ -189,7 +189,7 @@ func (c *Call) judgeEffect(s inline, effect script.Effect) {
 		}
 		c.say(finding.Changes, "The %s script contacts %s.", s.language, host)
 		if !isLoopback(host) {
-			c.Files.Report.Sends(c.At, host)
+			c.Files.Sends(c.At, host)
 		}
 	case script.Env:
 		if c.ReadsVariable(effect.Target); effect.Target == "" {
@@ -208,7 +208,7 @@ var decoders = strings.Fields(`b64decode base64 fromhex unhexlify atob decompres
 
 func (c *Call) scriptEvaluates(s inline) {
 	if c.downloads || slices.ContainsFunc(decoders, func(name string) bool { return strings.Contains(s.source.Text, name) }) {
-		c.say(finding.Danger, "The %s script runs code that cannot be seen in the command.", s.language)
+		c.danger(wire.DangerHidden, "The %s script runs code that cannot be seen in the command.", s.language)
 	} else {
 		c.say(finding.Held, "The %s script runs code that is built at run time.", s.language)
 	}

@@ -11,6 +11,7 @@ import (
 	"assent/review/internal/lazy"
 	"assent/review/internal/mask"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
 var (
@@ -67,7 +68,7 @@ func (c *Call) fetch(addresses []word.Word, sends bool) {
 		c.unknown("Runs %s with no address.", c.name)
 	}
 	if len(addresses) == 0 && sends {
-		c.Files.Report.Sends(c.At, "the network")
+		c.Files.Sends(c.At, "the network")
 	}
 	for _, address := range addresses {
 		host := hostOf(address.Text)
@@ -88,7 +89,7 @@ func (c *Call) fetch(addresses []word.Word, sends bool) {
 			c.say(finding.Looks, "Fetches a page from %s.", host)
 		}
 		if (sends || c.Stdin.Piped || address.Kind == word.Computed) && !isLoopback(host) {
-			c.Files.Report.Sends(c.At, host)
+			c.Files.Sends(c.At, host)
 		}
 	}
 }
@@ -116,7 +117,7 @@ func curl(c *Call, o options) {
 	}
 	for _, method := range o.values("-X", "--request") {
 		if strings.EqualFold(method.Text, "DELETE") {
-			c.say(finding.Danger, "Asks a server to delete something.")
+			c.danger(wire.DangerData, "Asks a server to delete something.")
 		} else if !method.Is("GET") && !method.Is("HEAD") {
 			c.say(finding.Changes, "Sends a %s request.", list([]word.Word{method}))
 		}
@@ -141,11 +142,11 @@ func api(c *Call, o options) {
 	methods := o.values("-X", "--method")
 	switch {
 	case slices.ContainsFunc(methods, func(w word.Word) bool { return strings.EqualFold(w.Text, "DELETE") }):
-		c.say(finding.Danger, "Asks a server to delete %s.", list(o.operands))
+		c.danger(wire.DangerData, "Asks a server to delete %s.", list(o.operands))
 	case o.has("-f", "-F", "--field", "--raw-field", "--input") || slices.ContainsFunc(methods, func(w word.Word) bool { return !w.Is("GET") }):
 		c.say(finding.Changes, "Sends data with %s.", c.name)
 		c.mentions()
-		c.Files.Report.Sends(c.At, "the network")
+		c.Files.Sends(c.At, "the network")
 	case len(o.operands) != 1 || strings.Contains(o.operands[0].Text, "://") || huntsSecrets().MatchString(o.operands[0].Text) || strings.Contains(o.operands[0].Text, "variables"):
 		group(c, o)
 	default:

@@ -10,6 +10,7 @@ import (
 	"assent/review/internal/finding"
 	"assent/review/internal/lazy"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
 // sharedBranches are worked on by many, or deployed. A branch counts if the first word of its name is one of them.
@@ -93,17 +94,17 @@ func gitPush(c *Call, o options) {
 	}
 	if strings.ContainsAny(remote, ":/") {
 		c.say(finding.Held, "Pushes the repository to %s, which is not one of its remotes.", hostOf(remote))
-		c.Files.Report.Sends(c.At, hostOf(remote))
+		c.Files.Sends(c.At, hostOf(remote))
 	}
 	forced := slices.ContainsFunc(o.flags, func(f flag) bool { return f.name == "-f" || strings.HasPrefix(f.name, "--for") })
 	if forced && o.has("--all", "--tags", "--branches") {
-		c.say(finding.Danger, "Force-pushes every branch or tag.")
+		c.danger(wire.DangerHistory, "Force-pushes every branch or tag.")
 	}
 	for _, refspec := range refspecs {
 		spec, plus := strings.CutPrefix(refspec.Text, "+")
 		branch, sure := r.destination(remote, spec)
 		if strings.HasPrefix(spec, ":") || o.has("-d", "--delete") {
-			c.say(finding.Danger, "Deletes %s on %s.", files.Shown(branch), files.Shown(remote))
+			c.danger(wire.DangerHistory, "Deletes %s on %s.", files.Shown(branch), files.Shown(remote))
 		} else {
 			c.pushes(r, files.Shown(remote), branch, forced || plus, sure && refspec.Kind == word.Literal)
 		}
@@ -119,9 +120,9 @@ func (c *Call) pushes(r repository, remote, branch string, forced, sure bool) {
 	name := files.Shown(branch)
 	switch {
 	case forced && (branch == "" || strings.Contains(branch, "*")):
-		c.say(finding.Danger, "Force-pushes to a branch that could not be determined.")
+		c.danger(wire.DangerHistory, "Force-pushes to a branch that could not be determined.")
 	case forced && r.shared(branch):
-		c.say(finding.Danger, "Force-pushes to %s on %s, which rewrites history that others share.", name, remote)
+		c.danger(wire.DangerHistory, "Force-pushes to %s on %s, which rewrites history that others share.", name, remote)
 	case forced && !sure:
 		c.say(finding.Held, "Force-pushes to %s on %s, which could not be checked against the repository.", name, remote)
 	case forced:

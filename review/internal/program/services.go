@@ -9,6 +9,7 @@ import (
 	"assent/review/internal/finding"
 	"assent/review/internal/lazy"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
 // vitalProcess matches what the owner needs in order to be asked, or to reach the computer at all.
@@ -17,7 +18,7 @@ var vitalProcess = lazy.Regexp(`(?i)assent|hermes|^(python[\d.]*|sshd?|systemd|i
 func (c *Call) stopsVital(names []word.Word) {
 	for _, name := range names {
 		if vitalProcess().MatchString(name.Text) {
-			c.say(finding.Danger, "Stops or changes %s, which can cut you off from this computer or its agent.", list([]word.Word{name}))
+			c.danger(wire.DangerSystem, "Stops or changes %s, which can cut you off from this computer or its agent.", list([]word.Word{name}))
 		}
 	}
 }
@@ -39,7 +40,7 @@ func kill(c *Call, o options) {
 		c.say(finding.Changes, "Ends every process that matches %s.", cmp.Or(list(o.operands), "its flags"))
 		c.stopsVital(o.operands)
 		if o.has("-u", "-U", "--user") || slices.ContainsFunc(o.operands, func(w word.Word) bool { return strings.Trim(w.Text, ".*^$") == "" }) {
-			c.say(finding.Danger, "Ends all of a user's processes.")
+			c.danger(wire.DangerSystem, "Ends all of a user's processes.")
 		}
 		return
 	}
@@ -54,10 +55,10 @@ func kill(c *Call, o options) {
 		targets = targets[1:]
 	}
 	if slices.ContainsFunc(targets, func(w word.Word) bool { return w.Is("-1") || w.Is("1") }) {
-		c.say(finding.Ruin, "Ends every process that it can.")
+		c.Files.Found(finding.Ruin, wire.DangerSystem, c.At, "Ends every process that it can.")
 	}
 	if slices.ContainsFunc(targets, func(w word.Word) bool { return w.Is("0") || w.Text == "$PPID" }) {
-		c.say(finding.Danger, "Ends the processes that started it.")
+		c.danger(wire.DangerSystem, "Ends the processes that started it.")
 	}
 	if slices.ContainsFunc(targets, func(w word.Word) bool { return w.Kind == word.Computed }) {
 		c.stopsVital(c.sought)
@@ -86,7 +87,7 @@ func container(c *Call, o options) {
 	for _, volume := range o.values("-v", "--volume", "--mount") {
 		source, _, _ := strings.Cut(volume.Text, ":")
 		if source == "/" || source == "/etc" || source == "~" || source == c.Files.Home || strings.Contains(volume.Text, "docker.sock") || strings.Contains(volume.Text, "=/,") {
-			c.say(finding.Danger, "Gives a container control of this computer.")
+			c.danger(wire.DangerSystem, "Gives a container control of this computer.")
 		}
 		c.Files.Mention(volume.With(source))
 	}
@@ -146,7 +147,7 @@ func cloud(c *Call, o options) {
 		}
 		break
 	}
-	c.name = strings.Join(append([]string{c.name}, groups...), " ")
+	c.rename(strings.Join(append([]string{c.name}, groups...), " "))
 	rest := o.operands[len(groups):]
 	c.say(finding.Changes, "Runs %s %s, which may change cloud resources.", c.name, list(rest[:min(1, len(rest))]))
 	c.guess(rest)
@@ -165,7 +166,7 @@ func aws(c *Call, o options) {
 	operation := o.operands[1].Text
 	verb, _, _ := strings.Cut(strings.TrimPrefix(operation, "batch-"), "-")
 	lists := verb == "describe" || verb == "list"
-	c.name += " " + list(o.operands[:2])
+	c.rename(c.name + " " + list(o.operands[:2]))
 	switch {
 	case (verb == "get" || verb == "export" || verb == "assume") && (cloudSecrets().MatchString(operation) || o.operands[0].Is("configure") || verb == "assume"):
 		c.secret("Prints credentials.")

@@ -7,6 +7,7 @@ import (
 	"assent/review/internal/finding"
 	"assent/review/internal/lazy"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
 var (
@@ -83,7 +84,7 @@ func (c *Call) warnSQL(statement word.Word) bool {
 		return false
 	}
 	verb := strings.ToUpper(strings.Fields(statement.Text[at[0]:at[1]])[0])
-	c.Files.Report.Add(finding.Danger, statement.Part(at[0], at[1]), "Runs "+strings.Trim(verb, ".(")+" on a database.")
+	c.Files.Found(finding.Danger, wire.DangerData, statement.Part(at[0], at[1]), "Runs "+strings.Trim(verb, ".(")+" on a database.")
 	return true
 }
 

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"sync"
 
 	"assent/review/internal/disk"
+	"assent/wire"
 )
 
 //go:embed tables/*.txt
@@ -22,7 +24,9 @@ type entry struct {
 	patterns []string
 
 	effect, sentence string
-	flags            map[string]role
+	// kind is the kind of its danger, or of its dangerous flags, if the tables name one.
+	kind  wire.DangerKind
+	flags map[string]role
 	// open says that a flag which is not listed is harmless, leading that flags end at the first
 	// operand, oneDash that -name is one flag, and anyCase that subcommands ignore case.
 	open, leading, oneDash, anyCase bool
@@ -53,13 +57,21 @@ var tables = sync.OnceValue(func() *entry {
 
 func (e *entry) add(line string) {
 	columns := append(strings.Split(line, "|"), "", "", "")
-	row := entry{effect: strings.TrimSpace(columns[1]), sentence: strings.TrimSpace(columns[3]), flags: map[string]role{}}
+	effect, kind, _ := strings.Cut(strings.TrimSpace(columns[1]), " ")
+	row := entry{effect: effect, kind: wire.DangerKind(kind), sentence: strings.TrimSpace(columns[3]), flags: map[string]role{}}
 	tokens := strings.Fields(columns[2])
 	row.oneDash = slices.Contains(tokens, "one-dash")
 	for _, token := range tokens {
 		row.addFlag(token)
 	}
 	e.insert(strings.Fields(strings.ReplaceAll(columns[0], ", ", ",")), row)
+}
+
+func (e *entry) dangerKind() wire.DangerKind {
+	if e.effect == "publish" {
+		return wire.DangerRelease
+	}
+	return cmp.Or(e.kind, wire.DangerData)
 }
 
 func (e *entry) addFlag(token string) {

@@ -104,7 +104,7 @@ func ssh(c *Call, o options) {
 	c.say(finding.Changes, "Runs a command on %s.", host)
 	command := o.operands[1:]
 	if c.Stdin.Piped || slices.ContainsFunc(command, func(w word.Word) bool { return w.Kind == word.Computed }) {
-		c.Files.Report.Sends(c.At, host)
+		c.Files.Sends(c.At, host)
 	}
 	if len(command) > 0 {
 		c.Shell.Nested(c.elsewhere(), "bash", word.Join(command), nil)

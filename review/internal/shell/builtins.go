@@ -30,10 +30,15 @@ func (w *walker) simple(cmd *syntax.CallExpr) word.Stream {
 		args = args[1:]
 	}
 	c := w.call(cmd)
-	if len(args) == 0 || args[0].Kind == word.Literal && w.builtin(c, args[0].Text, args[1:]) {
-		return word.Stream{Piped: true}
+	switch {
+	case len(args) == 0:
+	case args[0].Kind == word.Literal && builtins[args[0].Text]:
+		c.Files.Program = args[0].Text
+		w.view.Part(args, func() { w.builtin(c, args[0].Text, args[1:]) })
+	default:
+		return c.Run(args)
 	}
-	return c.Run(args)
+	return word.Stream{Piped: true}
 }
 
 // assign follows an assignment. judge says whether setting that name matters.
@@ -80,8 +85,10 @@ func (w *walker) declare(decl *syntax.DeclClause) {
 	}
 }
 
-// builtin follows the commands that change the shell itself, and reports whether name is one.
-func (w *walker) builtin(c *program.Call, name string, args []word.Word) bool {
+// builtins are the commands that change the shell itself.
+var builtins = word.NewSet(`cd pushd popd eval source . set read unset trap alias`)
+
+func (w *walker) builtin(c *program.Call, name string, args []word.Word) {
 	switch name {
 	case "cd", "pushd", "popd":
 		w.changeDirectory(name, args)
@@ -100,10 +107,7 @@ func (w *walker) builtin(c *program.Call, name string, args []word.Word) bool {
 			_, body, _ := strings.Cut(arg.Text, "=")
 			w.Descend(func() { w.Nested(c, "bash", arg.With(cmp.Or(body, arg.Text)), nil) })
 		}
-	default:
-		return false
 	}
-	return true
 }
 
 func (w *walker) changeDirectory(name string, args []word.Word) {

@@ -7,6 +7,7 @@ import (
 
 	"assent/review/internal/finding"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
 // maxRounds bounds a loop whose rounds are followed one by one.
@@ -228,7 +229,7 @@ func (w *walker) function(decl *syntax.FuncDecl) {
 	})
 	if block, ok := decl.Body.Cmd.(*syntax.Block); ok && decl.Name != nil && len(block.Stmts) > 0 {
 		if pipe, ok := block.Stmts[0].Cmd.(*syntax.BinaryCmd); ok && isPipe(pipe) && w.raw(pipe.Y.Pos(), pipe.Y.End()) == decl.Name.Value {
-			w.report.Add(finding.Ruin, w.span(decl), "Starts processes without end.")
+			w.view.Found(finding.Ruin, wire.DangerSystem, w.span(decl), "Starts processes without end.")
 		}
 	}
 }

@@ -98,7 +98,7 @@ func (a *analysis) spend(size int) bool {
 
 func (a *analysis) giveUp(why string) {
 	a.steps = -1
-	a.report.Unread(why)
+	a.report.GiveUp(why)
 }
 
 // bashOnly is syntax that a plain sh reads as something else, and runs.

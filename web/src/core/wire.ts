@@ -136,6 +136,16 @@ export interface Control {
   push?: PushState;
 }
 
+/** Danger is one reason for which the safety net stops a call. */
+export interface Danger {
+  program: string;
+  kind: DangerKind;
+  words: string;
+}
+
+/** DangerKind is a kind of danger. */
+export type DangerKind = "access" | "approvals" | "credential" | "data" | "download" | "files" | "hidden" | "history" | "leak" | "login" | "outage" | "release" | "startup" | "system";
+
 /** Decision is one device's part in an entry. */
 export interface Decision extends Voter {
   choice?: Choice;
@@ -429,6 +439,8 @@ export interface Review {
   risk: Risk;
   reasons: string[] | null;
   marks?: Span[];
+  must_ask: boolean;
+  dangers?: Danger[];
 }
 
 /** Risk is how much a mistaken approval could cost. */
