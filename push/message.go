@@ -59,7 +59,7 @@ func (m Message) words() (title, body string) {
 		// The hint is the request's own title, which would ask again.
 		return "Time is up", "The host is out of reach."
 	case wire.PushTest:
-		return cmp.Or(m.Hint, "Test banner"), "Alerts reach this device."
+		return cmp.Or(m.Hint, "Test banner"), "Banners reach this device."
 	default:
 		return cmp.Or(m.Hint, "Something changed"), "Open Assent to see what."
 	}

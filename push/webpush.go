@@ -159,9 +159,9 @@ func webPushRefusal(response *http.Response, body []byte) *fault {
 	case status == http.StatusNotFound, status == http.StatusGone:
 		return f.dropped()
 	case f.reason == "VapidPkHashMismatch", status == http.StatusForbidden && strings.Contains(f.reason, "correspond"):
-		return f.as(ErrOperator, "the address was made for another key, so press Register for push in the app's settings")
+		return f.as(ErrOperator, "the address was made for another key, so tap Reset banners in the app's settings")
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		return f.as(ErrOperator, "check the relay's clock, then press Register for push in the app's settings")
+		return f.as(ErrOperator, "check the relay's clock, then tap Reset banners in the app's settings")
 	case status < http.StatusBadRequest:
 		return f.as(ErrOperator, "Assent follows no redirect, so register the service's final address")
 	}

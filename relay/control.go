@@ -11,7 +11,7 @@ import (
 
 var (
 	errNoPush    = errors.New("this relay sends no pushes")
-	errNoAddress = errors.New("the relay has no push address for this device: turn alerts on first")
+	errNoAddress = errors.New("the relay has no push address for this device: turn banners on first")
 )
 
 // control acts on a control message. One that it does not know is from a later release, and is ignored.
@@ -77,7 +77,8 @@ func (t *tenant) errand(pending *int, job func(context.Context)) error {
 // The methods below run as chores, without the tenant's lock.
 
 // subscribe replaces a device's push address, and answers once that would outlive a crash.
-// An address that cannot be used leaves the old one in place.
+// An address that cannot be used leaves the old one in place. The answer then names no service,
+// so that the device does not take the old address for the one that it gave.
 func (t *tenant) subscribe(ctx context.Context, c *conn, sub wire.Subscription) {
 	r := t.relay
 	var (
@@ -94,6 +95,9 @@ func (t *tenant) subscribe(ctx context.Context, c *conn, sub wire.Subscription) 
 		state = stateOf(address)
 		return address
 	})
+	if fault != nil {
+		state = wire.PushState{Fault: fault.Error()}
+	}
 	if err := errors.Join(rosterErr, addressErr, r.store.Sync(ctx)); err != nil {
 		state = r.unknownState(err)
 	}
@@ -109,7 +113,7 @@ func (r *Relay) unknownState(err error) wire.PushState {
 // resubscribed returns a device's address after a Subscribe, which Check found this fault in.
 func resubscribed(old *relaydb.Address, sub wire.Subscription, fault error) *relaydb.Address {
 	switch {
-	case fault != nil && old != nil:
+	case fault != nil && old != nil && !old.State.Dropped:
 		old.State.Fault = fault.Error()
 		return old
 	case fault != nil:

@@ -88,7 +88,7 @@ func (r *Relay) notePush(f *flight, sub wire.Subscription, fault error) {
 	if fault != nil {
 		r.log.Warn("a push failed", "service", sub.Service, "host", f.key.Host.Code(), "device", f.key.Device.Code(), "fault", fault)
 	}
-	if state.Dropped && f.event != wire.PushTest {
+	if f.event != wire.PushTest { // A test gets an answer of its own.
 		t := r.acquire(f.key.Host)
 		defer t.release()
 		t.mu.Lock()

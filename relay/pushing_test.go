@@ -109,9 +109,10 @@ func TestATestPushSaysHowItWent(t *testing.T) {
 func TestASubscriptionIsReplacedOnlyByOneThatWorks(t *testing.T) {
 	inBubble(t, func(t *testing.T, n *node) {
 		host, device := awake(n)
-		equal(t, device.subscribe(wire.Subscription{Service: "pigeon"}), wire.PushState{Service: wire.FCM, Fault: "no such service"})
+		equal(t, device.subscribe(wire.Subscription{Service: "pigeon"}), wire.PushState{Fault: "no such service"})
 		device.gets(host.ask(device, wire.NewID(), wait))
 		n.pushed(t, time.Minute, asked)
+		equal(t, *device.control().Push, wire.PushState{Service: wire.FCM})
 		equal(t, device.subscribe(wire.Subscription{}), wire.PushState{})
 		host.ask(device, wire.NewID(), wait)
 		n.pushed(t, time.Minute, asked)

@@ -69,6 +69,16 @@ func TestAnOperatorsFaultIsReportedKeepsTheAddressAndLogsNoneOfIt(t *testing.T) 
 	}
 }
 
+func TestAConnectedDeviceHearsThatItsPushesFailAndThatTheyWorkAgain(t *testing.T) {
+	n, host, devices, phones := withWebPush(t)
+	device := devices[0].connect(n)
+	phones[0].Refuse(pushtest.Refusal{Status: http.StatusForbidden})
+	for _, fails := range []bool{true, false} {
+		device.gets(host.ask(device, wire.NewID(), wait))
+		equal(t, failed(*device.control().Push), fails)
+	}
+}
+
 func TestADeadAddressIsDroppedAndTheOtherPhoneGoesOn(t *testing.T) {
 	n, host, devices, phones := withWebPush(t)
 	phones[0].RefuseAlways(pushtest.Refusal{Status: http.StatusGone})

@@ -177,8 +177,8 @@ async function settings({ phone, rev, show, options }) {
   await phone.tap("Settings");
   await phone.sees("Add a host");
   await show("settings");
-  await phone.settings("Alerts");
-  await show("alerts");
+  await phone.settings("Banners");
+  await show("banners");
   await phone.settings("Command approvals");
   await phone.sees("Allowed for a while");
   await show("command-approvals");

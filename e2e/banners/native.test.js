@@ -45,9 +45,9 @@ async function nativeWorld(platform) {
   const [host, phone] = await Promise.all([Host.start(...(platform === "ios" ? apple : ["--fcm-url", url, "--fcm-credentials", file])), Phone.open()]);
   await phone.context.addInitScript(fakeCapacitor, { platform, token: TOKEN });
   await phone.accept(await host.invite());
-  await phone.tap("Turn on alerts");
-  await phone.sees("Alerts are on.");
-  await phone.settings("Alerts");
+  await phone.tap("Turn on banners");
+  await phone.sees("Banners are on.");
+  await phone.settings("Banners");
   const emit = (name, event) => phone.page.evaluate((args) => window.shell.emit(...args), [name, event]);
   return { host, phone, pushes, emit, calls: await phone.page.evaluate(() => window.shell.calls) };
 }

@@ -35,7 +35,7 @@ test("the app starts without its server, and takes a new version only once a typ
 
   site.down = true;
   await page.goto(`${site.url}index.html?from=icon`);
-  await phone.settings("Alerts");
+  await phone.settings("Banners");
   await phone.go("");
 
   const asked = (await host.source()).ask({ kind: "sudo", text: "sudo apt install jq" });

@@ -9,8 +9,8 @@ test("Send a test says where a failure lies, and previews and the switch do what
   const host = await Host.start();
   const phone = await Handset.open(service);
   await phone.accept(await host.invite());
-  await phone.tap("Turn on alerts");
-  await phone.page.getByRole("link", { name: "Alerts are not working" }).click();
+  await phone.tap("Turn on banners");
+  await phone.page.getByRole("link", { name: "Banners are not working" }).click();
   await phone.tap("Send a test");
   await phone.sees(/The fault lies with the relay\. .* --push-origin http/);
 
@@ -22,8 +22,8 @@ test("Send a test says where a failure lies, and previews and the switch do what
   await phone.sees(/The fault lies with the push service\. The push service answered 403/);
   expect(await phone.findings()).toEqual([]);
 
-  await phone.tap("Register for push");
-  await phone.sees("Registered for push.");
+  await phone.tap("Reset banners");
+  await phone.sees("Banners are on.");
   phone.held = true;
   const giveUp = await holdTimer(phone.page, 20_000);
   await phone.tap("Send a test");
@@ -41,15 +41,15 @@ test("Send a test says where a failure lies, and previews and the switch do what
   (await host.source()).approval("git status", { cwd: "/" });
   expect(await phone.shade.shows("Rev needs approval")).toMatchObject({ lines: ["desk"], buttons: ["Deny"] });
 
-  await phone.page.getByRole("switch", { name: "Alerts" }).click();
+  await phone.page.getByRole("switch", { name: "Banners" }).click();
   await expect.poll(() => pushState(host)).toEqual({});
   await expect.poll(() => phone.address).toBeUndefined();
-  expect(await phone.button("Register for push").count()).toBe(0);
+  expect(await phone.button("Reset banners").count()).toBe(0);
 });
 
 test("Remind me rings again when time is nearly up", async () => {
   const { host, phone } = await world();
-  await phone.settings("Alerts");
+  await phone.settings("Banners");
   await phone.page.getByRole("switch", { name: "Remind me" }).click();
   await phone.page.getByRole("switch", { name: "Remind me", checked: true }).waitFor();
   // The relay takes a test after the setting that went before it.
@@ -116,19 +116,19 @@ test("Not now is remembered, and a blocked permission is explained", async () =>
   await phone.button("Not now").waitFor({ state: "detached" });
   await phone.page.evaluate(() => void (localStorage.permission = "denied"));
   await phone.page.reload();
-  await phone.settings("Alerts");
-  await phone.sees("Notifications are blocked for Assent");
+  await phone.settings("Banners");
+  await phone.sees("Banners are blocked for Assent");
 });
 
-test("in an iPhone's browser, Alerts shows how to install", async () => {
+test("in an iPhone's browser, Banners shows how to install", async () => {
   const host = await Host.start();
   const phone = await Phone.open({ userAgent: IPHONE });
   await phone.context.addInitScript(() => delete window.PushManager);
   await phone.page.goto(await host.invite());
-  await phone.tap("Pair in this browser, without alerts");
+  await phone.tap("Pair in this browser, without banners");
   await phone.tap("Pair");
   await phone.sees(/^Connected to/);
-  await phone.settings("Alerts");
+  await phone.settings("Banners");
   await phone.sees("Add to Home Screen");
   expect(await phone.page.getByRole("switch").count()).toBe(0);
 });

@@ -120,7 +120,7 @@ func (e *exam) devices(context.Context) {
 		case push.Fault != "":
 			e.fault("push", device.Name+": "+push.Fault, "Do as that says, and send a test banner from the app's settings.")
 		case push.Service == "":
-			e.warn("push", device.Name+" gets no banners", "Turn on notifications in the app. On an iPhone, add it to the Home Screen first.")
+			e.warn("push", device.Name+" gets no banners", "Turn on banners in the app. On an iPhone, add it to the Home Screen first.")
 		default:
 			e.ok("push", fmt.Sprintf("%s gets banners through %s", device.Name, push.Service))
 		}

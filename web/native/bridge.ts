@@ -1,6 +1,6 @@
 // Banners for the app inside Capacitor, whose runtime puts its plugins on the window.
-import type { Channel, ChannelEvents, Delivered, Permission } from "../src/alerts/channel";
-import { leaveIntent } from "../src/alerts/intent";
+import type { Channel, ChannelEvents, Delivered, Permission } from "../src/banners/channel";
+import { leaveIntent } from "../src/banners/intent";
 import type { Push, Subscription } from "../src/core/wire";
 
 /** A push as the plugin reports it. FCM's data is text, and a delivered Android banner has only its tag. */

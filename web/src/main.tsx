@@ -1,5 +1,5 @@
 import { render } from "preact";
-import { startAlerts } from "./alerts/start";
+import { startBanners } from "./banners/start";
 import { App } from "./app";
 import { explain, Refusal } from "./core/refusal";
 import { syncHosts, watchForWake } from "./state/hosts";
@@ -22,7 +22,7 @@ function giveUp(title: string, why: string): void {
 function start(): void {
   render(<App />, root);
   watchForWake();
-  startAlerts().catch(console.warn);
+  startBanners().catch(console.warn);
 }
 
 if (!isSecureContext) {

@@ -53,11 +53,11 @@ export class Handset extends Phone {
     return Object.assign(phone, { page: await context.newPage() });
   }
 
-  /** Pairs one as a host's first device, and accepts the offer of alerts. */
+  /** Pairs one as a host's first device, and accepts the offer of banners. */
   static async alerted(service, host) {
     const phone = await Handset.open(service);
     await phone.accept(await host.invite());
-    await phone.tap("Turn on alerts");
+    await phone.tap("Turn on banners");
     await until(async () => (await host.status()).devices[0].push.service);
     return phone;
   }

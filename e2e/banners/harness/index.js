@@ -6,7 +6,7 @@ import { PushService } from "./service.js";
 export * from "../../app/harness/index.js";
 export { Handset, PushService };
 
-/** Starts a host with these further flags, and a phone that has turned alerts on. */
+/** Starts a host with these further flags, and a phone that has turned banners on. */
 export async function world(...args) {
   const service = await PushService.start();
   const host = await Host.start("--push-origin", service.url, ...args);

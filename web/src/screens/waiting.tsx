@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import { AlertsOffer } from "../alerts/offer";
+import { BannersOffer } from "../banners/offer";
 import { Card, Receipt } from "../cards/card";
 import { line } from "../core/text";
 import { chatOf, groupOf, type Slot } from "../state/board";
@@ -97,7 +97,7 @@ export function Waiting(): JSX.Element {
       ))}
       {cut && <More shown={shown} onMore={() => setShown(shown + STEP)} />}
       {slots.value.every((slot) => slot.folded !== undefined) && <Nothing />}
-      {slots.value.length === 0 && <AlertsOffer />}
+      {slots.value.length === 0 && <BannersOffer />}
     </Screen>
   );
 }

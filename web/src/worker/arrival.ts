@@ -1,6 +1,6 @@
 // From a push to a banner.
-import { setBadge } from "../alerts/badge";
-import { loadPreferences } from "../alerts/store";
+import { setBadge } from "../banners/badge";
+import { loadPreferences } from "../banners/store";
 import type { Banner, Push } from "../core/wire";
 import { loadHost } from "../core/hosts";
 import { newPeer } from "../core/identity";

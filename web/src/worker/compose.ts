@@ -1,6 +1,6 @@
 // What a banner says and offers. Only a banner that the host sealed gets its own words, or a button.
-import type { Shown } from "../alerts/shown";
-import type { Preferences } from "../alerts/store";
+import type { Shown } from "../banners/shown";
+import type { Preferences } from "../banners/store";
 import type { Banner, Outcome, Push } from "../core/wire";
 
 /** A notification before it is shown. */

@@ -1,6 +1,6 @@
 // The browser may replace its push address while the app is closed. Each relay must then hear of the new one.
-import { noteTold, webAddress } from "../alerts/address";
-import { loadPreferences } from "../alerts/store";
+import { noteTold, webAddress } from "../banners/address";
+import { loadPreferences } from "../banners/store";
 import type { Subscription } from "../core/wire";
 import { loadHosts, type PairedHost } from "../core/hosts";
 import { Link } from "../core/link";

@@ -1,7 +1,7 @@
 // From a tap on a banner to an answer, or to the app.
-import { INTENT_LEFT, leaveIntent } from "../alerts/intent";
-import { addressOf, type Shown, shownBy } from "../alerts/shown";
-import type { Intent, Subject } from "../alerts/store";
+import { INTENT_LEFT, leaveIntent } from "../banners/intent";
+import { addressOf, type Shown, shownBy } from "../banners/shown";
+import type { Intent, Subject } from "../banners/store";
 import { answerAlone } from "../core/answer";
 import { loadHost } from "../core/hosts";
 import { explain, Refusal } from "../core/refusal";

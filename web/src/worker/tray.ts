@@ -1,6 +1,6 @@
 // The notifications on the screen, and the memory of those that were.
-import { addressOf, type Shown, shownBy } from "../alerts/shown";
-import { change, type Known, load, type Subject } from "../alerts/store";
+import { addressOf, type Shown, shownBy } from "../banners/shown";
+import { change, type Known, load, type Subject } from "../banners/store";
 import { bodyOf, buttonsOf, type Draft } from "./compose";
 
 declare const self: ServiceWorkerGlobalScope;

@@ -7,7 +7,7 @@ export function Install({ link, onStay }: { link?: string; onStay: () => void })
   return (
     <>
       <p class="lead">
-        On an iPhone or iPad, only an app on the Home Screen can alert you. Add Assent there first, then pair in it.
+        On an iPhone or iPad, only an app on the Home Screen can show banners. Add Assent there first, then pair in it.
       </p>
       <ol class="steps">
         <li>
@@ -24,7 +24,7 @@ export function Install({ link, onStay }: { link?: string; onStay: () => void })
       <div class="stack">
         {link && <CopyButton text={link} />}
         <button class="button plain" onClick={onStay}>
-          Pair in this browser, without alerts
+          Pair in this browser, without banners
         </button>
       </div>
     </>

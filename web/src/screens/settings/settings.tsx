@@ -1,5 +1,5 @@
 import type { FunctionComponent, JSX } from "preact";
-import { AlertsRow, AlertsScreen } from "../../alerts/screen";
+import { BannersRow, BannersScreen } from "../../banners/screen";
 import type { Host } from "../../state/host";
 import { findHost, hosts } from "../../state/hosts";
 import { Row, Section } from "../../ui/rows";
@@ -29,11 +29,11 @@ function HostRows({ host }: { host: Host }): JSX.Element {
 /** Settings. `path` is empty, or a page and a host's id. */
 export function Settings({ path: [page = "", id] }: { path: string[] }): JSX.Element {
   const [Page, host] = [PAGES.get(page), findHost(id)];
-  if (page === "alerts") return <AlertsScreen />;
+  if (page === "banners") return <BannersScreen />;
   if (Page && host) return <Page key={host.id} host={host} />;
   return (
     <Screen title="Settings">
-      <AlertsRow />
+      <BannersRow />
       {hosts.value.map((each) => (
         <HostRows key={each.id} host={each} />
       ))}

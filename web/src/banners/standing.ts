@@ -1,4 +1,4 @@
-// How alerts stand, in words.
+// How banners stand, in words.
 import { explain } from "../core/refusal";
 import { line } from "../core/text";
 import { inAppleBrowser } from "../screens/pair/platform";
@@ -10,18 +10,18 @@ import { channel, deviceFault, permission, preferences } from "./registration";
 export function obstacle(): string {
   if (channel.value === null) {
     return inAppleBrowser
-      ? "On an iPhone or iPad, only an app on the Home Screen can alert you."
-      : "This browser cannot get pushes. An iPhone needs iOS 16.4 or later.";
+      ? "On an iPhone or iPad, only an app on the Home Screen can show banners."
+      : "This browser cannot show banners. An iPhone needs iOS 16.4 or later.";
   }
-  if (permission.value === "denied") return "Notifications are blocked for Assent. Allow them in this device’s settings, or in the browser’s settings for this site.";
+  if (permission.value === "denied") return "Banners are blocked for Assent. Allow them under Notifications in this device’s settings, or in the browser’s settings for this site.";
   if (!preferences.value.on) return "";
-  return permission.value === "prompt" ? "Assent is no longer allowed to show notifications. Register for push again." : deviceFault.value;
+  return permission.value === "prompt" ? "Assent is no longer allowed to show banners. Tap Reset banners." : deviceFault.value;
 }
 
 /** Returns why a host's relay cannot push to this device, or "". */
 export function relayFault(host: Host): string {
   const { fault, dropped } = host.push.value ?? {};
-  if (dropped) return "The push service has dropped this device’s address. Register for push again.";
+  if (dropped) return "The push service has dropped this device’s address. Tap Reset banners.";
   return fault ? explain(line(fault)) : "";
 }
 

@@ -1,4 +1,4 @@
-// Whether alerts are on, and keeping every host's relay told where to push.
+// Whether banners are on, and keeping every host's relay told where to push.
 import { effect, signal, untracked } from "@preact/signals";
 import type { Control, PushState, Subscription } from "../core/wire";
 import { explain, Refusal } from "../core/refusal";
@@ -18,7 +18,7 @@ const RENEW_EVERY = 60_000;
 export const channel = signal<Channel | null | undefined>(undefined);
 export const preferences = signal<Preferences>({});
 export const permission = signal<Permission>("prompt");
-/** Why this device has no push address, though alerts are on. */
+/** Why this device has no push address, though banners are on. */
 export const deviceFault = signal("");
 
 /** What each host's relay was sent over its present connection. */
@@ -39,14 +39,14 @@ export async function prefer(patch: Preferences): Promise<void> {
 /** Asks for the system's leave and registers, with a new address if renew is set. Call it straight from a tap. */
 export async function turnOn(renew = false): Promise<void> {
   permission.value = (await channel.value?.ask()) ?? "denied";
-  if (permission.value !== "granted") throw new Refusal("push", "notifications are not allowed for Assent on this device");
+  if (permission.value !== "granted") throw new Refusal("push", "banners are not allowed for Assent on this device");
   await channel.value?.address(renew);
   for (const host of hosts.value) sent.delete(host);
   await prefer({ on: true });
   await Promise.all(hosts.value.map(tell));
 }
 
-/** Turns alerts off. Giving the address up also silences a relay that is out of reach just now. */
+/** Turns banners off. Giving the address up also silences a relay that is out of reach just now. */
 export async function turnOff(): Promise<void> {
   await prefer({ on: false });
   await channel.value?.giveUp();

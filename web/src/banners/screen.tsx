@@ -1,4 +1,4 @@
-// Settings › Alerts.
+// Settings › Banners.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { inAppleBrowser } from "../screens/pair/platform";
@@ -19,10 +19,10 @@ const PREVIEWS = [
 ];
 
 /** The row in Settings that leads here. */
-export function AlertsRow(): JSX.Element {
+export function BannersRow(): JSX.Element {
   return (
     <Section>
-      <Row icon="bell" label="Alerts" value={standing()} href="#settings/alerts" />
+      <Row icon="bell" label="Banners" value={standing()} href="#settings/banners" />
     </Section>
   );
 }
@@ -36,7 +36,7 @@ function InstallSteps(): JSX.Element {
       <li>
         Open <b>Assent</b> from there. It cannot see this browser’s keys, so pair it with a new code from <b>assent pair</b>.
       </li>
-      <li>Let it join from here, then turn on alerts in it.</li>
+      <li>Let it join from here, then turn on banners in it.</li>
     </ol>
   );
 }
@@ -53,7 +53,7 @@ function Test({ host }: { host: Host }): JSX.Element {
   const clear = !!host.record.value.you?.clear_titles;
   return (
     <Section title={host.name.value} note={<span role="status">{words ?? fault}</span>}>
-      <Row label="Push" value={state} />
+      <Row label="Status" value={state} />
       {!channel.value?.opens && (
         <Toggle
           label="Name the bot on banners"
@@ -77,19 +77,19 @@ function Controls(): JSX.Element {
   };
   return (
     <>
-      <Section note={on ? undefined : "Without alerts, you see requests only while Assent is open."}>
-        <Toggle label="Alerts" checked={on} disabled={busy} onChange={(wanted) => void run(wanted ? turnOn() : turnOff())} />
+      <Section note={on ? undefined : "Without banners, you see requests only while Assent is open."}>
+        <Toggle label="Banners" checked={on} disabled={busy} onChange={(wanted) => void run(wanted ? turnOn() : turnOff())} />
         {on && <Toggle label="Remind me" detail="A second banner shortly before time is up." checked={remind} onChange={(wanted) => void attempt(prefer({ remind: wanted }))} />}
       </Section>
       {on && channel.value?.opens && (
-        <Section title="Previews" note="Anyone who can see a banner can press its buttons. To prevent that, hide notifications on the lock screen.">
+        <Section title="Previews" note="Anyone who can see a banner can press its buttons. To prevent that, hide banners on the lock screen.">
           <Options label="Previews" value={hideText} options={PREVIEWS} onChange={(hide) => void attempt(prefer({ hideText: hide }))} />
         </Section>
       )}
       {on && hosts.value.map((host) => <Test key={host.id} host={host} />)}
       {on && (
         <Section note="Gets a new push address, and gives it to every host.">
-          <Row tone="action" label="Register for push" disabled={busy} onClick={() => void run(turnOn(true), "Registered for push.")} />
+          <Row tone="action" label="Reset banners" disabled={busy} onClick={() => void run(turnOn(true), "Banners are on.")} />
         </Section>
       )}
     </>
@@ -97,9 +97,9 @@ function Controls(): JSX.Element {
 }
 
 /** The screen. */
-export function AlertsScreen(): JSX.Element {
+export function BannersScreen(): JSX.Element {
   return (
-    <Screen title="Alerts" parent={SETTINGS}>
+    <Screen title="Banners" parent={SETTINGS}>
       {obstacle() && <Callout tone="warn" icon="warning">{obstacle()}</Callout>}
       {channel.value ? <Controls /> : inAppleBrowser && <InstallSteps />}
     </Screen>

@@ -7,27 +7,27 @@ import { Row, Section } from "../ui/rows";
 import { channel, permission, prefer, preferences, turnOn } from "./registration";
 import { standing } from "./standing";
 
-/** For the empty first screen: offers alerts until the person has chosen, and says so if they stop working. */
-export function AlertsOffer(): JSX.Element | null {
+/** For the empty first screen: offers banners until the person has chosen, and says so if they stop working. */
+export function BannersOffer(): JSX.Element | null {
   const [busy, setBusy] = useState(false);
   if (!hosts.value.some((host) => host.deck.listed.value) || channel.value === undefined) return null;
   if (standing() === "Not working") {
     return (
       <Section>
-        <Row icon="warning" label="Alerts are not working" detail="You may miss a request while the app is closed." href="#settings/alerts" />
+        <Row icon="warning" label="Banners are not working" detail="You may miss a request while the app is closed." href="#settings/banners" />
       </Section>
     );
   }
   if (!channel.value || preferences.value.on !== undefined || permission.value === "denied") return null;
   const accept = async (): Promise<void> => {
     setBusy(true);
-    if ((await attempt(turnOn())) && standing() === "On") toast("Alerts are on.");
+    if ((await attempt(turnOn())) && standing() === "On") toast("Banners are on.");
     setBusy(false);
   };
   return (
     <Section>
       <Row icon="bell" label="Know when a bot is waiting" detail="Get a banner, even while Assent is closed." />
-      <Row tone="action" label="Turn on alerts" disabled={busy} onClick={() => void accept()} />
+      <Row tone="action" label="Turn on banners" disabled={busy} onClick={() => void accept()} />
       <Row tone="action" label="Not now" disabled={busy} onClick={() => void attempt(prefer({ on: false }))} />
     </Section>
   );

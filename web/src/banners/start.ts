@@ -22,7 +22,7 @@ async function openChannel(): Promise<Channel | undefined> {
 }
 
 /** Starts all that the page does about banners, and the offline copy of the app. */
-export async function startAlerts(): Promise<void> {
+export async function startBanners(): Promise<void> {
   const way = await openChannel();
   await refresh(way);
   channel.value = way ?? null;

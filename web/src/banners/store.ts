@@ -1,8 +1,8 @@
-// What the page and the worker share about alerts. It holds ids and settings, never a request's text.
+// What the page and the worker share about banners. It holds ids and settings, never a request's text.
 import { createStore, get, update } from "idb-keyval";
 import type { Base64, Hash, ID, Party } from "../core/wire";
 
-/** What a person chose in Settings › Alerts. */
+/** What a person chose in Settings › Banners. */
 export interface Preferences {
   /** Unset until the person has said yes or no. */
   on?: boolean;
