@@ -9,7 +9,7 @@ import (
 type Rules struct {
 	// HighRiskQuorum is how many devices must approve a high-risk command.
 	HighRiskQuorum int `json:"high_risk_quorum,omitempty"`
-	// BotQuorum is how many must approve any command of a bot, by profile or title.
+	// BotQuorum is how many must approve any command of a bot. Its keys are names as Asker.Is takes them.
 	BotQuorum map[string]int `json:"bot_quorum,omitempty"`
 	// Passkey requires one for high-risk approvals, This session, Always, grants, new devices and settings.
 	Passkey bool `json:"passkey,omitempty"`
@@ -64,7 +64,9 @@ type Settings struct {
 	Devices  []Device  `json:"devices" ts:"nonnull"`
 	Rules    Rules     `json:"rules"`
 	Profiles []Profile `json:"profiles,omitempty"`
-	Grants   []Grant   `json:"grants,omitempty"`
+	// Bots are those that the host knows of, for an owner to choose from in limits and rules.
+	Bots   []Bot   `json:"bots,omitempty"`
+	Grants []Grant `json:"grants,omitempty"`
 }
 
 // Change is an Edit with what permits it. The reply has the new Settings, also beside an Error.

@@ -68,6 +68,14 @@ export interface Banner {
 /** BannerApprove is what Approve on a banner may do. */
 export type BannerApprove = "direct" | "unlocked";
 
+/** Bot is one named instance of an agent: one of its profiles, or the agent itself. */
+export interface Bot {
+  id: string;
+  agent: Source;
+  profile?: string;
+  title: string;
+}
+
 /** Bytes is binary data. */
 export type Base64 = string;
 
@@ -477,6 +485,7 @@ export interface Settings {
   devices: Device[];
   rules: Rules;
   profiles?: Profile[];
+  bots?: Bot[];
   grants?: Grant[];
 }
 
