@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"assent/internal/daemon"
+	"assent/host/daemon"
 	"assent/internal/home"
 	"assent/relay"
 	"assent/setup/acme"

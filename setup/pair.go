@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"assent/host/local"
-	"assent/internal/invite"
+	"assent/setup/invite"
 	"assent/source"
 	"assent/wire"
 )

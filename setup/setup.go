@@ -8,8 +8,8 @@ import (
 	"errors"
 	"time"
 
+	"assent/host/daemon"
 	"assent/host/local"
-	"assent/internal/daemon"
 	"assent/internal/home"
 	"assent/setup/acme"
 	"assent/setup/console"

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"assent/host"
+	"assent/host/daemon"
 	"assent/host/local"
-	"assent/internal/daemon"
-	"assent/internal/demo"
 	"assent/internal/home"
+	"assent/setup/demo"
 	"assent/wire"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"assent/host"
+	"assent/host/daemon"
 	"assent/host/local"
-	"assent/internal/daemon"
 	"assent/setup/console"
 	"assent/wire"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"assent/internal/invite"
+	"assent/setup/invite"
 	"assent/wire"
 )
 

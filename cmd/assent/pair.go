@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"assent/host/local"
-	"assent/internal/invite"
+	"assent/setup/invite"
 	"assent/wire"
 )
 

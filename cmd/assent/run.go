@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"assent/host"
-	"assent/internal/daemon"
-	"assent/internal/invite"
+	"assent/host/daemon"
 	"assent/review/jev"
 	"assent/setup/acme"
+	"assent/setup/invite"
 	"assent/wire"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"assent/e2e/rig"
-	"assent/internal/daemon"
+	"assent/host/daemon"
 	"assent/wire"
 )
 

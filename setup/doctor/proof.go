@@ -11,7 +11,7 @@ import (
 	"assent/agent/hermes/trial"
 	"assent/client"
 	"assent/host"
-	"assent/internal/daemon"
+	"assent/host/daemon"
 	"assent/internal/home"
 	"assent/pairing"
 	"assent/setup"

@@ -11,7 +11,7 @@ import (
 
 	"assent/host/local"
 	"assent/internal/home"
-	"assent/internal/invite"
+	"assent/setup/invite"
 	"assent/source"
 	"assent/wire"
 )
