@@ -65,7 +65,7 @@ linters:
         host:
           list-mode: lax
           files: ["${base-path}/host/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/host, assent/wire, assent/pairing, assent/review, assent/session, assent/store, assent/agent/hermes, assent/internal/home, assent/internal/link]
+          allow: [assent/host, assent/wire, assent/pairing, assent/review, assent/session, assent/store, assent/agent/hermes, assent/internal/home, assent/link]
           deny: [{ pkg: assent/, desc: "host may import only what its allow list names" }]
         hermes:
           list-mode: lax
@@ -85,7 +85,7 @@ linters:
         client:
           list-mode: lax
           files: ["${base-path}/client/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/client, assent/wire, assent/pairing, assent/internal/link, assent/internal/atomicfile]
+          allow: [assent/client, assent/wire, assent/pairing, assent/link, assent/internal/atomicfile]
           deny: [{ pkg: assent/, desc: "client may import only what its allow list names" }]
   exclusions:
     presets: [std-error-handling]

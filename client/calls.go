@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"assent/internal/link"
+	"assent/link"
 	"assent/wire"
 )
 

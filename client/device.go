@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"assent/internal/link"
+	"assent/link"
 	"assent/pairing"
 	"assent/wire"
 )

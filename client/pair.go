@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"assent/internal/link"
+	"assent/link"
 	"assent/pairing"
 	"assent/wire"
 )

@@ -3,7 +3,7 @@ package host
 import (
 	"time"
 
-	"assent/internal/link"
+	"assent/link"
 	"assent/session"
 	"assent/wire"
 )

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"assent/internal/home"
-	"assent/internal/link"
 	"assent/internal/must"
+	"assent/link"
 	"assent/pairing"
 	"assent/session"
 	"assent/wire"

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"assent/internal/link"
+	"assent/link"
 	"assent/store/hostdb"
 	"assent/wire"
 )

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"assent/internal/link"
+	"assent/link"
 	"assent/pairing"
 	"assent/wire"
 )

@@ -11,7 +11,7 @@ import (
 	"net/url"
 	"time"
 
-	"assent/internal/link"
+	"assent/link"
 	"assent/pairing"
 	"assent/wire"
 )

@@ -7,8 +7,8 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
-	"assent/internal/link"
 	"assent/internal/must"
+	"assent/link"
 	"assent/pairing"
 	"assent/wire"
 )

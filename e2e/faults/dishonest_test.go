@@ -10,8 +10,8 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
-	"assent/internal/link"
 	"assent/internal/must"
+	"assent/link"
 	"assent/pairing"
 	"assent/wire"
 )

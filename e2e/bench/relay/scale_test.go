@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"assent/e2e/rig"
-	"assent/internal/link"
 	"assent/internal/must"
+	"assent/link"
 	"assent/pairing"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
