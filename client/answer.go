@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -46,6 +47,8 @@ func (d *Device) Answer(ctx context.Context, card Card, decision Decision) (rece
 		return ended || replied(w) && (!w.reply.Counted || decision.Choice.Outcome() == wire.Approved)
 	})
 	switch {
+	case ended && receipt.Outcome == wire.Failed && bytes.Equal(receipt.Proof, answer.Proof):
+		return receipt, wire.Errorf(wire.CodeFailed, "the answer arrived, but %s", cmp.Or(receipt.Detail, "the request failed"))
 	case ended && d.decided(&receipt.Result, &answer):
 		return receipt, nil
 	case ended && receipt.Outcome == wire.Unconfirmed:

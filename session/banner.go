@@ -41,6 +41,9 @@ func (d *Desk) lastBanner(r *request, result wire.Result) wire.Banner {
 
 func (d *Desk) plainBanner(r *request, title string) wire.Banner {
 	place := d.host
+	if r.Machine != "" {
+		place = r.Machine + " via " + place
+	}
 	if r.Room != "" {
 		place += " · " + r.Room
 	}

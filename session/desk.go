@@ -3,7 +3,7 @@
 // A request is in one of three states, and only moves to the right:
 //
 //	          Answer                 Close{Taken}
-//	waiting ──────────▶ handed ─────────────────────▶ ended: approved, denied, answered, skipped
+//	waiting ──────────▶ handed ─────────────────────▶ ended: approved, denied, answered, skipped, failed
 //	   │                  │  silence, or source lost
 //	   │                  ├─────────────────────────▶ ended: unconfirmed
 //	   └──────────────────┴─ Close, or the deadline ▶ ended: elsewhere, expired, withdrawn
@@ -135,6 +135,8 @@ func (d *Desk) Close(id wire.ID, word wire.Close) {
 	}
 	outcome := wire.Withdrawn
 	switch {
+	case word.Taken && r.handed != nil && r.handed.Choice == wire.ChoiceAnswer && word.Outcome == wire.Failed:
+		outcome = wire.Failed
 	case word.Taken && r.handed != nil:
 		outcome = r.handed.Choice.Outcome()
 	case word.Outcome == wire.Elsewhere || word.Outcome == wire.Expired:

@@ -205,3 +205,19 @@ func TestAnOutcomeThatAFullDiskRefusedIsWrittenOnceThereIsRoom(t *testing.T) {
 	_, after := w.Next()
 	same(t, "tried again, written, mended, at rest", list(again, len(w.entries) == 1, w.Fault() == nil, !after), list(true, true, true, true))
 }
+
+func TestAnAnswerThatWasTakenCanFail(t *testing.T) {
+	w := newWorld(t, wire.Rules{})
+	failure := wire.Close{Taken: true, Outcome: wire.Failed, Detail: "the setup failed"}
+	setup := w.ask(wire.Request{Ask: wire.Ask{Kind: wire.KindMCP, Name: "demo"}})
+	setup.answer(pixel, wire.ChoiceAnswer)
+	w.Close(setup.ID, failure)
+	result := w.results[tablet.ID][0]
+	same(t, "the result", list(string(result.Outcome), result.By[0].Name, result.Sentence()), list("failed", "Pixel", "This request failed"))
+
+	// An approval that was taken may have run, so the record must say that it was given.
+	approval := w.ask(command("ls", wire.RiskLow))
+	approval.answer(pixel, wire.ChoiceOnce)
+	w.Close(approval.ID, failure)
+	same(t, "the approval", approval.outcomes(), list(wire.Approved))
+}

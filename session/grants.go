@@ -22,7 +22,12 @@ func grantLife(choice wire.Choice) time.Duration {
 }
 
 func match(r *wire.Ask) wire.Hash {
-	return wire.Sum(wire.Marshal([]string{string(r.Source), r.Profile, r.Bot, r.Backend, r.Dir, r.Text}))
+	parts := []string{string(r.Source), r.Profile, r.Bot, r.Backend, r.Dir, r.Text}
+	// Stored grants for commands on the host have a hash of only the parts above.
+	if r.Machine != "" {
+		parts = append(parts, r.Machine)
+	}
+	return wire.Sum(wire.Marshal(parts))
 }
 
 func (p *Policy) grantFor(r *wire.Ask, now time.Time) *wire.Grant {

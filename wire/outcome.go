@@ -14,6 +14,8 @@ const (
 	Denied   Outcome = "denied"
 	Answered Outcome = "answered"
 	Skipped  Outcome = "skipped"
+	// Failed means that the source took an answer, and then failed at what the answer was for, such as an MCP setup.
+	Failed Outcome = "failed"
 	// Elsewhere means that the source's own prompt was answered.
 	Elsewhere Outcome = "elsewhere"
 	Expired   Outcome = "expired"
@@ -59,6 +61,8 @@ func (r *Result) Sentence() string {
 		return "Answered elsewhere"
 	case r.Outcome == Unconfirmed:
 		return "The answer was never confirmed"
+	case r.Outcome == Failed:
+		return "This request failed"
 	case len(r.By) == 0:
 		return "This request was " + string(r.Outcome)
 	}
@@ -131,7 +135,7 @@ func (e *Entry) Result() Result {
 	}
 	// The last decision is the one that was handed over; an approval short of its quorum decided nothing.
 	last := e.Decisions[len(e.Decisions)-1]
-	if last.Choice.Outcome() != e.Outcome && e.Outcome != Unconfirmed {
+	if last.Choice.Outcome() != e.Outcome && e.Outcome != Unconfirmed && e.Outcome != Failed {
 		return result
 	}
 	result.Choice, result.Proof = last.Choice, last.Proof

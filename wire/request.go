@@ -74,6 +74,8 @@ type Asker struct {
 	Room string `json:"room,omitempty"`
 	// Chat is where the run began, for grouping: "Terminal", "Desktop", "Telegram".
 	Chat string `json:"chat,omitempty"`
+	// Machine is the computer that the command runs on, if that is not the host: an agent's SSH target.
+	Machine string `json:"machine,omitempty"`
 }
 
 // Name is what a title calls the asker. A script's claim to a name is not used.
@@ -104,6 +106,8 @@ type Ask struct {
 	Name string `json:"name,omitempty"`
 	// Fate says what the source does with a password or secret, as a sentence.
 	Fate string `json:"fate,omitempty"`
+	// Problem says, as a sentence, what was wrong with the last answer, when the source has to ask again.
+	Problem string `json:"problem,omitempty"`
 
 	// Dir, Backend and Uncertain are as in Command.
 	Dir       string `json:"cwd,omitempty"`
@@ -128,6 +132,8 @@ type Ask struct {
 	// Fields are the values wanted, for MCP or a secret of several parts. Without any, a
 	// password or secret has the one field ValueField.
 	Fields []Field `json:"fields,omitempty"`
+	// ValueLimits describe the values that the source could not deliver exactly.
+	ValueLimits []ValueLimit `json:"value_limits,omitempty"`
 
 	// OnComputer is a sentence about a step that must be finished on the computer.
 	OnComputer string `json:"on_computer,omitempty"`

@@ -45,6 +45,7 @@ type Update struct {
 }
 
 // Close ends a request: Taken confirms the host's answer; otherwise Outcome is Elsewhere, Expired or Withdrawn.
+// A source that took ChoiceAnswer and could not use it sets Taken, with the Outcome Failed.
 type Close struct {
 	Taken   bool    `json:"taken,omitempty"`
 	Outcome Outcome `json:"outcome,omitempty"`

@@ -11,10 +11,10 @@ func (a *Ask) Tidy() error {
 	if len(a.Text) > MaxText {
 		return Errorf(CodeTooLarge, "the text has %d bytes, over the limit of %d MiB", len(a.Text), MaxText>>20)
 	}
-	for _, name := range []*string{&a.Program, &a.Profile, &a.Bot, &a.Room, &a.Chat, &a.Name, &a.Backend, &a.Action} {
+	for _, name := range []*string{&a.Program, &a.Profile, &a.Bot, &a.Room, &a.Chat, &a.Machine, &a.Name, &a.Backend, &a.Action} {
 		*name = Shorten(strings.TrimSpace(*name), MaxName)
 	}
-	for _, text := range []*string{&a.Why, &a.Said, &a.Fate, &a.OnComputer} {
+	for _, text := range []*string{&a.Why, &a.Said, &a.Fate, &a.Problem, &a.OnComputer} {
 		*text = Shorten(strings.TrimSpace(*text), MaxContext)
 	}
 	if len(a.Fields) > MaxQuestions {
@@ -26,12 +26,12 @@ func (a *Ask) Tidy() error {
 	a.Choices, a.Quorum = []Choice{ChoiceAnswer, ChoiceSkip}, 0
 	switch a.Kind {
 	case KindSudo:
-		return nil
+		return a.tidyValueLimits()
 	case KindSecret, KindMCP:
 		if a.Name == "" {
 			return Errorf(CodeMalformed, "a request of kind %s needs a name", a.Kind)
 		}
-		return nil
+		return a.tidyValueLimits()
 	case KindQuestion:
 		return a.tidyQuestions()
 	default:
@@ -98,32 +98,4 @@ func (a *Ask) CheckReplies(replies [][]string) error {
 		}
 	}
 	return nil
-}
-
-// Wanted returns the fields that an answer to a sealed kind fills.
-func (a *Ask) Wanted() []Field {
-	if len(a.Fields) == 0 && a.Kind != KindMCP {
-		return []Field{{Name: ValueField, Required: true, Secret: true}}
-	}
-	return a.Fields
-}
-
-// Fill returns the value of each wanted field, its default where none is given, and no others.
-func (a *Ask) Fill(given Values) (Values, error) {
-	values := Values{}
-	for _, field := range a.Wanted() {
-		value := given[field.Name]
-		if value == "" {
-			value = field.Default
-		}
-		switch {
-		case len(value) > MaxValue:
-			return nil, Errorf(CodeTooLarge, "%s has %d bytes, over the limit of %d", field.Name, len(value), MaxValue)
-		case value != "":
-			values[field.Name] = value
-		case field.Required:
-			return nil, Errorf(CodeMalformed, "%s is empty: give it, or skip", field.Name)
-		}
-	}
-	return values, nil
 }

@@ -62,7 +62,7 @@ func printEach(entries []wire.Entry, show func(io.Writer, *wire.Entry)) error {
 func printEntry(w io.Writer, e *wire.Entry) {
 	heading := []string{verdictOf(e)}
 	if e.Event != wire.EventChange {
-		heading = append(heading, e.Name(), e.Room, e.Dir)
+		heading = append(heading, e.Name(), e.Room, e.Machine, e.Dir)
 		if e.Kind != wire.KindApproval {
 			heading = append(heading, string(e.Kind))
 		} else if e.Risk == wire.RiskHigh {

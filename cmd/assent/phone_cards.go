@@ -28,6 +28,8 @@ type listedCard struct {
 
 	Host       string          `json:"host"`
 	Source     wire.Source     `json:"source"`
+	Machine    string          `json:"machine,omitempty"`
+	Problem    string          `json:"problem,omitempty"`
 	Name       string          `json:"name,omitempty"`
 	Dir        string          `json:"cwd,omitempty"`
 	Risk       wire.Risk       `json:"risk,omitempty"`
@@ -46,7 +48,7 @@ func listCard(host string, card client.Card) listedCard {
 		ID: asked.ID, Kind: asked.Kind, Bot: asked.Asker.Name(), Room: asked.Room, Text: cmp.Or(asked.Text, asked.Name), Choices: []string{},
 		ExpiresIn: int(max(time.Until(card.Deadline).Round(time.Second), 0).Seconds()), Host: host, Source: asked.Source,
 		Name: asked.Name, Dir: asked.Dir, Fate: asked.Fate, OnComputer: asked.OnComputer, Questions: asked.Questions,
-		Fields: asked.Fields, Quorum: card.Quorum, Approvals: card.Approvals,
+		Machine: asked.Machine, Problem: asked.Problem, Fields: asked.Fields, Quorum: card.Quorum, Approvals: card.Approvals,
 	}
 	if asked.Source.Scripted() && asked.Bot != "" {
 		listed.Bot += " calling itself " + asked.Bot
@@ -82,6 +84,8 @@ func (c listedCard) print() {
 	for _, field := range c.Fields {
 		note("Field: ", strings.TrimSpace(field.Name+" "+field.Prompt))
 	}
+	note("", c.Problem)
+	note("Runs on ", c.Machine)
 	note("In ", c.Dir)
 	note("Risk: ", strings.TrimSuffix(string(c.Risk)+". "+strings.Join(c.Reasons, " "), ". "))
 	note("", c.Fate)

@@ -25,6 +25,7 @@ export interface Ask extends Asker {
   keep?: number;
   name?: string;
   fate?: string;
+  problem?: string;
   cwd?: string;
   backend?: string;
   uncertain?: boolean;
@@ -36,6 +37,7 @@ export interface Ask extends Asker {
   questions?: Question[];
   action?: string;
   fields?: Field[];
+  value_limits?: ValueLimit[];
   on_computer?: string;
   watch_only?: boolean;
   extendable?: boolean;
@@ -51,6 +53,7 @@ export interface Asker {
   bot?: string;
   room?: string;
   chat?: string;
+  machine?: string;
 }
 
 /** Banner is what a notification says. */
@@ -322,7 +325,7 @@ export interface OpenSet {
 }
 
 /** Outcome is how a request ended. */
-export type Outcome = "answered" | "approved" | "denied" | "elsewhere" | "expired" | "skipped" | "unconfirmed" | "withdrawn";
+export type Outcome = "answered" | "approved" | "denied" | "elsewhere" | "expired" | "failed" | "skipped" | "unconfirmed" | "withdrawn";
 
 /** Page is a part of the record, newest first. */
 export interface Page {
@@ -517,6 +520,13 @@ export interface Subscription {
 export interface Test {
   id: ID;
   banner: Base64;
+}
+
+/** ValueLimit describes values that would not reach their destination exactly as they were given. */
+export interface ValueLimit {
+  pattern: string;
+  reason: string;
+  fields?: string[];
 }
 
 /** Values maps a field's name to a password, a secret or a setting. */

@@ -82,6 +82,7 @@ function sentence({ outcome, by = [] }: Result): string {
   if (outcome === "expired") return "This request expired";
   if (outcome === "elsewhere") return "Answered elsewhere";
   if (outcome === "unconfirmed") return "The answer was never confirmed";
+  if (outcome === "failed") return "This request failed";
   if (by.length === 0) return `This request was ${outcome}`;
   return `${outcome.charAt(0).toUpperCase()}${outcome.slice(1)} on ${line(by.map((voter) => voter.name).join(" and "))}`;
 }

@@ -77,6 +77,7 @@ export function EntrySheet({ entry, onClose }: { entry: Entry; onClose: () => vo
             ["Asked by", !change && askerName(entry)],
             ["Request", entry.kind && kindTitle(entry.kind).replace(/ needed$/, "")],
             ["Chat", line(dotted(entry.chat, entry.room))],
+            ["Runs on", entry.machine && line(entry.machine)],
             ["Directory", entry.cwd && <span class="path">{line(entry.cwd)}</span>],
             ["Risk", entry.risk && capital(entry.risk)],
             ["Device", decisions(entry)],
