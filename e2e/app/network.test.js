@@ -75,9 +75,9 @@ test("after the relay restarts, a banner leads to its card or says that it is go
   asked.send({ close: { outcome: "withdrawn" } });
   await asked.ended;
   await phone.page.goto(banner);
-  await phone.sees("This request is gone");
-  await phone.page.goto(`${banner}.${(await asked.ended).id}`);
   await phone.sees("This request was withdrawn");
+  await phone.page.goto(banner.replace(/\w+$/, "0".repeat(32)));
+  await phone.sees("This request is gone");
 });
 
 test("after the host restarts, a request that is asked again is there once, under its old link", async () => {
@@ -88,8 +88,10 @@ test("after the host restarts, a request that is asked again is there once, unde
   await host.restart();
   await phone.sees("This request is gone");
   const again = (await host.source()).approval("make deploy", {}, { ref });
-  expect([await bannerRoute(phone), await phone.card("make deploy").count()]).toEqual([route, 1]);
-  await phone.tap("Allow once");
+  await phone.button("Allow once").waitFor();
+  expect(await phone.card("make deploy").count()).toBe(1);
+  await phone.go(route);
+  await phone.tap("Allow once", phone.sheet);
   expect(await again.answer).toEqual({ choice: "once" });
 });
 

@@ -28,12 +28,18 @@ const SCREEN = {
   locale: "en-GB",
 };
 
+// On a machine with only loopback a browser always calls itself offline, so the tests give that word themselves.
+function networkSwitch() {
+  Object.defineProperty(navigator, "onLine", { get: () => window.name !== "offline" });
+}
+
 /** A phone-sized browser with storage of its own. Its test fails on any uncaught error or breach of the content policy. */
 export class Phone {
   /** `options` are those of a Playwright context. */
   static async open(options) {
     const context = await (await (browser ??= chromium.launch(launchOptions()))).newContext({ ...SCREEN, ...options });
     context.setDefaultTimeout(PATIENCE);
+    await context.addInitScript(networkSwitch);
     const faults = [];
     context.on("weberror", (event) => faults.push(event.error().stack));
     context.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
@@ -145,6 +151,12 @@ export class Phone {
       Object.defineProperty(document, "hidden", { value, configurable: true });
       document.dispatchEvent(new Event("visibilitychange"));
     }, hidden);
+  }
+
+  /** Takes the phone's network away, or gives it back. That lasts over a reload. */
+  async setOffline(offline) {
+    await this.context.setOffline(offline);
+    await this.page.evaluate((word) => void dispatchEvent(new Event((window.name = word))), offline ? "offline" : "online");
   }
 
   /** Gives it a passkey store, and returns the DevTools session and id that steer it. */

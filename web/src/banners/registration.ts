@@ -7,7 +7,7 @@ import { hosts } from "../state/hosts";
 import { noteTold, wasTold } from "./address";
 import type { Channel, Permission } from "./channel";
 import { change, loadPreferences, type Preferences } from "./store";
-import { when } from "./when";
+import { when } from "../state/when";
 
 /** How long a relay has to answer: more than it gives a push service. */
 const RELAY_WITHIN = 15_000;

@@ -8,7 +8,7 @@ import { toast } from "../state/toast";
 import { fresh, INTENT_LIFE, permits, takeIntent } from "./intent";
 import { cardRoute } from "./shown";
 import type { Intent } from "./store";
-import { when } from "./when";
+import { when } from "../state/when";
 
 /** Opens the card of the last tap, and sends its choice. A page that is not on the screen has not been unlocked, and leaves it be. */
 export async function followTap(): Promise<void> {

@@ -6,7 +6,7 @@ import type { ID } from "../core/wire";
 import type { Host } from "../state/host";
 import { exchange, inTurn, tell } from "./registration";
 import { obstacle, relayFault } from "./standing";
-import { when } from "./when";
+import { when } from "../state/when";
 
 /** How long a push has from its service to this device. */
 const ARRIVE_WITHIN = 20_000;

@@ -2,7 +2,7 @@ import type { FunctionComponent, JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { excerpt } from "../core/text";
 import { visible } from "../state/clock";
-import { guard } from "../state/guard";
+import { pauseTaps } from "../state/tap-pause";
 import { route } from "../state/route";
 import { useInView } from "../ui/hooks";
 import { askerName } from "../ui/words";
@@ -48,7 +48,7 @@ export function Card(view: View): JSX.Element {
   useLayoutEffect(() => {
     let height = article.current?.offsetHeight;
     const observer = new ResizeObserver(() => {
-      if (article.current && height !== article.current.offsetHeight) guard();
+      if (article.current && height !== article.current.offsetHeight) pauseTaps();
       height = article.current?.offsetHeight;
     });
     if (article.current && !whole) observer.observe(article.current);

@@ -1,8 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import { repeatable } from "../state/board";
-import { guarded } from "../state/guard";
-import { back } from "../state/route";
+import { repeatable } from "../state/layout";
+import { tapsPaused } from "../state/tap-pause";
+import { replace } from "../state/route";
 import { dismiss } from "../state/slots";
 import { toast } from "../state/toast";
 import { attempt } from "../ui/attempt";
@@ -16,7 +16,7 @@ async function askAgain({ host, card, whole }: View): Promise<void> {
   if (!(await attempt(host.call({ again: card.request.id })))) return;
   toast(`${askerName(card.request)} was told to ask again.`);
   dismiss(card);
-  if (whole) back("");
+  if (whole) replace("");
 }
 
 /** A card's status, with what can still be done about an ended one. */
@@ -52,7 +52,7 @@ export function StatusPanel({ view, status, about }: { view: View; status: Statu
 export function Dock({ view, children }: { view: View; children?: ComponentChildren }): JSX.Element {
   const status = statusOf(view);
   const [appeared] = useState(view.whole ? performance.now() : view.card.appeared);
-  const armed = useArmed(appeared) && !guarded.value;
+  const armed = useArmed(appeared) && !tapsPaused.value;
   return (
     <div class="dock">
       {!watching(view) && (

@@ -1,7 +1,7 @@
 import type { ComponentChild, JSX } from "preact";
 import { capital, line, prose } from "../core/text";
 import type { Request, Review } from "../core/wire";
-import { scripted } from "../state/board";
+import { scripted } from "../state/layout";
 import { Icon } from "../ui/icon";
 import type { View } from "./view";
 

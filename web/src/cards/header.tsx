@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { line } from "../core/text";
 import type { Kind, Request } from "../core/wire";
-import { chatOf, scripted } from "../state/board";
+import { chatOf, scripted } from "../state/layout";
 import type { LiveCard } from "../state/card";
 import { now } from "../state/clock";
 import { Icon } from "../ui/icon";

@@ -5,7 +5,7 @@ import { extend } from "../state/answer";
 import type { LiveCard } from "../state/card";
 import type { Host } from "../state/host";
 import { findHost } from "../state/hosts";
-import { back } from "../state/route";
+import { replace } from "../state/route";
 import { slots } from "../state/slots";
 import { Empty } from "../ui/screen";
 import { Sheet } from "../ui/sheet";
@@ -16,7 +16,7 @@ import { GONE, statusOfResult } from "./status";
 /** How long the sheet stays to show that its answer was confirmed. */
 const LINGER = 900;
 
-const close = (): void => back("");
+const close = (): void => replace("");
 
 /** Asks the host how a request ended. It is unset until the host has said, and null if it does not know. */
 function useResult(host: Host, id: ID): Result | null | undefined {
@@ -45,9 +45,9 @@ function Missing({ host, id }: { host: Host; id: ID }): JSX.Element {
       </Empty>
     );
   }
-  if (host.unreachable.value)
+  if (host.outage.value)
     return (
-      <Empty icon="warning" title={`${name} is out of reach`}>
+      <Empty icon="warning" title={host.outage.value.title}>
         If the request still waits, it will open here.
       </Empty>
     );
@@ -75,7 +75,7 @@ export function CardSheet({ name }: { name: string }): JSX.Element {
     return () => clearTimeout(timer);
   }, [confirmed]);
   return (
-    <Sheet title={card ? kindTitle(card.request.kind) : "Request"} onClose={close}>
+    <Sheet title={card ? kindTitle(card.request.kind) : "Request"} onClose={close} routed>
       {!host && (
         <Empty icon="dash" title={GONE}>
           This device is not paired with its host.

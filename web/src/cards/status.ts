@@ -41,7 +41,7 @@ export function statusOfResult(result: Result, own?: "confirmed" | "sent"): Stat
 
 function unsettled({ host, card }: View): Status | undefined {
   const { handed, progress } = card.terms.value;
-  const away = host.unreachable.value && `${host.name.value} is out of reach`;
+  const away = host.outage.value?.title;
   const busy = { icon: "spinner", tone: "quiet" } as const;
   if (card.overdue.value) {
     const word = card.sending.value || handed ? "Time is up: not confirmed" : "Time is up";
@@ -49,7 +49,7 @@ function unsettled({ host, card }: View): Status | undefined {
   }
   if (handed && progress) return { ...busy, word: "Working…", detail: dotted(away, prose(progress)) };
   if (card.sending.value) return { ...busy, word: "Sending…", detail: away ? `${away}. Still trying.` : undefined };
-  if (handed) return { ...busy, word: `Waiting for ${askerName(card.request)} to confirm`, detail: away || undefined };
+  if (handed) return { ...busy, word: `Waiting for ${askerName(card.request)} to confirm`, detail: away };
 }
 
 /** Returns why this device can never answer a card, if so. */

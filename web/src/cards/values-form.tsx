@@ -3,7 +3,7 @@ import { useEffect, useId, useRef, useState } from "preact/hooks";
 import { line, prose } from "../core/text";
 import type { Field, Request } from "../core/wire";
 import { answer } from "../state/answer";
-import { scripted } from "../state/board";
+import { scripted } from "../state/layout";
 import { Icon } from "../ui/icon";
 import { count } from "../ui/words";
 import { ChoiceButton } from "./choices";
@@ -84,7 +84,7 @@ function Input({ field, pasted, onPaste }: InputProps): JSX.Element {
  * The form for a request's values. They are read from the inputs as they stand, which is how a
  * password manager leaves them, and are never trimmed, put in a URL or kept.
  */
-export function ValuesForm({ view, send, fate }: { view: View; send: string; fate?: string }): JSX.Element {
+export function ValuesForm({ view, send, use }: { view: View; send: string; use?: string }): JSX.Element {
   const { host, card } = view;
   const fields = wanted(card.request);
   const form = useRef<HTMLFormElement>(null);
@@ -124,10 +124,10 @@ export function ValuesForm({ view, send, fate }: { view: View; send: string; fat
           />
         ))}
       </fieldset>
-      {fate && (
-        <p class="fate">
+      {use && (
+        <p class="value-use">
           <Icon name="lock" />
-          {fate}
+          {use}
         </p>
       )}
       <Dock view={view}>

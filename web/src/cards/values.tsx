@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { line, prose } from "../core/text";
 import type { Request } from "../core/wire";
-import { scripted } from "../state/board";
+import { scripted } from "../state/layout";
 import { Callout } from "../ui/screen";
 import { askerName } from "../ui/words";
 import { ChoiceButton, DetailsLink, OpenButton } from "./choices";
@@ -26,7 +26,7 @@ function Description({ card, whole }: View): JSX.Element | null {
   return text && text !== name ? <p class={whole ? "words" : "words clamped"}>{prose(whole ? text : text.slice(0, IN_LIST))}</p> : null;
 }
 
-function fate(request: Request): string {
+function valueUse(request: Request): string {
   const given = request.fate ? prose(request.fate) : scripted(request) ? "" : `It goes to ${askerName(request)}.`;
   return `${given} Assent never stores it.`.trim();
 }
@@ -46,7 +46,7 @@ function Rest({ view, open, send }: { view: View; open: string; send: string }):
       {terms.value.progress && !terms.value.handed && <Callout>{prose(terms.value.progress)}</Callout>}
       {watching(view) && <DetailsLink view={view} />}
       {view.whole && !watching(view) ? (
-        <ValuesForm view={view} send={send} fate={secret ? fate(request) : undefined} />
+        <ValuesForm view={view} send={send} use={secret ? valueUse(request) : undefined} />
       ) : (
         <Dock view={view}>
           <div class="buttons">

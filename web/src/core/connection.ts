@@ -19,7 +19,7 @@ export interface Handler {
   /** Called once, unless close() ended the connection. The code is "silent" if the relay welcomed it and then fell silent. */
   lost(why: Refusal): void;
   /** For how long silence may be a download just now. A browser says nothing of a message until it has all of it. */
-  patience?(): number;
+  downloadTime?(): number;
 }
 
 /** Returns a control message as a WebSocket message. */
@@ -78,8 +78,8 @@ export class Connection {
     clearTimeout(this.watchdog);
     this.watchdog = setTimeout(() => {
       if (!this.welcomed) this.fail();
-      // Within the handler's patience, the next ping asks again.
-      else if (Math.abs(Date.now() - this.heard) >= (this.handler.patience?.() ?? 0)) this.fail(this.unreachable("silent"));
+      // While a download may still be under way, the next ping asks again.
+      else if (Math.abs(Date.now() - this.heard) >= (this.handler.downloadTime?.() ?? 0)) this.fail(this.unreachable("silent"));
     }, within);
   }
 

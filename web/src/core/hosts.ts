@@ -19,6 +19,8 @@ export interface PairedHost {
   /** The host's name, and this device, as of the last list. */
   name: string;
   you?: Device;
+  /** Whether the relay runs inside the host, as of the last list. */
+  embedded?: boolean;
   /** The rev of the last notice or list. A notice that is no newer is a copy, or was held back. */
   noticed: number;
   /** Set until the host admits this device. */

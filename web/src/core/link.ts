@@ -25,8 +25,10 @@ export interface LinkEvents {
   /** The welcome (first is true), or a later change. */
   presence?(presence: Presence, first: boolean): void;
   lost?(why: Refusal): void;
+  /** Returns the sentence that says why the host is out of reach just now. */
+  outage?(): string | undefined;
   /** As in Handler. */
-  patience?(): number;
+  downloadTime?(): number;
   lapsed?(id: ID): void;
   push?(state: PushState): void;
   card?(card: Card): Promise<void>;
@@ -70,7 +72,7 @@ export class Link {
         control: (control) => this.takeControl(control),
         envelope: (envelope) => this.takeEnvelope(envelope),
         lost: (why) => this.lose(why, began),
-        patience: this.events.patience,
+        downloadTime: this.events.downloadTime,
       },
     );
     this.events.dialling?.();
@@ -141,7 +143,7 @@ export class Link {
   }
 
   private away(): Refusal {
-    return new Refusal("host_away", `${this.host.name || "the host"} is out of reach`);
+    return new Refusal("host_away", this.events.outage?.() ?? `${this.host.name || "The host"} is out of reach.`);
   }
 
   private async frame(type: number, id: ID, body: object, extra?: Bytes): Promise<Bytes> {
@@ -161,11 +163,11 @@ export class Link {
 
   // Only a connection that lasted shortens the pause, so a relay that admits and drops causes no tight loop.
   private lose(why: Refusal, began: number): void {
+    this.events.lost?.(why);
     this.hangUp();
     if (performance.now() - began > LAST_PAUSE) this.pause = FIRST_PAUSE;
     this.redial = setTimeout(() => this.connect(), (this.pause * (1 + Math.random())) / 2);
     this.pause = Math.min(2 * this.pause, LAST_PAUSE);
-    this.events.lost?.(why);
   }
 
   private repeat(id: ID): void {
@@ -175,9 +177,9 @@ export class Link {
 
   private takeControl({ welcome, presence = welcome, push = welcome?.push, lapsed, refusal }: Control): void {
     if (presence) {
+      this.events.presence?.({ online: presence.online, member: presence.member }, !!welcome);
       if (!presence.online) this.failCalls();
       else if (presence.member) for (const id of this.answers.keys()) this.repeat(id);
-      this.events.presence?.({ online: presence.online, member: presence.member }, !!welcome);
     }
     if (push) this.events.push?.(push);
     if (lapsed) this.events.lapsed?.(lapsed);

@@ -1,4 +1,4 @@
-import { capital } from "./text";
+import { sentence } from "./text";
 import type { Fault } from "./wire";
 
 /** An error with a code from wire/errors.go, whose message is fit to show as it is. */
@@ -18,6 +18,5 @@ export class Refusal extends Error {
 
 /** Returns what to tell a person about anything thrown, as a sentence. */
 export function explain(error: unknown): string {
-  const text = error instanceof Error ? error.message : String(error);
-  return capital(text) + (/[.?]$/.test(text) ? "" : ".");
+  return sentence(error instanceof Error ? error.message : String(error));
 }

@@ -27,6 +27,16 @@ export const excerpt = (text: string, length: number): string =>
 /** Returns text with a capital first letter. */
 export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
+/**
+ * Makes a sentence of a message, which Go writes in lower case and with commands in backticks. A message that
+ * ends with a full stop is a sentence already, and may start with a name. So may one that starts with no plain word.
+ */
+export function sentence(message: string): string {
+  const text = message.replace(/`([^`]+)`/g, "“$1”");
+  if (/[.?]$/.test(text)) return text;
+  return `${/^[a-z]+([,:]? |$)/.test(text) ? capital(text) : text}.`;
+}
+
 // The joiner and the selector inside an emoji draw it, and hide nothing.
 const EMOJI =
   /(\p{Extended_Pictographic}(?:\p{Emoji_Modifier}|\uFE0F)?(?:\u200D\p{Extended_Pictographic}(?:\p{Emoji_Modifier}|\uFE0F)?){0,3})/u;

@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { BannersOffer } from "../banners/offer";
 import { Card, Receipt } from "../cards/card";
 import { line } from "../core/text";
-import { chatOf, groupOf, type Slot } from "../state/board";
+import { chatOf, groupOf, type Slot } from "../state/layout";
 import type { Host } from "../state/host";
 import { findHost, hosts, waiting } from "../state/hosts";
 import { slots } from "../state/slots";
@@ -16,15 +16,15 @@ const STEP = 3;
 /** How many are drawn without any scrolling, once the first are on the screen. */
 const PAGE = 12;
 
-const outOfReach = (host: Host): boolean => host.unreachable.value;
 const current = (host: Host): boolean => host.current.value;
 const named = (some: Host[]): string => (some.length === 1 && some[0] ? some[0].name.value : count(some.length, "host"));
 
 /** One line, always there, so that news of a host moves no card. */
 function ReachLine(): JSX.Element {
-  const lost = hosts.value.filter(outOfReach);
-  const [tone, text] = lost.length
-    ? ["warn", `${named(lost)} ${lost.length > 1 ? "are" : "is"} out of reach`]
+  const outages = hosts.value.flatMap((host) => host.outage.value ?? []);
+  const titles = new Set(outages.map((outage) => outage.title));
+  const [tone, text] = outages.length
+    ? ["warn", titles.size > 1 ? `${count(outages.length, "host")} are out of reach` : outages[0]?.title]
     : hosts.value.every(current)
       ? ["good", `Connected to ${named(hosts.value)}`]
       : ["quiet", "Connecting…"];
@@ -36,13 +36,12 @@ function ReachLine(): JSX.Element {
 }
 
 function Nothing(): JSX.Element | null {
-  const lost = hosts.value.find(outOfReach);
-  if (lost) {
-    const cause =
-      lost.reach.value === "away" ? `${lost.name.value} may be asleep, or Assent may not be running there.` : lost.fault.value;
+  const lost = hosts.value.find((host) => host.unreachable.value);
+  const outage = lost?.outage.value;
+  if (lost && outage) {
     return (
-      <Empty icon="warning" title={`No word from ${lost.name.value}`}>
-        {cause} The app keeps trying.
+      <Empty icon="warning" title={outage.cause === "device" ? "No network" : `No word from ${lost.name.value}`}>
+        {outage.detail} The app keeps trying.
       </Empty>
     );
   }

@@ -21,7 +21,7 @@ test("a card that comes twice is there once, and an older copy cannot wind back 
 
 test("an outcome is final, also for a card that comes after it or is played back later", () => {
   const before = deck.before();
-  deck.settle({ id: "a", outcome: "denied" });
+  deck.takeResult({ id: "a", outcome: "denied" });
   deck.add(card("a", 1));
   deck.take(list(2, [card("a", 1)]), before);
   deck.take(list(3, []), deck.before());
@@ -47,7 +47,7 @@ test("a host that restarts with its clock set back is still followed", () => {
 
 test("a request withdrawn from this device comes back with a list that has it", () => {
   deck.add(card("a", 1));
-  deck.settle({ id: "a", outcome: "withdrawn" });
+  deck.takeResult({ id: "a", outcome: "withdrawn" });
   deck.take(list(3, [card("a", 2)]), deck.before());
   expect(ids()).toEqual(["a"]);
 });
@@ -80,6 +80,6 @@ test.each([
   deck.add(card("a", 1));
   const [live] = deck.cards.value;
   live.sent = sent;
-  deck.settle({ id: "a", ...result });
+  deck.takeResult({ id: "a", ...result });
   expect(live.confirmed("me")).toBe(confirmed);
 });

@@ -52,7 +52,7 @@ export class Deck {
   }
 
   /** Takes an outcome. */
-  settle(result: Result): void {
+  takeResult(result: Result): void {
     this.ended.add(result.id);
     this.change(() => this.end(result.id, result));
   }

@@ -8,7 +8,9 @@ import { line } from "../core/text";
 import type { Call, ID, List, Notice, Party, Presence, PushState, Reply } from "../core/wire";
 import { readCard } from "./card";
 import { type Before, Deck } from "./deck";
+import { deviceOffline, noteReached } from "./network";
 import { Order } from "./order";
+import { OFFLINE, type Outage, outageOf } from "./outage";
 import { HostSettings } from "./settings";
 import { toast } from "./toast";
 
@@ -18,7 +20,7 @@ export type Reach = "connecting" | "online" | "away" | "offline";
 /** How long after a card's time the host has to send the outcome by itself. */
 const OUTCOME_WITHIN = 1000;
 /** How long a list may take to download after no, one, two and more connections in a row fell silent. */
-const PATIENCE = [0, 120_000, 480_000, 1_920_000];
+const DOWNLOAD_TIMES = [0, 120_000, 480_000, 1_920_000];
 
 /** How things stood when a list was asked for. */
 interface Asked {
@@ -33,11 +35,20 @@ export class Host {
   readonly record;
   readonly name = computed((): string => line(this.record.value.name) || new URL(this.record.value.relay).host);
   readonly reach = signal<Reach>("connecting");
-  readonly unreachable = computed(() => this.reach.value === "away" || this.reach.value === "offline");
+  /** Why the host is out of reach, while it is. */
+  readonly outage = computed((): Outage | undefined => {
+    if (deviceOffline.value) return OFFLINE;
+    const reach = this.reach.value;
+    if (reach === "away") return outageOf(this.name.value, this.record.value);
+    return reach === "offline" ? outageOf(this.name.value, this.record.value, this.lost.value) : undefined;
+  });
+  readonly unreachable = computed((): boolean => !!this.outage.value);
   /** Whether the cards are as the host has them. After a silence, their list may be minutes on its way. */
   readonly current = computed((): boolean => this.reach.value === "online" && this.deck.listed.value && !this.silences.value);
-  /** Why the relay cannot be reached, while that is so. */
-  readonly fault = signal("");
+  /** Why the last connection to the relay failed. */
+  readonly lost = signal<Refusal | undefined>(undefined);
+  /** The outage's detail, or "". */
+  readonly fault = computed((): string => this.outage.value?.detail ?? "");
   /** The relay's word on pushes to this device. It is a new object after each welcome, and unset before the first. */
   readonly push = signal<PushState | undefined>(undefined);
   /** Whether every waiting card is here: the last list asked for has come, with its rest. */
@@ -48,7 +59,7 @@ export class Host {
   readonly news = signal(0);
   readonly link: Link;
   readonly deck: Deck;
-  readonly settings = new HostSettings(this);
+  readonly settings: HostSettings;
   private readonly lists = new Order();
   /** The join that awaits its list. Each has a fresh id, so that no reply to an earlier one can be played back. */
   private join?: { id: ID; asked: Asked };
@@ -73,17 +84,19 @@ export class Host {
       dialling: () => this.dial(),
       presence: (presence, first) => this.takePresence(presence, first),
       lost: (why) => this.lose(why),
-      patience: () => this.patience(),
+      outage: () => this.outage.peek()?.detail,
+      downloadTime: () => this.downloadTime(),
       lapsed: (id) => this.lapse(id),
       push: (state) => void (this.push.value = state),
       card: async (card) => this.deck.add(await readCard(card)),
       result: (result) => {
-        this.deck.settle(result);
+        this.deck.takeResult(result);
         this.news.value++;
       },
       notice: (id, notice) => this.takeNotice(id, notice),
       reply: (id, reply) => this.takeJoinReply(id, reply),
     });
+    this.settings = new HostSettings(this);
     this.link.connect();
   }
 
@@ -123,6 +136,7 @@ export class Host {
     const listing = first && !this.guest;
     const { joining } = this.record.value;
     this.guest = !member || !!joining;
+    noteReached();
     this.reach.value = online ? "online" : "away";
     if (!online) return;
     if (this.guest) {
@@ -133,15 +147,15 @@ export class Host {
   }
 
   private lose(why: Refusal): void {
-    this.fault.value = explain(why);
+    this.lost.value = why;
     this.reach.value = "offline";
     if (why.code === "silent") this.silences.value++;
   }
 
   // A large card on a slow link looks like a dead link. So each attempt waits longer, but only while cards are due.
-  private patience(): number {
+  private downloadTime(): number {
     const due = !this.complete.value && this.reach.value === "online";
-    return due ? (PATIENCE[Math.min(this.silences.value, PATIENCE.length - 1)] ?? 0) : 0;
+    return due ? (DOWNLOAD_TIMES[Math.min(this.silences.value, DOWNLOAD_TIMES.length - 1)] ?? 0) : 0;
   }
 
   private lapse(id: ID): void {

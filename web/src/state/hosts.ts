@@ -1,6 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import { forgetHost, loadHosts, type PairedHost } from "../core/hosts";
 import { Host } from "./host";
+import { watchNetwork } from "./network";
 
 const all = signal<Host[]>([]);
 
@@ -63,5 +64,5 @@ export function watchForWake(): void {
   };
   document.addEventListener("visibilitychange", wake);
   // On another network the old connection is dead, however lately it spoke.
-  addEventListener("online", () => all.value.forEach((host) => host.link.connect()));
+  watchNetwork(() => all.value.forEach((host) => host.link.connect()));
 }

@@ -1,10 +1,18 @@
-import { signal } from "@preact/signals";
+import { type ReadonlySignal, signal } from "@preact/signals";
 import { hex, sum, utf8 } from "../core/bytes";
+import type { PairedHost } from "../core/hosts";
+import type { Link } from "../core/link";
 import { Refusal } from "../core/refusal";
 import type { Base64, Call, Device, Edit, Reply, Settings } from "../core/wire";
-import type { Host } from "./host";
 import { Order } from "./order";
 import { assertPasskey, createPasskey } from "./passkey";
+
+/** What the settings need of their host. */
+interface SettingsHost {
+  link: Link;
+  record: ReadonlySignal<PairedHost>;
+  name: ReadonlySignal<string>;
+}
 
 /** A host's settings as this device was last told them, and the way to change them. */
 export class HostSettings {
@@ -15,7 +23,7 @@ export class HostSettings {
   private wanted = false;
   private readonly order = new Order();
 
-  constructor(private readonly host: Host) {}
+  constructor(private readonly host: SettingsHost) {}
 
   /** Fetches the settings, and keeps them fresh from now on. */
   async load(): Promise<Settings> {

@@ -1,9 +1,9 @@
-// The cards of all hosts, as the waiting screen shows them. The rules are in board.ts.
+// The cards of all hosts, as the waiting screen shows them. The rules are in layout.ts.
 import { computed, effect, signal, untracked } from "@preact/signals";
-import { arrange, missed, RECEIPT_LIFE, regroup, type Slot } from "./board";
+import { arrange, missed, RECEIPT_LIFE, regroup, type Slot } from "./layout";
 import type { LiveCard } from "./card";
 import { visible } from "./clock";
-import { guard } from "./guard";
+import { pauseTaps } from "./tap-pause";
 import { hosts } from "./hosts";
 import { route } from "./route";
 
@@ -31,7 +31,7 @@ function update(): void {
     const next = arrange(kept, open, time);
     slots.value = shown ? next : regroup(next, time);
     if (!shown) return;
-    if (moved(lastShown, slots.value)) guard();
+    if (moved(lastShown, slots.value)) pauseTaps();
     lastShown = slots.value;
     clearTimeout(timer);
     if (slots.value.some(({ card, folded }) => folded !== undefined && !missed(card) && time - folded < RECEIPT_LIFE)) {
@@ -43,7 +43,7 @@ effect(update);
 
 /** Takes a card that no longer waits off the screen at the person's wish, and with it all that were dealt with. */
 export function dismiss(card: LiveCard): void {
-  guard();
+  pauseTaps();
   cleared.value = [...cleared.value, card].filter((each) => !each.ending.value);
   slots.value = slots.value.filter((slot) => slot.card !== card && (!slot.card.ending.value || missed(slot.card)));
   update();

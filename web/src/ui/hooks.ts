@@ -1,11 +1,11 @@
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useReducer, useState } from "preact/hooks";
-import { GUARD_FOR } from "../state/guard";
+import { TAP_PAUSE } from "../state/tap-pause";
 
 /** Reports whether something that appeared at this monotonic time has been there long enough to be tapped on purpose. */
 export function useArmed(appeared?: number): boolean {
   const [, redraw] = useReducer<number, undefined>((n) => n + 1, 0);
-  const wait = appeared === undefined ? 0 : appeared + GUARD_FOR - performance.now();
+  const wait = appeared === undefined ? 0 : appeared + TAP_PAUSE - performance.now();
   useLayoutEffect(() => {
     const timer = wait > 0 ? setTimeout(() => redraw(undefined), wait) : undefined;
     return () => clearTimeout(timer);

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { back } from "../state/route";
+import { replace } from "../state/route";
 import { Icon, type IconName } from "./icon";
 
 interface ScreenProps {
@@ -20,7 +20,7 @@ export function Screen({ title, parent, children }: ScreenProps): JSX.Element {
   return (
     <main class={parent ? "screen nested" : "screen"}>
       {parent && (
-        <button class="back" onClick={() => back(parent.route)}>
+        <button class="back" onClick={() => replace(parent.route)}>
           <Icon name="back" />
           {parent.name}
         </button>

@@ -1,6 +1,7 @@
 import { type ComponentChildren, createPortal, type JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { guard } from "../state/guard";
+import { closeOnBack } from "../state/route";
+import { pauseTaps } from "../state/tap-pause";
 import { Icon } from "./icon";
 
 // Only the topmost sheet can be reached. A modal <dialog> would do the same, but it also shuts
@@ -13,18 +14,23 @@ function coverTheRest(): void {
 interface SheetProps {
   title: string;
   onClose: () => void;
+  /** Says that the sheet has a route of its own, which Back already leaves. */
+  routed?: boolean;
   children: ComponentChildren;
 }
 
-/** A panel that slides over the screen. */
-export function Sheet({ title, onClose, children }: SheetProps): JSX.Element {
+/** A panel that slides over the screen. Back closes it. */
+export function Sheet({ title, onClose, routed, children }: SheetProps): JSX.Element {
   const panel = useRef<HTMLDivElement>(null);
+  const close = useRef(onClose);
+  close.current = onClose;
+  useLayoutEffect(() => (routed ? undefined : closeOnBack(() => close.current())), []);
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     coverTheRest();
     if (!panel.current?.contains(document.activeElement)) panel.current?.focus();
     return () => {
-      guard();
+      pauseTaps();
       queueMicrotask(() => {
         coverTheRest();
         opener?.focus({ preventScroll: true });

@@ -2,7 +2,7 @@ import { createPortal, type JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { prose } from "../core/text";
 import { visible } from "../state/clock";
-import { guard } from "../state/guard";
+import { pauseTaps } from "../state/tap-pause";
 import { type Toast, toasts } from "../state/toast";
 import { Icon } from "./icon";
 
@@ -19,7 +19,7 @@ function ToastView({ toast }: { toast: Toast }): JSX.Element {
     return () => clearTimeout(timer);
   }, [toast, visible.value]);
   const dismiss = (): void => {
-    guard();
+    pauseTaps();
     remove();
   };
   return (

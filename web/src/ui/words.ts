@@ -1,7 +1,7 @@
 // How things are put into words, on cards, in history and in settings alike.
 import { line } from "../core/text";
 import type { Access, Asker, Choice, Millis, Outcome, Role } from "../core/wire";
-import { scripted } from "../state/board";
+import { scripted } from "../state/layout";
 import type { IconName } from "./icon";
 
 /** Returns "1 line" or "2,000 lines". */

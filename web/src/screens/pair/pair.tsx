@@ -71,9 +71,7 @@ async function arrive(host: Host): Promise<void> {
 function Pending({ host }: { host: Host }): JSX.Element {
   // The screen goes when the host admits this device, refuses it, or is given up.
   useEffect(() => () => void (hosts.value.includes(host) && attempt(arrive(host))), []);
-  const reach = host.reach.value;
-  const status =
-    reach === "away" ? "The host is out of reach. Still trying." : reach === "offline" ? host.fault.value : "Waiting…";
+  const status = host.outage.value?.detail ?? "Waiting…";
   return (
     <>
       {host.pending.value && (

@@ -40,7 +40,7 @@ export function Connection({ host }: { host: Host }): JSX.Element {
     <Screen title="Connection" parent={SETTINGS}>
       <Section
         title={host.name.value}
-        note={reach === "offline" ? host.fault.value : "The relay passes on sealed messages, and cannot read them."}
+        note={host.outage.value?.detail ?? "The relay passes on sealed messages, and cannot read them."}
       >
         <Row label="Status" value={REACH_WORDS[reach]} />
         <Row label="Relay" detail={relay} />

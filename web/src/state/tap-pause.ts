@@ -2,16 +2,16 @@
 import { signal } from "@preact/signals";
 
 /** How long buttons ignore taps after that: more than it takes to stop a thumb. */
-export const GUARD_FOR = 500;
+export const TAP_PAUSE = 500;
 
 /** Whether the cards' buttons ignore taps just now. */
-export const guarded = signal(false);
+export const tapsPaused = signal(false);
 
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 /** Says that cards have moved, or have been uncovered. */
-export function guard(): void {
-  guarded.value = true;
+export function pauseTaps(): void {
+  tapsPaused.value = true;
   clearTimeout(timer);
-  timer = setTimeout(() => (guarded.value = false), GUARD_FOR);
+  timer = setTimeout(() => (tapsPaused.value = false), TAP_PAUSE);
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { arrange, chatOf, RECEIPT_LIFE, regroup } from "./board";
+import { arrange, chatOf, RECEIPT_LIFE, regroup } from "./layout";
 
 const card = (key, chat = "Terminal", host = "desk") => ({
   host,
