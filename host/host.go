@@ -77,7 +77,7 @@ func withDefaults(options Options) Options {
 		name, _ := os.Hostname()
 		options.Name = strings.TrimSuffix(name, ".local")
 	}
-	options.Name = wire.Shorten(wire.Line(options.Name), wire.MaxName/2)
+	options.Name = wire.Shorten(wire.ProseLine(options.Name), wire.MaxName/2)
 	if options.Log == nil {
 		options.Log = slog.New(slog.DiscardHandler)
 	}
@@ -97,8 +97,15 @@ func (h *Host) Start(ctx context.Context, routes Routes) error {
 	if err != nil {
 		return err
 	}
+	latest, err := h.db.Search(wire.Query{Limit: wire.MaxPage}, func(e *wire.Entry) bool { return e.Event == wire.EventRequest })
+	if err != nil {
+		return err
+	}
 	var first *uplink
-	h.do(func() { first, err = h.link.connect(routes) })
+	h.do(func() {
+		h.desk.RecallMissed(latest.Entries)
+		first, err = h.link.connect(routes)
+	})
 	if err != nil {
 		return err
 	}

@@ -96,10 +96,12 @@ func (in inbox) serveCall(device *wire.Device, id wire.ID, call *wire.Call, send
 	case call.Settings:
 		in.settings.refresh(device.ID, send)
 	case call.Change != nil:
-		in.settings.change(*device, id, call.Change, in.invitations.invite, send)
+		in.settings.change(*device, id, call.Change, in.invitations.inviterFor(device.ID), send)
+	case call.Invitation:
+		send(&wire.Reply{Invited: in.invitations.latestOf(device)})
 	case call.List != nil:
 		in.link.arrived(device.ID)
-		send(&wire.Reply{List: in.desk.List(device, in.desk.IDs(), call.List.Known)})
+		send(&wire.Reply{List: in.link.wholeList(device, call.List.Known)})
 	case len(call.Cards) > 0:
 		send(&wire.Reply{List: in.desk.List(device, call.Cards, nil)})
 	case call.Extend != nil:
@@ -113,6 +115,13 @@ func (in inbox) serveCall(device *wire.Device, id wire.ID, call *wire.Call, send
 	default:
 		send(&wire.Reply{Error: wire.Errorf(wire.CodeVersion, "the host does not know this call: upgrade Assent on %s", in.Name)})
 	}
+}
+
+// wholeList returns all that waits for a device, and how those of known that have ended did so.
+func (l *relayLink) wholeList(device *wire.Device, known []wire.ID) *wire.List {
+	list := l.desk.List(device, l.desk.IDs(), known)
+	list.Embedded = l.routes.Relay == ""
+	return list
 }
 
 // history searches outside the lock, as a search may read the whole record.

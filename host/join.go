@@ -2,6 +2,7 @@ package host
 
 import (
 	"maps"
+	"reflect"
 	"time"
 
 	"assent/pairing"
@@ -30,19 +31,33 @@ type invitation struct {
 	all    *invitations
 	access wire.Access
 	made   time.Time
+	url    string
+	// maker is the device that made it, until that device makes another. It is zero for the computer.
+	maker wire.Party
 
 	claimant *pairing.Peer
 	joinID   wire.ID
 	name     string
 	// card is the request that owners are asked, while they are.
 	card *wire.ID
+	// admitted says that this invitation paired the claimant.
+	admitted bool
 	// refusal is why the claimant can no longer use it.
 	refusal *wire.Error
 }
 
 var errUsed = wire.Errorf(wire.CodeInvitation, "this invitation has been used, and works only once: make another with `assent pair`")
 
+// invite makes an invitation for a command on this computer.
 func (all *invitations) invite(access wire.Access) (*wire.Invited, error) {
+	return all.add(access, wire.Party{})
+}
+
+func (all *invitations) inviterFor(maker wire.Party) inviter {
+	return func(access wire.Access) (*wire.Invited, error) { return all.add(access, maker) }
+}
+
+func (all *invitations) add(access wire.Access, maker wire.Party) (*wire.Invited, error) {
 	access, err := session.CheckAccess(access)
 	if err != nil {
 		return nil, err
@@ -55,9 +70,30 @@ func (all *invitations) invite(access wire.Access) (*wire.Invited, error) {
 		return nil, wire.Errorf(wire.CodeTooMany, "the limit is %d invitations an hour", maxInvitations)
 	}
 	link := pairing.Invitation{App: all.link.routes.App, Relay: all.link.routes.public(), Host: all.identity.Load().ID, Secret: wire.NewID()}
+	for _, earlier := range all.bySecret {
+		if earlier.maker == maker {
+			earlier.maker = wire.Party{}
+		}
+	}
 	// The wall clock, unlike the monotonic one, goes on while the computer sleeps.
-	all.bySecret[link.Secret] = &invitation{all: all, access: access, made: time.Now().Round(0)}
-	return &wire.Invited{URL: link.URL(), ExpiresIn: int(wire.InvitationLife.Seconds())}, nil
+	v := &invitation{all: all, access: access, made: time.Now().Round(0), url: link.URL(), maker: maker}
+	all.bySecret[link.Secret] = v
+	return v.shown(wire.InvitationLife), nil
+}
+
+// latestOf returns the last invitation that an owner made, or nil if it no longer works.
+func (all *invitations) latestOf(device *wire.Device) *wire.Invited {
+	for _, v := range all.bySecret {
+		left := wire.InvitationLife - time.Since(v.made)
+		if v.maker == device.ID && device.Role == wire.Owner && v.claimant == nil && left > 0 {
+			return v.shown(left)
+		}
+	}
+	return nil
+}
+
+func (v *invitation) shown(left time.Duration) *wire.Invited {
+	return &wire.Invited{URL: v.url, Access: v.access, ExpiresIn: int(left.Seconds())}
 }
 
 func (all *invitations) takeJoin(u *uplink, e *wire.Envelope) {
@@ -71,15 +107,22 @@ func (all *invitations) takeJoin(u *uplink, e *wire.Envelope) {
 		return
 	}
 	all.do(func() {
-		err := all.join(from, e.ID, join)
-		u.reply(from, e.ID, all.standing(from.ID, err))
+		if join.Cancel {
+			u.reply(from, e.ID, all.standing(from.ID, all.withdraw(from.ID, join.Secret)))
+			return
+		}
+		reply := all.standing(from.ID, all.join(from, e.ID, join))
+		if v := all.bySecret[join.Secret]; v != nil && reply.List != nil && !v.admitted && !reflect.DeepEqual(v.access, reply.List.You.Access) {
+			reply.Offered = &v.access
+		}
+		u.reply(from, e.ID, reply)
 	})
 }
 
 // standing returns the reply to a join: admitted, refused, or waiting for an owner.
 func (all *invitations) standing(id wire.Party, refusal error) *wire.Reply {
 	if device := all.policy.Device(id); device != nil {
-		return &wire.Reply{List: all.desk.List(device, all.desk.IDs(), nil)}
+		return &wire.Reply{List: all.link.wholeList(device, nil)}
 	}
 	return &wire.Reply{Error: wire.AsError(refusal), Pending: refusal == nil}
 }
@@ -90,6 +133,7 @@ func (all *invitations) join(from *pairing.Peer, id wire.ID, join wire.Join) err
 	case all.policy.Device(from.ID) != nil:
 		if v != nil && v.claimant == nil {
 			v.claimant, v.refusal = from, errUsed
+			all.link.announce(announcement{}) // Its maker may still be showing it.
 		}
 		return nil
 	case join.Secret == wire.ID{}:
@@ -111,6 +155,32 @@ func (all *invitations) join(from *pairing.Peer, id wire.ID, join wire.Join) err
 		return v.admit()
 	}
 	return v.askOwners()
+}
+
+var errWithdrawn = wire.Errorf(wire.CodeInvitation, "pairing was cancelled on this device: make another invitation with `assent pair`")
+
+// withdraw undoes what a device has done with an invitation, and returns the refusal that it gets from now on.
+func (all *invitations) withdraw(id wire.Party, secret wire.ID) error {
+	v := all.bySecret[secret]
+	if v == nil || v.claimant == nil || v.claimant.ID != id {
+		return errWithdrawn
+	}
+	v.refusal = errWithdrawn
+	if v.card != nil {
+		all.desk.Close(*v.card, wire.Close{Outcome: wire.Withdrawn, Detail: "cancelled on the new device"})
+	}
+	if device := all.policy.Device(id); device != nil && v.admitted {
+		v.admitted = false
+		next, err := all.policy.Without(*device)
+		if err != nil {
+			return err
+		}
+		said := announcement{text: device.Name + " cancelled its pairing", by: wire.Decision{Voter: wire.Voter{ID: id}}}
+		if err := all.settings.adopt(next, said); err != nil {
+			return err
+		}
+	}
+	return errWithdrawn
 }
 
 var errReset = wire.Errorf(wire.CodeInvitation, "the host was reset before an owner confirmed this device: make another invitation with `assent pair`")
@@ -160,7 +230,7 @@ func (v *invitation) admit() error {
 		err = v.all.settings.adopt(next, announcement{text: device.Name + " was paired as " + session.Describe(v.access), by: itself})
 	}
 	if err == nil {
-		v.refusal = errUsed
+		v.admitted, v.refusal = true, errUsed
 	}
 	return err
 }

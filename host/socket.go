@@ -158,7 +158,7 @@ func readLine(lines *bufio.Reader) (line wire.SourceLine, err error) {
 func (k *socket) forget(s *source) {
 	delete(k.sources, s)
 	k.desk.Abandon(slices.Collect(maps.Values(s.open)))
-	k.desk.ForgetExpired(func(of session.Source) bool {
+	k.desk.ForgetSources(func(of session.Source) bool {
 		a, ok := of.(asking)
 		return ok && a.source == s
 	})

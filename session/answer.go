@@ -108,7 +108,7 @@ func (r *request) second(late wire.Decision) error {
 			return nil
 		}
 	}
-	return wire.Errorf(wire.CodeTaken, "%s answered first", r.handed.Name)
+	return wire.Errorf(wire.CodeTaken, "%s answered first.", r.handed.Name)
 }
 
 // handover returns what the source gets for vote.

@@ -47,14 +47,20 @@ func (d *Desk) plainBanner(r *request, title string) wire.Banner {
 	if r.Room != "" {
 		place += " · " + r.Room
 	}
-	banner := NewBanner(title, place, r.summary.Text)
+	text := r.summary.Text
+	if r.Kind.Runs() {
+		text = wire.Visible(wire.Shorten(text, bannerText))
+	}
+	banner := NewBanner(title, place, text)
 	banner.Key, banner.Kind = r.Key, r.Kind
 	return banner
 }
 
-// NewBanner makes masked texts fit for a notification: visible, on one line each, and short enough to push.
+// NewBanner makes masked texts fit for a notification: shown as prose, on one line each, and short enough to push.
 func NewBanner(title, place, text string) wire.Banner {
-	fit := func(text string, size int) string { return wire.Shorten(wire.Line(wire.Shorten(text, size)), size) }
+	fit := func(text string, size int) string {
+		return wire.Shorten(wire.ProseLine(wire.Shorten(text, size)), size)
+	}
 	return wire.Banner{Key: wire.NewID(), Title: fit(title, bannerName), Place: fit(place, bannerName), Text: fit(text, bannerText)}
 }
 

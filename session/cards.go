@@ -95,7 +95,7 @@ func (d *Desk) card(r *request, device *wire.Device) wire.Card {
 
 // List returns the cards of ids that device may see, and how those of known that have ended did so.
 func (d *Desk) List(device *wire.Device, ids, known []wire.ID) *wire.List {
-	list := &wire.List{Host: d.host, You: Public(*device), Cards: []wire.Card{}}
+	list := &wire.List{Host: d.host, You: Public(*device), Cards: []wire.Card{}, Missed: d.missed.shownTo(device, d.now())}
 	size := 0
 	for _, id := range ids[:min(len(ids), wire.MaxOpen)] {
 		r := d.byID[id]

@@ -59,7 +59,7 @@ type Desk struct {
 	open      []*request // oldest first
 	byID      map[wire.ID]*request
 	openBytes int
-	expired   []*request // those that may be asked again, oldest first
+	missed    missedRequests
 	rev       int64
 }
 
@@ -207,8 +207,10 @@ func (d *Desk) end(endings ...ending) {
 			d.audience.End(device, result, d.lastBanner(e.request, result))
 		}
 		e.source.Tell(wire.HostLine{Ended: &result})
+		var repeater Source
 		if e.outcome == wire.Expired && e.Repeatable {
-			d.rememberExpired(e.request)
+			repeater = e.source
 		}
+		d.missed.add(&entries[i], repeater)
 	}
 }

@@ -48,7 +48,7 @@ func (p *Policy) MayJoin(access wire.Access) error {
 
 // FreeName returns name on one line, with a number added if a device other than id has it.
 func (p *Policy) FreeName(name string, id wire.Party) string {
-	name = wire.Shorten(wire.Line(strings.Join(strings.Fields(name), " ")), wire.MaxName/2)
+	name = wire.Shorten(wire.ProseLine(strings.Join(strings.Fields(name), " ")), wire.MaxName/2)
 	if name == "" {
 		name = "Phone"
 	}
@@ -97,7 +97,7 @@ func (p Policy) Without(device wire.Device) (Policy, error) {
 // keepsOwner refuses a change to the named device after which nobody could change anything.
 func (p *Policy) keepsOwner(name string) error {
 	if p.count(func(d *wire.Device) bool { return d.Role == wire.Owner }) == 0 {
-		return wire.Errorf(wire.CodeNotAllowed, "%s is the last owner, and stays one: pair another owner first, or after a lost phone run `assent reset`", name)
+		return wire.Errorf(wire.CodeNotAllowed, "%s is the last owner, and stays one: pair another owner first, or after a lost phone run `assent reset`.", name)
 	}
 	return nil
 }

@@ -15,6 +15,8 @@ type Call struct {
 	Extend *ID `json:"extend,omitempty"`
 	// Again tells the source of a Repeatable request that expired to ask again.
 	Again *ID `json:"again,omitempty"`
+	// Invitation gets Reply.Invited, if the last invitation that this device made still works.
+	Invitation bool `json:"invitation,omitempty"`
 	// Test gets Reply.Banner, sealed under this call's id, for Control.Test.
 	Test bool `json:"test,omitempty"`
 }
@@ -29,6 +31,8 @@ type Reply struct {
 	Error *Error `json:"error,omitempty"`
 	// Pending says that an owner is being asked about this join.
 	Pending bool `json:"pending,omitempty"`
+	// Offered is the access in an invitation that a paired device has used, if its own differs. Its own stays.
+	Offered *Access `json:"offered,omitempty"`
 	// Counted says that this answer counts towards a quorum that is not yet met.
 	Counted  bool      `json:"counted,omitempty"`
 	List     *List     `json:"list,omitempty"`
@@ -43,6 +47,8 @@ type List struct {
 	// Host is the host's name, and You the device as the host knows it.
 	Host string `json:"host"`
 	You  Device `json:"you"`
+	// Embedded says that the relay runs inside the host, so that neither answers without the other.
+	Embedded bool `json:"embedded,omitempty"`
 	// Rev is as in Card. A card with a lower Rev that a whole list leaves out is gone.
 	Rev int64 `json:"rev"`
 	// Cards are oldest first. Rest names those that did not fit in one envelope, for Call.Cards.
@@ -50,6 +56,8 @@ type List struct {
 	Rest  []ID   `json:"rest,omitempty"`
 	// Results are the outcomes of Known requests. One that the host lost in a restart has none.
 	Results []Result `json:"results,omitempty"`
+	// Missed are the latest requests that ended with no confirmed answer, newest first.
+	Missed []Missed `json:"missed,omitempty"`
 }
 
 // Notice is news from a host. A device that gets one lists again, and reloads settings that it shows.

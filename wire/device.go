@@ -66,11 +66,15 @@ type Passkey struct {
 type Join struct {
 	Secret ID     `json:"secret,omitzero"`
 	Name   string `json:"name,omitempty"`
+	// Cancel takes the request back, also if an owner has just let the device in. The reply is an Error, unless the device stays paired.
+	Cancel bool `json:"cancel,omitempty"`
 }
 
-// Invited is a new invitation.
+// Invited is an invitation that still works.
 type Invited struct {
 	URL string `json:"url"`
+	// Access is what the new device gets.
+	Access Access `json:"access"`
 	// ExpiresIn is in seconds.
 	ExpiresIn int `json:"expires_in"`
 }

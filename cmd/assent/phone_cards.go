@@ -72,13 +72,17 @@ func listCard(host string, card client.Card) listedCard {
 // print shows the whole text. A bar before each of its lines keeps it from passing for another card.
 func (c listedCard) print() {
 	place := strings.TrimSuffix(c.Host+" · "+c.Room, " · ")
-	fmt.Println(wire.Line(fmt.Sprintf("%s  %s from %s on %s, %s left", c.ID, c.Kind, c.Bot, place, time.Duration(c.ExpiresIn)*time.Second)))
+	fmt.Println(wire.ProseLine(fmt.Sprintf("%s  %s from %s on %s, %s left", c.ID, c.Kind, c.Bot, place, time.Duration(c.ExpiresIn)*time.Second)))
 	texts := []wire.Question{{Text: cmp.Or(c.Text, "(the command is unknown)"), Choices: c.Choices}}
 	if len(c.Questions) > 0 {
 		texts = c.Questions
 	}
+	show := wire.Prose
+	if c.Kind.Runs() {
+		show = wire.Visible
+	}
 	for _, q := range texts {
-		fmt.Println("  │ " + strings.ReplaceAll(wire.Visible(q.Text), "\n", "\n  │ "))
+		fmt.Println("  │ " + strings.ReplaceAll(show(q.Text), "\n", "\n  │ "))
 		note("Choices: ", strings.Join(q.Choices, ", "))
 	}
 	for _, field := range c.Fields {
@@ -86,7 +90,7 @@ func (c listedCard) print() {
 	}
 	note("", c.Problem)
 	note("Runs on ", c.Machine)
-	note("In ", c.Dir)
+	note("In ", wire.Visible(c.Dir))
 	note("Risk: ", strings.TrimSuffix(string(c.Risk)+". "+strings.Join(c.Reasons, " "), ". "))
 	note("", c.Fate)
 	note("", c.OnComputer)
@@ -97,7 +101,7 @@ func (c listedCard) print() {
 
 func note(label, text string) {
 	if text != "" {
-		fmt.Println("  " + label + wire.Line(text))
+		fmt.Println("  " + label + wire.ProseLine(text))
 	}
 }
 
@@ -159,9 +163,9 @@ func printEvent(host string, event client.Event, asJSON bool) {
 	case event.Result != nil && asJSON:
 		_ = printJSON(os.Stdout, event.Result)
 	case event.Result != nil:
-		fmt.Printf("%s  %s\n", event.Result.ID, wire.Line(event.Result.Sentence()))
+		fmt.Printf("%s  %s\n", event.Result.ID, wire.ProseLine(event.Result.Sentence()))
 	case event.Notice != nil && event.Notice.Text != "":
-		fmt.Fprintln(os.Stderr, wire.Line(host+": "+event.Notice.Text))
+		fmt.Fprintln(os.Stderr, wire.ProseLine(host+": "+event.Notice.Text))
 	case event.Online != nil:
 		fmt.Fprintln(os.Stderr, wire.Line(host)+either(*event.Online, " is connected", " is out of reach"))
 	}

@@ -28,6 +28,8 @@ export const MAX_FRAME = 8388608;
 /** MaxHello bounds what an unknown party may send before it is admitted, and a guest after. */
 export const MAX_HELLO = 4096;
 
+export const MAX_MISSED = 100;
+
 /** MaxName bounds the name of a device, a bot, a room or a secret, in bytes. */
 export const MAX_NAME = 128;
 
@@ -51,6 +53,8 @@ export const MAX_VALUE = 32768;
 
 /** MaxWait is the longest that a request waits. */
 export const MAX_WAIT = 86400000;
+
+export const MISSED_LIFE = 604800000;
 
 /** PingEvery is how often a client pings: under the 30 s at which proxies close idle connections. */
 export const PING_EVERY = 20000;

@@ -91,6 +91,7 @@ export interface Call {
   change?: Change;
   extend?: ID;
   again?: ID;
+  invitation?: boolean;
   test?: boolean;
 }
 
@@ -266,9 +267,10 @@ export interface Hello {
 /** ID names a request or a call: 128 random bits. */
 export type ID = string;
 
-/** Invited is a new invitation. */
+/** Invited is an invitation that still works. */
 export interface Invited {
   url: string;
+  access: Access;
   expires_in: number;
 }
 
@@ -276,6 +278,7 @@ export interface Invited {
 export interface Join {
   secret?: ID;
   name?: string;
+  cancel?: boolean;
 }
 
 /** Keys is a party's public keys: the one that seals to it, then the one that verifies it. */
@@ -288,10 +291,12 @@ export type Kind = "approval" | "device" | "mcp" | "question" | "secret" | "sudo
 export interface List {
   host: string;
   you: Device;
+  embedded?: boolean;
   rev: number;
   cards: Card[] | null;
   rest?: ID[];
   results?: Result[];
+  missed?: Missed[];
 }
 
 /** ListCall names the requests that a device believes open, to learn how those that are not ended. */
@@ -301,6 +306,16 @@ export interface ListCall {
 
 /** Millis is a duration in milliseconds. */
 export type Millis = number;
+
+/** Missed is a request that expired, or whose answer was never confirmed. */
+export interface Missed extends Asker {
+  id: ID;
+  at: string;
+  kind: Kind;
+  text: string;
+  outcome: Outcome;
+  again?: boolean;
+}
 
 /** Mode is how often Hermes asks. */
 export type Mode = "manual" | "off" | "smart";
@@ -410,6 +425,7 @@ export interface Refusal extends Fault {
 export interface Reply {
   error?: Fault;
   pending?: boolean;
+  offered?: Access;
   counted?: boolean;
   list?: List;
   page?: Page;
