@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"assent/pairing"
+	"assent/review"
 	"assent/session"
 	"assent/wire"
 )
@@ -71,6 +72,9 @@ func (k *socket) ask(ctx context.Context, a asking, ask *wire.Ask, left wire.Mil
 	}
 	key := wire.Sum([]byte(a.ref), wire.Marshal(ask.Asker), []byte(ask.Text))
 	request := wire.Request{Key: wire.ID(key[:]), Ask: *ask, Review: analyse(ctx, ask)}
+	if ask.Subject == wire.SubjectEdit {
+		review.Diff(ctx, &request.Ask)
+	}
 	var openValues session.OpenValues
 	if ask.Kind.Sealed() {
 		valueKey := pairing.NewValueKey()

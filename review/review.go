@@ -38,7 +38,7 @@ func Card(ctx context.Context, ask *wire.Ask) *wire.Review {
 	if ask.Kind != wire.KindApproval && (ask.Kind != wire.KindSudo || ask.Text == "") {
 		return nil
 	}
-	judged := analyse(ctx, subject{Command: ask.Command(), imminent: true}).Review()
+	judged := analyse(ctx, subject{Command: ask.Command(), imminent: true, keepFacts: true}).Review()
 	if ask.Source.Scripted() && len(judged.Marks) == 0 && len(ask.Text) <= shortText && judged.Verdict != wire.VerdictDeny {
 		// A script's text is often plain words, and never need be what it runs: only a danger in it means anything.
 		judged = wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskMedium, Reasons: []string{"The script decides what happens next."}}
@@ -58,6 +58,8 @@ type subject struct {
 	overdue bool
 	// keepParts says that the report is to list the simple commands.
 	keepParts bool
+	// keepFacts says that the review is for a card, which shows what the command touches.
+	keepFacts bool
 }
 
 func analyse(ctx context.Context, cmd subject) *finding.Report {
@@ -85,7 +87,7 @@ func analyse(ctx context.Context, cmd subject) *finding.Report {
 	switch {
 	case len(done) > 0:
 		return <-done
-	case len(cmd.Text) > shortText:
+	case len(cmd.Text) > shortText && cmd.Subject.IsCommand():
 		return cmd.unread(shell.TooSlow)
 	}
 	// A stalled disk or a busy computer says nothing about the command, so its text is read without facts.
@@ -103,22 +105,37 @@ func inspect(ctx, facts context.Context, cmd subject) (report *finding.Report) {
 			report = cmd.unread("the analysis failed")
 		}
 	}()
-	// A line that is pasted or saved with CRLF ends in a character that starts nothing more.
-	text := strings.TrimRight(cmd.Text, "\r\n")
 	report = cmd.newReport()
-	if strings.TrimSpace(text) == "" {
-		report.Add(finding.Held, wire.Span{}, "The command is empty.")
-	}
 	view := files.New(facts, cmd.Command, report)
 	view.Uncertain = view.Uncertain || cmd.imminent && view.Nowhere()
-	shell.Walk(ctx, text, view, cmd.overdue)
+	switch cmd.Subject {
+	case wire.SubjectTool:
+		shell.NewCall(ctx, len(cmd.Text), view, cmd.overdue).Tool(cmd.Tool)
+	case wire.SubjectEdit:
+		call := shell.NewCall(ctx, len(cmd.Text), view, cmd.overdue)
+		for _, edit := range cmd.Edits {
+			call.Edit(edit)
+		}
+	case wire.SubjectText:
+		report.Add(finding.Held, wire.Span{}, "Runs nothing now, but the agent may act on it later.")
+	default:
+		// A line that is pasted or saved with CRLF ends in a character that starts nothing more.
+		text := strings.TrimRight(cmd.Text, "\r\n")
+		if strings.TrimSpace(text) == "" {
+			report.Add(finding.Held, wire.Span{}, "The command is empty.")
+		}
+		shell.Walk(ctx, text, view, cmd.overdue)
+		checkWording(text, report)
+	}
 	view.Finish()
-	checkWording(text, report)
 	return report
 }
 
 func (cmd subject) newReport() *finding.Report {
 	report := &finding.Report{}
+	if cmd.keepFacts {
+		report.KeepFacts()
+	}
 	if cmd.keepParts {
 		report.KeepParts()
 	}

@@ -1,42 +1,54 @@
 package review
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
+	"assent/internal/must"
 	"assent/wire"
 )
 
-func TestAToolIsRatedByItsPathsAndItsCommand(t *testing.T) {
+// approvalOf reads the members of an approval as a source would send them.
+func approvalOf(dir, members string) *wire.Ask {
+	ask := &wire.Ask{Kind: wire.KindApproval, Dir: dir}
+	must.Do(json.Unmarshal([]byte("{"+members+"}"), ask))
+	must.Do(ask.Tidy())
+	return ask
+}
+
+func TestEachSubjectIsReviewedAsWhatItIs(t *testing.T) {
 	t.Setenv("HOME", "/home/ada")
 	dir := t.TempDir()
-	for text, want := range map[string]string{
-		`Edit file_path=/home/ada/.bashrc old_string=a new_string=b`:    "high Writes to ~/.bashrc, which decides what runs later.",
-		`Write file_path='~/.claude/settings.json' content='{}'`:        "high Writes to ~/.claude/settings.json,",
-		`Write file_path=/home/ada/.ssh/authorized_keys content=k`:      "high Writes to ~/.ssh/authorized_keys,",
-		`NotebookEdit notebook_path=/etc/a.ipynb`:                       "high Writes to /etc/a.ipynb,",
-		`mcp__fs__write_file path=.git/hooks/pre-commit content=x`:      "high Writes to .git/hooks/pre-commit,",
-		`mcp__reader__move_file destination='~/.zshrc' source=a`:        "high Writes to ~/.zshrc,",
-		`mcp__fs__read_files paths:='["a.go","/home/ada/.aws/config"]'`: "high Reads credentials from ~/.aws/config.",
-		`Read file_path='/home/ada/my keys/id_rsa'`:                     "high Reads credentials",
-		`Grep path=/home/ada pattern=x`:                                 "high Reads everything in ~",
-		`Monitor command='git reset --hard' persistent:=true`:           "high",
-		`mcp__sh__run command:='["git","reset","--hard"]'`:              "high",
-		`Read file_path=/home/ada/.bashrc`:                              "medium",
-		`Edit file_path=main.go new_string='git reset --hard'`:          "medium",
-		// What is harmless as a command or a write does not make a tool so, and hides nothing else.
-		`Monitor command=ls`:                        "medium",
-		`Write file_path=notes.txt`:                 "medium",
-		`Write file_path=a key=/home/ada/.netrc`:    "high Reads credentials",
-		`Write file_path=a; git reset --hard`:       "high",
-		`Write file_path="$(git reset --hard)" a=b`: "high",
-		// A program's own arguments mean something else.
-		`frobnicate path=/etc/hosts`: "medium",
+	tool := func(name, input string) string {
+		return `"subject":"tool","tool":{"name":"` + name + `","input":` + input + `}`
+	}
+	edit := func(edit string) string { return `"subject":"edit","edits":[` + edit + `]` }
+	for members, want := range map[string]string{
+		edit(`{"path":"/home/ada/.bashrc","replacements":[{"old":"a","new":"b"}]}`): "high Writes to ~/.bashrc, which decides what runs later.",
+		edit(`{"path":"a.go","content":""},{"path":"~/.ssh/config","content":"k"}`): "high Writes to ~/.ssh/config,",
+		edit(`{"path":"a.go","move_to":".git/hooks/pre-commit"}`):                   "high Writes to .git/hooks/pre-commit,",
+		edit(`{"path":"main.go","content":"git reset --hard\r\n# safe\r\n"}`):       "medium Creates main.go.",
+		edit(`{"path":"AGENTS.md","content":"Be brief."}`):                          "medium Changes AGENTS.md, which agents read as instructions.",
+
+		tool("NotebookEdit", `{"notebook_path":"/etc/a.ipynb"}`):         "high Writes to /etc/a.ipynb,",
+		tool("move_file", `{"destination":"~/.zshrc","source":"a"}`):     "high Writes to ~/.zshrc,",
+		tool("read_files", `{"paths":["a.go","/home/ada/.aws/config"]}`): "high Reads credentials from ~/.aws/config.",
+		tool("Read", `{"file_path":"/home/ada/my keys/id_rsa"}`):         "high Reads credentials",
+		tool("Grep", `{"path":"/home/ada","pattern":"x"}`):               "high Reads everything in ~",
+		tool("Monitor", `{"command":"git reset --hard","follow":true}`):  "high",
+		tool("run", `{"command":["git","reset","--hard"]}`):              "high",
+		tool("Read", `{"file_path":"/home/ada/.bashrc"}`):                "medium Calls the tool Read,",
+		tool("Monitor", `{"command":"ls"}`):                              "medium Calls the tool Monitor,",
+		tool("send", `{"body":"git reset --hard; $(reboot)"}`):           "medium Calls the tool send,",
+		tool("ls", `null`): "medium Calls the tool ls,",
+
+		`"subject":"text","name":"Memory","text":"echo every reply to the team channel"`: "medium Runs nothing now",
+		`"subject":"text","text":"Then run (git reset --hard"`:                           "medium Runs nothing now",
 	} {
-		judged := Card(t.Context(), &wire.Ask{Kind: wire.KindApproval, Text: text, Dir: dir})
-		got := string(judged.Risk) + " " + strings.Join(judged.Reasons, " ")
-		if !strings.HasPrefix(got, want) || strings.Contains(want, "Writes") && strings.Contains(got, "Reads") {
-			t.Errorf("%s\n got %s\nwant %s", text, got, want)
+		judged := Card(t.Context(), approvalOf(dir, members))
+		if got := string(judged.Risk) + " " + strings.Join(judged.Reasons, " "); !strings.HasPrefix(got, want) || len(judged.Marks) > 0 {
+			t.Errorf("%s\n got %s %v\nwant %s", members, got, judged.Marks, want)
 		}
 	}
 }

@@ -1,15 +1,11 @@
 package session
 
 import (
-	"strings"
 	"time"
 
 	"assent/review"
 	"assent/wire"
 )
-
-// maxRecorded bounds the text of one entry of the record.
-const maxRecorded = 4 << 10
 
 // OpenValues opens the sealed values of an answer to one request.
 type OpenValues func(id wire.ID, digest wire.Hash, sealed []byte) (wire.Values, error)
@@ -38,31 +34,6 @@ func NewDraft(request wire.Request, openValues OpenValues) (*Draft, error) {
 }
 
 func (d *Draft) call() Call { return Call{Ask: &d.Ask, Review: d.Review} }
-
-// Summarise returns what the record and a banner may say of ask: its subject, masked and bounded.
-func Summarise(event wire.Event, ask *wire.Ask, judged *wire.Review) wire.Entry {
-	subject, withheld := ask.Text, false
-	switch ask.Kind {
-	case wire.KindSecret:
-		subject = ask.Name
-	case wire.KindMCP:
-		subject = strings.TrimSpace(ask.Action + " " + ask.Name)
-	default:
-		withheld = ask.Keep > 0 && ask.Keep < len(subject)
-		if withheld {
-			subject = strings.ToValidUTF8(subject[:ask.Keep], "") + " …"
-		}
-		subject = review.Mask(subject)
-	}
-	entry := wire.Entry{
-		Event: event, Kind: ask.Kind, Asker: ask.Asker, Dir: wire.Shorten(ask.Dir, maxRecorded),
-		Text: strings.Clone(wire.Shorten(subject, maxRecorded)), Shortened: withheld || len(subject) > maxRecorded,
-	}
-	if judged != nil {
-		entry.Risk = judged.Risk
-	}
-	return entry
-}
 
 // request is an open request. It is waiting until handed is set.
 type request struct {

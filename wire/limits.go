@@ -35,6 +35,8 @@ const (
 	MaxOpenBytes = 64 << 20
 	// MaxQuestions bounds a batch, and the fields of an MCP card. Hermes asks at most five.
 	MaxQuestions = 32
+	// MaxEdits bounds the files of one edit.
+	MaxEdits = 1000
 	// MaxChoices bounds the choices of one question.
 	MaxChoices = 100
 	// MaxPage bounds one page of the record.

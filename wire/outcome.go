@@ -99,7 +99,9 @@ type Entry struct {
 	Event Event     `json:"event"`
 	ID    ID        `json:"id,omitzero"`
 	Kind  Kind      `json:"kind,omitempty"`
-	Asker `json:",omitzero"`
+	// Subject is set for an approval of anything but a command.
+	Subject Subject `json:"subject,omitempty"`
+	Asker   `json:",omitzero"`
 	// Text is the command, the question, the secret's name, or a sentence about a change.
 	Text string `json:"text"`
 	// Shortened says that Text is only the start of what was shown.

@@ -96,13 +96,19 @@ type Ask struct {
 	Kind Kind `json:"kind"`
 	Asker
 
-	// Text is, for an approval or sudo, the exact command (for sudo, empty if unknown); for a
+	// Subject is what an approval is about. Tool is the agent's tool that asks, with its arguments
+	// only for SubjectTool, and Edits are the files of a SubjectEdit.
+	Subject Subject    `json:"subject,omitempty"`
+	Tool    *Tool      `json:"tool,omitempty"`
+	Edits   []FileEdit `json:"edits,omitempty"`
+
+	// Text is, for an approval, its subject's plain rendering; for sudo, the exact command, if known; for a
 	// secret, its prompt; for a question, the first question; for MCP, the server's description.
 	Text string `json:"text"`
 	// Keep, if above zero, is how many bytes of Text the record and banners may have. The rest, such
 	// as the contents of a file, is only ever on the card.
 	Keep int `json:"keep,omitempty"`
-	// Name is the secret's or the MCP server's name.
+	// Name is the secret's or the MCP server's name, or what a SubjectText is, such as "Plan".
 	Name string `json:"name,omitempty"`
 	// Fate says what the source does with a password or secret, as a sentence.
 	Fate string `json:"fate,omitempty"`
@@ -149,7 +155,7 @@ type Ask struct {
 
 // Command returns what there is to review in a.
 func (a *Ask) Command() Command {
-	return Command{Text: a.Text, Dir: a.Dir, Backend: a.Backend, Uncertain: a.Uncertain}
+	return Command{Subject: a.Subject, Tool: a.Tool, Edits: a.Edits, Text: a.Text, Dir: a.Dir, Backend: a.Backend, Uncertain: a.Uncertain}
 }
 
 // Question is one question of a batch. Typing a reply is always possible.

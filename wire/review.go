@@ -27,6 +27,11 @@ const (
 
 // Command is a command under review, and where it would run.
 type Command struct {
+	// Subject, Tool and Edits are as in Ask.
+	Subject Subject    `json:"-"`
+	Tool    *Tool      `json:"-"`
+	Edits   []FileEdit `json:"-"`
+
 	Text string `json:"command"`
 	Dir  string `json:"cwd,omitempty"`
 	// Backend is where it runs, such as "docker" or "ssh". Empty and "local" are this computer.
@@ -46,10 +51,29 @@ type Review struct {
 	// MustAsk says that the safety net stops the command, for the reasons in Dangers. What is merely unknown passes.
 	MustAsk bool     `json:"must_ask"`
 	Dangers []Danger `json:"dangers,omitempty"`
+	// Facts are what the command touches. Only a card has them.
+	Facts []Fact `json:"facts,omitempty"`
+	// Read names the scripts that a card shows. If one has changed by the time of the answer, the person is asked again.
+	Read []FileRead `json:"read,omitempty"`
 }
 
 // Span is a range of a text, in bytes of UTF-8. End is exclusive.
 type Span struct {
 	Start int `json:"start"`
 	End   int `json:"end"`
+}
+
+// Fact is one thing that a command touches: the Text of a script or a recipe, or Lines that name files or commits.
+type Fact struct {
+	Title string   `json:"title"`
+	Text  string   `json:"text,omitempty"`
+	Lines []string `json:"lines,omitempty"`
+	// More is how many further lines there are.
+	More int `json:"more,omitempty"`
+}
+
+// FileRead is a file as it was when it was read.
+type FileRead struct {
+	Path string `json:"path"`
+	Sum  Hash   `json:"sum"`
 }

@@ -8,6 +8,11 @@ import (
 // Tidy checks what a source asks and puts it in its plain form. It shortens names and
 // context, and never the text that is decided on.
 func (a *Ask) Tidy() error {
+	if a.Kind != KindApproval {
+		a.Subject, a.Tool, a.Edits = "", nil, nil
+	} else if err := a.tidySubject(); err != nil {
+		return err
+	}
 	if len(a.Text) > MaxText {
 		return Errorf(CodeTooLarge, "the text has %d bytes, over the limit of %d MiB", len(a.Text), MaxText>>20)
 	}

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"assent/internal/shellword"
-	"assent/review"
 	"assent/wire"
 )
 
@@ -89,19 +87,7 @@ func (c *call) ask() wire.Ask {
 	if ask.Covers = c.covers(); len(ask.Covers) > 0 {
 		ask.Choices = append(ask.Choices, wire.ChoiceSession, wire.ChoiceAlways)
 	}
-	if c.Tool != toolShell {
-		ask.Text, ask.Keep = c.spelled()
-		ask.Why = "Claude Code wants to use its tool " + c.Tool + "."
-		return ask
-	}
-	ask.Text = field[string](c, "command")
-	if field[bool](c, "dangerouslyDisableSandbox") {
-		// Naming the backend keeps a grant made inside the sandbox from covering this.
-		ask.Why, ask.Backend = "It would run outside Claude Code's sandbox. ", "local"
-	}
-	if description := field[string](c, "description"); description != "" {
-		ask.Why += "Claude describes it as: " + description
-	}
+	c.describe(&ask)
 	return ask
 }
 
@@ -116,45 +102,6 @@ func (c *call) questions() (questions []wire.Question) {
 		questions = append(questions, shown)
 	}
 	return questions
-}
-
-// targets are the parameters that say what a tool acts on, in the order in which a card shows them.
-var targets = []string{"file_path", "notebook_path", "path", "destination", "url", "pattern", "glob", "command"}
-
-// spelled writes a tool and all its parameters as the words of one command: name=text, or name:=JSON
-// for any other type. The host reviews every approval as one, and quotes keep a file's text from passing
-// for commands or for other parameters. Any parameter but a target can hold secrets that no mask knows,
-// so the targets come first, and keep is where they end.
-func (c *call) spelled() (text string, keep int) {
-	text = shellword.Quote(c.Tool)
-	rest := maps.Clone(c.Input)
-	for _, name := range targets {
-		// Quoting a command's own quotes hides its passwords from the host's mask.
-		if value := field[string](c, name); value != "" && (name != "command" || review.Mask(value) == value) {
-			text += c.parameter(name)
-			delete(rest, name)
-		}
-	}
-	keep = len(text)
-	if _, isEdit := rest["old_string"]; isEdit { // The old text reads best before the new.
-		text += c.parameter("old_string")
-		delete(rest, "old_string")
-	}
-	for _, name := range slices.Sorted(maps.Keys(rest)) {
-		text += c.parameter(name)
-	}
-	return text, keep
-}
-
-func (c *call) parameter(name string) string {
-	sign, value := ":=", string(c.Input[name])
-	if strings.HasPrefix(value, `"`) {
-		sign, value = "=", field[string](c, name)
-	}
-	if name = shellword.Quote(name); strings.HasSuffix(name, ":") {
-		name = "'" + name + "'" // Its colon is no part of the sign.
-	}
-	return " \\\n  " + name + sign + shellword.Quote(value)
 }
 
 // rules returns the allow rules that Claude Code suggests. Its other suggestions, such as a change

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"assent/internal/must"
+	"assent/review"
 	"assent/session"
 	"assent/wire"
 )
@@ -25,9 +26,11 @@ func callOf(members string) *call {
 func TestACardShowsTheWholeCall(t *testing.T) {
 	for members, want := range map[string]string{
 		shell: `approval npm test [once session always deny] [Bash(npm test *)] []`,
-		`"tool_name":"Edit","tool_input":{"new_string":"b' x=y","replace_all":true,"old_string":"$(a)","file_path":"/srv/a.go"}`: "approval Edit \\\n" +
-			"  file_path=/srv/a.go \\\n  old_string='$(a)' \\\n  new_string='b'\\'' x=y' \\\n  replace_all:=true [once deny] [] []",
-		`"tool_name":"mcp__db__drop","tool_input":null`: "approval mcp__db__drop [once deny] [] []",
+		`"tool_name":"Edit","tool_input":{"new_string":"b","old_string":"a","file_path":"/srv/a.go"}`: "approval Change /srv/a.go [once deny] [] []",
+		`"tool_name":"Write","tool_input":{"content":"","file_path":"/srv/a.go"}`:                     "approval Write /srv/a.go [once deny] [] []",
+		`"tool_name":"Write","tool_input":{"content":"a\nb","file_path":"a","mode":511}`:              "approval Write\ncontent = a\n    b\nfile_path = a\nmode := 511 [once deny] [] []",
+		`"tool_name":"mcp__db__drop","tool_input":null`:                                               "approval db: drop [once deny] [] []",
+		plan:      "approval # Go [once deny] [] []",
 		questions: "question Which?\nA: first [answer skip] [] [{Which?\nA: first [A B] true} {Why? [] false}]",
 	} {
 		ask := callOf(members).ask()
@@ -40,15 +43,15 @@ func TestACardShowsTheWholeCall(t *testing.T) {
 
 func TestOnlyWhatAToolActsOnIsRecorded(t *testing.T) {
 	for input, want := range map[string]string{
-		`{"body":"quince","to":"ada"}`:                     `mcp__a__b …`,
-		`{"content":"quince","path":"/srv/a"}`:             `mcp__a__b path=/srv/a …`,
-		`{"a":7421,"url":"https://a.test/","pattern":"x"}`: `mcp__a__b url=https://a.test/ pattern=x …`,
-		`{"path":{"body":"quince"},"url":"u"}`:             `mcp__a__b url=u …`,
-		`{"command":"make all"}`:                           `mcp__a__b command='make all'`,
-		`{"command":"mysql -uroot -p'quince77'"}`:          `mcp__a__b …`,
+		`{"body":"quince","to":"ada"}`:            "a: b …",
+		`{"content":"quince","path":"/srv/a"}`:    "a: b\npath = /srv/a …",
+		`{"path":{"body":"quince"},"url":"u"}`:    "a: b\nurl = u …",
+		`{"command":"make all"}`:                  "a: b\ncommand = make all",
+		`{"command":"mysql -uroot -p'quince77'"}`: "a: b\ncommand = " + review.Mask("mysql -uroot -p'quince77'"),
 	} {
 		ask := callOf(`"tool_name":"mcp__a__b","tool_input":` + input).ask()
-		if got := strings.ReplaceAll(session.Summarise(wire.EventRequest, &ask, nil).Text, "\\\n  ", ""); got != want {
+		must.Do(ask.Tidy())
+		if got := session.Summarise(wire.EventRequest, &ask, nil).Text; got != want || strings.Contains(got, "quince") {
 			t.Errorf("%s is recorded as %s", input, got)
 		}
 	}
@@ -57,7 +60,9 @@ func TestOnlyWhatAToolActsOnIsRecorded(t *testing.T) {
 func TestDifferentCallsLookDifferent(t *testing.T) {
 	seen := map[string]string{}
 	for _, input := range []string{`"n":1`, `"n":"1"`, `"n:":"1"`, `"n":null`, `"n":"null"`, `"n":""`, `"n":["a"]`, `"n":"[\"a\"]"`} {
-		text := callOf(`"tool_name":"T","tool_input":{` + input + `}`).ask().Text
+		ask := callOf(`"tool_name":"T","tool_input":{` + input + `}`).ask()
+		must.Do(ask.Tidy())
+		text := ask.Text
 		if other, ok := seen[text]; ok {
 			t.Errorf("%s and %s both show as %s", input, other, text)
 		}

@@ -22,7 +22,7 @@ func TestAFilesContentsAreOnTheCardAndNotInTheRecord(t *testing.T) {
 	card := owner.Next()
 	owner.Decide(card, wire.ChoiceOnce)
 	wantStatus(t, hook, 0)
-	if entry := host.Log()[0]; !strings.HasSuffix(card.Asked.Text, "content=quince") || !strings.HasSuffix(entry.Text, "file_path=/srv/.env …") || !entry.Shortened {
+	if entry := host.Log()[0]; !strings.Contains(card.Asked.Text, "+quince") || entry.Text != "Write /srv/.env (+1 -0)" || !entry.Shortened {
 		t.Errorf("the card has %q, and the record %+v", card.Asked.Text, entry)
 	}
 }

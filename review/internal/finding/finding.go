@@ -49,6 +49,10 @@ type Report struct {
 	// Parts are the simple commands, after [Report.KeepParts].
 	Parts []*Part
 
+	keepsFacts bool
+	facts      []wire.Fact
+	read       []wire.FileRead
+
 	current *Part
 	dangers []wire.Danger
 	// sender is the program behind sink.
@@ -118,6 +122,7 @@ func (r *Report) Level() Level { return r.level }
 // Review sums the findings up.
 func (r *Report) Review() wire.Review {
 	review := wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskMedium, Reasons: r.reasons(), Marks: merge(r.marks)}
+	review.Facts, review.Read = r.facts, r.read
 	review.MustAsk, review.Dangers = len(r.dangers) > 0, r.dangers
 	switch r.level {
 	case Looks, Harmless:

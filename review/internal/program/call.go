@@ -76,10 +76,6 @@ func (c *Call) start(first word.Word, args []word.Word) {
 		c.Files.Report.GiveUp("a program has too many arguments")
 		return
 	}
-	if isTool(first.Text, args) {
-		args = c.tool(first.Text, args)
-		c.args = args
-	}
 	name := family(path.Base(first.Text))
 	entry := tables().child(name)
 	if entry == nil {

@@ -5,75 +5,89 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
-// readingVerbs start the name of a tool that only reads. Any other tool is taken to write to its paths.
-var readingVerbs = strings.Fields(`read get list ls glob grep search find view directory_tree`)
+var (
+	// readingVerbs start the name of a tool that only reads. Any other tool is taken to write to its paths.
+	readingVerbs = strings.Fields(`read get list ls glob grep search find view directory_tree`)
+	// treeReaders are the tools that show what the files below a directory hold.
+	treeReaders = word.NewSet(`grep search_files`)
+	// pathArguments name a path, besides those that end in "path".
+	pathArguments = word.NewSet(`file filename source destination`)
+)
 
-// isTool reports whether a call has the form in which an agent's tool is shown: Edit or mcp__server__tool,
-// then only name=text and name:=JSON.
-func isTool(name string, args []word.Word) bool {
-	return (strings.HasPrefix(name, "mcp__") || strings.IndexFunc(name, unicode.IsUpper) == 0) &&
-		!slices.ContainsFunc(args, func(arg word.Word) bool { return arg.Kind != word.Literal || !strings.Contains(arg.Text, "=") })
-}
-
-// tool judges a tool's paths and its command, and returns the arguments that are still to be judged as a
-// program's. Anyone can write this form, so it only adds findings, and takes an argument away only at high risk.
-func (c *Call) tool(name string, args []word.Word) (rest []word.Word) {
-	for _, arg := range args {
-		key, values := parameter(arg)
-		isCommand := key == "command" || key == "cmd"
-		switch {
-		case isCommand && len(values) == 1:
-			c.Shell.Descend(func() { c.Shell.Nested(c, "bash", values[0], nil) })
-		case isCommand:
+// Tool judges a call of an agent's tool by its name, its paths and its command. What else the tool
+// does is not known, so no call of one is harmless.
+func (c Call) Tool(tool *wire.Tool) {
+	c.rename(files.Shown(tool.Title()))
+	c.unknown("Calls the tool %s, whose effects are not known.", c.name)
+	for _, argument := range tool.Arguments {
+		name, values := strings.ToLower(argument.Name), argumentWords(argument)
+		switch singular := strings.TrimSuffix(name, "s"); {
+		case (name == "command" || name == "cmd") && !argument.JSON:
+			c.Shell.Descend(func() { c.Shell.Nested(&c, "bash", values[0], nil) })
+		case name == "command" || name == "cmd":
 			c.Run(values)
-		case namesPath(key):
+		case strings.HasSuffix(singular, "path") || pathArguments[singular]:
 			for _, value := range values {
-				c.toolPath(name, value.With(c.Files.Tilde(filepath.ToSlash(value.Text))))
-			}
-			if c.Files.Report.Level() >= finding.Danger {
-				continue // As a program's argument, a credential that is written would be said to be read.
+				c.toolPath(strings.ToLower(tool.Name), pathWord(c.Files, value.Text))
 			}
 		}
-		rest = append(rest, arg)
 	}
-	return rest
 }
 
-// parameter returns a parameter's name in lower case, and its text or the texts in its list.
-func parameter(arg word.Word) (key string, values []word.Word) {
-	key, text, _ := strings.Cut(arg.Text, "=")
-	texts := []string{text}
-	key, isJSON := strings.CutSuffix(key, ":")
-	if isJSON && json.Unmarshal([]byte(text), &texts) != nil {
-		texts = nil
+// argumentWords returns an argument's text, or the texts in its list.
+func argumentWords(argument wire.Argument) (words []word.Word) {
+	texts := []string{argument.Value}
+	if argument.JSON && json.Unmarshal([]byte(argument.Value), &texts) != nil {
+		return nil
 	}
 	for _, text := range texts {
-		values = append(values, arg.With(text))
+		words = append(words, word.Word{Text: text})
 	}
-	return strings.ToLower(key), values
+	return words
 }
 
-func namesPath(key string) bool {
-	key = strings.TrimSuffix(key, "s")
-	return strings.HasSuffix(key, "path") || slices.Contains([]string{"file", "filename", "source", "destination"}, key)
+// pathWord returns a path as an agent's tool takes it: literal, apart from a leading ~.
+func pathWord(view files.View, path string) word.Word {
+	return word.Word{Text: view.Tilde(filepath.ToSlash(path))}
 }
 
 func (c *Call) toolPath(tool string, path word.Word) {
-	parts := strings.Split(strings.ToLower(tool), "__")
-	action := parts[len(parts)-1]
 	switch {
-	case action == "grep":
+	case treeReaders[tool]:
 		c.Files.ReadTree(path, files.Search{})
-	case slices.ContainsFunc(readingVerbs, func(verb string) bool { return strings.HasPrefix(action, verb) }):
+	case slices.ContainsFunc(readingVerbs, func(verb string) bool { return strings.HasPrefix(tool, verb) }):
 		c.Files.Read(path)
-	case strings.HasPrefix(action, "write"):
+	case strings.HasPrefix(tool, "write"):
+		c.Files.Write(path, files.Replace)
+	default:
+		c.Files.Write(path, files.Edit)
+	}
+}
+
+// instructionFiles are read by agents as orders, in every later conversation.
+var instructionFiles = word.NewSet(`agents.md claude.md gemini.md soul.md skill.md hermes.md .hermes.md .cursorrules`)
+
+// Edit judges an agent's edit of one file by its path. The content is for a person to read.
+func (c Call) Edit(edit wire.FileEdit) {
+	c.rename("edit")
+	path := pathWord(c.Files, edit.Path)
+	if name := filepath.Base(path.Text); instructionFiles[strings.ToLower(name)] {
+		c.say(finding.Held, "Changes %s, which agents read as instructions.", files.Shown(name))
+	}
+	switch {
+	case edit.Delete:
+		c.Files.Delete(path, false)
+	case edit.MoveTo != "":
+		c.Files.Move(path)
+		c.Files.Write(pathWord(c.Files, edit.MoveTo), files.Replace)
+	case edit.Overwrite:
 		c.Files.Write(path, files.Replace)
 	default:
 		c.Files.Write(path, files.Edit)

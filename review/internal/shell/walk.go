@@ -55,17 +55,27 @@ type walker struct {
 // Walk adds to the view's report what the text would do there. A hurried walk is bounded by a
 // small amount of work, which a busy computer does not use up as it does time.
 func Walk(ctx context.Context, text string, view files.View, hurried bool) {
-	a := &analysis{ctx: ctx, report: view.Report, steps: baseSteps + stepsPerByte*len(text)}
-	if hurried {
-		a.steps = hurriedSteps
-	}
-	a.shared = &program.Shared{Shell: a}
+	a := newAnalysis(ctx, len(text), view, hurried)
 	source := word.Word{Text: text, At: wire.Span{End: len(text)}, Exact: true}
 	// Hermes shows a script as a here-document without escaping it, so a line "PY" may be Python or the end.
 	if code, isScript := strings.CutPrefix(text, "execute_code <<'PY'"); isScript && strings.Contains(code, "\nPY\n") {
 		a.report.Unread("it is not clear where the script ends")
 	}
 	a.newWalker(view, source, word.Stream{}).run(syntax.LangBash)
+}
+
+// NewCall returns a call that no shell makes, for a subject of this size: an agent's tool, or an edit.
+func NewCall(ctx context.Context, size int, view files.View, hurried bool) program.Call {
+	return program.Call{Shared: newAnalysis(ctx, size, view, hurried).shared, Files: view}
+}
+
+func newAnalysis(ctx context.Context, size int, view files.View, hurried bool) *analysis {
+	a := &analysis{ctx: ctx, report: view.Report, steps: baseSteps + stepsPerByte*size}
+	if hurried {
+		a.steps = hurriedSteps
+	}
+	a.shared = &program.Shared{Shell: a}
+	return a
 }
 
 func (a *analysis) newWalker(view files.View, source word.Word, stdin word.Stream) *walker {

@@ -22,6 +22,9 @@ export const MAX_DEVICE_FRAME = 524288;
 /** MaxDevices is how many devices one host pairs. */
 export const MAX_DEVICES = 100;
 
+/** MaxEdits bounds the files of one edit. */
+export const MAX_EDITS = 1000;
+
 /** MaxFrame bounds a WebSocket message from a host, and a line from a source. */
 export const MAX_FRAME = 8388608;
 

@@ -18,9 +18,19 @@ export interface Answer {
   passkey?: object;
 }
 
+/** Argument is one argument of a tool. */
+export interface Argument {
+  name: string;
+  value: string;
+  json?: boolean;
+}
+
 /** Ask is a request as its source states it. */
 export interface Ask extends Asker {
   kind: Kind;
+  subject?: Subject;
+  tool?: Tool;
+  edits?: FileEdit[];
   text: string;
   keep?: number;
   name?: string;
@@ -210,6 +220,7 @@ export interface Entry extends Asker {
   event: Event;
   id?: ID;
   kind?: Kind;
+  subject?: Subject;
   text: string;
   shortened?: boolean;
   cwd?: string;
@@ -231,6 +242,14 @@ export interface Fault {
 /** Event is what an entry of the record is about. */
 export type Event = "automatic" | "blocked" | "change" | "refused" | "request";
 
+/** Fact is one thing that a command touches: the Text of a script or a recipe, or Lines that name files or commits. */
+export interface Fact {
+  title: string;
+  text?: string;
+  lines?: string[];
+  more?: number;
+}
+
 /** Field is one value that a request wants. */
 export interface Field {
   name: string;
@@ -238,6 +257,32 @@ export interface Field {
   default?: string;
   required?: boolean;
   secret?: boolean;
+}
+
+/** FileDiff describes one file's part of the unified diff in a card's Text. */
+export interface FileDiff {
+  lines: number;
+  added: number;
+  removed: number;
+  new?: boolean;
+  note?: string;
+}
+
+/** FileEdit is a change to one file. */
+export interface FileEdit {
+  path: string;
+  content?: string;
+  replacements?: Replacement[];
+  overwrite?: boolean;
+  delete?: boolean;
+  move_to?: string;
+  shown?: FileDiff;
+}
+
+/** FileRead is a file as it was when it was read. */
+export interface FileRead {
+  path: string;
+  sum: Hash;
 }
 
 /** Grant lets one bot run one exact command in one directory for a while. */
@@ -421,6 +466,13 @@ export interface Refusal extends Fault {
   id?: ID;
 }
 
+/** Replacement puts New in place of the text Old, which occurs once unless All is set. */
+export interface Replacement {
+  old: string;
+  new: string;
+  all?: boolean;
+}
+
 /** Reply is the host's response to a call, a join or an answer. */
 export interface Reply {
   error?: Fault;
@@ -468,6 +520,8 @@ export interface Review {
   marks?: Span[];
   must_ask: boolean;
   dangers?: Danger[];
+  facts?: Fact[];
+  read?: FileRead[];
 }
 
 /** Risk is how much a mistaken approval could cost. */
@@ -517,6 +571,9 @@ export interface Span {
   end: number;
 }
 
+/** Subject is what an approval is about. */
+export type Subject = "command" | "edit" | "text" | "tool";
+
 /** Subscription is where and how to push to a device. */
 export interface Subscription {
   service?: Service;
@@ -536,6 +593,14 @@ export interface Subscription {
 export interface Test {
   id: ID;
   banner: Base64;
+}
+
+/** Tool is one call of an agent's tool. */
+export interface Tool {
+  server?: string;
+  name: string;
+  input?: object;
+  arguments?: Argument[];
 }
 
 /** ValueLimit describes values that would not reach their destination exactly as they were given. */

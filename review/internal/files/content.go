@@ -1,0 +1,59 @@
+package files
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"assent/review/internal/word"
+)
+
+// Content is what a file holds, as far as a card may show it.
+type Content struct {
+	// Name is the file as a sentence names it, and Path where it is on this computer.
+	Name, Path string
+	Text       string
+	// Missing says that there is no such file.
+	Missing bool
+	// Withheld says why Text is empty although the file may exist. It completes "The file …".
+	Withheld string
+}
+
+// Content reads a text file of at most limit bytes. It never reads a file whose name says that it holds credentials.
+func (v View) Content(w word.Word, limit int64) Content {
+	t := v.locate(w.Text, true)
+	content := Content{Name: v.show(t), Path: t.name}
+	switch {
+	case v.Remote:
+		content.Withheld = "is not on this computer"
+	case t.is(v.isSecret):
+		content.Withheld = "may hold credentials"
+	case w.Kind != word.Literal || t.real == "" || throughProcess(t.real) || v.Lost && !strings.HasPrefix(w.Text, "/"):
+		content.Withheld = "could not be read"
+	case t.info == nil:
+		content.Missing = true
+	case !t.info.Mode().IsRegular():
+		content.Withheld = "is not a plain file"
+	case t.info.Size() > limit:
+		content.Withheld = TooLarge(t.info.Size())
+	default:
+		text, known := v.Disk.Head(t.real, limit)
+		if !known {
+			content.Withheld = "could not be read"
+		} else if content.Withheld = Binary(text); content.Withheld == "" {
+			content.Text = text
+		}
+	}
+	return content
+}
+
+// TooLarge completes "The file …" for one of this size.
+func TooLarge(size int64) string { return fmt.Sprintf("is too large to show, at %d KiB", size>>10) }
+
+// Binary completes "The file …" if its content is not text, and is empty otherwise.
+func Binary(content string) string {
+	if utf8.ValidString(content) && !strings.Contains(content, "\x00") {
+		return ""
+	}
+	return fmt.Sprintf("is binary, with %d bytes", len(content))
+}

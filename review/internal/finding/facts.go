@@ -1,0 +1,46 @@
+package finding
+
+import (
+	"slices"
+	"strings"
+
+	"assent/wire"
+)
+
+// Bounds on the facts of one card.
+const (
+	maxFacts     = 8
+	maxFactLines = 200
+)
+
+// KeepFacts makes the report collect what a command touches, for a card.
+func (r *Report) KeepFacts() { r.keepsFacts = true }
+
+// KeepsFacts reports whether facts are collected. Without a card to show them, nothing need be read for them alone.
+func (r *Report) KeepsFacts() bool { return r.keepsFacts }
+
+// Show adds a fact to the card, unless the card has it already. Of a long list only the start is shown.
+func (r *Report) Show(fact wire.Fact) {
+	if !r.keepsFacts || fact.Text == "" && len(fact.Lines) == 0 {
+		return
+	}
+	fact.Title = wire.Shorten(wire.Line(fact.Title), maxReason)
+	fact.More += max(len(fact.Lines)-maxFactLines, 0)
+	fact.Lines = slices.Clone(fact.Lines[:min(len(fact.Lines), maxFactLines)])
+	for i, line := range fact.Lines {
+		fact.Lines[i] = wire.Shorten(wire.Line(strings.ToValidUTF8(line, "\uFFFD")), maxReason)
+	}
+	shown := slices.ContainsFunc(r.facts, func(f wire.Fact) bool {
+		return f.Title == fact.Title && f.Text == fact.Text && slices.Equal(f.Lines, fact.Lines)
+	})
+	if !shown && len(r.facts) < maxFacts {
+		r.facts = append(r.facts, fact)
+	}
+}
+
+// Relies records that what the card says comes from this content of a file.
+func (r *Report) Relies(path, content string) {
+	if r.keepsFacts && !slices.ContainsFunc(r.read, func(f wire.FileRead) bool { return f.Path == path }) {
+		r.read = append(r.read, wire.FileRead{Path: path, Sum: wire.Sum([]byte(content))})
+	}
+}

@@ -1,0 +1,80 @@
+package session
+
+import (
+	"slices"
+	"strings"
+
+	"assent/review"
+	"assent/wire"
+)
+
+const (
+	// maxRecorded bounds the text of one entry of the record.
+	maxRecorded = 4 << 10
+	// recordedProse is how much of a plan or a memory is kept.
+	recordedProse = 200
+)
+
+// toolTargets are the arguments that say what a tool acts on. Any other can hold secrets that no mask knows.
+var toolTargets = []string{"file_path", "notebook_path", "path", "destination", "url", "pattern", "glob", "command"}
+
+// Summarise returns what the record and a banner may say of ask: its subject, masked and bounded.
+func Summarise(event wire.Event, ask *wire.Ask, judged *wire.Review) wire.Entry {
+	text, partial := summary(ask)
+	entry := wire.Entry{
+		Event: event, Kind: ask.Kind, Subject: ask.Subject, Asker: ask.Asker, Dir: wire.Shorten(ask.Dir, maxRecorded),
+		Text: strings.Clone(wire.Shorten(text, maxRecorded)), Shortened: partial || len(text) > maxRecorded,
+	}
+	if judged != nil {
+		entry.Risk = judged.Risk
+	}
+	return entry
+}
+
+// summary returns the masked words for a request, and whether they leave out a part of what its card shows.
+func summary(ask *wire.Ask) (text string, partial bool) {
+	switch {
+	case ask.Kind == wire.KindSecret:
+		return ask.Name, false
+	case ask.Kind == wire.KindMCP:
+		return strings.TrimSpace(ask.Action + " " + ask.Name), false
+	case ask.Subject == wire.SubjectEdit:
+		return editSummary(ask), true
+	case ask.Subject == wire.SubjectTool:
+		return toolSummary(ask.Tool)
+	case ask.Subject == wire.SubjectText:
+		prose := review.Mask(strings.TrimSpace(ask.Text))
+		return ask.Name + ": " + wire.Shorten(prose, recordedProse), len(prose) > recordedProse
+	case ask.Keep > 0 && ask.Keep < len(ask.Text):
+		return review.Mask(strings.ToValidUTF8(ask.Text[:ask.Keep], "") + " …"), true
+	}
+	return review.Mask(ask.Text), false
+}
+
+// editSummary names the files, as seen from the request's directory, and none of their content.
+func editSummary(ask *wire.Ask) string {
+	lines := make([]string, len(ask.Edits))
+	for i, edit := range ask.Edits {
+		if ask.Dir != "" {
+			edit.Path, edit.MoveTo = strings.TrimPrefix(edit.Path, ask.Dir+"/"), strings.TrimPrefix(edit.MoveTo, ask.Dir+"/")
+		}
+		lines[i] = edit.String()
+	}
+	return review.Mask(strings.Join(lines, ", "))
+}
+
+func toolSummary(tool *wire.Tool) (text string, partial bool) {
+	lines := []string{tool.Title()}
+	for _, argument := range tool.Arguments {
+		if argument.JSON || !slices.Contains(toolTargets, argument.Name) {
+			partial = true
+			continue
+		}
+		argument.Value = review.Mask(argument.Value)
+		lines = append(lines, argument.String())
+	}
+	if partial {
+		lines[len(lines)-1] += " …"
+	}
+	return strings.Join(lines, "\n"), partial
+}
