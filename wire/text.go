@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -29,6 +30,22 @@ func Visible(text string) string {
 		}
 	}
 	return b.String()
+}
+
+// EscapeHidden writes each hidden character of a JSON text as an escape. That changes no value,
+// and keeps the character from steering a terminal.
+func EscapeHidden(json []byte) []byte {
+	escaped := make([]byte, 0, len(json))
+	for _, r := range string(json) {
+		if !Hidden(r) {
+			escaped = utf8.AppendRune(escaped, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped
 }
 
 // Line is Visible for a place that has one line only.

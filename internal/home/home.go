@@ -2,10 +2,12 @@
 package home
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
 // maxSocketPath is the room in a Unix socket's address on macOS, the smallest of the platforms.
@@ -40,12 +42,19 @@ func Abs(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-// Make creates the folder if need be, and closes it to other users.
+// Make creates the folder if need be, and closes it to other users. It makes no read-only folder writable.
 func (d Dir) Make() error {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return fmt.Errorf("cannot make the state folder: %w", err)
 	}
-	return os.Chmod(string(d), 0o700) //nolint:gosec // A folder needs its search bit.
+	info, err := os.Stat(string(d))
+	if err != nil || info.Mode().Perm()&0o077 == 0 {
+		return err
+	}
+	if err := os.Chmod(string(d), info.Mode().Perm()&0o700); !errors.Is(err, syscall.EROFS) {
+		return err
+	}
+	return nil
 }
 
 // Path returns the path of a file in the folder.

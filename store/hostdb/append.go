@@ -47,8 +47,7 @@ func (db *DB) extend(tx *bolt.Tx, entries ...*wire.Entry) error {
 	if err := getSummed(tx, chainKey, &c); err != nil {
 		return err
 	}
-	// These two grow only at their end, so a page can be filled before it is split.
-	tx.Bucket(entryBucket).FillPercent, tx.Bucket(wordBucket).FillPercent = 1, 1
+	fillPages(tx)
 	for _, entry := range entries {
 		if err := add(tx, &c, entry); err != nil {
 			return err
@@ -62,19 +61,30 @@ func (db *DB) extend(tx *bolt.Tx, entries ...*wire.Entry) error {
 	return putSummed(tx, chainKey, c)
 }
 
+// fillPages has the buckets that grow only at their end fill each page before it is split.
+func fillPages(tx *bolt.Tx) {
+	tx.Bucket(entryBucket).FillPercent, tx.Bucket(wordBucket).FillPercent = 1, 1
+}
+
 func add(tx *bolt.Tx, c *chain, entry *wire.Entry) error {
 	entry.Seq, entry.Prev = c.Head.Seq+1, c.Head.Hash
 	line := seal(entry)
-	words, key := wordsOf(entry), seqKey(entry.Seq)
-	c.Head, c.Bytes = Link{entry.Seq, entry.Hash}, c.Bytes+len(line)+len(words)
-	err := errors.Join(tx.Bucket(entryBucket).Put(key, line), tx.Bucket(wordBucket).Put(key, words))
-	id := entry.ID
-	if entry.Event == wire.EventRequest {
-		err = errors.Join(err, tx.Bucket(requestBucket).Put(id[:], key))
-	}
+	c.Head = Link{entry.Seq, entry.Hash}
+	err := put(tx, c, entry.Seq, line, entry)
 	// A refused answer and a change may name a request that is still in its source's hands.
 	if entry.Event != wire.EventRefused && entry.Event != wire.EventChange {
-		err = errors.Join(err, tx.Bucket(intentBucket).Delete(id[:]))
+		err = errors.Join(err, tx.Bucket(intentBucket).Delete(entry.ID[:]))
+	}
+	return err
+}
+
+// put stores an entry's line and indexes it.
+func put(tx *bolt.Tx, c *chain, seq uint64, line []byte, entry *wire.Entry) error {
+	words, key, id := wordsOf(entry), seqKey(seq), entry.ID
+	c.Bytes += len(line) + len(words)
+	err := errors.Join(tx.Bucket(entryBucket).Put(key, line), tx.Bucket(wordBucket).Put(key, words))
+	if entry.Event == wire.EventRequest {
+		err = errors.Join(err, tx.Bucket(requestBucket).Put(id[:], key))
 	}
 	return err
 }
@@ -94,14 +104,29 @@ func retire(tx *bolt.Tx, c *chain) error {
 	return err
 }
 
-// leftIntents returns, oldest first, the entries of answers that were handed over and never confirmed.
-func leftIntents(tx *bolt.Tx) (left []wire.Entry, err error) {
+// recordIntents records as unconfirmed the answers that an earlier process handed over.
+func (db *DB) recordIntents() error {
+	var left []wire.Entry
+	err := db.read(func(tx *bolt.Tx) (err error) {
+		left, err = intents(tx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for i := range left {
+		left[i].Outcome, left[i].Detail = wire.Unconfirmed, "the host stopped before the source confirmed the answer"
+	}
+	return db.Append(left...)
+}
+
+// intents returns, oldest first, the entries of answers that were handed over and not confirmed.
+func intents(tx *bolt.Tx) (left []wire.Entry, err error) {
 	err = tx.Bucket(intentBucket).ForEach(func(id, text []byte) error {
 		var entry wire.Entry
 		if json.Unmarshal(text, &entry) != nil || !bytes.Equal(id, entry.ID[:]) {
 			return boltfile.Damage("the note of an answer cannot be read")
 		}
-		entry.Outcome, entry.Detail = wire.Unconfirmed, "the host stopped before the source confirmed the answer"
 		left = append(left, entry)
 		return nil
 	})

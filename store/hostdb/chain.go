@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"slices"
 
 	"assent/wire"
 )
@@ -28,7 +29,8 @@ func (c *chain) kept() uint64 { return c.Head.Seq - c.Anchor.Seq }
 func seqKey(seq uint64) []byte { return binary.BigEndian.AppendUint64(nil, seq) }
 
 // seal sets the entry's Hash and returns its line: its JSON, with "hash" last. The hash is of
-// the line without that member, so it holds whatever fields later releases add.
+// the line without that member, so it holds whatever fields later releases add. Hidden
+// characters are escaped, so that the line can be exported as it is.
 func seal(entry *wire.Entry) []byte {
 	entry.Hash = wire.Hash{}
 	body := wire.Marshal(entry)
@@ -37,6 +39,7 @@ func seal(entry *wire.Entry) []byte {
 		*entry, _ = parse(body)
 		body = wire.Marshal(entry)
 	}
+	body = wire.EscapeHidden(body)
 	entry.Hash = wire.Sum(body)
 	return append(body[:len(body)-1], ending(entry.Hash)...)
 }
@@ -47,7 +50,9 @@ func sealed(line []byte, hash wire.Hash) bool {
 	return ok && wire.Sum(start, []byte("}")) == hash
 }
 
-func ending(hash wire.Hash) []byte { return []byte(`,"hash":"` + hash.String() + `"}`) }
+func ending(hash wire.Hash) []byte {
+	return slices.Concat(hashStart, []byte(hash.String()), lineEnd)
+}
 
 func parse(line []byte) (entry wire.Entry, ok bool) {
 	ok = json.Unmarshal(line, &entry) == nil

@@ -2,7 +2,8 @@
 //
 // Start with Open. Every write is one transaction that is on the disk when it returns, so
 // after a crash or a full disk the file holds all of it or none. A DB is safe for concurrent use.
-// A file of any earlier format opens whole; testdata holds one of each.
+// A file of any earlier format opens whole; testdata holds one of each. Any call that meets a damaged
+// page of the record has the file repaired (repair.go), and then goes on.
 package hostdb
 
 import (
@@ -10,6 +11,8 @@ import (
 	"fmt"
 	"strconv"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -38,40 +41,81 @@ var (
 	formatKey     = []byte("format") // decimal
 	stateKey      = []byte("state")  // a State, summed
 	chainKey      = []byte("chain")  // a chain, summed
+	newsKey       = []byte("news")   // sentences for devices, summed; it may be missing
 )
 
 // DB is an open store.
 type DB struct {
 	path string
-	bolt *bolt.DB
 	keep retention
-	// checked is the verdict on the file's pages, which is reached once.
-	checked func() error
+	// checked says that every page of the file was found sound.
+	checked atomic.Bool
+
+	// mu is held for reading by each transaction, and for writing while a repair replaces the file.
+	mu             sync.RWMutex
+	bolt           *boltfile.File
+	repaired       string
+	repairFault    error
+	repairFailedAt time.Time
 }
 
-// Open opens the store at path, or makes it. An intent left by a crash enters the record as unconfirmed.
+// Open opens the store at path, or makes it. An intent left by a crash enters the record as
+// unconfirmed. A file that cannot be written is opened for reading.
 func Open(path string) (*DB, error) {
-	var left []wire.Entry
-	file, err := boltfile.OpenUnchecked(path, layOut, func(tx *bolt.Tx) (err error) {
-		if err = inspect(tx); err == nil {
-			left, err = leftIntents(tx)
-		}
-		return err
-	})
+	file, err := boltfile.Attach(path, layOut)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
 	db := &DB{path: path, bolt: file, keep: retention{MaxEntries, MaxBytes}}
-	db.checked = sync.OnceValue(func() error { return db.read(boltfile.CheckPages) })
-	if err := db.Append(left...); err != nil {
-		return nil, errors.Join(err, db.Close())
+	if err := db.prepare(); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), db.Close())
 	}
 	return db, nil
 }
 
-// Check refuses a file with a damaged page anywhere. It reads them all, so Open leaves it to the
-// first write, and a command that only reads starts at once whatever the size of the record.
-func (db *DB) Check() error { return db.checked() }
+func (db *DB) prepare() error {
+	if err := boltfile.Guard(func() error { return db.bolt.View(inspect) }); err != nil {
+		return err
+	}
+	if db.bolt.Flaw != nil || !db.bolt.HeadersWhole() {
+		if err := db.repair(db.bolt); err != nil {
+			return err
+		}
+	}
+	// On a full or read-only disk the intents stay, and Check tries again. Reading needs no write.
+	_ = db.recordIntents()
+	return nil
+}
+
+// Check makes the file ready for a host to run on, or says why it is not. It reads every page, so
+// Open leaves it out, and a command that only reads starts at once whatever the size of the record.
+func (db *DB) Check() error {
+	if err := db.checkWritable(); err != nil {
+		return err
+	}
+	return db.recordIntents()
+}
+
+func (db *DB) checkWritable() error {
+	db.mu.RLock()
+	unwritable := db.bolt.Unwritable
+	db.mu.RUnlock()
+	if unwritable != nil {
+		return wire.Errorf(wire.CodeStorage, "cannot write to the state folder: %v", unwritable)
+	}
+	return db.checkPages()
+}
+
+func (db *DB) checkPages() error {
+	if db.checked.Load() {
+		return nil
+	}
+	err := db.read(boltfile.CheckPages)
+	if err == nil {
+		db.checked.Store(true)
+	}
+	return err
+}
 
 func layOut(tx *bolt.Tx) error {
 	for _, name := range buckets {
@@ -101,17 +145,38 @@ func inspect(tx *bolt.Tx) error {
 }
 
 // Close lets go of the file.
-func (db *DB) Close() error { return db.bolt.Close() }
-
-func (db *DB) view(read func(*bolt.Tx) error) error {
-	return boltfile.Guard(func() error { return db.bolt.View(read) })
+func (db *DB) Close() error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	return db.bolt.Close()
 }
 
-func (db *DB) update(write func(*bolt.Tx) error) error {
-	if err := db.Check(); err != nil {
+// transact runs work through begin. If work meets damage, the file is repaired and work runs a
+// second time, so it must start afresh.
+func (db *DB) transact(begin func(*bolt.DB, func(*bolt.Tx) error) error, work func(*bolt.Tx) error) error {
+	attempt := func() (*boltfile.File, error) {
+		db.mu.RLock()
+		defer db.mu.RUnlock()
+		return db.bolt, boltfile.Guard(func() error { return begin(db.bolt.DB, work) })
+	}
+	file, err := attempt()
+	if !errors.Is(err, ErrDamaged) {
 		return err
 	}
-	if err := boltfile.Guard(func() error { return db.bolt.Update(write) }); err != nil {
+	if err := db.repair(file); err != nil {
+		return err
+	}
+	_, err = attempt()
+	return err
+}
+
+func (db *DB) view(read func(*bolt.Tx) error) error { return db.transact((*bolt.DB).View, read) }
+
+func (db *DB) update(write func(*bolt.Tx) error) error {
+	if err := db.checkWritable(); err != nil {
+		return err
+	}
+	if err := db.transact((*bolt.DB).Update, write); err != nil {
 		return wire.Errorf(wire.CodeStorage, "cannot write to %s: %v", db.path, err)
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -85,6 +84,7 @@ func TestAFileThatCannotBeTrustedIsRefusedAndLeftAlone(t *testing.T) {
 		"another kind": inBolt(func(tx *bolt.Tx) error { return tx.DeleteBucket(metaBucket) }),
 		"no entries":   inBolt(func(tx *bolt.Tx) error { return tx.DeleteBucket(entryBucket) }),
 		"text":         onDisk(func([]byte) []byte { return []byte("url: https://example.org/\n") }),
+		"empty":        onDisk(func([]byte) []byte { return nil }),
 		"zeros":        onDisk(func(b []byte) []byte { return make([]byte, len(b)) }),
 		"only a start": onDisk(func(b []byte) []byte { return b[:2*page] }),
 		"cut short":    onDisk(func(b []byte) []byte { return b[:12*page] }),
@@ -109,47 +109,6 @@ func TestAFileThatCannotBeTrustedIsRefusedAndLeftAlone(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestASpoiledPageIsNoticedOrHarmless(t *testing.T) {
-	db := filled(t, 40)
-	check(t, db.Save(sampleState(), nil))
-	want, page := must.Get(db.Search(wire.Query{}, nil)), os.Getpagesize()
-	check(t, db.Close())
-	sound, random := must.Get(os.ReadFile(db.path)), rand.NewChaCha8([32]byte{})
-	for at := 2 * page; at < len(sound); at += page {
-		// From 16 on, the page's header stays and its contents do not.
-		for _, start := range []int{0, 16} {
-			spoiled, path := bytes.Clone(sound), filepath.Join(t.TempDir(), "host.db")
-			must.Get(random.Read(spoiled[at+start : at+page]))
-			check(t, os.WriteFile(path, spoiled, 0o600)) //nolint:gosec // A temporary file.
-			db, err := Open(path)
-			if err == nil && db.Check() != nil {
-				// Reading may work or fail, and writing is refused.
-				_, _ = db.Search(wire.Query{}, nil)
-				err = errors.Join(db.Append(sample(41)), db.Close())
-			} else if err == nil {
-				wantHarmless(t, db, want)
-				continue
-			}
-			if !errors.Is(err, ErrDamaged) || !bytes.Equal(spoiled, must.Get(os.ReadFile(path))) {
-				t.Errorf("page %d: changed, or refused with %v", at/page, err)
-			}
-		}
-	}
-}
-
-// wantHarmless checks that a store in which Verify finds nothing reads as it did, and takes more.
-func wantHarmless(t *testing.T, db *DB, want wire.Page) {
-	t.Helper()
-	if report, err := db.Verify(nil); err == nil && len(report.Faults) == 0 {
-		check(t, db.Append(sample(41)))
-		got, err := db.Search(wire.Query{Before: 41}, nil)
-		if _, found := db.Find(sample(7).ID); !found || err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: the damage goes unnoticed (%v)", db.path, err)
-		}
-	}
-	check(t, db.Close())
 }
 
 func TestEveryReleasedFormatOpensWhole(t *testing.T) {

@@ -37,11 +37,12 @@ type Fault struct {
 // The chain has no secret. It cannot show a rewrite of every later hash too, or an older copy of
 // the whole file; only a Head kept elsewhere does.
 func (db *DB) Verify(check func(*wire.Entry) error) (Report, error) {
-	if err := db.Check(); err != nil {
+	if err := db.checkPages(); err != nil {
 		return Report{}, err
 	}
-	v := verifier{check: check}
+	var v verifier
 	err := db.read(func(tx *bolt.Tx) error {
+		v = verifier{check: check}
 		var c chain
 		if err := getSummed(tx, chainKey, &c); err != nil {
 			return err
@@ -64,9 +65,15 @@ type verifier struct {
 	last  Link
 	// linked says that last's hash is sound. After a fault it is not, and one fault is named once.
 	linked bool
+	// lost counts the entries after last that a repair could not read.
+	lost uint64
 }
 
 func (v *verifier) visit(seq uint64, line, words []byte) {
+	if bytes.Equal(line, lostLine) {
+		v.lost++
+		return
+	}
 	v.Entries++
 	if seq <= v.Retired || seq > v.Head.Seq {
 		v.fault(seq, "entry %d lies outside the chain", seq)
@@ -103,6 +110,10 @@ func (v *verifier) finish() {
 }
 
 func (v *verifier) gap(end uint64, how string) {
+	if v.lost == end-v.last.Seq {
+		how = "lost when the file was damaged"
+	}
+	v.lost = 0
 	if first := v.last.Seq + 1; first == end {
 		v.fault(first, "entry %d was %s", first, how)
 	} else {

@@ -1,4 +1,4 @@
-// Package boltfile opens a bbolt file that may be in use, newer or damaged, and leaves such a file as it was.
+// Package boltfile opens a bbolt file that may be in use, newer, read-only or damaged, and leaves such a file as it was.
 package boltfile
 
 import (
@@ -7,135 +7,160 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime/debug"
-	"strconv"
+	"path/filepath"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// Reasons that a store is refused.
-var (
-	ErrLocked  = errors.New("another Assent process has it open")
-	ErrNewer   = errors.New("a newer Assent wrote it")
-	ErrDamaged = errors.New("it is damaged")
-)
+// File is an open bbolt file. No other process writes to it.
+type File struct {
+	*bolt.DB
+	// Raw reads the file's bytes. Close closes it.
+	Raw *os.File
+	// Unwritable is why the file was opened only for reading: a permission, or a read-only disk.
+	Unwritable error
+	// Flaw is damage that showed while the file was opened. Parts of it may still be readable.
+	Flaw error
+}
 
-// Open opens the file at path. It calls layOut to fill a new one, and inspect to judge any other
-// before the first write to it.
+// Open opens a file that must be writable and sound. It calls layOut to fill a new one, and inspect to judge it.
 func Open(path string, layOut, inspect func(*bolt.Tx) error) (*bolt.DB, error) {
-	return OpenUnchecked(path, layOut, func(tx *bolt.Tx) error {
-		if err := inspect(tx); err != nil {
-			return err
+	f, err := Attach(path, layOut)
+	if err != nil {
+		return nil, err
+	}
+	err = cmp.Or(f.Flaw, f.Unwritable)
+	for _, check := range []func(*bolt.Tx) error{inspect, CheckPages} {
+		if err == nil {
+			err = Guard(func() error { return f.View(check) })
 		}
-		return CheckPages(tx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f.DB, nil
+}
+
+// Attach opens as much of the file at path as it can, or makes a new one with layOut. The caller
+// runs CheckPages before it writes.
+func Attach(path string, layOut func(*bolt.Tx) error) (*File, error) {
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		if err := create(path, layOut); err != nil {
+			return nil, err
+		}
+	case err == nil && info.Size() == 0:
+		return nil, Damage("it is empty") // bbolt would take it for a new file.
+	}
+	f, first := lock(path, false)
+	err := first
+	switch {
+	case errors.Is(first, fs.ErrPermission) || errors.Is(first, syscall.EROFS):
+		if f, err = lock(path, true); err == nil {
+			f.Unwritable = first
+		}
+	case errors.Is(first, ErrDamaged):
+		// Only a writer reads the list of free pages, so the damage may be in that list alone.
+		if f, err = lock(path, true); err == nil {
+			f.Flaw = first
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := f.checkPlace(path); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+// checkPlace makes sure that path still leads to this file, which another process may have replaced
+// before it gave up the lock. It also notes a file that is cut short.
+func (f *File) checkPlace(path string) error {
+	if f.Flaw != nil && lockAlone(f.Raw) != nil {
+		return ErrLocked
+	}
+	opened, err := f.Raw.Stat()
+	if err != nil {
+		return err
+	}
+	if current, err := os.Stat(path); err != nil || !os.SameFile(opened, current) {
+		return ErrLocked
+	}
+	return f.View(func(tx *bolt.Tx) error {
+		if opened.Size() < tx.Size() {
+			f.Flaw = Damage(fmt.Sprintf("it has %d bytes of %d", opened.Size(), tx.Size()))
+		}
+		return nil
 	})
 }
 
-// OpenUnchecked is Open without CheckPages, which reads the whole file. The caller owes that before it writes.
-func OpenUnchecked(path string, layOut, inspect func(*bolt.Tx) error) (*bolt.DB, error) {
-	_, absent := os.Lstat(path)
-	db, err := attach(path)
+// create gives a new file its name only once it is whole, so that a crash or a full disk leaves
+// nothing that would count as damaged.
+func create(path string, layOut func(*bolt.Tx) error) error {
+	f, err := Temp(filepath.Dir(path), filepath.Base(path), layOut)
 	if err != nil {
-		if errors.Is(absent, fs.ErrNotExist) && !errors.Is(err, ErrLocked) {
-			// A full disk leaves half a file, which would count as damaged from then on.
-			_ = os.Remove(path)
-		}
-		return nil, err
+		return err
 	}
-	if err := Guard(func() error { return prepare(db, layOut, inspect) }); err != nil {
-		_ = db.Close()
-		return nil, err
+	defer f.Discard()
+	if err := os.Link(f.Raw.Name(), path); !errors.Is(err, fs.ErrExist) {
+		return err
 	}
-	return db, nil
+	return nil // Another process has just made it.
 }
 
-// attach locks and maps the file. It writes only to an empty one.
-func attach(path string) (db *bolt.DB, err error) {
-	var file *os.File
+// Temp makes a file in dir, under a new name that starts with name, and fills it with layOut.
+func Temp(dir, name string, layOut func(*bolt.Tx) error) (*File, error) {
+	empty, err := os.CreateTemp(dir, name+".new-*")
+	if err != nil {
+		return nil, err
+	}
+	_ = empty.Close()
+	f, err := lock(empty.Name(), false)
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(empty.Name()))
+	}
+	if err := f.Update(layOut); err != nil {
+		f.Discard()
+		return nil, err
+	}
+	return f, nil
+}
+
+// Discard closes and removes a file that Temp made.
+func (f *File) Discard() {
+	_ = f.Close()
+	_ = os.Remove(f.Raw.Name())
+}
+
+// lock locks and maps the file.
+func lock(path string, readOnly bool) (*File, error) {
+	f := &File{}
 	options := &bolt.Options{
 		Timeout:      time.Nanosecond, // Zero waits for the lock for ever.
 		FreelistType: bolt.FreelistMapType,
+		ReadOnly:     readOnly,
 		OpenFile: func(name string, flag int, mode fs.FileMode) (_ *os.File, err error) {
-			file, err = os.OpenFile(name, flag, mode)
-			return file, err
+			f.Raw, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
+			return f.Raw, err
 		},
 	}
-	err = Guard(func() (err error) {
-		db, err = bolt.Open(path, 0o600, options)
+	err := Guard(func() (err error) {
+		f.DB, err = bolt.Open(path, 0o600, options)
 		return err
 	})
 	_, system := errors.AsType[*fs.PathError](err)
 	switch {
 	case err == nil || system:
-		return db, err
+		return f, err
 	case errors.Is(err, bolterrors.ErrTimeout):
 		return nil, ErrLocked
 	case errors.Is(err, ErrDamaged):
-		release(file) // bbolt does not after a panic.
+		release(f.Raw) // bbolt does not after a panic.
 		return nil, err
 	}
 	return nil, Damage(err)
-}
-
-func prepare(db *bolt.DB, layOut, inspect func(*bolt.Tx) error) error {
-	info, err := os.Stat(db.Path())
-	if err != nil {
-		return err
-	}
-	fresh := false
-	err = db.View(func(tx *bolt.Tx) error {
-		if info.Size() < tx.Size() {
-			return Damage(fmt.Sprintf("it has %d bytes of %d", info.Size(), tx.Size()))
-		}
-		first, _ := tx.Cursor().First()
-		if fresh = first == nil; fresh {
-			return nil
-		}
-		return inspect(tx)
-	})
-	if err == nil && fresh {
-		return db.Update(layOut)
-	}
-	return err
-}
-
-// CheckPages has bbolt check its own structure. That runs where Guard cannot catch a memory fault,
-// so a cursor meets every page first.
-func CheckPages(tx *bolt.Tx) (err error) {
-	_ = tx.ForEach(func(_ []byte, bucket *bolt.Bucket) error {
-		return bucket.ForEach(func(_, _ []byte) error { return nil })
-	})
-	for fault := range tx.Check() {
-		err = cmp.Or(err, Damage(fault))
-	}
-	return err
-}
-
-// CheckFormat judges the version that a store says it has, in decimal, against the latest that this build reads.
-func CheckFormat(text string, latest int) error {
-	switch found, _ := strconv.Atoi(text); {
-	case found > latest:
-		return fmt.Errorf("%w, in format %d, and this one reads up to %d: upgrade Assent", ErrNewer, found, latest)
-	case found < 1:
-		return Damage("it names no format")
-	}
-	return nil
-}
-
-// Guard turns what bbolt does with a damaged page, a panic or a memory fault, into an error.
-func Guard(use func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = Damage(cause)
-		}
-	}()
-	return use()
-}
-
-// Damage returns ErrDamaged with its cause and the remedy.
-func Damage(cause any) error {
-	return fmt.Errorf("%w (%v): restore it from a backup, or move it aside to start afresh", ErrDamaged, cause)
 }

@@ -12,3 +12,8 @@ func release(file *os.File) {
 	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN)
 	_ = file.Close()
 }
+
+// lockAlone turns the shared lock of a file that was opened for reading into an exclusive one.
+func lockAlone(file *os.File) error {
+	return syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+}

@@ -1,0 +1,55 @@
+package hostdb
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+
+	bolt "go.etcd.io/bbolt"
+
+	"assent/wire"
+)
+
+// Export returns the next stored lines of the record, oldest first.
+func (db *DB) Export(q wire.ExportQuery) (page wire.ExportPage, err error) {
+	words := bytes.Fields(fold(q.Search))
+	err = db.read(func(tx *bolt.Tx) error {
+		var c chain
+		if err := getSummed(tx, chainKey, &c); err != nil {
+			return err
+		}
+		page = wire.ExportPage{Last: max(q.After, c.Anchor.Seq)}
+		entries, index := tx.Bucket(entryBucket), tx.Bucket(wordBucket)
+		for size := 0; page.Last < c.Head.Seq && size < maxPageBytes; {
+			page.Last++
+			key := seqKey(page.Last)
+			if text := index.Get(key); len(words) > 0 && len(text) >= likenessSize && !holds(text[likenessSize:], words) {
+				continue
+			}
+			line := entries.Get(key)
+			if !json.Valid(line) {
+				page.Unreadable++
+				continue
+			}
+			page.Lines = append(page.Lines, bytes.Clone(line))
+			size += len(line)
+		}
+		page.More = page.Last < c.Head.Seq
+		return nil
+	})
+	return page, err
+}
+
+// CopyTo writes the whole file as it is at one moment. Other calls go on meanwhile.
+func (db *DB) CopyTo(w io.Writer) error {
+	if err := db.checkPages(); err != nil {
+		return err
+	}
+	// The copy is not tried twice, since w cannot take back what it has.
+	db.mu.RLock()
+	defer db.mu.RUnlock()
+	return db.bolt.View(func(tx *bolt.Tx) error {
+		_, err := tx.WriteTo(w)
+		return err
+	})
+}
