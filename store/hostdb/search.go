@@ -43,6 +43,7 @@ func (db *DB) Search(q wire.Query, keep func(*wire.Entry) bool) (wire.Page, erro
 	}
 	limit, size := min(cmp.Or(max(q.Limit, 0), defaultPage), wire.MaxPage), 0
 	err := db.read(func(tx *bolt.Tx) error {
+		page, size = wire.Page{Entries: []wire.Entry{}}, 0 // After a repair this runs a second time.
 		entries, cursor := tx.Bucket(entryBucket), tx.Bucket(wordBucket).Cursor()
 		refused := map[likeness]bool{}
 		for key, text := below(cursor, q.Before); key != nil && !page.More; key, text = cursor.Prev() {

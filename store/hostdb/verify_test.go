@@ -108,7 +108,7 @@ func TestAnEntryReadBackMatchesItsHash(t *testing.T) {
 		entry.Bot = entry.Text
 		check(t, db.Append(entry))
 		entry, _ = db.Find(entry.ID)
-		if !sealed(wire.Marshal(entry), entry.Hash) {
+		if !sealed(wire.EscapeHidden(wire.Marshal(entry)), entry.Hash) {
 			rt.Fatalf("%s", wire.Marshal(entry))
 		}
 	})
