@@ -28,14 +28,18 @@ type Card struct {
 type view struct {
 	cards   map[wire.ID]Card
 	results map[wire.ID]wire.Result
-	ended   []wire.ID // the keys of results, oldest first
+	byAge   []wire.ID // the keys of results, oldest first
+	// ended has each request whose outcome came since the last list was asked for. Older copies of cards are told by their Rev.
+	ended map[wire.ID]bool
 	// listing is the call under way for the list, if any, and listed says that cards is whole.
 	listing *listing
 	listed  bool
 	listRev int64
 }
 
-func newView() view { return view{cards: map[wire.ID]Card{}, results: map[wire.ID]wire.Result{}} }
+func newView() view {
+	return view{cards: map[wire.ID]Card{}, results: map[wire.ID]wire.Result{}, ended: map[wire.ID]bool{}}
+}
 
 // Cards returns what waits, oldest first, once the host has given its whole list.
 func (d *Device) Cards(ctx context.Context) (cards []Card, err error) {
@@ -84,7 +88,7 @@ func (d *Device) keepCard(sent wire.Card) wire.ID {
 	}
 	id := card.Asked.ID
 	old, known := d.cards[id]
-	if _, ended := d.results[id]; ended || known && old.Rev >= card.Rev {
+	if d.ended[id] || known && old.Rev >= card.Rev {
 		return id
 	}
 	if known {
@@ -93,6 +97,10 @@ func (d *Device) keepCard(sent wire.Card) wire.ID {
 		d.emit(Event{Card: &card})
 	}
 	d.cards[id] = card
+	if _, cameBack := d.results[id]; cameBack {
+		delete(d.results, id)
+		d.byAge = slices.DeleteFunc(d.byAge, func(old wire.ID) bool { return old == id })
+	}
 	d.seen(id)
 	return id
 }
@@ -101,11 +109,13 @@ func (d *Device) takeResult(result wire.Result) {
 	if _, known := d.results[result.ID]; known {
 		return
 	}
-	if d.ended = append(d.ended, result.ID); len(d.ended) > maxResults {
-		delete(d.results, d.ended[0])
-		d.ended = d.ended[1:]
+	d.byAge = append(d.byAge, result.ID)
+	if len(d.byAge) > maxResults {
+		delete(d.results, d.byAge[0])
+		delete(d.ended, d.byAge[0])
+		d.byAge = d.byAge[1:]
 	}
-	d.results[result.ID] = result
+	d.results[result.ID], d.ended[result.ID] = result, true
 	delete(d.cards, result.ID)
 	d.emit(Event{Result: &result})
 }

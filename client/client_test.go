@@ -65,24 +65,6 @@ func TestSeveralFieldsAreLinesWithDefaults(t *testing.T) {
 	}
 }
 
-func TestAReplayedOrLateCardNeverComesBack(t *testing.T) {
-	d := &Device{view: newView()}
-	card := func(id wire.ID, rev int64) wire.Card {
-		return wire.Card{Request: string(wire.Marshal(wire.Request{ID: id})), Rev: rev}
-	}
-	gone, ended, raced := wire.ID{1}, wire.ID{2}, wire.ID{3}
-	d.takeCard(card(gone, 1))
-	d.takeResult(wire.Result{ID: ended})
-	d.takeCard(card(raced, 9))
-	d.listing = &listing{}
-	d.takeList(&wire.Reply{List: &wire.List{Rev: 5}})
-	d.takeCard(card(gone, 1))
-	d.takeCard(card(ended, 7))
-	if _, kept := d.cards[raced]; !kept || len(d.cards) != 1 {
-		t.Errorf("got %v", d.cards)
-	}
-}
-
 func TestTypedWordsAreTakenAsMeantOrRefused(t *testing.T) {
 	multi := cardOf(wire.Ask{Kind: wire.KindQuestion, Questions: []wire.Question{{Choices: []string{"Lint", "Tests", "Load test"}, Multi: true}}})
 	if got, err := Typed(multi, []string{"load", "test"}, nil); err != nil || !reflect.DeepEqual(got.Replies, [][]string{{"Load test"}}) {

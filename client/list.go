@@ -18,13 +18,18 @@ type listing struct {
 	rest  []wire.ID
 	sent  time.Time
 	pause time.Duration
+	// open, ended and noticeRev are how things stood when the call was made. Its reply is newer than all of them,
+	// even if the host's clock has been set back.
+	open, ended []wire.ID
+	noticeRev   int64
 }
 
 func (d *Device) relist() { d.list(nil) }
 
 func (d *Device) list(rest []wire.ID) {
 	if d.presence.Online && d.pairing.Paired {
-		d.listing = &listing{id: wire.NewID(), rest: rest, pause: repeatEvery}
+		d.listing = &listing{id: wire.NewID(), rest: rest, pause: repeatEvery, noticeRev: d.pairing.NoticeRev}
+		d.listing.open, d.listing.ended = slices.Collect(maps.Keys(d.cards)), slices.Collect(maps.Keys(d.ended))
 		d.sendListing()
 	}
 }
@@ -39,7 +44,7 @@ func (d *Device) sendListing() {
 	case l.rest != nil:
 		d.send(wire.TypeCall, l.id, wire.Call{Cards: l.rest})
 	default:
-		d.send(wire.TypeCall, l.id, wire.Call{List: &wire.ListCall{Known: slices.Collect(maps.Keys(d.cards))}})
+		d.send(wire.TypeCall, l.id, wire.Call{List: &wire.ListCall{Known: l.open}})
 	}
 }
 
@@ -64,7 +69,7 @@ func (d *Device) outcomeOverdue() bool {
 }
 
 func (d *Device) takeList(reply *wire.Reply) {
-	whole, list := d.listing.rest == nil, reply.List
+	asked, whole, list := d.listing, d.listing.rest == nil, reply.List
 	d.listing = nil
 	if reply.Error != nil && reply.Error.Code == wire.CodeNotPaired {
 		d.final = reply.Error
@@ -76,6 +81,12 @@ func (d *Device) takeList(reply *wire.Reply) {
 	for _, result := range list.Results {
 		d.takeResult(result)
 	}
+	if whole {
+		// A request that was withdrawn from this device alone comes back when its access does.
+		for _, id := range asked.ended {
+			delete(d.ended, id)
+		}
+	}
 	named := map[wire.ID]bool{}
 	for _, card := range list.Cards {
 		named[d.keepCard(card)] = true
@@ -85,9 +96,15 @@ func (d *Device) takeList(reply *wire.Reply) {
 	}
 	if whole {
 		d.listRev = list.Rev
-		maps.DeleteFunc(d.cards, func(id wire.ID, card Card) bool { return !named[id] && card.Rev < list.Rev })
+		maps.DeleteFunc(d.cards, func(id wire.ID, card Card) bool {
+			return !named[id] && (card.Rev < list.Rev || slices.Contains(asked.open, id))
+		})
+		if d.pairing.NoticeRev == asked.noticeRev {
+			d.pairing.NoticeRev = min(d.pairing.NoticeRev, list.Rev)
+		}
 	}
-	if d.listed = len(list.Rest) == 0; !d.listed {
+	d.listed = len(list.Rest) == 0
+	if !d.listed {
 		d.list(list.Rest)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"assent/internal/clock"
 	"assent/internal/home"
 	"assent/wire"
 )
@@ -45,8 +46,7 @@ func Ask(ctx context.Context, dir home.Dir, q Question) (Response, error) {
 	if err := q.Ask.Tidy(); err != nil {
 		return Response{}, err
 	}
-	// The deadline is on the wall clock, as the host's is.
-	ref, deadline := wire.NewID().String(), time.Now().Round(0).Add(q.Timeout)
+	ref, deadline := wire.NewID().String(), time.Now().Add(q.Timeout)
 	limited, cancel := context.WithDeadline(ctx, deadline.Add(grace))
 	defer cancel()
 	conn, err := Dial(limited, dir)
@@ -68,7 +68,7 @@ func Ask(ctx context.Context, dir home.Dir, q Question) (Response, error) {
 		if word := own.word(); word != nil {
 			return Response{Outcome: word.Outcome}, nil
 		}
-		if time.Now().After(deadline) {
+		if clock.Until(deadline) < 0 {
 			return Response{Outcome: wire.Expired, HostLost: true}, nil
 		}
 		time.Sleep(redial)
@@ -78,7 +78,7 @@ func Ask(ctx context.Context, dir home.Dir, q Question) (Response, error) {
 
 func (q *Question) put(conn *Conn, ref string, deadline time.Time, own *ownEnd) (response Response, err error) {
 	hello := &wire.SourceHello{Version: wire.Version, Source: q.Ask.Source, PID: os.Getpid()}
-	left := max(wire.ToMillis(time.Until(deadline)), 1)
+	left := max(wire.ToMillis(clock.Until(deadline)), 1)
 	err = conn.Send(wire.SourceLine{Hello: hello}, wire.SourceLine{Ref: ref, Ask: &q.Ask, Left: left})
 	stopWatching := own.watch(conn, ref)
 	defer stopWatching()
@@ -97,7 +97,7 @@ func (q *Question) put(conn *Conn, ref string, deadline time.Time, own *ownEnd) 
 				continue
 			}
 			// An answer may have lain unread for hours, in a program that was suspended.
-			if time.Since(deadline) > grace || conn.Send(wire.SourceLine{Ref: ref, Close: &wire.Close{Taken: true}}) != nil {
+			if clock.Since(deadline) > grace || conn.Send(wire.SourceLine{Ref: ref, Close: &wire.Close{Taken: true}}) != nil {
 				return Response{Outcome: wire.Unconfirmed}, nil
 			}
 			response = Response{Outcome: line.Answer.Choice.Outcome(), Answer: line.Answer}

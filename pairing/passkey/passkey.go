@@ -66,6 +66,8 @@ func Verify(device wire.Party, key *wire.Passkey, challenge wire.Hash, assertion
 	}
 	parsed, err := protocol.ParseCredentialRequestResponseBytes(assertion)
 	if err == nil {
+		// A passkey's user id is the device's id, and then random bytes that keep it from overwriting an earlier passkey.
+		parsed.Response.UserHandle = parsed.Response.UserHandle[:min(len(parsed.Response.UserHandle), len(device))]
 		_, err = party.ValidateLogin(holder{device, []webauthn.Credential{credential}}, session(party, device, challenge), parsed)
 	}
 	if err != nil {

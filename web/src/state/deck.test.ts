@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { scenarios } from "../../../wire/testdata/cards.json";
 import { Deck } from "./deck";
 
 let deck, timeUp;
@@ -12,21 +13,10 @@ afterEach(() => vi.useRealTimers());
 
 const card = (id, rev, left = 60_000) => ({ request: { id, key: id }, digest: id, terms: { rev, left }, at: performance.now() });
 const list = (rev, cards, more = {}) => ({ rev, cards, rest: [], results: [], ...more });
-const ids = () => deck.cards.value.map((each) => each.request.id);
 
 test("a card that comes twice is there once, and an older copy cannot wind back its time", () => {
   deck.add(card("a", 2, 10_000), card("a", 1, 60_000), card("a", 2, 60_000));
   expect(deck.cards.value.map((each) => each.deadline.value - performance.now())).toEqual([10_000]);
-});
-
-test("an outcome is final, also for a card that comes after it or is played back later", () => {
-  const before = deck.before();
-  deck.takeResult({ id: "a", outcome: "denied" });
-  deck.add(card("a", 1));
-  deck.take(list(2, [card("a", 1)]), before);
-  deck.take(list(3, []), deck.before());
-  deck.add(card("a", 1));
-  expect(ids()).toEqual([]);
 });
 
 test("a list ends what it leaves out, but not its rest or a newer card", () => {
@@ -38,18 +28,18 @@ test("a list ends what it leaves out, but not its rest or a newer card", () => {
   expect(cards.map((each) => each.ending.value?.outcome)).toEqual(["gone", "expired", undefined, undefined]);
 });
 
-test("a host that restarts with its clock set back is still followed", () => {
-  deck.take(list(1000, [card("old", 999)]), deck.before());
-  deck.take(list(5, []), deck.before());
-  deck.add(card("new", 6));
-  expect(ids()).toEqual(["new"]);
-});
-
-test("a request withdrawn from this device comes back with a list that has it", () => {
-  deck.add(card("a", 1));
-  deck.takeResult({ id: "a", outcome: "withdrawn" });
-  deck.take(list(3, [card("a", 2)]), deck.before());
-  expect(ids()).toEqual(["a"]);
+test.each(scenarios)("$name", ({ steps }) => {
+  let before;
+  const sent = ({ id, rev }) => card(id, rev);
+  for (const step of steps) {
+    if (step.card) deck.add(sent(step.card));
+    else if (step.outcome) deck.takeResult({ id: step.outcome, outcome: "withdrawn" });
+    else if (step.ask) before = deck.before();
+    else if (step.list) {
+      const { rev, cards = [], rest = [], results = [] } = step.list;
+      deck.take(list(rev, cards.map(sent), { rest, results: results.map((id) => ({ id, outcome: "expired" })) }), before);
+    } else expect(deck.cards.value.map((each) => ({ id: each.request.id, rev: each.terms.value.rev }))).toEqual(step.waiting);
+  }
 });
 
 test("time running out is no outcome, whatever the wall clock does", () => {

@@ -1,4 +1,4 @@
-import { base64, type Bytes, fromBase64, fromHex, sum, utf8 } from "../core/bytes";
+import { base64, type Bytes, fromBase64, fromHex, newID, sum, utf8 } from "../core/bytes";
 import { Refusal } from "../core/refusal";
 import type { Base64, Choice, Hash, ID, Party } from "../core/wire";
 
@@ -37,7 +37,8 @@ export async function createPasskey(token: ID, device: Party, name: string): Pro
   const publicKey: PublicKeyCredentialCreationOptions = {
     challenge: await passkeyChallenge(token, device, "create"),
     rp: { name: "Assent" },
-    user: { id: fromHex(device), name, displayName: name },
+    // An authenticator overwrites a passkey that has the same user id, and the old one is needed until the host has the new.
+    user: { id: fromHex(device + newID()), name, displayName: name },
     pubKeyCredParams: [ES256, RS256].map((alg) => ({ type: "public-key", alg })),
     authenticatorSelection: { userVerification: "required", residentKey: "preferred" },
   };
