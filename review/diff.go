@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -20,8 +19,6 @@ const (
 	// maxEdited bounds a file that is compared, and maxDiff the diffs of all files together.
 	maxEdited = 1 << 20
 	maxDiff   = wire.MaxText / 2
-	// readEditedWithin is how long a stalled disk can hold back the card of an edit.
-	readEditedWithin = 2 * time.Second
 )
 
 // Diff turns an edit as its source states it into what a card shows: ask.Text becomes a unified
@@ -55,25 +52,14 @@ func Diff(ctx context.Context, ask *wire.Ask) {
 
 // readEdited returns what each file holds now, by its path in the edit.
 func readEdited(ctx context.Context, ask *wire.Ask) map[string]files.Content {
-	ctx, cancel := context.WithTimeout(ctx, readEditedWithin)
-	defer cancel()
 	cmd := ask.Command()
-	read := func() map[string]files.Content {
+	return fromDisk(ctx, func(ctx context.Context) map[string]files.Content {
 		view, contents := files.New(ctx, cmd, &finding.Report{}), map[string]files.Content{}
 		for _, edit := range cmd.Edits {
 			contents[edit.Path] = view.Content(word.Word{Text: view.Tilde(filepath.ToSlash(edit.Path))}, maxEdited)
 		}
 		return contents
-	}
-	// A call into a stalled file system cannot be cancelled. After the deadline, read leaves the disk alone.
-	done := make(chan map[string]files.Content, 1)
-	go func() { done <- read() }()
-	select {
-	case contents := <-done:
-		return contents
-	case <-ctx.Done():
-		return read()
-	}
+	})
 }
 
 // compare returns the hunks of one edit, a note on what they leave out, and the file afterwards.

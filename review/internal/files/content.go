@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -56,4 +57,9 @@ func Binary(content string) string {
 		return ""
 	}
 	return fmt.Sprintf("is binary, with %d bytes", len(content))
+}
+
+// IsVendored reports whether w names a file among others' code, such as a program in node_modules.
+func (v View) IsVendored(w word.Word) bool {
+	return slices.ContainsFunc(strings.Split(w.Text, "/"), func(part string) bool { return vendored[part] })
 }

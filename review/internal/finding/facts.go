@@ -44,3 +44,14 @@ func (r *Report) Relies(path, content string) {
 		r.read = append(r.read, wire.FileRead{Path: path, Sum: wire.Sum([]byte(content))})
 	}
 }
+
+// Inside counts what follow finds as being in a script or a recipe with this name.
+func (r *Report) Inside(name string, follow func()) {
+	outer := r.inside
+	r.inside = name
+	follow()
+	r.inside = outer
+}
+
+// InScript reports whether a script or a recipe is being followed, and not the command's own text.
+func (r *Report) InScript() bool { return r.inside != "" }

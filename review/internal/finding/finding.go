@@ -49,6 +49,8 @@ type Report struct {
 	// Parts are the simple commands, after [Report.KeepParts].
 	Parts []*Part
 
+	// inside names the script or the recipe that is being followed.
+	inside     string
 	keepsFacts bool
 	facts      []wire.Fact
 	read       []wire.FileRead
@@ -70,6 +72,13 @@ type mention struct {
 
 // Add records a sentence about the part of the command at the given place.
 func (r *Report) Add(level Level, at wire.Span, sentence string) {
+	if r.inside != "" {
+		// A script may never reach that line, so nothing in it is denied outright. What is no danger is there to read.
+		if level < Held {
+			return
+		}
+		level, sentence = min(level, Danger), "In "+r.inside+": "+sentence
+	}
 	r.level = max(r.level, level)
 	if r.current != nil {
 		r.current.Level = max(r.current.Level, level)
@@ -83,12 +92,19 @@ func (r *Report) Add(level Level, at wire.Span, sentence string) {
 }
 
 // Unread records that the command, or a part of it, could not be read at all.
-func (r *Report) Unread(why string) { r.Add(Danger, wire.Span{}, "Could not be read: "+why+".") }
+// A script that cannot be followed counts as one that was not read.
+func (r *Report) Unread(why string) {
+	if r.inside == "" {
+		r.Add(Danger, wire.Span{}, "Could not be read: "+why+".")
+	}
+}
 
 // GiveUp records that a limit ended the reading. Any danger could hide in the rest, so the safety net stops the command.
 func (r *Report) GiveUp(why string) {
-	r.Unread(why)
-	r.Stops(Shell, wire.DangerHidden)
+	if r.inside == "" {
+		r.Unread(why)
+		r.Stops(Shell, wire.DangerHidden)
+	}
 }
 
 // Secret records that the command gets hold of a credential. Together with Sends it is denied.

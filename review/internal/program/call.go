@@ -19,6 +19,8 @@ type Shell interface {
 	Nested(c *Call, shell string, source word.Word, params []word.Word)
 	// Descend runs step one level deeper, unless the command is too deep or too large for that.
 	Descend(step func())
+	// Apart runs step, which reads a file of this size, within bounds of its own. Past them the rest of the command is still read.
+	Apart(size int, step func())
 }
 
 // Shared is what the calls of one analysis have in common.
@@ -32,6 +34,9 @@ type Shared struct {
 	sought []word.Word
 	// spelled holds the text that the command itself puts into files, by their names.
 	spelled map[string]word.Word
+	// filesRead counts the scripts that were read from disk, and following names those that are being followed.
+	filesRead int
+	following []string
 }
 
 // Call is one run of a program.

@@ -1,12 +1,10 @@
 package program
 
 import (
-	"path"
 	"strings"
 
 	"assent/review/internal/finding"
 	"assent/review/internal/word"
-	"assent/review/script"
 	"assent/wire"
 )
 
@@ -22,16 +20,7 @@ func (c *Call) Spells(file, text word.Word) {
 func (c *Call) runsSpelled(file, text word.Word) {
 	c.say(finding.Changes, "Runs %s, which it writes first.", list([]word.Word{file}))
 	delete(c.spelled, c.Files.Name(file))
-	switch path.Ext(file.Text) {
-	case ".py":
-		c.python(text, nil, false)
-	case ".js", ".mjs", ".cjs":
-		c.judgeScript(inline{"JavaScript", text, nil}, script.JavaScript(text.Text))
-	case ".sh", ".bash":
-		c.Shell.Nested(c, "bash", text.As(word.Literal), nil)
-	default:
-		c.skim(text)
-	}
+	c.analyseFile(file, text)
 }
 
 // RunsFile judges running a file as a program.
@@ -44,7 +33,8 @@ func (c *Call) RunsFile(file word.Word) {
 		c.runsInput()
 	case c.downloads:
 		c.say(finding.Held, "Runs %s after a download.", list([]word.Word{file}))
-	default:
+		c.runsLocal(file)
+	case !c.runsLocal(file):
 		c.say(finding.Changes, "Runs the file %s, whose content was not read.", list([]word.Word{file}))
 	}
 	c.Files.Mention(file)

@@ -73,6 +73,8 @@ func (c *Call) apply(e *entry, o options) {
 	case level >= finding.Danger:
 		c.Files.Found(level, e.dangerKind(), c.At, c.sentence(e, o))
 		c.mentions()
+	case e.effect == "run" && c.runsRecipe():
+		c.lookCloser(e.effect)
 	case plain:
 		c.say(level, "%s", c.sentence(e, o))
 		c.lookCloser(e.effect)

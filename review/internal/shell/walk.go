@@ -93,6 +93,16 @@ func (a *analysis) Descend(step func()) {
 	}
 }
 
+// Apart implements [program.Shell].
+func (a *analysis) Apart(size int, step func()) {
+	left := a.steps
+	if left >= 0 {
+		a.steps = min(left, baseSteps) + stepsPerByte*size
+		step()
+		a.steps = left
+	}
+}
+
 // spend takes a step that handles size bytes, and reports whether the work may go on.
 func (a *analysis) spend(size int) bool {
 	if a.steps < 0 {
