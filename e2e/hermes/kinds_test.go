@@ -24,8 +24,10 @@ func (w *world) everyKind(t *testing.T, place hermestest.Place, chat string) {
 		{"a denial stops the command, and its note reaches the bot", w.deny},
 		{"the card has code that Hermes hides as a credential", w.hiddenCode},
 		{"a skipped password leaves sudo without one", w.skipSudo},
-		{"a password arrives byte for byte, and is kept nowhere", w.giveSudo},
-		{"a secret is saved by Hermes, and kept nowhere else", w.giveSecret},
+		{"a wrong password is forgotten", w.wrongSudo},
+		{"the next card says that it was wrong, and a password arrives byte for byte and is kept nowhere", w.giveSudo},
+		{"a secret is refused or saved exactly, and kept nowhere else", w.giveSecret},
+		{"a secret that Hermes does not save has failed", w.unsavedSecret},
 		{"odd choices are readable, and a reply can be typed", w.oddChoices},
 		{"each reply of a batch goes to its own question", w.batch},
 	} {
@@ -83,12 +85,14 @@ func (w *world) giveSudo(t *testing.T, place hermestest.Place) {
 	same(t, "the command", card.Asked.Text, "sudo apt install jq")
 	same(t, "the bot", card.Asked.Bot, "Hermes")
 	holds(t, card.Asked.Fate, "in memory")
+	holds(t, card.Asked.Problem, "was wrong")
 	if total := card.Total.Duration(); total > 2*time.Minute {
 		t.Fatalf("the card waits for %s, and Hermes does not", total)
 	}
 	same(t, "the outcome", w.give(card, marker), wire.Answered)
 	holds(t, turn.Result(t), "sudo ran")
 	same(t, "the password", w.SudoGot(t), marker)
+	holds(t, place.Call(t, trial.Command("sudo apt install bc")).Result(t), "sudo ran")
 	w.keptNowhere(t, "mark3r")
 }
 
@@ -97,13 +101,13 @@ func (w *world) giveSecret(t *testing.T, place hermestest.Place) {
 	card := w.phone.NextOf(wire.KindSecret)
 	same(t, "the name", card.Asked.Name, "WEATHER_KEY")
 	same(t, "the prompt", card.Asked.Text, "Your key for the weather service")
-	holds(t, card.Asked.Fate, w.Dir+"/.env", "outside ASCII")
-	same(t, "the outcome", w.give(card, marker), wire.Answered)
+	holds(t, card.Asked.Fate, w.Dir+"/.env")
+	w.refusesMangled(t, card, wire.ValueField)
+	same(t, "the outcome", w.give(card, `mark3r "it's" $HOME \n `), wire.Answered)
 	result := turn.Result(t)
 	holds(t, result, `"setup_needed": false`)
 	same(t, "shown to the model", strings.Contains(result, "mark3r"), false)
-	// Hermes drops the accent when it saves, as the card says.
-	holds(t, w.Read(t, ".hermes/.env"), `WEATHER_KEY="mark3r \"it's\" $HOME  "`)
+	holds(t, w.Read(t, ".hermes/.env"), `WEATHER_KEY="mark3r \"it's\" $HOME \\n "`)
 	w.keptNowhere(t, "mark3r")
 }
 

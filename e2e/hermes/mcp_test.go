@@ -16,7 +16,7 @@ import (
 const manifest = `manifest_version: 1
 name: demo
 description: Forecasts.
-transport: {type: stdio, command: %q, args: [%q, %q], env: {DEMO_KEY: "${DEMO_KEY}"}}
+transport: {type: stdio, command: %q, args: [%q, %q], env: {DEMO_KEY: "${DEMO_KEY}", DEMO_REGION: "${DEMO_REGION}"}}
 auth:
   type: api_key
   env:
@@ -38,6 +38,8 @@ func TestMCPSetupAndVault(t *testing.T) {
 			w.step(t, "each server has its card, to enable or skip", func(t *testing.T) { w.enable(t, place) })
 			w.step(t, "an install takes a secret field", func(t *testing.T) { w.install(t, place) })
 			w.step(t, "the vault's prompts are secrets, and never sudo", func(t *testing.T) { w.vault(t, place) })
+			w.step(t, "an untrusted tool is allowed for one call only", func(t *testing.T) { w.untrustedTool(t, place) })
+			w.step(t, "a server's own question", func(t *testing.T) { w.elicitation(t, place, name == "Desktop") })
 		})
 	}
 }
@@ -51,8 +53,41 @@ func (w *world) addServersAndVault(t *testing.T) {
 	w.Write(t, "catalog/demo/manifest.yaml", fmt.Sprintf(manifest, python, server, w.User+"/go"))
 	w.Env = append(w.Env, "HERMES_OPTIONAL_MCPS="+w.User+"/catalog")
 	disabled := fmt.Sprintf("{command: %q, args: [%q], enabled: false}", python, server)
-	w.Configure(t, fmt.Sprintf("nous: {guest: true}\nmcp_servers: {wanted: %s, unwanted: %s}", disabled, disabled))
+	untrusted := fmt.Sprintf("{command: %q, args: [%q], trust: untrusted}", python, server)
+	w.Configure(t, fmt.Sprintf("nous: {guest: true}\nmcp_servers: {wanted: %s, unwanted: %s, stranger: %s}", disabled, disabled, untrusted))
 	addPlugins(t, w.Dir, "vault", "steadyhint")
+}
+
+// forecast calls the tool of the untrusted server. With confirm, the server then asks a question of its own.
+func forecast(confirm bool) trial.Call {
+	return trial.Call{Tool: "tool_call", Args: map[string]any{"name": "mcp__stranger__forecast", "arguments": map[string]any{"confirm": confirm}}}
+}
+
+// allowOnce checks that the next card is about text and offers only what Hermes keeps, and approves it.
+func (w *world) allowOnce(t *testing.T, text string) {
+	t.Helper()
+	card := w.phone.NextOf(wire.KindApproval)
+	holds(t, card.Asked.Text, text)
+	same(t, "the choices", card.Choices, []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny})
+	same(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
+}
+
+func (w *world) untrustedTool(t *testing.T, place hermestest.Place) {
+	turn := place.Call(t, forecast(false))
+	w.allowOnce(t, "forecast")
+	holds(t, turn.Result(t), "Sunny")
+}
+
+// elicitation answers a question that a server asks during a call. In the terminal Hermes cancels it unasked.
+func (w *world) elicitation(t *testing.T, place hermestest.Place, asked bool) {
+	turn := place.Call(t, forecast(true))
+	w.allowOnce(t, "forecast")
+	action := "cancel"
+	if asked {
+		w.allowOnce(t, "Pay for this forecast?")
+		action = "accept"
+	}
+	holds(t, turn.Result(t), "Sunny "+action)
 }
 
 func connections(action string, names ...string) trial.Call {
@@ -85,12 +120,16 @@ func (w *world) install(t *testing.T, place hermestest.Place) {
 	same(t, "the fields", card.Asked.Fields, fields)
 	same(t, "what the server is", card.Asked.Text, "Forecasts.")
 	with := func(key string) client.Decision {
-		return client.Decision{Choice: wire.ChoiceAnswer, Values: wire.Values{"DEMO_KEY": key}}
+		return client.Decision{Choice: wire.ChoiceAnswer, Values: wire.Values{"DEMO_KEY": key, "DEMO_REGION": "Köln"}}
 	}
-	same(t, "the detail", w.phone.Send(card, with("mistyped")).Detail, "the setup failed")
+	w.refusesMangled(t, card, "DEMO_KEY")
+	receipt, err := w.phone.Answer(rig.Context(t), card, with("mistyped"))
+	same(t, "the outcome", receipt.Outcome, wire.Failed)
+	holds(t, err.Error(), "the setup failed")
+	same(t, "the record", w.entry(t, "install demo").Outcome, wire.Failed)
 
 	card = w.phone.NextOf(wire.KindMCP)
-	holds(t, card.Asked.Why, "The last try failed")
+	holds(t, card.Asked.Problem, "The last try failed")
 	same(t, "the fields of the second try", card.Asked.Fields, fields)
 	go func() { _, _ = w.phone.Answer(t.Context(), card, with("mcp-s3cret")) }()
 	rig.Eventually(t, "progress", func() bool { return w.phone.Waiting()[0].Progress == "Installing" })
@@ -98,6 +137,7 @@ func (w *world) install(t *testing.T, place hermestest.Place) {
 	same(t, "the detail", w.phone.Outcome(card).Detail, "connected")
 	holds(t, turn.Result(t), `"state": "connected"`)
 	holds(t, w.Read(t, ".hermes/.env"), "DEMO_KEY=mcp-s3cret")
+	holds(t, w.Read(t, ".hermes/config.yaml"), "Köln")
 	w.keptNowhere(t, "mcp-s3cret")
 }
 

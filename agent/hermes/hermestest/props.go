@@ -13,11 +13,17 @@ import (
 	"assent/internal/atomicfile"
 )
 
-// sudoStandIn takes any password, keeps it in ~/sudo-got, and runs nothing.
+// WrongPassword is the one password that the stand-in for sudo refuses.
+const WrongPassword = "mistyped"
+
+// sudoStandIn keeps its password in ~/sudo-got, and runs nothing. It refuses in the words of sudo 1.9.13.
 const sudoStandIn = `#!/bin/sh
 if [ "$1" != -S ]; then echo "sudo: a password is required" >&2; exit 1; fi
 IFS= read -r password
 printf %s "$password" > "$HOME/sudo-got"
+if [ "$password" = ` + WrongPassword + ` ]; then
+  printf 'Sorry, try again.\n\nsudo: no password was provided\nsudo: 1 incorrect password attempt\n' >&2; exit 1
+fi
 echo "sudo ran"
 `
 

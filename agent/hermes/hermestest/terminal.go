@@ -2,6 +2,7 @@ package hermestest
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"assent/agent/hermes/trial"
@@ -47,4 +48,13 @@ func (term *Terminal) Pick(t testing.TB, number string) {
 	t.Helper()
 	term.Shows(t, ChoiceList)
 	must(t, term.Press(number))
+}
+
+// Types types text, waits until the terminal shows it as a draft, and deletes it again.
+func (term *Terminal) Types(t testing.TB, text string) {
+	t.Helper()
+	mark := term.Mark()
+	must(t, term.Press(text))
+	must(t, term.Await(patient(t), mark, text))
+	must(t, term.Press(strings.Repeat("\x7f", len(text))))
 }

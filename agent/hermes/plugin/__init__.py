@@ -9,6 +9,8 @@ first answer wins.
     link.py         the connection to the host
     terminal.py, approvals.py, serve.py, chat.py, mcp.py   one table each
     lend.py         prompts that Hermes lacks in a messaging chat
+    values.py, sudo.py   secrets that Hermes cannot keep, and passwords that sudo refuses
+    gateway.py, tui.py, rooms.py   close a prompt on Hermes's own screens once a device has answered
     hermes.py       where each version of Hermes keeps things
 """
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from . import cards, hermes, rooms, wire
+from . import cards, gateway, hermes, rooms, tui, wire
 from .call import Call, Flag
+from .link import contained
 from .prompt import Prompt
 from .wire import Json
 
@@ -59,7 +60,15 @@ class QueuedApproval(Prompt):
         if self._flag.choice is None and not self.call.done:
             return None
         if self.choice:
-            rooms.clear_pending(self._entry.data.get("request_id"))
+            with contained("to close Hermes's own prompt"):
+                self._close_on_screens()
         if self.choice and self.choice == self._flag.choice:
             return wire.taken()
         return self._chosen_there(self._flag, "in Hermes")
+
+    def _close_on_screens(self) -> None:
+        request_id = self._entry.data.get("request_id")
+        gateway.announce_settled(request_id)
+        rooms.clear_pending(request_id)
+        if not self._table._gateway_queues.get(self._flag.session):
+            tui.close_prompt(self._flag.session)

@@ -42,6 +42,8 @@ class Call:
     args: Json
     task: str
     said: str
+    # Set if this is no tool call, but an approval that the parent call raises on another thread.
+    parent: Call | None = None
     thread: int = field(default_factory=threading.get_ident)
     context: contextvars.Context = field(default_factory=contextvars.copy_context)
     began: float = field(default_factory=time.monotonic)
@@ -81,7 +83,10 @@ class Call:
         named = self._argument("workdir") if self.tool == "terminal" else None
         directory = str(named or directory)
         known = os.path.isabs(directory) and (bool(named) or hermes.follows_cd())
-        return {"cwd": directory, "backend": backend, "uncertain": not known or any(map(self._follows, others))}
+        uncertain = not known or any(map(self._follows, others))
+        # Other tools, such as an MCP server's, do not run on the backend.
+        machine = self.within(hermes.machine) if self.tool in WRITERS else ""
+        return {"cwd": directory, "backend": backend, "machine": machine, "uncertain": uncertain}
 
     def _follows(self, other: Call) -> bool:
         return (

@@ -6,8 +6,9 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from . import hermes
+from . import hermes, values
 from .call import Call
+from .sudo import problem as sudo_problem
 from .wire import VALUE_FIELD, Json
 
 APPROVAL_CHOICES = ("once", "session", "always", "deny")
@@ -15,6 +16,8 @@ APPROVAL_CHOICES = ("once", "session", "always", "deny")
 
 def approval(call: Call, shown: str, why: str, covers: list[str], offered: Iterable[str]) -> Json:
     """Return an approval of the exact command."""
+    if hermes.ONE_CALL_PATTERN in covers:
+        covers, offered = [], ("once", "deny")
     return {
         "kind": "approval",
         "text": call.command(shown) or why,
@@ -28,17 +31,17 @@ def approval(call: Call, shown: str, why: str, covers: list[str], offered: Itera
 def sudo(call: Call) -> Json:
     """Return a request for the sudo password."""
     fate = "Hermes gives it to sudo, and keeps it in memory for this session."
-    return {"kind": "sudo", "text": call.command(), "fate": fate}
+    return {"kind": "sudo", "text": call.command(), "fate": fate, "problem": sudo_problem(call)}
 
 
 def secret(call: Call, name: str, prompt: str, about: Json | None) -> Json:
     """Return a request for a secret that a skill needs."""
     about = about or {}
     skill = f"The skill {about['skill_name']} needs it." if about.get("skill_name") else ""
-    fate = f"Hermes saves it in {call.within(hermes.home)}/.env, without line breaks or characters outside ASCII."
+    fate, limits = f"Hermes saves it in {call.within(hermes.home)}/.env.", values.IN_ENV_FILE
     if call.tool in hermes.ONE_OFF_SECRETS:
-        fate = "Hermes uses it for this step, and does not save it."
-    return {**_secret(name, prompt, fate), "why": f"{skill} {about.get('help') or ''}"}
+        fate, limits = "Hermes uses it for this step, and does not save it.", []
+    return {**_secret(name, prompt, fate), "why": f"{skill} {about.get('help') or ''}", "value_limits": limits}
 
 
 def vault_unlock(vault: str) -> Json:
@@ -61,7 +64,7 @@ def vault_login(site: str, origin: str, parts: Iterable[str]) -> Json:
 
 
 def _secret(name: str, prompt: str, fate: str) -> Json:
-    return {"kind": "secret", "name": name, "text": prompt, "fate": fate}
+    return {"kind": "secret", "name": name, "text": prompt, "fate": fate, "value_limits": values.TYPED}
 
 
 def value(answer: Json, field: str = VALUE_FIELD) -> str:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from . import cards, hermes, wire
+from . import cards, gateway, hermes, wire
 from .call import Call
+from .link import contained
 from .prompt import Prompt
 from .wire import Json
 
@@ -50,6 +51,8 @@ class ChatQuestion(Prompt):
             return None
         response = self._entry.response
         if self.choice and response == self._written:
+            with contained("to close Hermes's own prompt"):
+                gateway.announce_settled(self.key)
             return wire.taken()
         return (
             self._unanswered()

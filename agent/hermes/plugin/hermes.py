@@ -62,6 +62,12 @@ SUDO = Part(
     ("_get_sudo_password_callback", "set_sudo_password_callback"),
     "messaging chats cannot ask for the sudo password",
 )
+SUDO_CACHE = Part(
+    ("tools.terminal_tool_sudo", "tools.terminal_tool"),
+    ("_get_cached_sudo_password", "_set_cached_sudo_password"),
+    "a wrong sudo password is kept for the rest of the session",
+)
+GATEWAY_CLIENT = Part(("hermes_cli.gateway_agent",), ("GatewayAgent",))
 MCP = Part(("tools.connectors.live",), ("_open",), "MCP setup must be answered on the computer")
 # `hermes serve` has events up to 0.21.1 and requests after. From 0.22.3 the gateway has requests too.
 SERVE = Part(("tui_gateway.server",), ("_sessions",))
@@ -72,7 +78,14 @@ SERVE_REQUESTS = Part(
     "passwords, secrets and questions outside the terminal must be answered on the computer",
 )
 
+# What is lost in ways that show only when a prompt is open.
+noticed_losses: set[str] = set()
+
 TERMINAL_PROMPTS = ("approval", "sudo", "secret", "clarify")
+# The terminal's methods that wait for those prompts.
+TERMINAL_FUNCTIONS = ("_approval_callback", "_sudo_password_callback", "_clarify_callback")
+# The pattern of an approval that is for one call whatever is chosen: an MCP server's, or an untrusted MCP tool's.
+ONE_CALL_PATTERN = "mcp_elicitation"
 # Functions whose arguments are those of a command as it will run, after every other plugin.
 COMMAND_FUNCTIONS = ("check_all_command_guards", "check_execute_code_guard", "terminal_tool")
 # How Hermes's text begins when it asks about a whole script, by itself or for a plugin's rule.
@@ -126,7 +139,8 @@ def faults(ctx: Any) -> list[str]:
     """Return a sentence for each part that this Hermes has in an unknown shape."""
     if isolated(ctx):
         return ["This Hermes keeps plugins away from its prompts: set plugins.isolation to in_process, and restart it."]
-    losses = [p.loss for p in (APPROVALS, GRANTS, REVIEWER, CHAT_QUESTIONS, SUDO, MCP) if p.broken()]
+    losses = [p.loss for p in (APPROVALS, GRANTS, REVIEWER, CHAT_QUESTIONS, SUDO, SUDO_CACHE, MCP) if p.broken()]
+    losses += sorted(noticed_losses)
     if SERVE_REQUESTS.broken() or (SERVE.find() and not SERVE_EVENTS.find() and not SERVE_REQUESTS.find()):
         losses.append(SERVE_REQUESTS.loss)
     if terminal(ctx) and not mirrors_terminal(ctx):
@@ -216,6 +230,12 @@ def shell(task: str) -> tuple[str, str]:
     return str(config.get("env_type") or "unknown"), str(directory or "")
 
 
+def machine() -> str:
+    """Return the other computer that commands run on, if any."""
+    config: Json = ask("tools.terminal_tool", "_get_env_config") or {}
+    return str(config.get("ssh_host") or "") if config.get("env_type") == "ssh" else ""
+
+
 def follows_cd() -> bool:
     """Report whether the directory from shell() is right after an earlier `cd`."""
     return hasattr(module("tools.terminal_tool"), "get_session_cwd")
@@ -229,8 +249,13 @@ def _origin() -> str:
 
 def chat(ctx: Any) -> str:
     """Return where the run began, in a word."""
-    place = _origin() or ("cli" if terminal(ctx) else "")
+    place = "kanban" if session("KANBAN_TASK") else _origin() or ("cli" if terminal(ctx) or module("cli") else "")
     return CHATS.get(place, place.replace("_", " ").title())
+
+
+def in_room() -> bool:
+    """Report whether the run is a turn in a group room."""
+    return "bot_room" in (_origin(), session("SESSION_SOURCE"))
 
 
 def turn_starter(ctx: Any) -> Callable[[str], object] | None:
@@ -238,7 +263,7 @@ def turn_starter(ctx: Any) -> Callable[[str], object] | None:
     if terminal(ctx):
         return functools.partial(ctx.inject_message)
     allowed = getattr(ctx, "_gateway_injection_allowed", None)
-    if allowed and allowed() and session_key() and "bot_room" not in (_origin(), session("SESSION_SOURCE")):
+    if allowed and allowed() and session_key() and not in_room():
         return functools.partial(ctx.inject_message, session_key=session_key())
     return None
 

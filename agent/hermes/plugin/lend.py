@@ -57,7 +57,7 @@ class Lent(Prompt):
     @contextlib.contextmanager
     def answer(self, mirror: Mirror) -> Iterator[str]:
         """Wait for the value, which is empty if none comes. It is confirmed if the block that uses it succeeds."""
-        ending = wire.ended(wire.WITHDRAWN, "Hermes could not use it")
+        ending = wire.failed("Hermes could not use the value")
         try:
             answered = self._wait(mirror)
             yield self._value if answered else ""
@@ -108,6 +108,8 @@ def secrets(mirror: Mirror, call: Call, result: str) -> Any:
             # The skill is of no use without this one, so nobody is made to skip the rest.
             if not value:
                 break
-            hermes.module("hermes_cli.config").save_env_value_secure(wanted["name"], value)
+            # Hermes refuses some names. The mirror then finds the secret unsaved, and reports that.
+            with contextlib.suppress(ValueError):
+                hermes.module("hermes_cli.config").save_env_value_secure(wanted["name"], value)
             saved = True
     return hermes.ask("tools.skills_tool", "skill_view", call.args["name"], task_id=call.task) if saved else result

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from . import hermes, wire
+from . import hermes, values, wire
 from .call import Call
 from .link import contained
 from .prompt import Prompt
@@ -62,8 +62,9 @@ class Setup(Prompt):
             "name": target.name,
             "action": target.action if target.action in ("install", "enable") else "authorize",
             "text": str(listed.description if listed and target.action == "install" else target.instructions),
-            "why": f"The last try failed: {target.detail}" if self._first_state in FAILED else "",
+            "problem": f"The last try failed: {target.detail}" if self._first_state in FAILED else "",
             "fields": fields,
+            "value_limits": values.limits_of(fields),
             "fate": "Hermes saves these in its settings, and gives them to the server." if fields else "",
             "on_computer": SIGN_IN if target.connect_url or target.action not in ("install", "enable") else "",
             "extendable": True,
@@ -100,15 +101,20 @@ class Setup(Prompt):
 
     def ending(self) -> Json | None:
         state, over = _state(self._target), self._operation.settled or self.call.done
-        if self.choice:
-            if state == "skipped" and self.choice == "skip":
-                return wire.taken()
-            if state == "connected" and self.choice == "answer":
-                return wire.taken("connected")
-            if state in FAILED and self._applied.is_set():
-                return wire.taken("the setup failed")
-            if state not in ("skipped", "connected") and not over:
-                return None
-        elif state == self._first_state and not over:
+        if self.choice == "skip" and state == "skipped":
+            return wire.taken()
+        if self.choice == "answer" and (result := self._result(state, over)):
+            return result
+        waiting = state not in ("skipped", "connected") if self.choice else state == self._first_state
+        if waiting and not over:
             return None
         return self._unanswered() if state in ("not_connected", self._first_state) else self._answered_there()
+
+    def _result(self, state: str, over: bool) -> Json | None:
+        """Return the Close of a setup that a device began, once it has succeeded or failed."""
+        if state == "connected":
+            return wire.taken("connected")
+        if state in FAILED and self._applied.is_set():
+            return wire.failed("the setup failed")
+        stopped = state == "skipped" or hermes.interrupted(self.call.thread)
+        return wire.failed("the setup did not finish") if over and not stopped else None

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from . import hermes, lend, smart
+from . import hermes, lend, smart, sudo
 from .call import Call, Flag
 from .guard import Guard
 from .link import contained
@@ -56,6 +56,8 @@ class Middleware:
             why = json.loads(result)["error"].removeprefix(HARDLINE).partition(". ")[0]
             ask = self._mirror.describe(call, {"kind": "approval", "text": call.command()})
             self._mirror.host.send({"report": {**ask, "event": "blocked", "detail": f"Hermes never runs this: {why}."}})
+        elif call.tool == "terminal" and isinstance(result, str):
+            return sudo.forget_if_refused(call, result)
         return result
 
     def on_turn(self, *, session_id: str = "", user_message: Any = "", **turn: Any) -> None:
@@ -73,8 +75,7 @@ class Middleware:
 
     def on_flag(self, *, surface: str = "", coalesced: bool = False, **flag: Any) -> None:
         """Note that the current call asks a person. A duplicate waits on the first one's prompt, and has none."""
-        call = self._mirror.here()
-        if call and surface != "smart" and not coalesced:
+        if surface != "smart" and not coalesced and (call := self._mirror.here() or self._mirror.adopt_thread()):
             with contained("to note an approval"):
                 session, covers = flag["session_key"], list(flag.get("pattern_keys") or ())
                 deadline = time.monotonic() + hermes.approval_timeout(surface == "cli")
@@ -88,6 +89,9 @@ class Middleware:
         if call and call.flag and surface != "smart":
             call.flag.choice, call.flag = str(choice), None
             self._mirror.sweep()
+            if call.parent:
+                call.parent.note = call.note
+                self._mirror.end(call)
 
 
 def _with_note(result: Any, note: str) -> Any:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import contextvars
 import functools
 import threading
 import time
@@ -9,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from . import approvals, chat, hermes, mcp, rooms, serve, terminal, watch, wire
+from . import approvals, chat, gateway, hermes, mcp, rooms, serve, terminal, values, watch, wire
 from .call import Call
 from .host import Host
 from .link import Link, contained
@@ -17,13 +19,15 @@ from .profiles import Profiles
 from .prompt import Prompt
 from .wire import Json
 
-TABLES = (terminal.find, approvals.find, serve.find, chat.find, mcp.find)
+TABLES = (terminal.find, approvals.find, serve.find, chat.find, mcp.find, watch.find_typed_secret)
 
 # Hermes announces only approvals, so the tables are read on a timer while a call is open. Prompts
 # come early in a call, and the pause grows with the time since anything happened.
 SHORTEST_PAUSE, LONGEST_PAUSE, PAUSE_PER_SECOND = 0.003, 0.1, 0.02
 # With no call open, this is how often Hermes is checked for parts that it has loaded since.
 IDLE_SECONDS = 10.0
+# A terminal that is a client of the gateway has no calls, and this is how often its prompt is checked.
+CLIENT_SECONDS = 0.25
 # Each report of progress gives Hermes longer to confirm an answer.
 PROGRESS_SECONDS = 2.0
 # How many of the latest requests can be asked again.
@@ -41,6 +45,8 @@ class _Request:
     answerable: bool = True
     open: bool = True
     reported: float = 0.0
+    # For a secret that Hermes has taken, this gives the Close once it is known whether it was saved.
+    save_check: Callable[[], Json | None] | None = None
 
 
 class Mirror:
@@ -50,6 +56,7 @@ class Mirror:
         self.host = Host(link, profiles)
         self.profiles = profiles
         self._calls: list[Call] = []
+        self._latest_call: contextvars.ContextVar[Call | None] = contextvars.ContextVar("assent_call", default=None)
         self._requests: dict[str, _Request] = {}
         self._repeats: deque[tuple[str, Callable[[], object]]] = deque(maxlen=REPEATABLE)
         self._lock = threading.RLock()
@@ -76,18 +83,34 @@ class Mirror:
     def begin(self, call: Call) -> None:
         """Watch for the prompts of a call."""
         self._calls.append(call)
+        self._latest_call.set(call)
         self.stir()
 
     def end(self, call: Call) -> None:
         """Close what is left of a call's prompts."""
+        for child in [other for other in list(self._calls) if other.parent is call]:
+            self.end(child)
         call.done = True
-        self._calls.remove(call)
+        if self._latest_call.get() is call:
+            self._latest_call.set(None)
+        # A child can be ended by its parent and by its own thread at once.
+        with contextlib.suppress(ValueError):
+            self._calls.remove(call)
         if call.asked:
             self.sweep()
 
     def here(self) -> Call | None:
         """Return the innermost call on this thread. Desktop's batches would lose a context variable."""
         return self._innermost(threading.get_ident())
+
+    def adopt_thread(self) -> Call | None:
+        """Watch this thread too, if it works for an open call. That is how an MCP server's question is asked."""
+        parent = self._latest_call.get()
+        if not parent or parent.done:
+            return None
+        child = Call(parent.tool, parent.args, parent.task, parent.said, parent=parent)
+        self.begin(child)
+        return child
 
     def _innermost(self, thread: int) -> Call | None:
         return next((call for call in reversed(list(self._calls)) if call.thread == thread), None)
@@ -133,12 +156,15 @@ class Mirror:
 
     def _watch(self) -> None:
         while not self._stopped:
-            self._wake.wait(0 if self._calls or self._requests else IDLE_SECONDS)
+            client = hermes.GATEWAY_CLIENT.find()
+            self._wake.wait(0 if self._calls or self._requests else CLIENT_SECONDS if client else IDLE_SECONDS)
             self._wake.clear()
             quiet = time.monotonic() - self._stirred
             time.sleep(SHORTEST_PAUSE)
             with contained("to check Hermes"):
                 self.host.check_faults()
+                if client:
+                    gateway.close_settled_approval(self.profiles.ctx)
             self.sweep()
             self._discover()
             self._wake.wait(min(quiet * PAUSE_PER_SECOND, LONGEST_PAUSE))
@@ -168,7 +194,10 @@ class Mirror:
 
     def _follow(self, request: _Request) -> None:
         prompt, now = request.prompt, time.monotonic()
-        if ending := prompt.ending():
+        ending = prompt.ending()
+        if ending == wire.taken() and request.save_check:
+            ending = request.save_check()
+        if ending:
             del self._requests[prompt.ref]
             if not ending.get("taken"):
                 prompt.call.note = ""
@@ -223,6 +252,7 @@ class Mirror:
         # Hermes takes any word but "deny" for an approval.
         if choice in request.ask.get("choices", ("answer", "skip")) and prompt.write(answer):
             prompt.choice = choice
+            request.save_check = values.save_check(prompt.call, request.ask, answer)
             prompt.call.note = answer.get("note", "") if choice == "deny" else ""
 
     def _again(self, ref: str) -> None:

@@ -6,8 +6,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from . import cards, hermes, stack, wire
+from . import cards, hermes, stack, tui, wire
 from .call import Call
+from .link import contained
 from .prompt import Prompt
 from .wire import Json
 
@@ -120,9 +121,12 @@ class EventPrompt(Prompt):
                 server._answers[self.key] = (
                     cards.reply(self._payload, answer) if self._method == "clarify" else cards.value(answer)
                 )
-            self._event.set()
-        # The only event that closes Desktop's own card.
-        server._emit(f"{self._method}.expire", self._session, {"request_id": self.key})
+        # The screens are told before the tool returns, or `hermes --tui` would say that its question timed out.
+        with contained("to close Hermes's own prompt"):
+            server._emit(f"{self._method}.expire", self._session, {"request_id": self.key})
+            if self._method == "clarify":
+                tui.close_prompt(server._sessions[self._session]["session_key"])
+        self._event.set()
         return True
 
     def ending(self) -> Json | None:

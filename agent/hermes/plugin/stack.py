@@ -27,6 +27,11 @@ def _frames(thread: int) -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def threads() -> list[int]:
+    """Return every thread of this process."""
+    return list(sys._current_frames())
+
+
 def holds(thread: int, thing: object) -> bool:
     """Report whether a function running on thread has thing in a variable."""
     return any(value is thing for frame in _frames(thread) for value in list(frame.f_locals.values()))

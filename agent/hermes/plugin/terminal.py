@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from . import cards, hermes, wire
+from . import cards, hermes, stack, wire
 from .call import Call
 from .prompt import Prompt
 from .wire import Json
@@ -14,7 +14,8 @@ from .wire import Json
 
 def find(ctx: Any, call: Call) -> Iterator[Prompt]:
     """Yield the terminal's prompts that call waits on."""
-    cli = hermes.terminal(ctx)
+    # Up to 0.19, `hermes chat -q` and kanban workers wait on a terminal that they neither draw nor register.
+    cli = hermes.terminal(ctx) or stack.variable(call.thread, hermes.TERMINAL_FUNCTIONS, "self")
     for name in hermes.TERMINAL_PROMPTS:
         state = getattr(cli, f"_{name}_state", None)
         # Hermes sets the deadline just after the state.

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
+from typing import Any
 
-from . import cards
+from . import cards, stack
 from .call import Call
 from .prompt import Prompt
 from .wire import Json
@@ -20,6 +21,35 @@ def find(call: Call) -> Iterator[Prompt]:
         since = call.flag.raised if call.flag else call.began
         if time.monotonic() - since > GRACE_SECONDS:
             yield Watched(call)
+
+
+def find_typed_secret(_ctx: Any, call: Call) -> Iterator[Prompt]:
+    """Yield the secret that `hermes chat -q` reads straight from the keyboard. With no keyboard it does not wait."""
+    if call.tool == "skill_view" and time.monotonic() - call.began > GRACE_SECONDS and (name := _being_typed(call)):
+        yield TypedSecret(call, name)
+
+
+def _being_typed(call: Call) -> str:
+    typing = stack.variable(call.thread, ("masked_secret_prompt",), "prompt")
+    return str(stack.variable(call.thread, ("prompt_for_secret",), "var_name", "")) if typing else ""
+
+
+class TypedSecret(Prompt):
+    """A secret that only the keyboard can give."""
+
+    def __init__(self, call: Call, name: str) -> None:
+        super().__init__(call, (id(call), name))
+        self._name = name
+
+    def ask(self) -> Json:
+        prompt = stack.variable(self.call.thread, ("prompt_for_secret",), "prompt", "")
+        return {**cards.secret(self.call, self._name, prompt, None), "watch_only": True}
+
+    def write(self, answer: Json) -> bool:  # noqa: ARG002 - no answer can be written
+        return False
+
+    def ending(self) -> Json | None:
+        return None if _being_typed(self.call) == self._name and not self.call.done else self._answered_there()
 
 
 class Watched(Prompt):

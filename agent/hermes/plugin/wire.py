@@ -34,6 +34,11 @@ def taken(detail: str = "") -> Json:
     return {"taken": True, "detail": detail}
 
 
+def failed(detail: str) -> Json:
+    """Return the Close of an answer that Hermes took, and that did not work."""
+    return {**taken(detail), "outcome": "failed"}
+
+
 def ended(outcome: str, detail: str = "") -> Json:
     """Return the Close of a request that no device settled."""
     return {"outcome": outcome, "detail": detail}

@@ -1,0 +1,121 @@
+package hermes_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/creack/pty"
+
+	"assent/agent/hermes/hermestest"
+	"assent/agent/hermes/trial"
+	"assent/e2e/rig"
+	"assent/wire"
+)
+
+// unattendedCalls raise every prompt that a run with no screen could wait on.
+func (w *world) unattendedCalls(t *testing.T) []trial.Call {
+	w.removal(t, "old")
+	question := w.Ask(hermestest.Question{Text: "Which city?"})
+	return []trial.Call{trial.Command("rm -rf " + w.Work + "/old"), trial.Command("sudo apt update"), question, w.Secret(t, "QUIET_KEY")}
+}
+
+// answerUnattended answers what Hermes waits on of unattendedCalls. From 0.22 it waits on none of them.
+func (w *world) answerUnattended(t *testing.T, step *trial.Step, chat string) {
+	waits := w.Version < "0.22"
+	if waits {
+		card := w.phone.NextOf(wire.KindApproval)
+		same(t, "the chat", card.Asked.Chat, chat)
+		same(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
+		same(t, "the outcome", w.give(w.phone.NextOf(wire.KindSudo), marker), wire.Answered)
+		same(t, "the outcome", w.reply(w.phone.NextOf(wire.KindQuestion), []string{"Oslo"}), wire.Answered)
+	}
+	all := results(t, step)
+	same(t, "removed", w.removed("old"), waits)
+	same(t, "sudo had a password", w.Has("sudo-got"), waits)
+	if waits {
+		same(t, "the reply", replies(t, all[2]), []any{"Oslo"})
+	}
+	holds(t, all[3], `"setup_needed": true`)
+	rig.Eventually(t, "Hermes to end", func() bool { return len(w.host.Status().Sources) == 0 })
+}
+
+func TestASingleQuery(t *testing.T) {
+	eachVersion(t, func(t *testing.T, w *world) {
+		w.answerUnattended(t, w.Query(t, w.unattendedCalls(t)...), "Terminal")
+	})
+}
+
+func TestAKanbanWorker(t *testing.T) {
+	eachVersion(t, func(t *testing.T, w *world) {
+		w.answerUnattended(t, w.KanbanTask(t, w.unattendedCalls(t)...), "Kanban")
+	})
+}
+
+func TestASecretThatASingleQueryReadsFromTheKeyboard(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, hermestest.Oldest)
+	step := w.Model.Plan(w.Secret(t, "TYPED_KEY"))
+	cmd := w.Command(t.Context(), "chat", "-q", step.Prompt)
+	keyboard, err := pty.Start(cmd)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = cmd.Wait(), keyboard.Close() })
+	trial.Follow(keyboard)
+	card := w.phone.NextOf(wire.KindSecret)
+	same(t, "watch only", card.Asked.WatchOnly, true)
+	if _, err := keyboard.WriteString("k3y\r"); err != nil {
+		t.Fatal(err)
+	}
+	same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
+	holds(t, results(t, step)[0], `"setup_needed": false`)
+}
+
+// Only the oldest package has the screen of `hermes --tui`.
+func TestTheTUI(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, hermestest.Oldest)
+	term := w.Terminal(t, "--tui")
+	// The screen takes no typing while a prompt is open.
+	takesTyping := func(t *testing.T, turn *hermestest.Turn, name string) {
+		rig.Eventually(t, "the command to run", func() bool { return w.Has("work/" + name + "-began") })
+		term.Types(t, "zq")
+		w.Write(t, "work/"+name+"-go", "")
+		turn.All(t)
+	}
+	hold := func(name string) trial.Call {
+		return trial.Command("touch " + name + "-began; until [ -e " + name + "-go ]; do sleep 0.1; done")
+	}
+	w.step(t, "an approval closes while the turn goes on", func(t *testing.T) {
+		turn := term.Call(t, w.removal(t, "old"), hold("approval"))
+		card := w.phone.Next()
+		same(t, "the chat", card.Asked.Chat, "Terminal")
+		term.Shows(t, "Deny")
+		w.phone.Decide(card, wire.ChoiceOnce)
+		takesTyping(t, turn, "approval")
+		same(t, "removed", w.removed("old"), true)
+	})
+	w.step(t, "a password, a secret and a question close too", func(t *testing.T) {
+		turn := term.Call(t, trial.Command("sudo apt update"), w.Secret(t, "TUI_KEY"), w.Ask(hermestest.Question{Text: "Which city?"}), hold("values"))
+		same(t, "the outcome", w.give(w.phone.NextOf(wire.KindSudo), marker), wire.Answered)
+		same(t, "the outcome", w.give(w.phone.NextOf(wire.KindSecret), "k3y"), wire.Answered)
+		same(t, "the outcome", w.reply(w.phone.NextOf(wire.KindQuestion), []string{"Oslo"}), wire.Answered)
+		takesTyping(t, turn, "values")
+		same(t, "said to have timed out", strings.Contains(term.Since(0), "timed"), false)
+	})
+}
+
+func TestTheSSHBackend(t *testing.T) {
+	eachVersion(t, func(t *testing.T, w *world) {
+		w.UseSSH(t, "prod-db")
+		turn := w.Terminal(t).Call(t, trial.Command("rm -rf ./none"), trial.Command("sudo apt update"))
+		approval := w.phone.NextOf(wire.KindApproval)
+		w.phone.Decide(approval, wire.ChoiceOnce)
+		password := w.phone.NextOf(wire.KindSudo)
+		w.give(password, marker)
+		turn.All(t)
+		same(t, "the password", w.Read(t, "remote/sudo-got"), marker)
+		named := []string{approval.Asked.Machine, password.Asked.Machine, w.entry(t, "./none").Machine, w.entry(t, "sudo apt").Machine}
+		same(t, "the machine on the cards and in the record", named, []string{"prod-db", "prod-db", "prod-db", "prod-db"})
+	})
+}
