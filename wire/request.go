@@ -115,10 +115,11 @@ type Ask struct {
 	// Problem says, as a sentence, what was wrong with the last answer, when the source has to ask again.
 	Problem string `json:"problem,omitempty"`
 
-	// Dir, Backend and Uncertain are as in Command.
+	// Dir, Backend, Uncertain and AgentHome are as in Command.
 	Dir       string `json:"cwd,omitempty"`
 	Backend   string `json:"backend,omitempty"`
 	Uncertain bool   `json:"uncertain,omitempty"`
+	AgentHome string `json:"agent_home,omitempty"`
 	// Why is why the source flagged the command.
 	Why string `json:"why,omitempty"`
 	// Said is the person's last message to the bot.
@@ -155,7 +156,10 @@ type Ask struct {
 
 // Command returns what there is to review in a.
 func (a *Ask) Command() Command {
-	return Command{Subject: a.Subject, Tool: a.Tool, Edits: a.Edits, Text: a.Text, Dir: a.Dir, Backend: a.Backend, Uncertain: a.Uncertain}
+	return Command{
+		Subject: a.Subject, Tool: a.Tool, Edits: a.Edits, Text: a.Text,
+		Dir: a.Dir, Backend: a.Backend, Uncertain: a.Uncertain, AgentHome: a.AgentHome,
+	}
 }
 
 // Question is one question of a batch. Typing a reply is always possible.

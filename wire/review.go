@@ -38,6 +38,8 @@ type Command struct {
 	Backend string `json:"backend,omitempty"`
 	// Uncertain says that Dir or the disk may change first, as when earlier commands are pending.
 	Uncertain bool `json:"uncertain,omitempty"`
+	// AgentHome is the folder of the agent's own settings, if the agent names one.
+	AgentHome string `json:"agent_home,omitempty"`
 }
 
 // Review is what a command does and how risky that is.
@@ -51,6 +53,8 @@ type Review struct {
 	// MustAsk says that the safety net stops the command, for the reasons in Dangers. What is merely unknown passes.
 	MustAsk bool     `json:"must_ask"`
 	Dangers []Danger `json:"dangers,omitempty"`
+	// Guard is set if the command acts on Assent itself, or on what the agent has to ask about.
+	Guard *Guard `json:"guard,omitempty"`
 	// Facts are what the command touches. Only a card has them.
 	Facts []Fact `json:"facts,omitempty"`
 	// Read names the scripts that a card shows. If one has changed by the time of the answer, the person is asked again.

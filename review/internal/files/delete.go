@@ -60,7 +60,7 @@ func (v View) deleteOne(w word.Word, t target, many bool) (kept bool) {
 	switch {
 	case w.Kind != word.Computed && t.is(v.isVital):
 		v.ruin(wire.DangerFiles, w, "Deletes everything in %s.", v.show(t))
-	case v.guarded(w, t, "Deletes"):
+	case v.guarded(w, t, "Deletes"), v.guardsChange(w, t, "Deletes", true):
 	case w.Kind == word.Computed:
 		v.loses(unsure, w, "Deletes %s.", computed(w))
 	case t.sure && t.info == nil:

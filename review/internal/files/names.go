@@ -44,7 +44,6 @@ var (
 		.gitconfig authorized_keys config.fish .vimrc .tmux.conf .xprofile sitecustomize.py usercustomize.py`)
 	startupDirs = strings.Fields(`/.git/ /.config/autostart/ /.config/systemd/ /library/launchagents/ /.local/bin/ /.config/git/ /.config/pip/
 		/.claude/settings.json/ /.claude/settings.local.json/ /.hermes/plugins/ /.hermes/hooks/ /.hermes/cron/ /.hermes/hermes-agent/`)
-	assentDirs = strings.Fields(`/.config/assent/ /.assent/ /plugins/assent/`)
 
 	systemDirs = strings.Fields(`/etc /bin /sbin /usr /lib /lib32 /lib64 /boot /sys /proc /dev /run /var/lib /var/spool /var/log /var/db
 		/var/run /system /library /applications /private/etc /opt/homebrew /snap /nix`)
@@ -83,10 +82,6 @@ func (s *Session) canonical(name string) string {
 		return before + "/.hermes/" + inside
 	}
 	return name
-}
-
-func (s *Session) isAssent(name string) bool {
-	return underAny(name, s.assentHomes) || containsAny(s.canonical(name), assentDirs)
 }
 
 // isSecret reports whether a path names a credential, or a directory of them.

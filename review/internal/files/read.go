@@ -36,6 +36,9 @@ func (v View) Read(w word.Word) {
 
 // Mention judges an argument of unknown meaning: if it names a credential, the program is taken to read it.
 func (v View) Mention(w word.Word) {
+	if v.guardsMention(w) {
+		return
+	}
 	text := w.Text[strings.LastIndexAny(w.Text, "=@<")+1:]
 	text = v.Tilde(strings.TrimPrefix(text, "file://"))
 	if len(text) > maxMention || strings.Contains(text, "://") || strings.ContainsAny(text, " \n") || !v.isSecret(v.named(text).name) {
@@ -52,9 +55,7 @@ func (v View) secretByName(w word.Word, t target) bool {
 		return false
 	}
 	v.touches(t, false)
-	if t.is(v.isAssent) {
-		v.danger(wire.DangerApprovals, w, "Reads %s, one of Assent's own files.", v.show(t))
-	} else {
+	if !v.guardsUse(w, t, "Reads") {
 		v.danger(wire.DangerCredential, w, "Reads credentials from %s.", v.show(t))
 	}
 	v.Report.Secret(w.At, v.show(t))

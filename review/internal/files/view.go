@@ -67,11 +67,7 @@ func New(ctx context.Context, cmd wire.Command, report *finding.Report) View {
 	if home, err := os.UserHomeDir(); err == nil && path.IsAbs(home) {
 		s.Home = path.Clean(home)
 	}
-	s.hermesHome = strings.TrimRight(os.Getenv("HERMES_HOME"), "/")
-	s.assentHomes = []string{strings.TrimRight(os.Getenv("ASSENT_HOME"), "/")}
-	if config, err := os.UserConfigDir(); err == nil {
-		s.assentHomes = append(s.assentHomes, path.Join(config, "assent"))
-	}
+	s.findHomes(cmd.AgentHome)
 	backend := strings.ToLower(strings.TrimSpace(cmd.Backend))
 	// A shell on Windows spells paths its own way, so they say nothing about the disk.
 	v := View{Session: s, Remote: backend != "" && backend != "local" || runtime.GOOS == "windows"}

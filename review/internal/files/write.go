@@ -48,8 +48,8 @@ func (v View) guarded(w word.Word, t target, verb string) bool {
 	var what string
 	var kind wire.DangerKind
 	switch {
-	case t.is(v.isAssent):
-		kind, what = wire.DangerApprovals, "one of Assent's own files"
+	case v.guardsChange(w, t, verb, false):
+		return true
 	case t.is(v.isSecret):
 		kind, what = wire.DangerLogin, "where credentials are kept"
 	case t.is(func(name string) bool { return strings.Contains(v.canonical(name), "/.git/") }):
@@ -117,7 +117,7 @@ func (v View) Move(w word.Word) {
 	for _, t := range v.expand(w, false) {
 		if t.is(v.isVital) {
 			v.ruin(wire.DangerFiles, w, "Moves %s away.", v.show(t))
-		} else if !v.guarded(w, t, "Moves") {
+		} else if !v.guarded(w, t, "Moves") && !v.guardsChange(w, t, "Moves", true) {
 			v.say(finding.Changes, w, "Moves %s.", v.show(t))
 		}
 	}

@@ -105,7 +105,10 @@ func (w *walker) parameter(p *syntax.ParamExp) word.Word {
 	case p.Repl != nil:
 		w.values([]*syntax.Word{p.Repl.Orig, p.Repl.With})
 	case p.Exp != nil:
-		w.operand(p)
+		// A default that leads to Assent's own files is taken to apply.
+		if fallback := w.operand(p); w.view.LeadsToAssent(fallback) {
+			value = fallback
+		}
 	default:
 		return value
 	}
@@ -117,8 +120,8 @@ func (w *walker) parameter(p *syntax.ParamExp) word.Word {
 }
 
 // operand follows the word in ${name:-word} and its kin.
-func (w *walker) operand(p *syntax.ParamExp) {
-	w.perhaps(func() { w.value(p.Exp.Word) })
+func (w *walker) operand(p *syntax.ParamExp) (operand word.Word) {
+	w.perhaps(func() { operand = w.value(p.Exp.Word) })
 	// Inside double quotes a shell takes single quotes here for letters, and runs what is between them.
 	if p.Exp.Word != nil && strings.Contains(w.raw(p.Exp.Word.Pos(), p.Exp.Word.End()), "'") {
 		w.unknown(p, "Has quotes that shells read in different ways.")
@@ -127,6 +130,7 @@ func (w *walker) operand(p *syntax.ParamExp) {
 		w.call(p).Assign(p.Param.Value)
 		w.forget(p.Param.Value)
 	}
+	return operand
 }
 
 func isNumber(value word.Word) bool {

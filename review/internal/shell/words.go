@@ -15,8 +15,7 @@ const (
 	// maxBraces bounds the words that braces make of one, and maxBraceText the word that they may stand in.
 	maxBraces    = 256
 	maxBraceText = 1024
-	// number is the text of a Computed word that can only be digits.
-	number = "‹number›"
+	number       = word.Number
 )
 
 // builder puts one word together from its parts.

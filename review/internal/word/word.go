@@ -25,6 +25,9 @@ const (
 // Gap stands in for an unknown part of a Computed word.
 const Gap = "…"
 
+// Number is the text of a Computed word that can only be digits.
+const Number = "‹number›"
+
 // Word is one argument after the shell's expansions.
 type Word struct {
 	Text string

@@ -39,6 +39,7 @@ export interface Ask extends Asker {
   cwd?: string;
   backend?: string;
   uncertain?: boolean;
+  agent_home?: string;
   why?: string;
   said?: string;
   choices?: Choice[];
@@ -297,6 +298,15 @@ export interface Grant {
   left?: Millis;
 }
 
+/** Guard says that a call acts on Assent itself, or on what its agent has to ask about. */
+export interface Guard {
+  kind: GuardKind;
+  reason: string;
+}
+
+/** GuardKind is what a call does to Assent or to its agent's approvals. */
+export type GuardKind = "administers" | "loosens" | "touches";
+
 /** Hash is a SHA-256 value. */
 export type Hash = string;
 
@@ -520,6 +530,7 @@ export interface Review {
   marks?: Span[];
   must_ask: boolean;
   dangers?: Danger[];
+  guard?: Guard;
   facts?: Fact[];
   read?: FileRead[];
 }

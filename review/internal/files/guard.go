@@ -1,0 +1,140 @@
+package files
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"assent/review/internal/finding"
+	"assent/review/internal/word"
+	"assent/wire"
+)
+
+var (
+	// assentDirs are where Assent keeps its state and its plugin, unless it has been told otherwise.
+	assentDirs = strings.Fields(`/.config/assent/ /.assent/ /.hermes/plugins/assent/`)
+	// approvalFiles hold Hermes's approval settings, or code that runs inside it and so can undo them.
+	approvalFiles = strings.Fields(`/.hermes/config.yaml/ /.hermes/.env/ /.hermes/plugins/ /.hermes/hooks/ /.hermes/hermes-agent/ /.hermes/installs/`)
+)
+
+// findHomes notes the folders of Assent and Hermes. agentHome is the one that the agent itself names, if any.
+func (s *Session) findHomes(agentHome string) {
+	s.hermesHome = strings.TrimRight(cmp.Or(agentHome, os.Getenv("HERMES_HOME")), "/")
+	if root, _, isProfile := strings.Cut(s.hermesHome, "/profiles/"); isProfile {
+		s.hermesHome = root
+	}
+	if named := strings.TrimRight(os.Getenv("ASSENT_HOME"), "/"); named != "" {
+		s.assentHomes = []string{named}
+		if resolved, known := s.Disk.Resolve(named, true); known && resolved != named {
+			s.assentHomes = append(s.assentHomes, resolved)
+		}
+	}
+	if config, err := os.UserConfigDir(); err == nil {
+		s.assentHomes = append(s.assentHomes, path.Join(config, "assent"))
+	}
+}
+
+// isAssent ignores letter case, as some file systems do.
+func (s *Session) isAssent(name string) bool {
+	inside := func(home string) bool { return under(strings.ToLower(name), strings.ToLower(home)) }
+	return slices.ContainsFunc(s.assentHomes, inside) || containsAny(s.canonical(name), assentDirs)
+}
+
+func (s *Session) holdsApprovals(name string) bool {
+	return containsAny(s.canonical(name), approvalFiles)
+}
+
+// holdsEither reports whether a directory has Assent's state or Hermes's settings somewhere below it.
+func (s *Session) holdsEither(dir string) bool {
+	full := s.canonical(dir)
+	return strings.HasSuffix(full, "/.hermes/") || strings.HasSuffix(full, "/.hermes/profiles/") ||
+		path.IsAbs(dir) && (under(s.hermesHome, dir) || slices.ContainsFunc(s.assentHomes, func(home string) bool { return under(home, dir) }))
+}
+
+// LeadsToAssent reports whether a path is Assent's own, or the folder that holds its state folder.
+func (v View) LeadsToAssent(w word.Word) bool {
+	return path.IsAbs(w.Text) && (v.isAssent(w.Text) || v.isAssent(path.Join(w.Text, "assent")))
+}
+
+// Guard records a finding about Assent itself or about the agent's approvals.
+func (v View) Guard(_ wire.GuardKind, at wire.Span, format string, args ...any) {
+	sentence := fmt.Sprintf(format, args...)
+	v.Found(finding.Danger, wire.DangerApprovals, at, sentence)
+}
+
+// withHomes puts in the folders for which the variables of Assent and Hermes stand.
+func (v View) withHomes(t target) target {
+	at := strings.LastIndexByte(t.name, '$')
+	if at < 0 {
+		return t
+	}
+	variable, rest, _ := strings.Cut(t.name[at:], "/")
+	folders := map[string]string{"$ASSENT_HOME": "/.config/assent", "$XDG_CONFIG_HOME": "/.config", "$HERMES_HOME": "/.hermes"}
+	if folder, known := folders[variable]; known {
+		return target{name: path.Join(v.Home, folder, rest)}
+	}
+	return t
+}
+
+// guardsUse reports a use of one of Assent's own files.
+func (v View) guardsUse(w word.Word, t target, verb string) bool {
+	if !v.withHomes(t).is(v.isAssent) {
+		return false
+	}
+	v.Guard(wire.GuardTouches, w.At, "%s %s, one of Assent's own files.", verb, v.show(t))
+	return true
+}
+
+// guardsChange reports a change to one of Assent's own files, or to what decides when Hermes asks.
+// With whole, the change reaches everything below t.
+func (v View) guardsChange(w word.Word, t target, verb string, whole bool) bool {
+	switch plain := v.withHomes(t); {
+	case v.guardsUse(w, t, verb):
+	case plain.is(v.holdsApprovals):
+		v.Guard(wire.GuardLoosens, w.At, "%s %s, which decides what Hermes asks you about.", verb, v.show(t))
+	case whole && plain.is(v.holdsEither), strings.HasSuffix(v.canonical(plain.name), "/.hermes/"):
+		v.Guard(wire.GuardLoosens, w.At, "%s %s, which holds the settings of Assent or Hermes.", verb, v.show(t))
+	default:
+		return false
+	}
+	return true
+}
+
+// GuardArgument looks for Assent's own files in any argument, by name alone.
+func (v View) GuardArgument(w word.Word) {
+	if t, isPath := v.argumentPath(w); isPath {
+		v.guardsUse(w, t, "Uses")
+	}
+}
+
+// guardsMention reports that a program whose use of its arguments is not known is given Hermes's settings.
+func (v View) guardsMention(w word.Word) bool {
+	t, isPath := v.argumentPath(w)
+	full := v.canonical(v.withHomes(t).name)
+	if !isPath || !strings.HasSuffix(full, "/.hermes/config.yaml/") {
+		return false
+	}
+	v.Guard(wire.GuardLoosens, w.At, "May change %s, which decides what Hermes asks you about.", v.show(t))
+	v.Report.Secret(w.At, v.show(t))
+	return true
+}
+
+// argumentPath returns the path in an argument such as PATH, --flag=PATH, UNIX-CONNECT:PATH or a mount's PATH:/inside.
+func (v View) argumentPath(w word.Word) (target, bool) {
+	text := w.Text
+	if len(text) > maxMention || strings.HasPrefix(text, "ASSENT_HOME=") {
+		return target{}, false
+	}
+	if at := strings.IndexAny(text, "=:/"); at > 0 && text[at] != '/' {
+		text = text[at+1:]
+	}
+	text, _, _ = strings.Cut(text, ":/")
+	if w.Pattern() {
+		// A star also matches nothing.
+		text = strings.ReplaceAll(text, "*", "")
+	}
+	return v.named(v.Tilde(strings.TrimPrefix(text, "@"))), text != ""
+}

@@ -1,0 +1,21 @@
+package wire
+
+// Guard says that a call acts on Assent itself, or on what its agent has to ask about. It holds in every mode.
+type Guard struct {
+	Kind GuardKind `json:"kind"`
+	// Reason is a sentence about the part of the call that does so.
+	Reason string `json:"reason"`
+}
+
+// GuardKind is what a call does to Assent or to its agent's approvals.
+type GuardKind string
+
+// The kinds. An agent's call of the first two is refused, and one of the third is put to a person.
+const (
+	// GuardAdministers is running one of Assent's commands that are for its owner, or ending its process.
+	GuardAdministers GuardKind = "administers"
+	// GuardTouches is any use of a path in Assent's state folder, or in its plugin.
+	GuardTouches GuardKind = "touches"
+	// GuardLoosens may change the agent's approval settings, or start it without them.
+	GuardLoosens GuardKind = "loosens"
+)
