@@ -137,13 +137,20 @@ func encrypt(origin string, sub wire.Subscription, m Message) ([]byte, error) {
 // Without "mutable" the worker never runs, and Safari's versions look for it in different places.
 func declarative(app string, m Message) []byte {
 	title, body := m.words()
+	// The tag tells the app which request the banner is for, since Safari does not keep its data.
+	tag := m.Host.String() + "." + m.ID.String()
+	navigate := app + "#card=" + tag
+	if m.Event == wire.PushNotice || m.Event == wire.PushTest {
+		tag, navigate = "", app
+	}
 	return wire.Marshal(map[string]any{
 		"web_push": 8030,
 		"mutable":  true,
 		"notification": map[string]any{
 			"title":    title,
 			"body":     body,
-			"navigate": app + "#card=" + m.Host.String() + "." + m.ID.String(),
+			"navigate": navigate,
+			"tag":      tag,
 			"silent":   m.quiet(),
 			"mutable":  true,
 			"data":     m.Push,

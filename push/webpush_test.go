@@ -106,15 +106,19 @@ func TestAppleGetsNoPushThatShowsNothing(t *testing.T) {
 			WebPush      int `json:"web_push"`
 			Mutable      bool
 			Notification struct {
-				Title, Navigate string
-				Mutable         bool
+				Title, Navigate, Tag string
+				Mutable              bool
 			}
 		}
 		if err := json.Unmarshal(got.Body, &body); err != nil {
 			t.Fatal(err)
 		}
-		shown, card := body.Notification, d.Subscription.App+"#card="+m.Host.String()+"."+m.ID.String()
-		if body.WebPush != 8030 || !body.Mutable || !shown.Mutable || shown.Title == "" || shown.Navigate != card || !bytes.Equal(got.Banner, m.Banner) {
+		shown, tag := body.Notification, m.Host.String()+"."+m.ID.String()
+		opens := d.Subscription.App + "#card=" + tag
+		if m.Event == wire.PushNotice {
+			tag, opens = "", d.Subscription.App
+		}
+		if body.WebPush != 8030 || !body.Mutable || !shown.Mutable || shown.Title == "" || shown.Navigate != opens || shown.Tag != tag || !bytes.Equal(got.Banner, m.Banner) {
 			t.Errorf("%s arrived as %s", m.Event, got.Body)
 		}
 	}

@@ -1,6 +1,7 @@
 import { render } from "preact";
 import { startBanners } from "./banners/start";
 import { App } from "./app";
+import { STORAGE_ADVICE } from "./core/hosts";
 import { explain, Refusal } from "./core/refusal";
 import { syncHosts, watchForWake } from "./state/hosts";
 import "./styles/index.css";
@@ -38,6 +39,6 @@ if (!isSecureContext) {
   syncHosts().then(start, (error) =>
     error instanceof Refusal
       ? giveUp("This device’s pairings cannot be opened", explain(error))
-      : giveUp("This browser will not keep Assent’s keys", `Allow this site to store data. ${explain(error)}`),
+      : giveUp("This browser will not keep Assent’s keys", `${STORAGE_ADVICE} ${explain(error)}`),
   );
 }

@@ -1,7 +1,14 @@
 // This device's Web Push address: one key and one subscription, whatever the number of hosts.
 import { base64, fromBase64, hex, sum, utf8 } from "../core/bytes";
+import { withDeadline } from "../core/deadline";
 import type { Base64, Hash, Party, Subscription } from "../core/wire";
 import { change, load } from "./store";
+
+/** How long the browser gets for a step of subscribing. One that cannot reach its push service may never answer. */
+const BROWSER_WITHIN = 20_000;
+
+/** Waits for a step of subscribing or unsubscribing, and throws if the browser does not finish it in time. */
+export const inTime = <T>(step: Promise<T>): Promise<T> => withDeadline(step, BROWSER_WITHIN, `it did not answer within ${BROWSER_WITHIN / 1000} seconds`);
 
 async function vapidKeys(): Promise<{ secret: Base64; point: Base64 }> {
   const kept = await load("vapid");
@@ -15,18 +22,21 @@ async function vapidKeys(): Promise<{ secret: Base64; point: Base64 }> {
 const text = (key: ArrayBuffer | null): Base64 => base64(new Uint8Array(key ?? []));
 
 /** Returns the browser's push address, and makes one if there is none. With renew it gives up the old one first. */
-export async function webAddress({ pushManager, scope }: ServiceWorkerRegistration, renew: boolean): Promise<Subscription> {
-  return await navigator.locks.request("assent push address", async () => {
-    const { secret, point } = await vapidKeys();
-    let current = await pushManager.getSubscription();
-    if (current && (renew || text(current.options.applicationServerKey) !== point)) {
-      await current.unsubscribe();
-      current = null;
-    }
-    current ??= await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: fromBase64(point) });
-    const keys = { p256dh: text(current.getKey("p256dh")), auth: text(current.getKey("auth")) };
-    return { service: "webpush", endpoint: current.endpoint, ...keys, vapid: secret, app: scope } satisfies Subscription;
-  });
+export async function webAddress(registration: ServiceWorkerRegistration, renew: boolean): Promise<Subscription> {
+  // The time limit is inside the lock, so that a call that hangs does not keep the next one out.
+  return await navigator.locks.request("assent push address", () => inTime(subscribe(registration, renew)));
+}
+
+async function subscribe({ pushManager, scope }: ServiceWorkerRegistration, renew: boolean): Promise<Subscription> {
+  const { secret, point } = await vapidKeys();
+  let current = await pushManager.getSubscription();
+  if (current && (renew || text(current.options.applicationServerKey) !== point)) {
+    await current.unsubscribe();
+    current = null;
+  }
+  current ??= await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: fromBase64(point) });
+  const keys = { p256dh: text(current.getKey("p256dh")), auth: text(current.getKey("auth")) };
+  return { service: "webpush", endpoint: current.endpoint, ...keys, vapid: secret, app: scope };
 }
 
 const digestOf = async (address: Subscription): Promise<Hash> => hex(await sum(utf8(address.endpoint ?? address.token ?? "")));

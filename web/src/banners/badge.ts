@@ -5,5 +5,6 @@ import { change } from "./store";
 export async function setBadge(edit: (waiting: Record<Party, number>) => Record<Party, number>): Promise<void> {
   const waiting = await change("waiting", (old) => edit(old ?? {}));
   const total = Object.values(waiting).reduce((sum, count) => sum + count, 0);
-  if ("setAppBadge" in navigator) await navigator.setAppBadge(total).catch(console.warn);
+  // Safari takes the number during a push but never settles the promise, so nothing may wait for it.
+  if ("setAppBadge" in navigator) navigator.setAppBadge(total).catch(console.warn);
 }

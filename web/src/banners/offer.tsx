@@ -4,20 +4,23 @@ import { hosts } from "../state/hosts";
 import { toast } from "../state/toast";
 import { attempt } from "../ui/attempt";
 import { Row, Section } from "../ui/rows";
-import { channel, permission, prefer, preferences, turnOn } from "./registration";
-import { standing } from "./standing";
+import { channel, permission, preferences, turnOff, turnOn } from "./registration";
+import { obstacle, standing, WAITING_FOR_BROWSER } from "./standing";
 
-/** For the empty first screen: offers banners until the person has chosen, and says so if they stop working. */
+/** For the first screen: says so if banners have stopped working. */
+export function BannersWarning(): JSX.Element | null {
+  if (channel.value === undefined || standing() !== "Not working") return null;
+  return (
+    <Section>
+      <Row icon="warning" label="Banners are not working" detail="You may miss a request while the app is closed." href="#settings/banners" />
+    </Section>
+  );
+}
+
+/** For the empty first screen: offers banners until the person has chosen. */
 export function BannersOffer(): JSX.Element | null {
   const [busy, setBusy] = useState(false);
-  if (!hosts.value.some((host) => host.deck.listed.value) || channel.value === undefined) return null;
-  if (standing() === "Not working") {
-    return (
-      <Section>
-        <Row icon="warning" label="Banners are not working" detail="You may miss a request while the app is closed." href="#settings/banners" />
-      </Section>
-    );
-  }
+  if (!hosts.value.some((host) => host.deck.listed.value)) return null;
   if (!channel.value || preferences.value.on !== undefined || permission.value === "denied") return null;
   const accept = async (): Promise<void> => {
     setBusy(true);
@@ -25,10 +28,10 @@ export function BannersOffer(): JSX.Element | null {
     setBusy(false);
   };
   return (
-    <Section>
+    <Section note={busy ? WAITING_FOR_BROWSER : obstacle()}>
       <Row icon="bell" label="Know when a bot is waiting" detail="Get a banner, even while Assent is closed." />
       <Row tone="action" label="Turn on banners" disabled={busy} onClick={() => void accept()} />
-      <Row tone="action" label="Not now" disabled={busy} onClick={() => void attempt(prefer({ on: false }))} />
+      <Row tone="action" label="Not now" disabled={busy} onClick={() => void attempt(turnOff())} />
     </Section>
   );
 }

@@ -18,7 +18,7 @@ const RENEW_EVERY = 60_000;
 export const channel = signal<Channel | null | undefined>(undefined);
 export const preferences = signal<Preferences>({});
 export const permission = signal<Permission>("prompt");
-/** Why this device has no push address, though banners are on. */
+/** Why this device got no push address when it last asked for one. */
 export const deviceFault = signal("");
 
 /** What each host's relay was sent over its present connection. */
@@ -40,7 +40,11 @@ export async function prefer(patch: Preferences): Promise<void> {
 export async function turnOn(renew = false): Promise<void> {
   permission.value = (await channel.value?.ask()) ?? "denied";
   if (permission.value !== "granted") throw new Refusal("push", "banners are not allowed for Assent on this device");
-  await channel.value?.address(renew);
+  deviceFault.value = "";
+  await channel.value?.address(renew).catch((error) => {
+    deviceFault.value = explain(error);
+    throw error;
+  });
   for (const host of hosts.value) sent.delete(host);
   await prefer({ on: true });
   await Promise.all(hosts.value.map(tell));
@@ -48,8 +52,10 @@ export async function turnOn(renew = false): Promise<void> {
 
 /** Turns banners off. Giving the address up also silences a relay that is out of reach just now. */
 export async function turnOff(): Promise<void> {
+  deviceFault.value = "";
   await prefer({ on: false });
-  await channel.value?.giveUp();
+  // The relays forget the address in any case, so the switch does not wait for the browser.
+  channel.value?.giveUp().catch(console.warn);
 }
 
 /** Keeps the relays told, from now on. */
@@ -87,13 +93,15 @@ export function tell(host: Host): Promise<void> {
     const subscribe = await addressFor(host, state);
     const text = JSON.stringify(subscribe);
     const blank = !state.service && !state.fault;
-    if (!subscribe || (subscribe.service ? sent.get(host) === text && !blank : blank)) return;
+    // If the relay refused this address, its later word that an address was dropped is about the one before.
+    const answered = sent.get(host) === text && !blank && !state.dropped;
+    if (!subscribe || (subscribe.service ? answered : blank)) return;
     sent.set(host, text);
     const reply = await exchange(host, { subscribe }).catch((error) => {
       sent.delete(host);
       throw error;
     });
-    if (subscribe.service && !reply.dropped) await noteTold(host.id, subscribe);
+    if (reply.service && !reply.dropped) await noteTold(host.id, subscribe);
   });
 }
 

@@ -10,7 +10,7 @@ import { attempt } from "../ui/attempt";
 import { Options, Row, Section, Toggle } from "../ui/rows";
 import { Callout, Screen } from "../ui/screen";
 import { channel, prefer, preferences, turnOff, turnOn } from "./registration";
-import { obstacle, relayFault, standing } from "./standing";
+import { obstacle, relayFault, standing, WAITING_FOR_BROWSER } from "./standing";
 import { sendTest, type Verdict } from "./trial";
 
 const PREVIEWS = [
@@ -49,7 +49,7 @@ function Test({ host }: { host: Host }): JSX.Element {
   };
   const words = verdict === "sending" ? "Sending…" : verdict?.where ? `The fault lies with ${verdict.where}. ${verdict.text}` : verdict?.text;
   const fault = relayFault(host);
-  const state = host.reach.value === "offline" ? "Out of reach" : fault ? "Failing" : host.push.value?.service ? "Registered" : "Not registered";
+  const state = host.reach.value === "offline" ? "Unknown" : fault ? "Failing" : host.push.value?.service ? "Registered" : "Not registered";
   const clear = !!host.record.value.you?.clear_titles;
   return (
     <Section title={host.name.value} note={<span role="status">{words ?? fault}</span>}>
@@ -69,15 +69,18 @@ function Test({ host }: { host: Host }): JSX.Element {
 
 function Controls(): JSX.Element {
   const [busy, setBusy] = useState(false);
+  // A test's verdict is about the address of that time, so each new address starts the tests afresh.
+  const [addresses, setAddresses] = useState(0);
   const { on = false, remind = false, hideText = false } = preferences.value;
   const run = async (work: Promise<void>, done?: string): Promise<void> => {
     setBusy(true);
+    setAddresses(addresses + 1);
     if ((await attempt(work)) && done && standing() === "On") toast(done);
     setBusy(false);
   };
   return (
     <>
-      <Section note={on ? undefined : "Without banners, you see requests only while Assent is open."}>
+      <Section note={busy ? WAITING_FOR_BROWSER : on ? undefined : "Without banners, you see requests only while Assent is open."}>
         <Toggle label="Banners" checked={on} disabled={busy} onChange={(wanted) => void run(wanted ? turnOn() : turnOff())} />
         {on && <Toggle label="Remind me" detail="A second banner shortly before time is up." checked={remind} onChange={(wanted) => void attempt(prefer({ remind: wanted }))} />}
       </Section>
@@ -86,7 +89,7 @@ function Controls(): JSX.Element {
           <Options label="Previews" value={hideText} options={PREVIEWS} onChange={(hide) => void attempt(prefer({ hideText: hide }))} />
         </Section>
       )}
-      {on && hosts.value.map((host) => <Test key={host.id} host={host} />)}
+      {on && hosts.value.map((host) => <Test key={`${host.id} ${addresses}`} host={host} />)}
       {on && (
         <Section note="Gets a new push address, and gives it to every host.">
           <Row tone="action" label="Reset banners" disabled={busy} onClick={() => void run(turnOn(true), "Banners are on.")} />

@@ -15,10 +15,18 @@ export interface Shown {
   confirms?: number;
 }
 
-/** Returns what a notification remembers. One that this worker did not write counts as news. */
+/** A tag of "<host>.<id>" as push/webpush.go writes it, or of "<host>.<id>.<key>.<stage>" as safariTag does. */
+const SAFARI_TAG = /^([0-9a-f]{64})\.([0-9a-f]{32})(?:\.([0-9a-f]{32})?\.(waiting|ended|missed))?$/;
+
+/** Returns a banner's tag in Safari. Safari drops the data of a push's banner, so the tag says what the banner is about. */
+export const safariTag = ({ subject, stage }: Shown): string => (subject ? [subject.host, subject.id, subject.key, stage].join(".") : "");
+
+/** Returns what a notification remembers. One that names no request counts as news. */
 export function shownBy(notification: Notification): Shown {
   const data = notification.data as Partial<Shown> | null;
-  return data?.version === 1 ? (data as Shown) : { version: 1, stage: "news" };
+  if (data?.version === 1) return data as Shown;
+  const [, host, id, key, stage = "waiting"] = SAFARI_TAG.exec(notification.tag) ?? [];
+  return host && id ? { version: 1, stage: stage as Shown["stage"], subject: { host, id, key } } : { version: 1, stage: "news" };
 }
 
 /** Returns the route of a banner's card. The key finds the card, and the id how it ended. */

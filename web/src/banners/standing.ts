@@ -6,6 +6,9 @@ import type { Host } from "../state/host";
 import { hosts } from "../state/hosts";
 import { channel, deviceFault, permission, preferences } from "./registration";
 
+/** What is shown while the browser asks for the person's leave, and then for a push address. */
+export const WAITING_FOR_BROWSER = "Waiting for the browser. If it asks, choose Allow.";
+
 /** Returns what on this device keeps banners away, or "". */
 export function obstacle(): string {
   if (channel.value === null) {
@@ -14,8 +17,7 @@ export function obstacle(): string {
       : "This browser cannot show banners. An iPhone needs iOS 16.4 or later.";
   }
   if (permission.value === "denied") return "Banners are blocked for Assent. Allow them under Notifications in this device’s settings, or in the browser’s settings for this site.";
-  if (!preferences.value.on) return "";
-  return permission.value === "prompt" ? "Assent is no longer allowed to show banners. Tap Reset banners." : deviceFault.value;
+  return preferences.value.on && permission.value === "prompt" ? "Assent is no longer allowed to show banners. Tap Reset banners." : deviceFault.value;
 }
 
 /** Returns why a host's relay cannot push to this device, or "". */

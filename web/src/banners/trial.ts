@@ -10,6 +10,8 @@ import { when } from "../state/when";
 
 /** How long a push has from its service to this device. */
 const ARRIVE_WITHIN = 20_000;
+/** Longer than the limits of all the steps together. */
+const TEST_WITHIN = 180_000;
 
 /** The ids of the test pushes that have reached this device. */
 export const arrivals = signal<ID[]>([]);
@@ -20,29 +22,44 @@ export interface Verdict {
   text: string;
 }
 
-/** Has a host's test banner pushed to this device. */
+const CULPRITS = { device: "this device", relay: "the relay", host: "the host" } as const;
+
+/** Returns the verdict for a host that is out of reach, whichever step that made fail. */
+function outOfReach(host: Host): Verdict | undefined {
+  const outage = host.outage.value;
+  return outage && { where: CULPRITS[outage.cause], text: outage.detail };
+}
+
+/** Has a host's test banner pushed to this device. It ends at once if the host is or goes out of reach. */
 export async function sendTest(host: Host): Promise<Verdict> {
+  const verdict = signal<Verdict | undefined>(undefined);
+  if (!outOfReach(host)) void followTest(host).then((found) => (verdict.value = found));
+  return (await when(() => outOfReach(host) ?? verdict.value, TEST_WITHIN)) ?? { where: "this device", text: "The test did not finish." };
+}
+
+async function followTest(host: Host): Promise<Verdict> {
   let where: Verdict["where"] = "the relay";
   try {
     await tell(host);
     if (obstacle()) return { where: "this device", text: obstacle() };
-    if (host.reach.value === "offline") return { where, text: host.fault.value };
     if (!host.push.value?.service) return { where, text: relayFault(host) || "It has no push address for this device." };
     where = "the host";
     const id = newID();
     const { banner = "", error } = await host.link.call({ test: true }, id);
     if (error) throw Refusal.from(error);
     where = "the relay";
-    const { fault } = await inTurn(host, () => exchange(host, { test: { id, banner } }));
-    return fault ? { where: "the push service", text: explain(fault) } : await arrival(id);
+    await inTurn(host, () => exchange(host, { test: { id, banner } }));
+    return await arrival(host, id);
   } catch (error) {
     return { where, text: explain(error) };
   }
 }
 
-async function arrival(id: ID): Promise<Verdict> {
-  if (await when(() => arrivals.value.includes(id), ARRIVE_WITHIN)) {
-    return { text: "The test reached this device. If no banner showed, look at Focus or Do Not Disturb." };
-  }
+async function arrival(host: Host, id: ID): Promise<Verdict> {
+  const fault = (): string | undefined => host.push.value?.fault;
+  const arrived = (): boolean => arrivals.value.includes(id);
+  await when(() => arrived() || fault(), ARRIVE_WITHIN);
+  if (arrived()) return { text: "The test reached this device. If no banner showed, look at Focus or Do Not Disturb." };
+  if (fault()) return { where: "the push service", text: explain(fault()) };
   return { where: "the way to this device", text: "The push service took the test, but has not passed it on. A battery saver, a VPN or a firewall can hold it up." };
 }

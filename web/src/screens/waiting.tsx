@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import { BannersOffer } from "../banners/offer";
+import { BannersOffer, BannersWarning } from "../banners/offer";
 import { Card, Receipt } from "../cards/card";
 import { line } from "../core/text";
 import { chatOf, groupOf, type Slot } from "../state/layout";
@@ -10,6 +10,7 @@ import { slots } from "../state/slots";
 import { More } from "../ui/more";
 import { Empty, Screen } from "../ui/screen";
 import { count, dotted } from "../ui/words";
+import { UnreadableKeys } from "./unreadable-keys";
 
 /** How many cards are drawn at a time: few enough for one frame. */
 const STEP = 3;
@@ -91,11 +92,15 @@ export function Waiting(): JSX.Element {
   return (
     <Screen title="Waiting">
       <ReachLine />
+      <UnreadableKeys />
+      {/* While cards wait the warning stands below them, so that it moves no button when it appears. */}
+      {!any && <BannersWarning />}
       {slots.value.slice(0, shown).map((slot, i, all) => (
         <Placed key={slot.card.request.id} slot={slot} above={all[i - 1]} />
       ))}
       {cut && <More shown={shown} onMore={() => setShown(shown + STEP)} />}
       {slots.value.every((slot) => slot.folded !== undefined) && <Nothing />}
+      {any && <BannersWarning />}
       {slots.value.length === 0 && <BannersOffer />}
     </Screen>
   );

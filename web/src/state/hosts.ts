@@ -4,6 +4,7 @@ import { Host } from "./host";
 import { watchNetwork } from "./network";
 
 const all = signal<Host[]>([]);
+const unreadableHosts = signal<string[]>([]);
 
 /** The hosts that have admitted this device, oldest first. */
 export const hosts = computed(() => all.value.filter((host) => !host.record.value.joining));
@@ -11,6 +12,8 @@ export const hosts = computed(() => all.value.filter((host) => !host.record.valu
 export const joining = computed(() => all.value.find((host) => host.record.value.joining));
 /** Why a host last refused or removed this device, until the person has read it. */
 export const parting = signal("");
+/** Whether a stored host cannot be started, because the browser does not give its keys. */
+export const keysUnreadable = computed(() => unreadableHosts.value.some((id) => !findHost(id)));
 /** How many requests wait, on all hosts. */
 export const waiting = computed(
   () => hosts.value.flatMap((host) => host.deck.cards.value).filter((card) => card.waiting.value).length,
@@ -39,13 +42,17 @@ export async function removeHost(host: Host): Promise<void> {
   host.close();
   await forgetHost(host.record.value);
   stop(host);
+  unreadableHosts.value = unreadableHosts.value.filter((id) => id !== host.id);
 }
 
 /** Starts and stops hosts to match the store, which another tab may have changed. */
 export async function syncHosts(): Promise<void> {
   const before = all.value;
-  const records = await loadHosts();
+  const { hosts: records, unreadable } = await loadHosts();
+  unreadableHosts.value = unreadable;
   for (const host of before) {
+    // A host that runs has its keys in memory.
+    if (unreadable.includes(host.id)) continue;
     if (!records.some((record) => record.identity.id === host.record.value.identity.id)) stop(host);
   }
   for (const record of records) {

@@ -1,16 +1,19 @@
 // From a push to a banner.
 import { setBadge } from "../banners/badge";
-import { loadPreferences } from "../banners/store";
-import type { Banner, Push } from "../core/wire";
+import { type Known, loadPreferences } from "../banners/store";
 import { loadHost } from "../core/hosts";
 import { newPeer } from "../core/identity";
 import { openBanner } from "../core/seal";
+import type { Push } from "../core/wire";
 import { compose, OVER, type Draft } from "./compose";
+import { optional } from "./optional";
 import { pages } from "./pages";
-import { inTurn, onScreen, recall, remember, sameQuestion, show } from "./tray";
+import { type Banner, inTurn, loadKnown, onScreen, recall, remember, sameQuestion, show } from "./tray";
 
 /** How long the outcome of a pressed button stays, at least. Other outcomes go with the next push. */
 const CONFIRMATION_LIFE = 60_000;
+/** How long the keys and preferences may take to read. A phone that has just woken opens its storage slowly. */
+const STORAGE_WITHIN = 4000;
 
 /** A push as it arrived. Only Apple's service is sent the declarative form. */
 export interface Arrival {
@@ -35,55 +38,79 @@ export function readPush(event: Pick<PushEvent, "data"> & Declared): Arrival {
   return { push: readable ? (push as Push) : undefined, safari: !!body?.notification };
 }
 
-/** Shows what a push says. Whatever fails, something is shown: browsers end a subscription whose pushes show nothing. */
+/**
+ * Shows what a push says. Whatever fails or hangs, something is shown: browsers end a subscription whose pushes show nothing.
+ * Safari holds the banner back until this promise settles and stops the worker after 10 s, so every wait here has a limit.
+ */
 export function takePush({ push, safari }: Arrival): Promise<void> {
+  const opening = open(push);
   return inTurn(async () => {
-    try {
-      await present(push, safari);
-    } catch (error) {
+    const { draft, paired } = await opening;
+    const [known, banners, windows] = await Promise.all([loadKnown(), onScreen(), optional(pages(), [])]);
+    const { draft: shown, stale } = inLightOfEarlier(draft, push, known);
+    const appInView = windows.some((page) => page.visibilityState === "visible");
+    await place(shown, stale, { known, banners, appInView, safari }).catch((error) => {
       console.warn(error);
-      await show(compose(push, undefined, {}), safari);
-    }
+      return show(compose(push, undefined, {}), banners, safari);
+    });
+    if (push?.event === "test") for (const page of windows) page.postMessage(push.id);
+    const counts = push && paired && !stale && Number.isInteger(push.waiting);
+    await optional(Promise.all([remember(shown), counts && setBadge((waiting) => ({ ...waiting, [push.host]: push.waiting }))]), undefined);
   });
 }
 
-async function present(push: Push | undefined, safari: boolean): Promise<void> {
-  const host = push && (await loadHost(push.host));
-  let banner: Banner | undefined;
-  if (host && push.banner) {
-    banner = await openBanner(host.identity, await newPeer(host.keys), push.id, push.banner).catch(() => undefined);
-  }
-  const { draft, stale } = await inLightOfEarlier(compose(push, banner, await loadPreferences()), push);
-  await place(draft, stale, safari);
-  await remember(draft);
-  if (push?.event === "test") for (const page of await pages()) page.postMessage(push.id);
-  if (host && !stale && Number.isInteger(push.waiting)) await setBadge((waiting) => ({ ...waiting, [host.id]: push.waiting }));
+/** Drafts a push's banner. Its words are generic if the keys cannot be read, as on a locked iPhone. */
+async function open(push?: Push): Promise<{ draft: Draft; paired: boolean }> {
+  const [host, preferences] = await Promise.all([
+    push && optional(loadHost(push.host), null, STORAGE_WITHIN),
+    // The person may have asked to keep commands off banners.
+    optional(loadPreferences(), { hideText: true }, STORAGE_WITHIN),
+  ]);
+  const sealed = push?.banner;
+  const opening = host && sealed && newPeer(host.keys).then((peer) => openBanner(host.identity, peer, push.id, sealed));
+  const banner = opening ? await opening.catch(() => undefined) : undefined;
+  return { draft: compose(push, banner, preferences), paired: host !== undefined };
 }
 
 /** Pushes come twice and out of order. One is stale if it says less than the device already knows. */
-async function inLightOfEarlier(draft: Draft, push?: Push): Promise<{ draft: Draft; stale: boolean }> {
-  const earlier = await recall(draft.subject);
-  const same = earlier.find((known) => known.id === push?.id);
+function inLightOfEarlier(draft: Draft, push: Push | undefined, known: Known[]): { draft: Draft; stale: boolean } {
+  const earlier = recall(known, draft.subject);
+  const same = earlier.find(({ id }) => id === push?.id);
   const subject = draft.subject && { ...draft.subject, key: draft.subject.key ?? same?.key };
   const replaced = !!same && same !== earlier.at(-1);
   const overtaken = !!same?.ended && !draft.banner?.outcome;
   if (replaced || overtaken) return { draft: { ...draft, ...OVER, subject }, stale: true };
-  const alerted = earlier.some((known) => !known.ended) && push?.event !== "reminder";
+  const alerted = earlier.some(({ ended }) => !ended) && push?.event !== "reminder";
   return { draft: { ...draft, subject, alerts: draft.alerts && !alerted }, stale: false };
 }
 
-async function place(draft: Draft, stale: boolean, safari: boolean): Promise<void> {
-  const banners = await onScreen();
-  const own = banners.find((banner) => sameQuestion(banner.subject, draft.subject));
-  const others = banners.filter((banner) => banner !== own);
-  const leftovers = others.filter(({ stage, confirms }) => stage === "ended" && Date.now() - (confirms ?? 0) > CONFIRMATION_LIFE);
-  for (const { notification } of leftovers) notification.close();
-  if (stale && own && !safari) return;
-  if (stale && own) return show({ ...own, title: own.notification.title, alerts: false }, safari);
-  // Chromium and Firefox let a push show nothing while the app or another of its banners is in view.
-  const removable = draft.stage === "ended" && !own?.confirms && !safari && (others.length > leftovers.length || (await appInView()));
-  if (removable) own?.notification.close();
-  else await show({ ...draft, confirms: own?.confirms }, safari);
+/** How the device stands when a push is shown. */
+interface Surroundings {
+  known: Known[];
+  banners: Banner[];
+  appInView: boolean;
+  safari: boolean;
 }
 
-const appInView = async (): Promise<boolean> => (await pages()).some((page) => page.visibilityState === "visible");
+async function place(draft: Draft, stale: boolean, { known, banners, appInView, safari }: Surroundings): Promise<void> {
+  const leftovers = banners.filter((banner) => isLeftover(banner, known));
+  const own = banners.findLast((banner) => sameQuestion(banner.subject, draft.subject) && !isOutdated(banner, known));
+  for (const { notification } of leftovers) if (notification !== own?.notification) notification.close();
+  if (stale && own && !safari) return;
+  // Safari shows something for every push, so it gets the present banner again.
+  if (stale && own) return show({ ...own, banner: undefined, title: own.notification.title, remark: own.notification.body, alerts: false }, banners, safari);
+  // Chromium and Firefox let a push show nothing while the app or another of its banners is in view.
+  const otherInView = banners.some((banner) => banner !== own && !leftovers.includes(banner));
+  const removable = draft.stage === "ended" && !own?.confirms && !safari && (otherInView || appInView);
+  if (removable) own?.notification.close();
+  else await show({ ...draft, confirms: own?.confirms }, banners, safari);
+}
+
+function isLeftover(banner: Banner, known: Known[]): boolean {
+  return isOutdated(banner, known) || (banner.stage === "ended" && Date.now() - (banner.confirms ?? 0) > CONFIRMATION_LIFE);
+}
+
+/** Reports whether a banner still asks for a request that has ended. Safari leaves such a banner if it is closed within 30 s of showing. */
+function isOutdated({ stage, subject }: Banner, known: Known[]): boolean {
+  return stage === "waiting" && known.some(({ host, id, ended }) => ended && host === subject?.host && id === subject.id);
+}

@@ -13,7 +13,7 @@ export async function renewAddress(registration: ServiceWorkerRegistration): Pro
   const { on, remind } = await loadPreferences();
   if (!on) return;
   const address = { ...(await webAddress(registration, false)), remind };
-  await Promise.all((await loadHosts()).map(async (host) => (await tell(host, address)) && noteTold(host.id, address)));
+  await Promise.all((await loadHosts()).hosts.map(async (host) => (await tell(host, address)) && noteTold(host.id, address)));
 }
 
 function tell(host: PairedHost, subscribe: Subscription): Promise<boolean> {

@@ -8,8 +8,9 @@ import { explain, Refusal } from "../core/refusal";
 import { line } from "../core/text";
 import type { Hash, Result } from "../core/wire";
 import { buttonsOf, type Draft, stageOf } from "./compose";
+import { optional } from "./optional";
 import { pages } from "./pages";
-import { inTurn, recall, remember, show } from "./tray";
+import { inTurn, loadKnown, onScreen, recall, remember, show } from "./tray";
 
 declare const self: ServiceWorkerGlobalScope;
 
@@ -30,7 +31,7 @@ export function takeTap(notification: Notification, action: string): Promise<voi
 
 async function openApp(notification: Notification, subject?: Subject, decision?: Pick<Intent, "choice" | "digest">): Promise<void> {
   notification.close();
-  if (subject) await leaveIntent({ ...subject, ...decision, at: Date.now() }).catch(console.warn);
+  if (subject) await optional(leaveIntent({ ...subject, ...decision, at: Date.now() }), undefined);
   const [page] = await pages();
   // Android may have discarded a page that is still listed.
   const focused = await page?.focus().catch(() => undefined);
@@ -69,10 +70,10 @@ function failure(error: unknown): Words {
 /** Rewrites the banner, unless a push has meanwhile brought the outcome or the question's successor. */
 function report(shown: Shown, words: Words, final: boolean): Promise<void> {
   return inTurn(async () => {
-    const latest = (await recall(shown.subject)).at(-1);
+    const latest = recall(await loadKnown(), shown.subject).at(-1);
     if (latest && (latest.id !== shown.subject?.id || (latest.ended && !final && words.stage !== "missed"))) return;
     const draft = { ...shown, ...words, confirms: Date.now() };
-    await show(draft);
+    await show(draft, await onScreen());
     if (final) await remember(draft);
   });
 }

@@ -1,7 +1,10 @@
 // The notifications on the screen, and the memory of those that were.
-import { addressOf, type Shown, shownBy } from "../banners/shown";
+import badge from "../../public/badge-96.png?inline";
+import icon from "../../public/icon-192.png?inline";
+import { addressOf, safariTag, type Shown, shownBy } from "../banners/shown";
 import { change, type Known, load, type Subject } from "../banners/store";
 import { bodyOf, buttonsOf, type Draft } from "./compose";
+import { optional } from "./optional";
 
 declare const self: ServiceWorkerGlobalScope;
 
@@ -22,9 +25,9 @@ export function inTurn<T>(step: () => Promise<T>): Promise<T> {
   return result;
 }
 
-/** Returns the notifications on the screen. */
+/** Returns the notifications on the screen, or none if the browser does not say. */
 export async function onScreen(): Promise<Banner[]> {
-  return (await self.registration.getNotifications()).map((notification) => ({ ...shownBy(notification), notification }));
+  return (await optional(self.registration.getNotifications(), [])).map((notification) => ({ ...shownBy(notification), notification }));
 }
 
 /** Reports whether two subjects are one question, which after a host's restart has a new id and the old key. */
@@ -32,9 +35,11 @@ export function sameQuestion(a?: Subject, b?: Subject): boolean {
   return !!a && a.host === b?.host && (a.id === b.id || (!!a.key && a.key === b.key));
 }
 
+/** Returns the requests that are remembered, or none if they cannot be read. */
+export const loadKnown = async (): Promise<Known[]> => (await optional(load("known"), [])) ?? [];
+
 /** Returns what is remembered of a question, oldest first. A push without a banner has no key, so its id finds that. */
-export async function recall(subject?: Subject): Promise<Known[]> {
-  const all = (await load("known")) ?? [];
+export function recall(all: Known[], subject?: Subject): Known[] {
   const keyed = subject?.key ? subject : (all.find((known) => sameQuestion(known, subject)) ?? subject);
   return all.filter((known) => sameQuestion(known, keyed));
 }
@@ -51,25 +56,24 @@ export async function remember({ subject, stage }: Shown): Promise<void> {
 }
 
 /**
- * Shows a draft in place of the same question's banner. Safari has no buttons, replaces nothing
- * by its tag and may not report a tap, so there the old banner is closed, and the new one links to its card.
+ * Shows a draft in place of the same question's banner, if that is among those on the screen. Safari has no buttons,
+ * replaces nothing by its tag and may not report a tap, so there the old banner is closed, and the new one links to its card.
  */
-export async function show(draft: Draft, safari = false): Promise<void> {
+export async function show(draft: Draft, banners: Banner[], safari = false): Promise<void> {
   const { version, stage, subject, banner, confirms } = draft;
-  const old = (await onScreen()).filter((other) => sameQuestion(other.subject, subject));
-  const tag = old[0]?.notification.tag || `${subject?.host}.${banner?.key ?? subject?.id}`;
+  const old = banners.filter((other) => sameQuestion(other.subject, subject));
+  const tag = safari ? safariTag(draft) : old[0]?.notification.tag || `${subject?.host}.${banner?.key ?? subject?.id}`;
   for (const { notification } of old) if (safari || notification.tag !== tag) notification.close();
   const options = {
     tag,
     body: bodyOf(draft),
     actions: buttonsOf(draft),
     data: { version, stage, subject, banner, confirms } satisfies Shown,
-    icon: "icon-192.png",
-    badge: "badge-96.png",
+    // The pictures are part of this script, since Chromium holds a banner back for up to 90 s while it fetches them.
+    ...(safari ? { navigate: addressOf(self.registration.scope, subject) } : { icon, badge }),
     silent: !draft.alerts,
     renotify: draft.alerts,
     requireInteraction: stage === "waiting",
-    navigate: safari ? addressOf(self.registration.scope, subject) : undefined,
   };
   await self.registration.showNotification(draft.title, options);
 }

@@ -14,6 +14,7 @@ import { confirm } from "../../ui/confirm";
 import { Icon } from "../../ui/icon";
 import { Section, TextRow } from "../../ui/rows";
 import { Callout, Screen } from "../../ui/screen";
+import { UnreadableKeys } from "../unreadable-keys";
 import { Install } from "./install";
 import { inAppleBrowser, suggestedName } from "./platform";
 import { Start } from "./start";
@@ -114,6 +115,7 @@ export function Pair(): JSX.Element {
         : [first ? "Assent" : "Add a host", <Start first={first} />];
   return (
     <Screen title={title} parent={first ? undefined : { route: "settings", name: "Settings" }}>
+      <UnreadableKeys />
       {fault && (
         <div role="alert">
           <Callout tone="warn" icon="warning">

@@ -1,0 +1,12 @@
+import { withDeadline } from "../core/deadline";
+
+/** How long a step gets that a banner can do without. It normally takes a few milliseconds. */
+const STEP_WITHIN = 2000;
+
+/** Returns the result of a step that a banner can do without, or the fallback if the step fails or hangs. */
+export function optional<T, F>(step: Promise<T>, fallback: F, within = STEP_WITHIN): Promise<T | F> {
+  return withDeadline(step, within, "a step of a banner did not finish in time").catch((error) => {
+    console.warn(error);
+    return fallback;
+  });
+}
