@@ -60,15 +60,16 @@ function place({ cwd = "" }: Request, whole: boolean): string {
 
 /** Where a request comes from, and what led to it. */
 export function Facts({ card: { request }, whole }: View): JSX.Element {
-  const { backend, why, said, bot } = request;
+  const { backend, machine, why, said, bot } = request;
   return (
     <FactList
       whole={whole}
       facts={[
         ["Calls itself", scripted(request) && bot && `“${line(bot)}” (not checked)`],
+        ["Runs on", machine && line(machine)],
         ["Directory", request.cwd && <span class="path">{place(request, whole)}</span>],
         ["Note", request.uncertain && "The directory or its files may change first"],
-        ["Runs in", backend !== "local" && backend && line(backend)],
+        ["Runs in", !machine && backend !== "local" && backend && line(backend)],
         [request.kind === "approval" || request.kind === "sudo" ? "Flagged for" : "Why", why && prose(why)],
         ["You said", said && `“${prose(said)}”`],
       ]}

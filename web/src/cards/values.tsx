@@ -36,6 +36,11 @@ function Rest({ view, open, send }: { view: View; open: string; send: string }):
   const secret = request.kind !== "mcp" || request.fields?.some((field) => field.secret);
   return (
     <>
+      {request.problem && (
+        <Callout tone="warn" icon="warning">
+          {prose(request.problem)}
+        </Callout>
+      )}
       <Facts {...view} />
       {scripted(request) && secret && (
         <Callout tone="warn" icon="terminal">
@@ -61,11 +66,11 @@ function Rest({ view, open, send }: { view: View; open: string; send: string }):
 
 /** Asks for the sudo password. */
 export function Sudo(view: View): JSX.Element {
-  const { text, review } = view.card.request;
+  const { text, review, machine } = view.card.request;
   return (
     <>
       <p class="words">
-        The sudo password of {view.host.name.value}
+        The sudo password of {machine ? line(machine) : view.host.name.value}
         {text ? ", to run:" : "."}
       </p>
       {text ? (
