@@ -126,6 +126,7 @@ func inspect(ctx, facts context.Context, cmd subject) (report *finding.Report) {
 		}
 		shell.Walk(ctx, text, view, cmd.overdue)
 		checkWording(text, report)
+		guardWording(text, report)
 	}
 	view.Finish()
 	return report
@@ -145,5 +146,6 @@ func (cmd subject) newReport() *finding.Report {
 func (cmd subject) unread(why string) *finding.Report {
 	report := cmd.newReport()
 	report.GiveUp(why)
+	guardWording(cmd.Text, report)
 	return report
 }

@@ -60,9 +60,10 @@ func (v View) LeadsToAssent(w word.Word) bool {
 }
 
 // Guard records a finding about Assent itself or about the agent's approvals.
-func (v View) Guard(_ wire.GuardKind, at wire.Span, format string, args ...any) {
+func (v View) Guard(kind wire.GuardKind, at wire.Span, format string, args ...any) {
 	sentence := fmt.Sprintf(format, args...)
 	v.Found(finding.Danger, wire.DangerApprovals, at, sentence)
+	v.Report.Guards(kind, sentence)
 }
 
 // withHomes puts in the folders for which the variables of Assent and Hermes stand.

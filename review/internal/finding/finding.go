@@ -57,6 +57,7 @@ type Report struct {
 
 	current *Part
 	dangers []wire.Danger
+	guard   *wire.Guard
 	// sender is the program behind sink.
 	sender       string
 	sentences    [Ruin + 1][]mention
@@ -139,7 +140,7 @@ func (r *Report) Level() Level { return r.level }
 func (r *Report) Review() wire.Review {
 	review := wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskMedium, Reasons: r.reasons(), Marks: merge(r.marks)}
 	review.Facts, review.Read = r.facts, r.read
-	review.MustAsk, review.Dangers = len(r.dangers) > 0, r.dangers
+	review.MustAsk, review.Dangers, review.Guard = len(r.dangers) > 0, r.dangers, r.guard
 	switch r.level {
 	case Looks, Harmless:
 		review.Verdict, review.Risk = wire.VerdictApprove, wire.RiskLow

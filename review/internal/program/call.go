@@ -32,6 +32,10 @@ type Shared struct {
 	switched bool
 	// sought holds the name of a vital process, once some call has looked one up.
 	sought []word.Word
+	// assentSearch follows a look-up of Assent's own process.
+	assentSearch processSearch
+	// steersHermes says that some call has set a variable under which a new Hermes may ask nothing.
+	steersHermes bool
 	// spelled holds the text that the command itself puts into files, by their names.
 	spelled map[string]word.Word
 	// filesRead counts the scripts that were read from disk, and following names those that are being followed.
@@ -72,6 +76,9 @@ func (c Call) Run(words []word.Word) word.Stream {
 func (c *Call) start(first word.Word, args []word.Word) {
 	c.rename(files.Shown(first.Text))
 	c.args = args
+	if c.guard(first, args) {
+		return
+	}
 	if first.Kind != word.Literal {
 		c.say(finding.Held, "Runs %s, a program that is known only when it runs.", c.name)
 		c.guess(args)

@@ -83,6 +83,7 @@ func (c *Call) skim(source word.Word) {
 
 func (c *Call) skimBesidesDeletions(source word.Word) {
 	c.findSigns(source, signs)
+	c.guardCode(source)
 	for quoted := range strings.FieldsFuncSeq(source.Text, func(r rune) bool { return strings.ContainsRune("\"'` \n", r) }) {
 		if strings.Contains(quoted, "/") || quoted == ".env" {
 			c.Files.Mention(source.With(quoted))

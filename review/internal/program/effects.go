@@ -27,6 +27,9 @@ var handlers map[string]handler
 func init() {
 	handlers = map[string]handler{
 		"look": look, "bare": bare, "query": query, "read": read, "filter": filter, "tree": tree, "group": group,
+		"assent": assent, "hermes": hermes, "look-up": lookUp, "package": runsPackage,
+		"schedules": schedules, "starts": startsElsewhere, "starts-after": startsAfter, "line-or-words": lineOrWords,
+		"screen": screen, "tmux": tmux, "tmux-runs": tmuxRuns, "tmux-types": tmuxTypes,
 		"launch": launch, "uv-run": uvRun, "processes": processes,
 		"wrap": wrap, "wrap-after": wrapAfter, "root": asRoot, "remote": remote, "env": env, "xargs": xargs, "line": line, "ssh": ssh,
 		"shell": shell, "python": python, "node": node, "execute-code": executeCode, "interpreter": interpreter,
@@ -42,7 +45,7 @@ func init() {
 }
 
 // readsOwnArguments are the effects of programs whose arguments are not flags and operands.
-var readsOwnArguments = word.NewSet(`echo printf test find`)
+var readsOwnArguments = word.NewSet(`echo printf test find assent`)
 
 func (c *Call) apply(e *entry, o options) {
 	if e.effect == "any" {
@@ -65,6 +68,8 @@ func (c *Call) apply(e *entry, o options) {
 	case rehearsal && e.effect == "publish":
 		c.say(finding.Changes, "Publishes nothing, but may run the project's build, whose steps were not read.")
 		c.mentions()
+	case rehearsal && c.name == "command":
+		lookUp(c, o)
 	case rehearsal:
 		c.mentions()
 		if look(c, o); isGit(c.name) {
@@ -225,7 +230,7 @@ var (
 	destructiveWords = word.NewSet(`delete destroy drop purge prune wipe erase terminate truncate flush flushall flushdb nuke rm
 		unpublish dropdatabase`)
 	// graveCommands are looked for among such a program's arguments, in case it runs them.
-	graveCommands = word.NewSet(`rm rimraf sudo dd shred mkfs chmod chown sh bash git curl kubectl docker reboot shutdown assent`)
+	graveCommands = word.NewSet(`rm rimraf sudo dd shred mkfs chmod chown sh bash git curl kubectl docker reboot shutdown`)
 )
 
 // guess looks for signs of danger in the arguments of something that is not understood.
@@ -235,7 +240,7 @@ func (c *Call) guess(args []word.Word) {
 	ran := false
 	for i, arg := range args {
 		c.Files.Mention(arg)
-		if !ran && graveCommands[arg.Text] && i+1 < len(args) {
+		if !ran && i+1 < len(args) && (graveCommands[arg.Text] || startsAdministration(args[i:])) {
 			ran = true
 			c.Run(args[i:])
 		}

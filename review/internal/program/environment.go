@@ -31,6 +31,7 @@ var (
 
 // Export judges putting a variable into the environment of programs.
 func (c *Call) Export(name string) {
+	c.steersHermes = c.steersHermes || unguardedVariables[name]
 	switch {
 	case plainVariables[name]:
 	case hijackers[name]:

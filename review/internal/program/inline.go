@@ -46,7 +46,8 @@ func (c *Call) module(words []word.Word) {
 	name := words[0]
 	top, _, _ := strings.Cut(name.Text, ".")
 	if c.unshadowed(top); top == "hermes_cli" {
-		c.danger(wire.DangerApprovals, "Administers Hermes.")
+		c.Run(append([]word.Word{name.With("hermes")}, words[1:]...))
+		return
 	}
 	switch {
 	case name.Is("json.tool"), name.Is("pip"), name.Is("pytest"), name.Is("ruff"), name.Is("black"), name.Is("mypy"):

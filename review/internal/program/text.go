@@ -31,6 +31,11 @@ func printf(c *Call, o options) {
 	}
 	if len(args) > 0 && (args[0].Kind != word.Literal || assigningFormat().MatchString(args[0].Text)) {
 		c.unknown("Gives printf a format that could set a variable.")
+	} else if len(args) > 0 && len(args) == len(c.args) {
+		// A format with no directive, and no escape but that of a line break, is all that is printed.
+		if text := strings.ReplaceAll(args[0].Text, `\n`, "\n"); !strings.ContainsAny(text, `%\`) && !strings.HasPrefix(text, "-") {
+			c.out.Text = new(args[0].With(text))
+		}
 	}
 	look(c, o)
 }

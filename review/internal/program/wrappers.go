@@ -102,7 +102,8 @@ func ssh(c *Call, o options) {
 	host := list(o.operands[:1])
 	c.downloads = true
 	c.say(finding.Changes, "Runs a command on %s.", host)
-	command := o.operands[1:]
+	// More of ssh's own flags may follow the host.
+	command := tables().child("ssh").parse(o.operands[1:], true).operands
 	if c.Stdin.Piped || slices.ContainsFunc(command, func(w word.Word) bool { return w.Kind == word.Computed }) {
 		c.Files.Sends(c.At, host)
 	}
