@@ -32,6 +32,11 @@ func (h *Host) Admin(ctx context.Context, call wire.Admin) (*wire.AdminReply, er
 		*reply.Page, err = h.db.Search(*call.Log, nil)
 	case call.VerifyLog:
 		reply.Verified, err = h.verifyLog()
+	case call.Export != nil:
+		reply.Exported = &wire.ExportPage{}
+		*reply.Exported, err = h.db.Export(*call.Export)
+	case call.Snapshot:
+		err = h.snapshot()
 	default:
 		err = wire.Errorf(wire.CodeVersion, "the running host does not know this command: restart it")
 	}

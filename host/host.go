@@ -10,6 +10,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -112,13 +113,15 @@ func (h *Host) Start(ctx context.Context, routes Routes) error {
 	if err := first.awaitFirstAttempt(ctx); err != nil {
 		return err
 	}
+	h.db.Reserve()
+	h.work.Go(h.link.watchRepairs)
 	h.watcher.start()
 	return h.socket.listen()
 }
 
-// Visit makes one admin call on a host that has not started, and connects to its relay for just
+// Visit makes one change to a host that has not started, and connects to its relay for just
 // long enough to tell the devices. embedded is as in Routes.
-func (h *Host) Visit(ctx context.Context, embedded string, call wire.Admin) (*wire.AdminReply, error) {
+func (h *Host) Visit(ctx context.Context, embedded string, change func()) {
 	var u *uplink
 	h.do(func() {
 		h.link.routes.Embedded = embedded
@@ -128,19 +131,18 @@ func (h *Host) Visit(ctx context.Context, embedded string, call wire.Admin) (*wi
 	})
 	// The change is wanted even if the relay is out of reach.
 	_ = u.awaitFirstAttempt(ctx)
-	reply, err := h.Admin(ctx, call)
+	change()
 	h.do(u.finish)
 	u.awaitFinish(ctx)
-	return reply, err
 }
 
 // Close stops the host. What waits gets no outcome here: its sources ask again when the host is back.
-func (h *Host) Close() error {
+func (h *Host) Close() (err error) {
 	h.do(func() {
-		h.desk.Tick() // The last chance for outcomes that a full disk did not take.
+		err = h.writeLastEntries()
 		h.stop()
 	})
 	h.alarm.Stop()
 	h.work.Wait()
-	return h.db.Close()
+	return errors.Join(err, h.db.Close())
 }

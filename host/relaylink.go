@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -37,6 +38,8 @@ type relayLink struct {
 	// receive takes each envelope that the current relay delivers.
 	receive  func(*uplink, *wire.Envelope)
 	warnings rate.Sometimes
+	// storedNews is held while the store's news is announced, so that none is announced twice.
+	storedNews sync.Mutex
 
 	routes    Routes
 	uplink    *uplink
@@ -99,6 +102,7 @@ func (l *relayLink) opened(u *uplink, relay wire.ID) {
 		l.announce(said)
 	}
 	l.unannounced = nil
+	l.work.Go(l.announceStoredNews)
 	for _, former := range l.stored.Former {
 		if l.redirects[former.Address] == nil && l.mayMove(former) {
 			target := l.target(former.Address, former.Token)

@@ -40,6 +40,9 @@ func (h *Host) status(ctx context.Context) *wire.Status {
 			}
 		}
 	})
+	if report := h.db.Repaired(); report != "" {
+		status.Faults = append(status.Faults, report)
+	}
 	return status
 }
 

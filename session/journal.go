@@ -57,3 +57,6 @@ func (d *Desk) Note(entry wire.Entry) {
 
 // Fault returns why the record could not be written last time, or nil.
 func (d *Desk) Fault() error { return d.journal.fault }
+
+// Unwritten returns the entries that wait for the disk.
+func (d *Desk) Unwritten() []wire.Entry { return d.journal.unwritten }

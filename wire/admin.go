@@ -6,19 +6,23 @@ type Admin struct {
 	Invite *Access `json:"invite,omitempty"`
 	Status bool    `json:"status,omitempty"`
 	// Remove names a device by its name or the start of its id.
-	Remove    *string `json:"remove,omitempty"`
-	Reset     bool    `json:"reset,omitempty"`
-	Log       *Query  `json:"log,omitempty"`
-	VerifyLog bool    `json:"verify_log,omitempty"`
+	Remove    *string      `json:"remove,omitempty"`
+	Reset     bool         `json:"reset,omitempty"`
+	Log       *Query       `json:"log,omitempty"`
+	VerifyLog bool         `json:"verify_log,omitempty"`
+	Export    *ExportQuery `json:"export,omitempty"`
+	// Snapshot has the host copy its file, inside the state folder, for a backup.
+	Snapshot bool `json:"snapshot,omitempty"`
 }
 
 // AdminReply is the result of an Admin.
 type AdminReply struct {
-	Invited  *Invited  `json:"invited,omitempty"`
-	Status   *Status   `json:"status,omitempty"`
-	Removed  *Device   `json:"removed,omitempty"`
-	Page     *Page     `json:"page,omitempty"`
-	Verified *Verified `json:"verified,omitempty"`
+	Invited  *Invited    `json:"invited,omitempty"`
+	Status   *Status     `json:"status,omitempty"`
+	Removed  *Device     `json:"removed,omitempty"`
+	Page     *Page       `json:"page,omitempty"`
+	Verified *Verified   `json:"verified,omitempty"`
+	Exported *ExportPage `json:"exported,omitempty"`
 }
 
 // Verified is what a check of the record's chain and signatures found. It is whole if there are no Faults.

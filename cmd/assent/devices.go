@@ -34,14 +34,20 @@ func devicesCommand() *cobra.Command {
 	return cmd
 }
 
-// announcing returns what makes a change that devices are told of. That may take a push, so it
-// reads the settings of `run` for that.
-func announcing(cmd *cobra.Command) func(wire.Admin) (*wire.AdminReply, error) {
+// visitFlags returns what makes the options of a host that comes up only to tell the devices of a
+// change. That may take a push, so it reads the settings of `run` for that.
+func visitFlags(cmd *cobra.Command) func() daemon.Options {
 	pushConfig := pushFlags(cmd)
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
-	return func(call wire.Admin) (*wire.AdminReply, error) {
-		return daemon.Change(cmd.Context(), daemon.Options{Options: host.Options{Home: stateDir}, Push: pushConfig()}, call)
+	return func() daemon.Options {
+		return daemon.Options{Options: host.Options{Home: stateDir}, Push: pushConfig()}
 	}
+}
+
+// announcing returns what makes a change that devices are told of.
+func announcing(cmd *cobra.Command) func(wire.Admin) (*wire.AdminReply, error) {
+	options := visitFlags(cmd)
+	return func(call wire.Admin) (*wire.AdminReply, error) { return daemon.Change(cmd.Context(), options(), call) }
 }
 
 func removeCommand() *cobra.Command {

@@ -3,6 +3,8 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -29,18 +31,11 @@ func logCommand() *cobra.Command {
 		if *limit < 0 {
 			return fmt.Errorf("--limit is a number of entries, or 0 for all, and not %d", *limit)
 		}
-		entries, err := local.Entries(cmd.Context(), stateDir, *search, *limit)
-		switch {
-		case err != nil:
-			return err
-		case *asJSON:
-			return printJSON(os.Stdout, entries)
-		case len(entries) == 0 && *search != "":
-			fmt.Println("No entry has all of those words.")
-		case len(entries) == 0:
-			fmt.Println("The record is empty.")
+		out := &entryPrinter{Writer: bufio.NewWriter(os.Stdout), asJSON: *asJSON}
+		if err := readLog(cmd.Context(), *search, *limit, out.print); err != nil {
+			return errors.Join(err, out.Flush())
 		}
-		return printEach(entries, printEntry)
+		return out.finish(*search)
 	}
 	cmd.AddCommand(logVerifyCommand(), logExportCommand())
 	return cmd
@@ -50,12 +45,55 @@ func searchFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().StringP("search", "s", "", "keep entries that hold each of these `words`, in any letter case")
 }
 
-func printEach(entries []wire.Entry, show func(io.Writer, *wire.Entry)) error {
-	out := bufio.NewWriter(os.Stdout)
-	for i := range entries {
-		show(out, &entries[i])
+// readLog calls each with the newest entries, oldest first. The whole record is never in memory at once.
+func readLog(ctx context.Context, search string, limit int, each func(*wire.Entry)) error {
+	if limit == 0 {
+		return exportLog(ctx, search, func(line []byte) error {
+			var entry wire.Entry
+			if json.Unmarshal(line, &entry) == nil {
+				each(&entry)
+			}
+			return nil
+		})
 	}
-	return out.Flush()
+	entries, err := local.Entries(ctx, stateDir, search, limit)
+	for i := range entries {
+		each(&entries[i])
+	}
+	return err
+}
+
+func exportLog(ctx context.Context, search string, each func(line []byte) error) error {
+	unreadable, err := local.Export(ctx, stateDir, search, each)
+	if unreadable > 0 {
+		fmt.Fprintf(os.Stderr, "assent: damaged or missing entries are left out (%d): `assent log verify` names them\n", unreadable)
+	}
+	return err
+}
+
+// entryPrinter writes entries one at a time, as text or as one JSON array.
+type entryPrinter struct {
+	*bufio.Writer
+	asJSON bool
+	count  int
+}
+
+func (p *entryPrinter) print(e *wire.Entry) {
+	if p.asJSON {
+		fmt.Fprintf(p, "%s%s", either(p.count == 0, "[", ","), wire.EscapeHidden(wire.Marshal(e)))
+	} else {
+		printEntry(p, e)
+	}
+	p.count++
+}
+
+func (p *entryPrinter) finish(search string) error {
+	if p.asJSON {
+		fmt.Fprintln(p, either(p.count == 0, "[]", "]"))
+	} else if p.count == 0 {
+		fmt.Fprintln(p, either(search == "", "The record is empty.", "No entry has all of those words."))
+	}
+	return p.Flush()
 }
 
 // printEntry writes a heading that starts at the margin, and the entry's text indented, so that no text passes for a heading.
@@ -111,15 +149,13 @@ func logExportCommand() *cobra.Command {
 	}
 	search := searchFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		entries, err := local.Entries(cmd.Context(), stateDir, *search, 0)
-		if err != nil {
+		out := bufio.NewWriter(os.Stdout)
+		err := exportLog(cmd.Context(), *search, func(line []byte) error {
+			// Only an entry that 0.1.1 wrote can still have a hidden character in its stored line.
+			_, err := fmt.Fprintf(out, "%s\n", wire.EscapeHidden(line))
 			return err
-		}
-		if terminal(os.Stdout) {
-			return printEach(entries, func(w io.Writer, e *wire.Entry) { _ = printJSON(w, e) })
-		}
-		// These are the bytes that the hashes cover.
-		return printEach(entries, func(w io.Writer, e *wire.Entry) { fmt.Fprintf(w, "%s\n", wire.Marshal(e)) })
+		})
+		return cmp.Or(err, out.Flush())
 	}
 	return cmd
 }

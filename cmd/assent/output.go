@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
-	"unicode/utf16"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -36,17 +35,7 @@ func logFlag(cmd *cobra.Command) func() *slog.Logger {
 // printJSON writes v on one line. Hidden characters are escaped, which changes no value and
 // keeps them from steering a terminal.
 func printJSON(w io.Writer, v any) error {
-	var line strings.Builder
-	for _, r := range string(wire.Marshal(v)) {
-		if !wire.Hidden(r) {
-			line.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&line, `\u%04x`, unit)
-		}
-	}
-	_, err := fmt.Fprintln(w, line.String())
+	_, err := fmt.Fprintf(w, "%s\n", wire.EscapeHidden(wire.Marshal(v)))
 	return err
 }
 

@@ -34,7 +34,7 @@ func rootCommand() *cobra.Command {
 		}
 		root.AddCommand(commands...)
 	}
-	section("Getting started:", setupCommand(), demoCommand(), runCommand(), serviceCommand(), uninstallCommand())
+	section("Getting started:", setupCommand(), demoCommand(), runCommand(), serviceCommand(), backupCommand(), restoreCommand(), uninstallCommand())
 	section("Devices:", pairCommand(), devicesCommand(), resetCommand(), phoneCommand())
 	section("Agents and scripts:", connectCommand(), disconnectCommand(), modeCommand(), askCommand(), askpassCommand(), hookCommand())
 	section("Looking in:", statusCommand(), doctorCommand(), logCommand(), reviewCommand())

@@ -76,6 +76,9 @@ func TestAnExportIsWholeAndChecksOutByItself(t *testing.T) {
 		}
 		before = entry.Hash
 	}
+	if strings.Contains(stopped, "\u202e") || !strings.Contains(stopped, `\u202e`) {
+		t.Error("a direction character is not escaped")
+	}
 	if lines != 3+2*wire.MaxPage || strings.Count(stopped, "\n") != lines || !strings.Contains(host.Must("log", "verify"), before.String()) {
 		t.Errorf("%d lines end with %s", lines, before)
 	}

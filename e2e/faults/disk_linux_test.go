@@ -1,6 +1,8 @@
 package faults
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -54,5 +56,58 @@ func TestAFullDiskLeavesCommandsUnapprovedAndTheStoreWhole(t *testing.T) {
 	}
 	if !slices.Equal(texts, []string{"approved: approved later", "denied: denied while full"}) {
 		t.Errorf("the record has %q", texts)
+	}
+}
+
+func TestAHostThatStopsOnAFullDiskSaysWhatTheRecordLacks(t *testing.T) {
+	t.Parallel()
+	host := rig.Start(t)
+	owner := host.Pair("Owner", wire.Owner)
+	setRoom(host, 0)
+	denied := host.Go("ask", "approval", "denied while full")
+	owner.Decide(owner.Next(), wire.ChoiceDeny)
+	denied.Wait()
+	must.Do(host.Running.Process.Signal(unix.SIGTERM))
+	if end := host.Running.Wait(); end.Status != 3 || !strings.Contains(end.Err, "outcome=denied") || !strings.Contains(end.Err, "missing its last entries (1)") {
+		t.Errorf("the host ends with %+v", end)
+	}
+}
+
+// smallDisk mounts a file system of 3 MiB over a new home, which takes privileges.
+func smallDisk(t *testing.T) *rig.Home {
+	home := rig.NewHome(t)
+	if err := unix.Mount("tmpfs", home.Dir, "tmpfs", 0, "size=3m,mode=700"); err != nil {
+		t.Skipf("cannot mount a small disk: %v", err)
+	}
+	t.Cleanup(func() { _ = unix.Unmount(home.Dir, unix.MNT_DETACH) })
+	return home
+}
+
+func TestTheLastEntriesOutlastAFullDiskAndCanBeReadFromAReadOnlyOne(t *testing.T) {
+	t.Parallel()
+	host := smallDisk(t).Start()
+	owner := host.Pair("Owner", wire.Owner)
+	if os.WriteFile(host.State().Path("filler"), make([]byte, 4<<20), 0o600) == nil {
+		t.Fatal("the disk did not fill")
+	}
+	denials := 0
+	for ; len(host.Status().Faults) == 0 || denials < 3; denials++ {
+		denied := host.Go("ask", "approval", strings.Repeat("long ", 800))
+		owner.Decide(owner.Next(), wire.ChoiceDeny)
+		denied.Wait()
+	}
+	must.Do(host.Running.Process.Signal(unix.SIGTERM))
+	if end := host.Running.Wait(); end.Status != 0 {
+		t.Fatalf("the host ends with %+v", end)
+	}
+
+	must.Do(unix.Mount("", host.Dir, "", unix.MS_REMOUNT|unix.MS_RDONLY, ""))
+	host.Must("log", "verify")
+	host.Must("backup", filepath.Join(t.TempDir(), "backup.zip"))
+	if log := host.Must("log"); strings.Count(log, "denied") != denials || !strings.Contains(host.Must("devices"), "Owner") {
+		t.Errorf("after %d denials the log is:\n%s", denials, log)
+	}
+	if refused := host.Run("run", "--listen", host.Listen); refused.Status != 3 || !strings.Contains(refused.Err, "read-only file system") {
+		t.Errorf("run ends with %+v", refused)
 	}
 }

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/netip"
+	"os"
 	"slices"
 
 	"assent/host"
 	"assent/host/local"
+	"assent/internal/atomicfile"
 	"assent/push"
 	"assent/relay"
 	"assent/store/relaydb"
@@ -59,17 +61,27 @@ func Start(ctx context.Context, options Options) (*Daemon, error) {
 
 // Change makes an admin call that devices must hear of. If no host is running, one comes up
 // for that moment, so that stopping the host hides no removal or reset.
-func Change(ctx context.Context, options Options, call wire.Admin) (*wire.AdminReply, error) {
+func Change(ctx context.Context, options Options, call wire.Admin) (reply *wire.AdminReply, err error) {
+	visitErr := visit(ctx, options, func(h *host.Host) { reply, err = h.Admin(ctx, call) })
+	if errors.Is(visitErr, local.ErrRunning) {
+		return local.Running(ctx, options.Home, call)
+	}
+	return reply, errors.Join(err, visitErr)
+}
+
+// Announce tells the devices of a stopped host something, in the same way.
+func Announce(ctx context.Context, options Options, text string) error {
+	return visit(ctx, options, func(h *host.Host) { h.Announce(text) })
+}
+
+func visit(ctx context.Context, options Options, change func(*host.Host)) error {
 	d := &Daemon{}
 	options.Listen = "localhost:0"
-	var reply *wire.AdminReply
 	err := d.open(ctx, options)
-	if errors.Is(err, local.ErrRunning) {
-		return local.Running(ctx, options.Home, call)
-	} else if err == nil {
-		reply, err = d.Host.Visit(ctx, d.Routes.Embedded, call)
+	if err == nil {
+		d.Host.Visit(ctx, d.Routes.Embedded, func() { change(d.Host) })
 	}
-	return reply, errors.Join(err, d.Close())
+	return errors.Join(err, d.Close())
 }
 
 func (d *Daemon) open(ctx context.Context, options Options) (err error) {
@@ -100,7 +112,7 @@ func (d *Daemon) embedRelay(options Options) error {
 	if err != nil {
 		return err
 	}
-	store, err := relaydb.OpenBolt(options.Home.RelayDB())
+	store, err := d.openRelayStore(options.Home.RelayDB())
 	if err != nil {
 		return err
 	}
@@ -116,6 +128,20 @@ func (d *Daemon) embedRelay(options Options) error {
 	})
 	d.Handler, d.closers = embedded, append(d.closers, embedded.Close)
 	return nil
+}
+
+// openRelayStore replaces a damaged file with a new one. The host and its devices give the relay all of it again.
+func (d *Daemon) openRelayStore(path string) (*relaydb.Store, error) {
+	store, damage := relaydb.OpenBolt(path)
+	if !errors.Is(damage, relaydb.ErrDamaged) {
+		return store, damage
+	}
+	kept, err := atomicfile.Keep(path, "damaged")
+	if err != nil || os.Remove(path) != nil {
+		return nil, damage
+	}
+	d.Host.Log.Warn("the embedded relay's file was damaged, and is made anew", "damaged_file", kept)
+	return relaydb.OpenBolt(path)
 }
 
 // Close stops the host first, and then what it stood on.

@@ -62,17 +62,22 @@ func Admin(ctx context.Context, dir home.Dir, call wire.Admin) (*wire.AdminReply
 // ErrRunning says that a host already uses the state folder.
 var ErrRunning = errors.New("a host is already running on this state folder")
 
-// OpenHost is host.Open, which waits for another command to let go of the folder, and returns ErrRunning if a host has it.
+// OpenHost is host.Open, through OpenStopped.
 func OpenHost(ctx context.Context, options host.Options) (*host.Host, error) {
+	return OpenStopped(ctx, options.Home, func() (*host.Host, error) { return host.Open(options) })
+}
+
+// OpenStopped calls open once no other command holds the state folder. It returns ErrRunning if a host has it.
+func OpenStopped[T any](ctx context.Context, dir home.Dir, open func() (*T, error)) (*T, error) {
 	for giveUp := time.Now().Add(lockPatience); ; time.Sleep(20 * time.Millisecond) {
-		conn, err := source.Dial(ctx, options.Home)
+		conn, err := source.Dial(ctx, dir)
 		if err == nil {
 			conn.Close()
 			return nil, ErrRunning
 		} else if !errors.Is(err, source.ErrNotRunning) {
 			return nil, err
 		}
-		opened, err := host.Open(options)
+		opened, err := open()
 		if !errors.Is(err, hostdb.ErrLocked) || time.Now().After(giveUp) || ctx.Err() != nil {
 			return opened, err
 		}

@@ -3,30 +3,22 @@ package local
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 
-	"assent/host"
 	"assent/internal/home"
 	"assent/wire"
 )
 
 // Entries returns the newest entries of the record that match search, oldest first. A limit of zero is none.
-// It reads them all before it returns, so that a slow reader never keeps a host from starting.
 func Entries(ctx context.Context, dir home.Dir, search string, limit int) (entries []wire.Entry, err error) {
-	admin := func(ctx context.Context, call wire.Admin) (*wire.AdminReply, error) { return Running(ctx, dir, call) }
-	if stopped, err := OpenHost(ctx, host.Options{Home: dir}); err == nil {
-		defer stopped.Close()
-		admin = stopped.Admin
-	} else if !errors.Is(err, ErrRunning) {
-		return nil, err
-	}
 	entries = []wire.Entry{}
 	for q, more := (wire.Query{Search: search, Limit: wire.MaxPage}), true; more; {
 		if limit > 0 {
 			q.Limit = min(limit-len(entries), wire.MaxPage)
 		}
-		reply, err := admin(ctx, wire.Admin{Log: &q})
+		reply, err := Admin(ctx, dir, wire.Admin{Log: &q})
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -44,6 +36,27 @@ func Entries(ctx context.Context, dir home.Dir, search string, limit int) (entri
 	return entries, nil
 }
 
+// Export calls each with the stored line of every entry that matches search, oldest first, and
+// counts the entries that cannot be read. It holds one page at a time, and lets go of the state
+// folder between pages, so that a slow reader never keeps a host from starting.
+func Export(ctx context.Context, dir home.Dir, search string, each func(line []byte) error) (unreadable int, err error) {
+	for q, more := (wire.ExportQuery{Search: search}), true; more; {
+		reply, err := Admin(ctx, dir, wire.Admin{Export: &q})
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return unreadable, err
+		}
+		page := reply.Exported
+		for _, line := range page.Lines {
+			if err := each(line); err != nil {
+				return unreadable, err
+			}
+		}
+		unreadable += page.Unreadable
+		q.After, more = page.Last, page.More
+	}
+	return unreadable, nil
+}
+
 // Verify checks the record's chain and signatures, and that it still has the entry with the hash head, unless that is zero.
 func Verify(ctx context.Context, dir home.Dir, head wire.Hash) (*wire.Verified, error) {
 	reply, err := Admin(ctx, dir, wire.Admin{VerifyLog: true})
@@ -54,8 +67,14 @@ func Verify(ctx context.Context, dir home.Dir, head wire.Hash) (*wire.Verified, 
 	if head == (wire.Hash{}) || len(found.Faults) > 0 {
 		return found, nil
 	}
-	entries, err := Entries(ctx, dir, "", 0)
-	if !slices.ContainsFunc(entries, func(e wire.Entry) bool { return e.Hash == head || e.Prev == head }) {
+	pinned := false
+	_, err = Export(ctx, dir, "", func(line []byte) error {
+		var entry struct{ Prev, Hash wire.Hash }
+		err := json.Unmarshal(line, &entry)
+		pinned = pinned || entry.Hash == head || entry.Prev == head
+		return err
+	})
+	if !pinned {
 		found.Faults = []string{"no entry has that head: the record was rewritten or rolled back, or retention has dropped the entry"}
 	}
 	return found, err

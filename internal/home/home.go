@@ -63,6 +63,9 @@ func (d Dir) Path(name string) string { return filepath.Join(string(d), name) }
 // HostDB returns the path of the host's keys, devices and record.
 func (d Dir) HostDB() string { return d.Path("host.db") }
 
+// Snapshot returns the path at which a running host leaves a copy of HostDB for a backup.
+func (d Dir) Snapshot() string { return d.Path("host.db.snapshot") }
+
 // RelayDB returns the path of the embedded relay's state.
 func (d Dir) RelayDB() string { return d.Path("relay.db") }
 

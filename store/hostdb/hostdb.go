@@ -50,6 +50,7 @@ type DB struct {
 	keep retention
 	// checked says that every page of the file was found sound.
 	checked atomic.Bool
+	repairs chan string
 
 	// mu is held for reading by each transaction, and for writing while a repair replaces the file.
 	mu             sync.RWMutex
@@ -66,7 +67,7 @@ func Open(path string) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
-	db := &DB{path: path, bolt: file, keep: retention{MaxEntries, MaxBytes}}
+	db := &DB{path: path, bolt: file, keep: retention{MaxEntries, MaxBytes}, repairs: make(chan string, 1)}
 	if err := db.prepare(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), db.Close())
 	}

@@ -35,6 +35,9 @@ func (db *DB) Repaired() string {
 	return db.repaired
 }
 
+// Repairs delivers that sentence after a repair. It holds one at most.
+func (db *DB) Repairs() <-chan string { return db.repairs }
+
 // repair replaces a damaged file with a new one that has all of it that can be read. The state
 // is never guessed at: a file whose state is damaged stays as it is.
 func (db *DB) repair(damaged *boltfile.File) error {
@@ -82,6 +85,10 @@ func (db *DB) replace(damaged *boltfile.File) error {
 	}
 	db.bolt, db.repaired = sound, report
 	db.checked.Store(true)
+	select {
+	case db.repairs <- report:
+	default:
+	}
 	return damaged.Close()
 }
 
