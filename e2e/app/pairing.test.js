@@ -99,18 +99,6 @@ test("a removed device forgets its host, also one that was closed at the time", 
   expect(await names(host)).toEqual(["Pixel"]);
 });
 
-test("the last owner cannot unpair by accident", async () => {
-  const host = await Host.start();
-  const phone = await Phone.paired(host);
-  await phone.settings("Connection");
-  await phone.tap("Unpair this device");
-  await phone.tap("Unpair");
-  await phone.sees("Pixel is the last owner");
-  await phone.page.goto(host.url);
-  await phone.sees("Connected to desk");
-  expect(await names(host)).toEqual(["Pixel"]);
-});
-
 test("the app can be installed", async () => {
   const [host, phone] = [await Host.start(), await Phone.open()];
   await phone.page.goto(host.url);

@@ -125,6 +125,7 @@ test("a grant answers the same command until it is revoked", async () => {
   await phone.page.getByRole("link", { name: "Details and more choices" }).click();
   await phone.tap("For an hour");
   await first.ended;
+  await phone.tap("Done");
   expect(await ask().answer).toEqual({ choice: "once" });
   await phone.settings("Command approvals");
   await phone.tap("Revoke make test");

@@ -78,6 +78,7 @@ async function approvals({ phone, rev, show }) {
   await phone.button("For an hour").click({ trial: true });
   await show("approval-sheet");
   await phone.tap("For an hour");
+  await phone.tap("Done");
   await phone.page.getByRole("dialog").waitFor({ state: "detached" });
   await show("approved");
 
@@ -90,7 +91,7 @@ async function approvals({ phone, rev, show }) {
   await phone.button("Hold to allow").click({ trial: true });
   await show("high-risk");
   const steps = Array.from({ length: 60 }, (_, i) => `echo "step ${i + 1}"`);
-  const long = rev.approval(steps.with(2, "chmod -R 777 /\u200b").join("\n"), { bot: "Ops", room: "Release" });
+  rev.approval(steps.with(2, "chmod -R 777 /\u200b").join("\n"), { bot: "Ops", room: "Release" });
   await phone.button("Read it all").waitFor();
   high.send({ close: { outcome: "elsewhere", detail: "denied in the terminal" } });
   await phone.sees("Answered elsewhere");
@@ -99,7 +100,7 @@ async function approvals({ phone, rev, show }) {
   await phone.button("Deny", phone.sheet).waitFor();
   await show("long-command");
   await phone.tap("Deny");
-  await long.ended;
+  await phone.tap("Done");
   await phone.page.getByRole("dialog").waitFor({ state: "detached" });
 }
 

@@ -41,7 +41,7 @@ export class Proxy {
       const due = Math.max(Date.now(), pair.opened + 2 * this.delay) + this.delay;
       queue = queue
         .then(() => this.delay && new Promise((resolve) => setTimeout(resolve, due - Date.now())))
-        .then(() => pair.dead || step());
+        .then(() => pair.dead || pair.deadEnd === to || step());
     };
     from.on("data", (data) => (this.traffic.push(data), later(() => to.write(data))));
     from.on("close", () => later(() => to.end())).on("error", () => {}); // Tests break connections.
@@ -50,6 +50,11 @@ export class Proxy {
   /** Drops all traffic on the open connections, without closing them. */
   deaden() {
     for (const pair of this.pairs) pair.dead = true;
+  }
+
+  /** Drops what the server sends on the open connections, while it still gets what the client sends. */
+  dropReplies() {
+    for (const pair of this.pairs) pair.deadEnd = pair.ends[0];
   }
 
   /** Closes every connection, and refuses new ones until restore(). */

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { line } from "../core/text";
+import { proseLine } from "../core/text";
+import { TextArea } from "../ui/textarea";
 import { askerName, listOf } from "../ui/words";
 import { Grants, Once, Wider } from "./allow";
 import { ChoiceButton, DetailsLink, offers, OpenButton } from "./choices";
@@ -23,7 +23,7 @@ function Quorum({ card }: View): JSX.Element | null {
     <p class="quorum">
       <progress max={quorum} value={voters.length} aria-label="Approvals" />
       <span>
-        {voters.length} of {quorum} approvals{voters.length > 0 && `: ${listOf(voters.map((voter) => line(voter.name)))}`}
+        {voters.length} of {quorum} approvals{voters.length > 0 && `: ${listOf(voters.map((voter) => proseLine(voter.name)))}`}
       </span>
     </p>
   );
@@ -47,7 +47,7 @@ function Yes(view: View): JSX.Element | null {
 export function Approval(view: View): JSX.Element {
   const { card, whole } = view;
   const { text, review, takes_note } = card.request;
-  const [note, setNote] = useState("");
+  const { note = "" } = card.draft.value;
   const readable = whole || fitsWhole(text);
   const more = !statusOf(view) && readable && (takes_note || offers(view, "hour"));
   return (
@@ -60,13 +60,13 @@ export function Approval(view: View): JSX.Element {
       {whole && takes_note && !watching(view) && (
         <label class="field">
           Note for {askerName(card.request)}
-          <textarea
+          <TextArea
             rows={1}
             placeholder="Optional, sent with Deny"
             maxLength={MAX_NOTE}
             value={note}
-            disabled={!!statusOf(view)}
-            onInput={(event) => setNote(event.currentTarget.value)}
+            readOnly={!!statusOf(view)}
+            onInput={(event) => card.edit({ note: event.currentTarget.value })}
           />
         </label>
       )}

@@ -1,6 +1,6 @@
 import type { FunctionComponent, JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { excerpt } from "../core/text";
+import { excerpt, line, proseLine, runs } from "../core/text";
 import { visible } from "../state/clock";
 import { pauseTaps } from "../state/tap-pause";
 import { route } from "../state/route";
@@ -43,7 +43,7 @@ export function Card(view: View): JSX.Element {
   const { host, card, whole } = view;
   const article = useRef<HTMLElement>(null);
   const seen = useInView(article, READABLE) && visible.value && (whole || route.value === "") && card.waiting.value;
-  useEffect(() => void (seen && host.link.seen(card.request.id)), [seen, card.terms.value.rev]);
+  useEffect(() => void (seen && host.link.seen(card.request.id)), [seen, card, card.terms.value.rev]);
   // A card keeps its height, unless its terms change or the phone is turned.
   useLayoutEffect(() => {
     let height = article.current?.offsetHeight;
@@ -71,7 +71,7 @@ export function Receipt(view: View): JSX.Element | null {
   if (!status) return null;
   return (
     <article class="receipt" aria-label={`${askerName(request)}: ${status.word}`}>
-      <StatusPanel view={view} status={status} about={excerpt(about, RECEIPT_TEXT)} />
+      <StatusPanel view={view} status={status} about={excerpt(about, RECEIPT_TEXT, runs(request.kind) ? line : proseLine)} />
     </article>
   );
 }

@@ -2,13 +2,18 @@ import type { ComponentChild, JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { visible } from "../core/text";
 import type { Span } from "../core/wire";
+import { useInView } from "../ui/hooks";
 import { count } from "../ui/words";
-import { chunks, detailed, fitsWhole, lineCount, marked, type Piece, preview, stringSpans } from "./pieces";
+import { chunks, detailed, fitsWhole, hiddenApart, lineCount, marked, type Piece, preview, stringSpans } from "./pieces";
 
-/** Past this length hidden characters are still spelt out, but get no element each. */
+/** Past this length the browser lays out only the chunks near the screen, and line breaks get no sign. */
 const DETAILED_UP_TO = 20_000;
+/** A distant chunk with more pieces than this gets an element for each only while it is near the screen. */
+const FEW_PIECES = 40;
 /** Past this many lines or characters, buttons lead to the first risky part and to the end. */
 const FAR = { lines: 40, length: 2000 };
+/** For how many frames a place that was jumped to must stay still. */
+const STEADY_FRAMES = 8;
 /** About how many characters a line holds on a phone. */
 const COLUMNS = 36;
 
@@ -26,19 +31,36 @@ interface CommandProps {
   whole: boolean;
 }
 
+function DistantChunk({ pieces, lines }: { pieces: Piece[]; lines: number }): JSX.Element {
+  const chunk = useRef<HTMLSpanElement>(null);
+  const near = useInView(chunk, "100% 0px");
+  const apart = useMemo(() => pieces.flatMap(hiddenApart), [pieces]);
+  // Until the browser has laid a chunk out, it goes by this guess of its height.
+  return (
+    <span ref={chunk} class="distant" style={{ containIntrinsicBlockSize: `auto ${Math.round(lines * 1.5)}em` }}>
+      {(near || apart.length <= FEW_PIECES ? apart : pieces).map(draw)}
+    </span>
+  );
+}
+
+/** Scrolls to an element, and follows it while the chunks that come near take their true heights and move it. */
+function scrollToSteady(find: () => Element | null | undefined, steadyFrames = 0): void {
+  const element = find();
+  if (!element || steadyFrames > STEADY_FRAMES) return;
+  const before = element.getBoundingClientRect().top;
+  element.scrollIntoView({ block: "center" });
+  const moved = Math.abs(element.getBoundingClientRect().top - before) > 1;
+  requestAnimationFrame(() => scrollToSteady(find, moved ? 0 : steadyFrames + 1));
+}
+
 function drawChunks({ text, marks = [] }: CommandProps, ranges: Span[]): JSX.Element[] {
   const spans = stringSpans(text, marks);
   const large = (ranges.at(-1)?.end ?? 0) > DETAILED_UP_TO;
   return ranges.map((range) => {
     const pieces = marked(text, range, spans);
     if (!large) return <span key={range.start}>{pieces.flatMap(detailed).map(draw)}</span>;
-    // The browser lays out only the chunks near the screen, and goes by this guess for the rest.
     const lines = Math.max(lineCount(text.slice(range.start, range.end)), (range.end - range.start) / COLUMNS);
-    return (
-      <span key={range.start} class="distant" style={{ containIntrinsicBlockSize: `auto ${Math.round(lines * 1.5)}em` }}>
-        {pieces.map(draw)}
-      </span>
-    );
+    return <DistantChunk key={range.start} pieces={pieces} lines={lines} />;
   });
 }
 
@@ -47,7 +69,7 @@ export function Command(props: CommandProps): JSX.Element {
   const { text, marks, whole } = props;
   const box = useRef<HTMLDivElement>(null);
   const jump = (to: string, label: string): JSX.Element => (
-    <button type="button" onClick={() => box.current?.querySelector(to)?.scrollIntoView({ block: "center" })}>
+    <button type="button" onClick={() => scrollToSteady(() => box.current?.querySelector(to))}>
       {label}
     </button>
   );

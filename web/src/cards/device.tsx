@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { partyCode } from "../core/identity";
-import { line } from "../core/text";
+import { proseLine } from "../core/text";
 import { accessName } from "../ui/words";
 import { ChoiceButton } from "./choices";
 import { Dock } from "./dock";
@@ -13,7 +13,7 @@ export function NewDevice(view: View): JSX.Element | null {
   if (!device) return null;
   return (
     <>
-      <p class="subject">“{line(device.name)}” wants to join</p>
+      <p class="subject">“{proseLine(device.name)}” wants to join</p>
       <p class="pairing-code">{partyCode(device.id)}</p>
       <p class="words">Let it join only if you invited it, and it shows this same code.</p>
       <FactList whole facts={[["Role", accessName(device)]]} />

@@ -1,22 +1,28 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
-import { repeatable } from "../state/layout";
-import { tapsPaused } from "../state/tap-pause";
+import { useMemo } from "preact/hooks";
+import { takeBack } from "../state/answer";
 import { replace } from "../state/route";
 import { dismiss } from "../state/slots";
-import { toast } from "../state/toast";
-import { attempt } from "../ui/attempt";
+import { tapsPaused } from "../state/tap-pause";
 import { useArmed } from "../ui/hooks";
 import { Icon } from "../ui/icon";
-import { askerName } from "../ui/words";
+import { Callout } from "../ui/screen";
+import { AskAgain } from "./missed";
 import { type Status, statusOf, watching } from "./status";
 import type { View } from "./view";
 
-async function askAgain({ host, card, whole }: View): Promise<void> {
-  if (!(await attempt(host.call({ again: card.request.id })))) return;
-  toast(`${askerName(card.request)} was told to ask again.`);
-  dismiss(card);
-  if (whole) replace("");
+/** How much longer than a tap's pause an answer may take before it can be taken back. Most are confirmed well within that. */
+const SLOW_ANSWER = 1000;
+
+function TakeBack({ host, card }: View): JSX.Element | null {
+  const sent = card.sent.value;
+  const slow = useArmed(sent && sent.at + SLOW_ANSWER);
+  if (!slow || !sent || sent.choice !== card.sending.value || card.terms.value.handed) return null;
+  return (
+    <button type="button" class="button small" onClick={() => takeBack(host, card)}>
+      Take back
+    </button>
+  );
 }
 
 /** A card's status, with what can still be done about an ended one. */
@@ -26,6 +32,10 @@ export function StatusPanel({ view, status, about }: { view: View; status: Statu
   const stranded = card.overdue.value && host.unreachable.value && !card.sending.value;
   // These buttons appear where a thumb was just aiming at others.
   const armed = useArmed(card.endedAt);
+  const asked = (): void => {
+    dismiss(card);
+    replace("");
+  };
   return (
     <div class={`status ${status.tone}`}>
       <Icon name={status.icon} />
@@ -34,9 +44,11 @@ export function StatusPanel({ view, status, about }: { view: View; status: Statu
         {status.detail && <small>{status.detail}</small>}
         {about && <small class="about">{about}</small>}
       </p>
-      {repeatable(card) && (
-        <button type="button" class="button small" disabled={!armed} onClick={() => void askAgain(view)}>
-          Ask again
+      <TakeBack {...view} />
+      <AskAgain host={host} id={card.request.id} disabled={!armed} onAsked={asked} />
+      {card.ending.value && whole && (
+        <button type="button" class="button small" disabled={!armed} onClick={() => replace("")}>
+          Done
         </button>
       )}
       {(card.ending.value || stranded) && !whole && (
@@ -51,12 +63,19 @@ export function StatusPanel({ view, status, about }: { view: View; status: Statu
 /** The foot of a card. Its status lies over its buttons, so that the card keeps its height to the end. */
 export function Dock({ view, children }: { view: View; children?: ComponentChildren }): JSX.Element {
   const status = statusOf(view);
-  const [appeared] = useState(view.whole ? performance.now() : view.card.appeared);
+  const appeared = useMemo(() => (view.whole ? performance.now() : view.card.appeared), [view.card]);
   const armed = useArmed(appeared) && !tapsPaused.value;
   return (
     <div class="dock">
       {!watching(view) && (
         <fieldset class={status && "covered"} disabled={!!status || !armed}>
+          {view.card.warning.value && (
+            <div role="alert">
+              <Callout tone="warn" icon="warning">
+                {view.card.warning.value}
+              </Callout>
+            </div>
+          )}
           {children}
         </fieldset>
       )}

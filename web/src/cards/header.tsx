@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { line } from "../core/text";
+import { proseLine } from "../core/text";
 import type { Kind, Request } from "../core/wire";
 import { chatOf, scripted } from "../state/layout";
 import type { LiveCard } from "../state/card";
@@ -25,6 +25,7 @@ export const kindTitle = (kind: Kind): string => (knownKind(kind) && TITLES[kind
 
 const AVATAR_HUES = 6;
 const URGENT = 15_000;
+const HOUR = 3_600_000;
 
 function Avatar({ request }: { request: Request }): JSX.Element {
   if (scripted(request) || request.source === "host") {
@@ -44,11 +45,13 @@ function Avatar({ request }: { request: Request }): JSX.Element {
 }
 
 function Countdown({ card }: { card: LiveCard }): JSX.Element {
+  // Its width is set by the longest time that it will show, so that the card's text does not move as it counts.
+  const look = card.terms.value.total > HOUR ? "countdown long" : "countdown";
   // Once an answer is handed over, the deadline is only the source's time to confirm.
-  if (!card.waiting.value || card.terms.value.handed) return <span class="countdown" />;
+  if (!card.waiting.value || card.terms.value.handed) return <span class={look} />;
   const left = card.deadline.value - now();
   return (
-    <span class={left < URGENT ? "countdown urgent" : "countdown"} role="timer" aria-label="Time left">
+    <span class={left < URGENT ? `${look} urgent` : look} role="timer" aria-label="Time left">
       {timeLeft(left)}
     </span>
   );
@@ -58,9 +61,9 @@ function origin({ host, card: { request }, whole }: View): string {
   if (scripted(request) || request.source === "host") return host.name.value;
   const { profile = "", source } = request;
   const telling = (name: string, usual: string): string | false =>
-    name !== usual && line(name).toLowerCase() !== askerName(request).toLowerCase() && name;
+    name !== usual && proseLine(name).toLowerCase() !== askerName(request).toLowerCase() && name;
   const chat = whole && (request.room || request.chat) && chatOf(request);
-  return dotted(host.name.value, line(dotted(telling(source, "hermes"), telling(profile, "default"), chat)));
+  return dotted(host.name.value, proseLine(dotted(telling(source, "hermes"), telling(profile, "default"), chat)));
 }
 
 /** Who asks, for what, on which host, and how long there is to answer. */

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { utf8 } from "../core/bytes";
-import { prose, visible } from "../core/text";
+import { visible } from "../core/text";
 import { chunks, detailed, fitsWhole, lineCount, marked, preview, stringSpans } from "./pieces";
 
 fc.configureGlobal({ seed: 7, numRuns: 200 });
@@ -45,8 +45,4 @@ test("a mark outside the text changes nothing", () => {
   expect(marked("abc", { start: 0, end: 3 }, stringSpans("abc", [{ start: 9, end: 99 }]))).toEqual([
     { text: "abc", kind: "plain", marked: false },
   ]);
-});
-
-test("prose keeps emoji whole and still spells out what hides", () => {
-  expect(prose("❤️ 👩‍💻\r\nok\u202e\u200d❤️\ufe0f")).toBe("❤️ 👩‍💻\nok⟨U+202E⟩⟨U+200D⟩❤️⟨U+FE0F⟩");
 });

@@ -77,10 +77,14 @@ export function marked(text: string, range: Span, marks: Span[]): Piece[] {
   return runs;
 }
 
-const SPECIAL = new RegExp(`(${HIDDEN.source}|\\n)`, "u");
+const HIDDEN_RUN = new RegExp(`(${HIDDEN.source})`, "u");
+
+function splitAt(pattern: RegExp, kind: Piece["kind"], piece: Piece): Piece[] {
+  return piece.text.split(pattern).flatMap((text, i) => (text ? { ...piece, text, kind: i % 2 ? kind : piece.kind } : []));
+}
+
+/** Splits a piece further, at hidden characters. */
+export const hiddenApart = (piece: Piece): Piece[] => splitAt(HIDDEN_RUN, "hidden", piece);
 
 /** Splits a piece further, at hidden characters and line breaks. */
-export function detailed(piece: Piece): Piece[] {
-  const kindOf = (text: string, i: number): Piece["kind"] => (i % 2 === 0 ? "plain" : text === "\n" ? "break" : "hidden");
-  return piece.text.split(SPECIAL).flatMap((text, i) => (text ? { text, kind: kindOf(text, i), marked: piece.marked } : []));
-}
+export const detailed = (piece: Piece): Piece[] => hiddenApart(piece).flatMap((part) => splitAt(/(\n)/, "break", part));

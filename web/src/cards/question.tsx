@@ -3,7 +3,8 @@ import { useId, useRef } from "preact/hooks";
 import { prose } from "../core/text";
 import type { Question } from "../core/wire";
 import { answer, extend } from "../state/answer";
-import type { Draft } from "../state/card";
+import type { ReplyDraft } from "../state/drafts";
+import { TextArea } from "../ui/textarea";
 import { count } from "../ui/words";
 import { ChoiceButton, DetailsLink, OpenButton } from "./choices";
 import { Dock } from "./dock";
@@ -13,11 +14,12 @@ import type { View } from "./view";
 
 /** The most that is answered in the list itself. */
 const IN_LIST = { rows: 12, length: 1500 };
-const BLANK: Draft = { picked: [], typed: "" };
+const BLANK: ReplyDraft = { picked: [], typed: "" };
 
 /** Returns the reply to a question: the labels picked, in the question's order, then the text typed. */
-function replyOf({ choices = [] }: Question, { picked, typed }: Draft): string[] {
-  return [...choices.filter((choice) => picked.includes(choice)), ...(typed.trim() ? [typed.trim()] : [])];
+function replyOf({ choices = [], multi }: Question, { picked, typed }: ReplyDraft): string[] {
+  const labels = choices.filter((choice) => picked.includes(choice));
+  return typed.trim() && (multi || labels.length === 0) ? [...labels, typed.trim()] : labels;
 }
 
 function fitsList(questions: Question[]): boolean {
@@ -27,21 +29,22 @@ function fitsList(questions: Question[]): boolean {
 
 interface OneProps {
   question: Question;
-  draft: Draft;
+  draft: ReplyDraft;
   disabled: boolean;
-  onChange: (draft: Draft) => void;
+  onChange: (draft: ReplyDraft) => void;
 }
 
-// Where only one reply is taken, picking and typing replace each other.
+// Where only one reply is taken, typing unpicks the choice, and a choice sets the typed text aside.
 function One({ question: { text, choices = [], multi }, draft, disabled, onChange }: OneProps): JSX.Element {
   const group = useId();
-  const pick = (choice: string, on: boolean): void => {
-    const others = draft.picked.filter((other) => other !== choice);
-    onChange(multi ? { ...draft, picked: on ? [...others, choice] : others } : { picked: [choice], typed: "" });
+  const toggle = (choice: string): void => {
+    const others = multi ? draft.picked.filter((other) => other !== choice) : [];
+    onChange({ ...draft, picked: draft.picked.includes(choice) ? others : [...others, choice] });
   };
+  const setAside = !multi && draft.picked.length > 0 && !!draft.typed.trim();
   const prompt = choices.length === 0 ? "Type a reply" : multi ? "Add something else" : "Or type a reply";
   return (
-    <fieldset class="question" disabled={disabled}>
+    <fieldset class="question">
       <legend dir="auto">{prose(text)}</legend>
       {multi && choices.length > 1 && <p class="quiet">Pick any that apply</p>}
       {choices.map((choice) => (
@@ -50,18 +53,23 @@ function One({ question: { text, choices = [], multi }, draft, disabled, onChang
             type={multi ? "checkbox" : "radio"}
             name={group}
             checked={draft.picked.includes(choice)}
-            onChange={(event) => pick(choice, event.currentTarget.checked)}
+            disabled={disabled}
+            onClick={() => toggle(choice)}
           />
           <span dir="auto">{prose(choice)}</span>
         </label>
       ))}
-      <textarea
+      <TextArea
         rows={choices.length ? 1 : 3}
         aria-label={prompt}
         placeholder={prompt}
+        class={setAside ? "set-aside" : undefined}
+        dir="auto"
+        readOnly={disabled}
         value={draft.typed}
         onInput={(event) => onChange({ picked: multi ? draft.picked : [], typed: event.currentTarget.value })}
       />
+      {setAside && <p class="quiet">This text is not sent while a choice is picked.</p>}
     </fieldset>
   );
 }
@@ -69,11 +77,11 @@ function One({ question: { text, choices = [], multi }, draft, disabled, onChang
 function Form({ view, questions }: { view: View; questions: Question[] }): JSX.Element {
   const { host, card } = view;
   const extended = useRef(view.whole);
-  const drafts = questions.map((_, i) => card.drafts.value[i] ?? BLANK);
+  const drafts = questions.map((_, i) => card.draft.value.replies?.[i] ?? BLANK);
   const replies = questions.map((question, i) => replyOf(question, drafts[i] ?? BLANK));
   const given = replies.filter((reply) => reply.length > 0).length;
-  const change = (i: number, draft: Draft): void => {
-    card.drafts.value = drafts.with(i, draft);
+  const change = (i: number, draft: ReplyDraft): void => {
+    card.edit({ replies: drafts.with(i, draft) });
     if (!extended.current) extend(host, card);
     extended.current = true;
   };

@@ -5,15 +5,16 @@ import { extend } from "../state/answer";
 import type { LiveCard } from "../state/card";
 import type { Host } from "../state/host";
 import { findHost } from "../state/hosts";
-import { replace } from "../state/route";
+import { cardRoute, replace } from "../state/route";
 import { slots } from "../state/slots";
 import { Empty } from "../ui/screen";
 import { Sheet } from "../ui/sheet";
 import { Card } from "./card";
 import { kindTitle } from "./header";
+import { AskAgain } from "./missed";
 import { GONE, statusOfResult } from "./status";
 
-/** How long the sheet stays to show that its answer was confirmed. */
+/** How long a form stays to show that its answer was confirmed. */
 const LINGER = 900;
 
 const close = (): void => replace("");
@@ -26,11 +27,9 @@ function useResult(host: Host, id: ID): Result | null | undefined {
     if (!complete || result) return;
     // A host drops a call that it cannot read.
     if (!/^[0-9a-f]{32}$/.test(id)) return setResult(null);
-    host.call({ list: { known: [id] } }).then(
-      ({ list }) => setResult(list?.results?.[0] ?? null),
-      () => setResult(null),
-    );
-  }, [complete]);
+    // A call that fails says nothing about the request. The next list brings another try.
+    host.call({ list: { known: [id] } }).then(({ list }) => setResult(list?.results?.[0] ?? null), console.warn);
+  }, [complete, host.news.value]);
   return result;
 }
 
@@ -40,9 +39,12 @@ function Missing({ host, id }: { host: Host; id: ID }): JSX.Element {
   if (result) {
     const { icon, word, detail } = statusOfResult(result);
     return (
-      <Empty icon={icon} title={word}>
-        {detail}
-      </Empty>
+      <>
+        <Empty icon={icon} title={word}>
+          {detail}
+        </Empty>
+        <AskAgain host={host} id={id} onAsked={close} />
+      </>
     );
   }
   if (host.outage.value)
@@ -59,7 +61,22 @@ function Missing({ host, id }: { host: Host; id: ID }): JSX.Element {
   );
 }
 
-/** One card, whole. `name` is "<host>.<key or id>", or from a banner "<host>.<key>.<id>". Opening it never answers. */
+/** Closes a form once the answer that was given in it is confirmed. An approval's details stay open, to be read. */
+function useCloseWhenSent(host?: Host, card?: LiveCard): void {
+  const [opened] = useState(performance.now());
+  const done =
+    !!host &&
+    !!card?.confirmed(host.record.value.identity.id) &&
+    card.request.kind !== "approval" &&
+    card.ending.value?.outcome !== "failed" &&
+    (card.sent.value?.at ?? 0) > opened;
+  useEffect(() => {
+    const timer = done ? setTimeout(close, LINGER) : undefined;
+    return () => clearTimeout(timer);
+  }, [done]);
+}
+
+/** One card, whole. `name` is "<host>.<key>.<id>", or "<host>.<key or id>". Opening it never answers. */
 export function CardSheet({ name }: { name: string }): JSX.Element {
   const [hostID, key = "", id = key] = name.toLowerCase().split(".");
   const host = findHost(hostID);
@@ -67,13 +84,11 @@ export function CardSheet({ name }: { name: string }): JSX.Element {
   // The list may let go of an ended card while its sheet is open.
   const held = useRef<LiveCard | undefined>(undefined);
   const card = (held.current = named?.card ?? held.current);
-  const confirmed = !!host && !!card?.confirmed(host.record.value.identity.id);
 
   useEffect(() => void (host && card && extend(host, card)), [card]);
-  useEffect(() => {
-    const timer = confirmed ? setTimeout(close, LINGER) : undefined;
-    return () => clearTimeout(timer);
-  }, [confirmed]);
+  // After a restart of the host the request has a new id, by which a reload must find its outcome.
+  useEffect(() => void (card && card.request.id !== id && replace(cardRoute(card))), [card, id]);
+  useCloseWhenSent(host, card);
   return (
     <Sheet title={card ? kindTitle(card.request.kind) : "Request"} onClose={close} routed>
       {!host && (
@@ -81,7 +96,7 @@ export function CardSheet({ name }: { name: string }): JSX.Element {
           This device is not paired with its host.
         </Empty>
       )}
-      {host && (card ? <Card key={card.request.id} host={host} card={card} whole /> : <Missing host={host} id={id} />)}
+      {host && (card ? <Card host={host} card={card} whole /> : <Missing host={host} id={id} />)}
     </Sheet>
   );
 }

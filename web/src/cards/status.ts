@@ -1,4 +1,4 @@
-import { capital, line, prose } from "../core/text";
+import { capital, prose, proseLine } from "../core/text";
 import type { Result } from "../core/wire";
 import { askerName, dotted, listOf, type Look, lookOf, REACH } from "../ui/words";
 import { knownKind } from "./header";
@@ -16,13 +16,14 @@ const SENTENCES: Partial<Record<Result["outcome"], string>> = {
   expired: "This request expired",
   withdrawn: "This request was withdrawn",
   unconfirmed: "The answer was never confirmed",
+  failed: "This request failed",
 };
 
 /** Puts a result into words. `own` says how an answer from this page fared, if it sent one. */
 export function statusOfResult(result: Result, own?: "confirmed" | "sent"): Status {
   const look = lookOf(result.outcome);
   const mine = own === "confirmed";
-  const voters = (result.by ?? []).map((voter) => line(voter.name));
+  const voters = (result.by ?? []).map((voter) => proseLine(voter.name));
   const by = voters.length > (mine ? 1 : 0) ? ` on ${listOf(voters)}` : "";
   const reach = result.outcome === "approved" && result.choice && REACH[result.choice];
   const late = own === "sent" && result.outcome !== "unconfirmed";
@@ -66,7 +67,7 @@ export function statusOf(view: View): Status | undefined {
   const { host, card } = view;
   const ending = card.ending.value;
   if (!ending) return unsettled(view) ?? watching(view);
-  const own = card.confirmed(host.record.value.identity.id) ? "confirmed" : card.sent && "sent";
+  const own = card.confirmed(host.record.value.identity.id) ? "confirmed" : card.sent.value && "sent";
   if (ending.outcome !== "gone") return statusOfResult(ending, own);
   const detail = own ? "Your answer was never confirmed" : `${host.name.value} no longer has it`;
   return { word: GONE, icon: "dash", tone: "quiet", detail };

@@ -90,7 +90,8 @@ export function ValuesForm({ view, send, use }: { view: View; send: string; use?
   const form = useRef<HTMLFormElement>(null);
   const [pasted, setPasted] = useState<(string | undefined)[]>([]);
   const inputs = (): HTMLInputElement[] => [...(form.current?.querySelectorAll<HTMLInputElement>("[data-value]") ?? [])];
-  const ended = !!card.ending.value;
+  // A request that its host lost in a restart usually comes back to this very form.
+  const ended = (card.ending.value?.outcome ?? "gone") !== "gone";
   useEffect(() => {
     if (!ended) return inputs()[0]?.focus({ preventScroll: true });
     for (const input of inputs()) input.value = "";

@@ -28,7 +28,7 @@ export function parseAddress(text: string): string {
     throw new Refusal("malformed", "this link does not hold a web address: copy the whole link");
   }
   if (address.protocol === "http:" && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(address.hostname)) {
-    throw new Refusal("malformed", `${address.origin} is plain HTTP, where a browser has no encryption: use https://`);
+    throw new Refusal("malformed", `${address.origin} is plain HTTP, where a browser has no encryption: use https:// instead`);
   }
   return address.origin + address.pathname.replace(/\/*$/, "/");
 }

@@ -43,13 +43,21 @@ interface Waiter<T> {
   reject(why: Refusal): void;
 }
 
+interface PendingAnswer extends Waiter<Result | "counted"> {
+  frame: Bytes;
+  choice: Choice;
+  /** Whether it has left this device, so that the host may have it. */
+  sent?: boolean;
+}
+
 /** A device's line to one host. It keeps a connection, seals and opens, and repeats unconfirmed answers. */
 export class Link {
   private readonly peer: Promise<Peer>;
   private readonly calls = new Map<ID, Waiter<Reply>>();
-  private readonly answers = new Map<ID, Waiter<Result | "counted"> & { frame: Bytes; choice: Choice }>();
+  private readonly answers = new Map<ID, PendingAnswer>();
   private connection?: Connection;
   private redial?: ReturnType<typeof setTimeout>;
+  private hostOnline = false;
   private pause = FIRST_PAUSE;
   private relay: string;
 
@@ -131,15 +139,17 @@ export class Link {
       this.answers.set(id, { resolve, reject, frame, choice: answer.choice }),
     );
     if (this.connection?.welcomed) {
-      this.connection.send(frame);
+      this.repeat(id);
       this.connection.probe(PROBE_WITHIN);
     } else if (!this.connection) this.connect();
     return settled.finally(() => this.answers.delete(id));
   }
 
-  /** Stops repeating the answer to a request. */
-  abandon(id: ID): void {
-    this.answers.get(id)?.reject(this.away());
+  /** Stops repeating the answer to a request, and reports whether the host may already have it. */
+  abandon(id: ID, why = this.away()): boolean {
+    const answer = this.answers.get(id);
+    answer?.reject(why);
+    return answer ? !!answer.sent : true;
   }
 
   private away(): Refusal {
@@ -172,11 +182,14 @@ export class Link {
 
   private repeat(id: ID): void {
     const answer = this.answers.get(id);
-    if (answer) this.connection?.send(answer.frame);
+    if (!answer || !this.hostOnline || !this.connection?.welcomed) return;
+    answer.sent = true;
+    this.connection.send(answer.frame);
   }
 
   private takeControl({ welcome, presence = welcome, push = welcome?.push, lapsed, refusal }: Control): void {
     if (presence) {
+      this.hostOnline = presence.online;
       this.events.presence?.({ online: presence.online, member: presence.member }, !!welcome);
       if (!presence.online) this.failCalls();
       else if (presence.member) for (const id of this.answers.keys()) this.repeat(id);

@@ -2,7 +2,8 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { BannersOffer, BannersWarning } from "../banners/offer";
 import { Card, Receipt } from "../cards/card";
-import { line } from "../core/text";
+import { MissedList } from "../cards/missed";
+import { proseLine } from "../core/text";
 import { chatOf, groupOf, type Slot } from "../state/layout";
 import type { Host } from "../state/host";
 import { findHost, hosts, waiting } from "../state/hosts";
@@ -10,6 +11,7 @@ import { slots } from "../state/slots";
 import { More } from "../ui/more";
 import { Empty, Screen } from "../ui/screen";
 import { count, dotted } from "../ui/words";
+import { PairingNotices } from "./notices";
 import { UnreadableKeys } from "./unreadable-keys";
 
 /** How many cards are drawn at a time: few enough for one frame. */
@@ -61,7 +63,7 @@ function Placed({ slot: { card, folded }, above }: { slot: Slot; above?: Slot })
   return (
     <>
       {(!above || groupOf(above.card) !== groupOf(card)) && (
-        <h2 class="group">{dotted(hosts.value.length > 1 && host.name.value, line(chatOf(card.request)))}</h2>
+        <h2 class="group">{dotted(hosts.value.length > 1 && host.name.value, proseLine(chatOf(card.request)))}</h2>
       )}
       <Shape host={host} card={card} whole={false} />
     </>
@@ -92,13 +94,15 @@ export function Waiting(): JSX.Element {
   return (
     <Screen title="Waiting">
       <ReachLine />
+      <PairingNotices />
       <UnreadableKeys />
       {/* While cards wait the warning stands below them, so that it moves no button when it appears. */}
       {!any && <BannersWarning />}
       {slots.value.slice(0, shown).map((slot, i, all) => (
-        <Placed key={slot.card.request.id} slot={slot} above={all[i - 1]} />
+        <Placed key={slot.firstID ?? slot.card.request.id} slot={slot} above={all[i - 1]} />
       ))}
       {cut && <More shown={shown} onMore={() => setShown(shown + STEP)} />}
+      <MissedList />
       {slots.value.every((slot) => slot.folded !== undefined) && <Nothing />}
       {any && <BannersWarning />}
       {slots.value.length === 0 && <BannersOffer />}

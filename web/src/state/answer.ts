@@ -1,16 +1,20 @@
 import { signAnswer } from "../core/answer";
 import { explain, Refusal } from "../core/refusal";
 import { sealValues } from "../core/seal";
-import type { Answer, Choice } from "../core/wire";
+import type { Answer, Choice, ID } from "../core/wire";
 import type { LiveCard } from "./card";
 import type { Host } from "./host";
+import { clearMissed } from "./missed";
 import { assertPasskey } from "./passkey";
+import { pauseTaps } from "./tap-pause";
 import { toast } from "./toast";
 
 /** What goes with a choice. */
 export interface Extras extends Pick<Answer, "replies" | "note"> {
   values?: Record<string, string>;
 }
+
+const TAKEN_BACK = new Refusal("taken_back", "the answer was taken back");
 
 async function compose(host: Host, card: LiveCard, choice: Choice, { values, ...plain }: Extras): Promise<Answer> {
   const { digest, request } = card;
@@ -26,16 +30,42 @@ async function compose(host: Host, card: LiveCard, choice: Choice, { values, ...
 export async function answer(host: Host, card: LiveCard, choice: Choice, extras: Extras = {}): Promise<void> {
   if (card.sending.value || !card.waiting.value) return;
   card.sending.value = choice;
+  card.edit({ undelivered: { id: card.request.id, choice, note: extras.note, replies: extras.replies } });
+  let lost = false;
   try {
     const composed = await compose(host, card, choice, extras);
-    card.sent = { proof: composed.proof, choice };
+    card.sent.value = { proof: composed.proof, choice, at: performance.now() };
     await host.link.answer(card.request.id, composed);
+    if (!card.ending.value) card.warning.value = "";
   } catch (error) {
-    if (error instanceof Refusal && error.code === "gone") host.wake();
-    else if (!card.ending.value) toast(explain(error), { problem: true });
+    // The host has restarted. Its list ends this card, and may bring the request again.
+    lost = error instanceof Refusal && error.code === "gone";
+    if (lost) host.wake();
+    else if (!card.ending.value && error !== TAKEN_BACK) toast(explain(error), { problem: true });
   } finally {
     card.sending.value = undefined;
+    if (!lost && !card.ending.value) card.edit({ undelivered: undefined });
   }
+}
+
+/** Stops trying to deliver a card's answer, and says on the card whether that came in time. */
+export function takeBack(host: Host, card: LiveCard): void {
+  pauseTaps();
+  if (host.link.abandon(card.request.id, TAKEN_BACK)) {
+    card.warning.value = `Your answer had already left this device. It will not be sent again, but it counts if it reaches ${host.name.value}.`;
+    host.wake();
+  } else {
+    card.sent.value = undefined;
+    card.warning.value = "Your answer was taken back before it left this device.";
+  }
+}
+
+/** Has an expired request asked anew, after which it no longer counts as missed. It throws the host's refusal. */
+export async function askAgain(host: Host, id: ID): Promise<void> {
+  const { error } = await host.link.call({ again: id });
+  host.missed.spend(id);
+  if (error) throw Refusal.from(error);
+  clearMissed([id]);
 }
 
 /** Tells the source that a person is at work on a card, which buys time where its deadline can move. */

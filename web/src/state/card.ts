@@ -1,6 +1,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import { hex, sum, utf8 } from "../core/bytes";
 import type { Card, Choice, Hash, Party, Request, Result } from "../core/wire";
+import { type Draft, type DraftOwner, dropDraft, hasTyped, saveDraft, takeDraft } from "./drafts";
 
 /** What may change about a card while it waits. */
 export type Terms = Omit<Card, "request">;
@@ -9,6 +10,8 @@ export type Terms = Omit<Card, "request">;
 export interface Arrival {
   request: Request;
   digest: Hash;
+  /** A hash of who asks what, which stays the same when a bot asks again. */
+  fingerprint: Hash;
   terms: Terms;
   /** When it arrived, by the monotonic clock. */
   at: number;
@@ -17,17 +20,14 @@ export interface Arrival {
 /** Parses a card. What is shown and what is signed both come from the same string. */
 export async function readCard({ request, ...terms }: Card): Promise<Arrival> {
   const at = performance.now();
-  return { request: JSON.parse(request) as Request, digest: hex(await sum(utf8(request))), terms, at };
+  const parsed = JSON.parse(request) as Request;
+  const asked = JSON.stringify([parsed.kind, parsed.source, parsed.profile, parsed.room, parsed.text, parsed.questions]);
+  const [digest, fingerprint] = await Promise.all([sum(utf8(request)), sum(utf8(asked))]);
+  return { request: parsed, digest: hex(digest), fingerprint: hex(fingerprint), terms, at };
 }
 
 /** How a card ended: with the host's result, or "gone" if the host no longer knows the request. */
 export type Ending = Result | { outcome: "gone" };
-
-/** What a person has picked and typed for one question. */
-export interface Draft {
-  picked: string[];
-  typed: string;
-}
 
 /** One request as this device knows it, from its arrival to its outcome. */
 export class LiveCard {
@@ -43,12 +43,15 @@ export class LiveCard {
   readonly ending = signal<Ending | undefined>(undefined);
   /** Whether a person could still do something about it, here or elsewhere. */
   readonly waiting = computed(() => !this.ending.value && !this.overdue.value);
-  /** Replies not yet sent, which outlive a change of screen. Never a password or a secret. */
-  readonly drafts = signal<Draft[]>([]);
-  /** The proof and choice of the last answer from this page. */
-  sent?: { proof: string; choice: Choice };
+  /** What the person has typed and tapped. It changes through edit(). */
+  readonly draft = signal<Draft>({});
+  /** What the person must know before answering again, such as that the last answer was lost. */
+  readonly warning = signal("");
+  /** The last answer from this page, and when it was sent by the monotonic clock. */
+  readonly sent = signal<{ proof: string; choice: Choice; at: number } | undefined>(undefined);
   /** When it ended, by the monotonic clock. */
   endedAt?: number;
+  private readonly draftOwner: DraftOwner;
   private timer?: ReturnType<typeof setTimeout>;
 
   constructor(
@@ -62,6 +65,16 @@ export class LiveCard {
     this.digest = arrival.digest;
     this.terms = signal(arrival.terms);
     this.countDown(arrival);
+    this.draftOwner = { key: host + this.request.key, fingerprint: host + arrival.fingerprint };
+    const draft = takeDraft(this.draftOwner);
+    if (draft) this.edit(draft);
+  }
+
+  /** Changes part of the draft. */
+  edit(patch: Draft): void {
+    this.draft.value = { ...this.draft.peek(), ...patch };
+    const mayComeAgain = (this.ending.peek()?.outcome ?? "gone") === "gone";
+    if (mayComeAgain) saveDraft(this.draftOwner, this.draft.peek(), this.deadline.peek() - performance.now());
   }
 
   /** Takes a later copy of the card, and ignores an earlier one. */
@@ -71,12 +84,15 @@ export class LiveCard {
       this.terms.value = arrival.terms;
       this.countDown(arrival);
     });
+    if (Object.keys(this.draft.peek()).length > 0) this.edit({});
   }
 
-  /** Ends the card. */
+  /** Ends the card. Its draft stays stored if the request may come again: after a restart of the host, or after it expired. */
   end(ending: Ending): void {
     clearTimeout(this.timer);
     this.endedAt = performance.now();
+    if (ending.outcome === "expired" && hasTyped(this.draft.peek())) saveDraft(this.draftOwner, this.draft.peek(), 0);
+    else if (ending.outcome !== "gone") dropDraft(this.draftOwner);
     batch(() => {
       this.ending.value = ending;
       this.sending.value = undefined;
@@ -85,10 +101,10 @@ export class LiveCard {
 
   /** Reports whether the request ended with an answer that this page sent. */
   confirmed(me: Party): boolean {
-    const ending = this.ending.value;
-    if (!this.sent || !ending || ending.outcome === "gone" || ending.outcome === "unconfirmed") return false;
+    const [sent, ending] = [this.sent.value, this.ending.value];
+    if (!sent || !ending || ending.outcome === "gone" || ending.outcome === "unconfirmed") return false;
     if (!ending.by?.some((voter) => voter.id === me)) return false;
-    return this.sent.choice === "answer" ? ending.proof === this.sent.proof : isNo(ending.choice) === isNo(this.sent.choice);
+    return sent.choice === "answer" ? ending.proof === sent.proof : isNo(ending.choice) === isNo(sent.choice);
   }
 
   private countDown({ at, terms }: Arrival): void {

@@ -69,7 +69,7 @@ test.each([
 ])("an answer counts as confirmed only if it is the one that was used (%#)", (sent, result, confirmed) => {
   deck.add(card("a", 1));
   const [live] = deck.cards.value;
-  live.sent = sent;
+  live.sent.value = sent;
   deck.takeResult({ id: "a", ...result });
   expect(live.confirmed("me")).toBe(confirmed);
 });

@@ -29,7 +29,7 @@ export class Deck {
 
   constructor(
     private readonly host: Party,
-    private readonly hooks: { timeUp(): void; ended(id: ID): void },
+    private readonly hooks: { timeUp(): void; ended(card: LiveCard): void },
   ) {}
 
   /** Returns the open card with this id. */
@@ -90,8 +90,10 @@ export class Deck {
   }
 
   private end(id: ID, ending: Ending): void {
-    this.open.get(id)?.end(ending);
+    const card = this.open.get(id);
+    if (!card) return;
+    card.end(ending);
     this.open.delete(id);
-    this.hooks.ended(id);
+    this.hooks.ended(card);
   }
 }

@@ -12,10 +12,10 @@ test("the list is asked for right behind the hello, before any welcome", async (
 
 test("a relay that gives other keys, or speaks another version, is named as the fault", async () => {
   sockets[0].control({ welcome: { host_keys: stranger.keys } });
-  expect(await until(() => host.fault.value)).toMatch(/not this host's/);
+  expect(await until(() => host.outage.value?.detail)).toMatch(/not this host's/);
   host.wake();
   sockets[1].control({ challenge: { versions: [2] } });
-  await until(() => /version/.test(host.fault.value));
+  await until(() => /version/.test(host.outage.value?.detail));
   expect(host.reach.value).toBe("offline");
 });
 

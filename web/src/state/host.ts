@@ -4,10 +4,11 @@ import { type PairedHost, patchHost } from "../core/hosts";
 import { parseAddress } from "../core/invitation";
 import { Link } from "../core/link";
 import { explain, Refusal } from "../core/refusal";
-import { line } from "../core/text";
+import { proseLine } from "../core/text";
 import type { Call, ID, List, Notice, Party, Presence, PushState, Reply } from "../core/wire";
 import { readCard } from "./card";
 import { type Before, Deck } from "./deck";
+import { MissedRequests } from "./missed";
 import { deviceOffline, noteReached } from "./network";
 import { Order } from "./order";
 import { OFFLINE, type Outage, outageOf } from "./outage";
@@ -33,7 +34,7 @@ interface Asked {
 export class Host {
   readonly id: Party;
   readonly record;
-  readonly name = computed((): string => line(this.record.value.name) || new URL(this.record.value.relay).host);
+  readonly name = computed((): string => proseLine(this.record.value.name) || new URL(this.record.value.relay).host);
   readonly reach = signal<Reach>("connecting");
   /** Why the host is out of reach, while it is. */
   readonly outage = computed((): Outage | undefined => {
@@ -47,8 +48,6 @@ export class Host {
   readonly current = computed((): boolean => this.reach.value === "online" && this.deck.listed.value && !this.silences.value);
   /** Why the last connection to the relay failed. */
   readonly lost = signal<Refusal | undefined>(undefined);
-  /** The outage's detail, or "". */
-  readonly fault = computed((): string => this.outage.value?.detail ?? "");
   /** The relay's word on pushes to this device. It is a new object after each welcome, and unset before the first. */
   readonly push = signal<PushState | undefined>(undefined);
   /** Whether every waiting card is here: the last list asked for has come, with its rest. */
@@ -57,9 +56,12 @@ export class Host {
   readonly pending = signal(false);
   /** Counts the lists and outcomes taken: each may mean news in the record. */
   readonly news = signal(0);
+  readonly missed = new MissedRequests();
   readonly link: Link;
   readonly deck: Deck;
   readonly settings: HostSettings;
+  /** Set while this device asks to be unpaired, so that its removal is no news. */
+  leaving = false;
   private readonly lists = new Order();
   /** The join that awaits its list. Each has a fresh id, so that no reply to an earlier one can be played back. */
   private join?: { id: ID; asked: Asked };
@@ -79,7 +81,13 @@ export class Host {
     this.record = signal(record);
     this.guest = !!record.joining;
     this.noticed = record.noticed;
-    this.deck = new Deck(record.id, { timeUp: () => this.listSoon(OUTCOME_WITHIN), ended: (id) => this.link.abandon(id) });
+    this.deck = new Deck(record.id, {
+      timeUp: () => this.listSoon(OUTCOME_WITHIN),
+      ended: (card) => {
+        this.link.abandon(card.request.id);
+        this.missed.note(card);
+      },
+    });
     this.link = new Link(record, {
       dialling: () => this.dial(),
       presence: (presence, first) => this.takePresence(presence, first),
@@ -118,6 +126,16 @@ export class Host {
     this.record.value = { ...this.record.value, relay };
     await patchHost(this.record.value, { relay });
     this.link.connect(relay);
+  }
+
+  /** Takes back the request to join. The keys are kept until the host has confirmed that, as an owner may just be letting this device in. */
+  async cancelJoin(): Promise<void> {
+    if (!this.record.value.joining) return;
+    const joining = { ...this.record.value.joining, cancel: true };
+    this.record.value = { ...this.record.value, joining };
+    this.join = undefined;
+    this.link.connect();
+    await patchHost(this.record.value, { joining });
   }
 
   /** Ends the link. */
@@ -191,15 +209,16 @@ export class Host {
     if (!asked.admit()) return;
     // A list outdates every earlier notice. It is also the one word that can set the mark back, with the host's clock.
     this.noticed = this.noticed === asked.noticed ? list.rev : Math.max(list.rev, this.noticed);
-    const [old, told] = [this.record.value, { name: list.host, you: list.you, joining: undefined }];
+    const [old, told] = [this.record.value, { name: list.host, you: list.you, embedded: list.embedded, joining: undefined }];
     const stored = patchHost(old, { ...told, noticed: this.noticed }).catch(console.warn);
     // A pairing is stored before it is shown, or an app that is closed at once would try its invitation again.
     if (old.joining) await stored;
     batch(() => {
-      if (old.joining || JSON.stringify([old.name, old.you]) !== JSON.stringify([told.name, told.you])) {
+      if (old.joining || JSON.stringify([old.name, old.you, old.embedded]) !== JSON.stringify([told.name, told.you, told.embedded])) {
         this.record.value = { ...this.record.value, ...told };
       }
       this.deck.take({ rev: list.rev, cards, rest: list.rest ?? [], results: list.results ?? [] }, asked.deck);
+      this.missed.take(list.missed ?? []);
       this.news.value++;
     });
     this.settings.refresh();

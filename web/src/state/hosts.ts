@@ -2,6 +2,10 @@ import { computed, signal } from "@preact/signals";
 import { forgetHost, loadHosts, type PairedHost } from "../core/hosts";
 import { Host } from "./host";
 import { watchNetwork } from "./network";
+import { setPairingNotice } from "./notices";
+
+/** How long a cancelled pairing is kept for a host that cannot be told of it: as long as the host remembers an invitation. */
+const CANCEL_WITHIN = 3_600_000;
 
 const all = signal<Host[]>([]);
 const unreadableHosts = signal<string[]>([]);
@@ -9,9 +13,9 @@ const unreadableHosts = signal<string[]>([]);
 /** The hosts that have admitted this device, oldest first. */
 export const hosts = computed(() => all.value.filter((host) => !host.record.value.joining));
 /** The host that this device waits to join, if any. */
-export const joining = computed(() => all.value.find((host) => host.record.value.joining));
-/** Why a host last refused or removed this device, until the person has read it. */
-export const parting = signal("");
+export const joining = computed(() => all.value.find((host) => host.record.value.joining && !host.record.value.joining.cancel));
+/** Why the last attempt to pair failed. */
+export const pairingFault = signal("");
 /** Whether a stored host cannot be started, because the browser does not give its keys. */
 export const keysUnreadable = computed(() => unreadableHosts.value.some((id) => !findHost(id)));
 /** How many requests wait, on all hosts. */
@@ -26,10 +30,13 @@ export const findHost = (id?: string): Host | undefined => all.value.find((host)
 export function startHost(record: PairedHost): void {
   stop(findHost(record.id));
   const host: Host = new Host(record, (why) => {
-    parting.value = why;
+    const { joining } = host.record.value;
+    if (joining && !joining.cancel) pairingFault.value = why;
+    if (!joining && !host.leaving) setPairingNotice(host.name.value, why);
     void removeHost(host);
   });
   all.value = [...all.value, host].sort((a, b) => a.record.value.added - b.record.value.added);
+  if (record.joining?.cancel && Date.now() - record.added > CANCEL_WITHIN) void removeHost(host);
 }
 
 function stop(host?: Host): void {

@@ -6,6 +6,7 @@ const card = (key, chat = "Terminal", host = "desk") => ({
   host,
   request: { key, chat, source: "hermes" },
   ending: {},
+  draft: { value: {} },
   terms: { value: {} },
 });
 const end = (each, outcome = "approved") => void (each.ending.value = { outcome });
@@ -36,27 +37,35 @@ test("nothing above an open card ever comes, goes or changes its size", () => {
   );
 });
 
-test("an ended card shrinks and then goes, unless it was missed", () => {
+test("an ended card shrinks and then goes, unless its host lost it", () => {
   const [a, b] = [card("a"), card("b")];
   const slots = arrange([], [a, b], 0);
   end(a);
-  end(b, "expired");
+  end(b, "gone");
   const folded = arrange(slots, [], 1);
   expect([shape(folded), shape(arrange(folded, [], 1 + RECEIPT_LIFE))]).toEqual([["a folded", "b folded"], ["b folded"]]);
+});
+
+test("an expired card leaves for the list of missed requests, unless something was typed on it", () => {
+  const [blank, typed] = [card("blank"), card("typed")];
+  typed.draft.value = { note: "Use staging" };
+  const slots = arrange([], [blank, typed], 0);
+  for (const each of [blank, typed]) end(each, "expired");
+  expect(shape(arrange(slots, [], 1))).toEqual(["typed"]);
 });
 
 test("many cards that end at once leave only a few lines above a new one", () => {
   const cards = Array.from({ length: 50 }, (_, i) => card(`c${i}`));
   const slots = arrange([], cards, 0);
-  for (const each of cards) end(each, "expired");
+  for (const each of cards) end(each, "gone");
   cards[0].endedAt = 1;
   expect(shape(arrange(slots, [card("new")], 1))).toEqual(["c0 folded", "c48 folded", "c49 folded", "new"]);
 });
 
-test("a run of answers leaves one line above the next card, and whatever was missed", () => {
+test("a run of answers leaves one line above the next card, and whatever its host lost", () => {
   const cards = ["a", "b", "c", "d"].map((key) => card(key));
   const slots = arrange([], cards, 0);
-  for (const each of cards) end(each, each === cards[1] ? "expired" : "approved");
+  for (const each of cards) end(each, each === cards[1] ? "gone" : "approved");
   expect(shape(arrange(slots, [card("new")], 1))).toEqual(["b folded", "d folded", "new"]);
 });
 

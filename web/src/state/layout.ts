@@ -1,12 +1,15 @@
 // The order of the cards on the screen. While a person can see an open card, nothing above it may
 // change its height: new cards go last, and an ended one keeps its place and size until no card
 // below it is open. Cards are sorted into groups only when nobody can be aiming at one.
-import type { Asker } from "../core/wire";
+import type { Asker, ID } from "../core/wire";
 import type { LiveCard } from "./card";
+import { hasTyped } from "./drafts";
 
 /** A card's place on the screen. */
 export interface Slot {
   card: LiveCard;
+  /** The id of the first card in this place, if a restart of the host has since replaced that card. */
+  firstID?: ID;
   /** When the card shrank to a line about its outcome, by the monotonic clock. */
   folded?: number;
 }
@@ -27,13 +30,13 @@ export function chatOf(asker: Asker): string {
 /** Names a card's group: its host and chat. */
 export const groupOf = (card: LiveCard): string => `${card.host} ${chatOf(card.request)}`;
 
-/** Reports whether a card ended in a way that its owner should not miss. */
-export const missed = (card: LiveCard): boolean => ["expired", "unconfirmed", "gone"].includes(card.ending.value?.outcome ?? "");
+const endedAs = (card: LiveCard, ...outcomes: string[]): boolean => outcomes.includes(card.ending.value?.outcome ?? "");
 
-/** Reports whether a card offers "Ask again". */
-export function repeatable(card: LiveCard): boolean {
-  return card.ending.value?.outcome === "expired" && !!card.request.repeatable && !!card.terms.value.choices?.length;
-}
+/** Reports whether a card ended unanswered with typed words on it. It then stays whole, so that they can be read and copied. */
+const holdsTyping = (card: LiveCard): boolean => endedAs(card, "expired", "gone") && hasTyped(card.draft.value);
+
+/** Reports whether an ended card stays until the person clears it. The list of missed requests would not show these. */
+export const staysUntilCleared = (card: LiveCard): boolean => endedAs(card, "gone", "failed") || holdsTyping(card);
 
 const keyOf = (card: LiveCard): string => card.host + card.request.key;
 
@@ -48,18 +51,20 @@ function grouped(slots: Slot[]): Slot[] {
 }
 
 /**
- * Returns the ended cards of slots as lines. Only the latest few stay, and above a new card only
- * the last and those that were missed, so that they do not push its buttons out of sight.
+ * Returns the ended cards of slots as lines, less those that move to the list of missed requests. Only the latest
+ * few stay, and above a new card only the last and those to be cleared, so that its buttons are not pushed out of sight.
  */
 function receipts(slots: Slot[], time: number, aboveNew = false): Slot[] {
-  const due = slots.filter(({ card, folded = time }) => missed(card) || time - folded < RECEIPT_LIFE);
+  const due = slots.filter(
+    ({ card, folded = time }) => staysUntilCleared(card) || (!endedAs(card, "expired", "unconfirmed") && time - folded < RECEIPT_LIFE),
+  );
   const latest = due
     .toSorted((a, b) => (a.card.endedAt ?? 0) - (b.card.endedAt ?? 0))
-    .filter(({ card }, i) => !aboveNew || missed(card) || i === due.length - 1)
+    .filter(({ card }, i) => !aboveNew || staysUntilCleared(card) || i === due.length - 1)
     .slice(-MAX_RECEIPTS);
   return due
-    .filter((slot) => latest.includes(slot))
-    .map((slot) => (slot.folded === undefined ? { ...slot, folded: time } : slot));
+    .filter((slot) => latest.includes(slot) || holdsTyping(slot.card))
+    .map((slot) => (slot.folded === undefined && !holdsTyping(slot.card) ? { ...slot, folded: time } : slot));
 }
 
 /** Returns the slots after cards have come or ended, with every open card where it was. */
@@ -70,7 +75,7 @@ export function arrange(slots: Slot[], open: LiveCard[], time: number): Slot[] {
   // A request that comes again after its host restarted takes the place of its earlier card.
   const renewed = slots.map((slot) => {
     const card = slot.card.ending.value && byKey.get(keyOf(slot.card));
-    return card && fresh.delete(card) ? { card } : slot;
+    return card && fresh.delete(card) ? { card, firstID: slot.firstID ?? slot.card.request.id } : slot;
   });
   const fixed = renewed.findLastIndex(({ card }) => !card.ending.value) + 1;
   const added = grouped([...fresh].map((card) => ({ card })));
@@ -83,7 +88,7 @@ export function regroup(slots: Slot[], time: number): Slot[] {
   return [
     ...grouped(open),
     ...receipts(
-      slots.filter(({ card }) => missed(card)),
+      slots.filter(({ card }) => staysUntilCleared(card)),
       time,
     ),
   ];

@@ -5,10 +5,18 @@ import { newIdentity } from "../core/identity";
 import type { Invitation } from "../core/invitation";
 import { Link } from "../core/link";
 import { Refusal } from "../core/refusal";
-import type { Base64, Join, Reply } from "../core/wire";
-import { startHost } from "./hosts";
+import type { Access, Base64, Join, Reply } from "../core/wire";
+import type { Host } from "./host";
+import { hosts, removeHost, startHost } from "./hosts";
+import { when } from "./when";
 
 const REPLY_WITHIN = 20_000;
+
+interface Joined {
+  record: PairedHost;
+  /** As in Reply. */
+  offered?: Access;
+}
 
 /** Fetches a host's public keys from its relay. The connection checks them against the host's id. */
 function fetchKeys(target: Target): Promise<Base64> {
@@ -30,7 +38,7 @@ async function tryJoin(record: PairedHost, join: Join): Promise<Reply> {
   let link: Link | undefined;
   try {
     return await new Promise((resolve, reject) => {
-      timer = setTimeout(() => reject(new Refusal("host_away", `${record.name} does not answer at this address`)), REPLY_WITHIN);
+      timer = setTimeout(() => reject(new Refusal("host_away", `${record.name || "The host"} does not answer at this address.`)), REPLY_WITHIN);
       link = new Link(record, {
         presence: () => link?.join(id, join),
         reply: async (to, reply) => void (to === id && resolve(reply)),
@@ -45,24 +53,43 @@ async function tryJoin(record: PairedHost, join: Join): Promise<Reply> {
 }
 
 // Anyone can write a link, so a paired host moves only once it has answered at the new address.
-async function rejoin(record: PairedHost, join: Join): Promise<PairedHost> {
+async function rejoin(record: PairedHost, join: Join): Promise<Joined> {
   const reply = await tryJoin(record, join);
   if (reply.error) throw Refusal.from(reply.error);
-  return { ...record, joining: reply.list ? undefined : join, noticed: reply.list?.rev ?? record.noticed };
+  const { list, offered } = reply;
+  return { record: { ...record, joining: list ? undefined : join, noticed: list?.rev ?? record.noticed }, offered };
 }
 
-async function firstJoin({ host: id, relay }: Invitation, joining: Join): Promise<PairedHost> {
+async function firstJoin({ host: id, relay }: Invitation, joining: Join): Promise<Joined> {
   const target = { id, relay, identity: await newIdentity() };
-  return { version: 1, ...target, keys: await fetchKeys(target), added: Date.now(), name: "", noticed: 0, joining };
+  return { record: { version: 1, ...target, keys: await fetchKeys(target), added: Date.now(), name: "", noticed: 0, joining } };
 }
 
-/** Spends an invitation. The keys are stored before the host hears of them, so that a reload can carry on. */
-export async function pair(invitation: Invitation, name: string): Promise<void> {
+/**
+ * Spends an invitation. The keys are stored before the host hears of them, so that a reload can carry on.
+ * A device that is paired already keeps its access. If the invitation offered another, that is returned.
+ */
+export async function pair(invitation: Invitation, name: string): Promise<Access | undefined> {
   const join = { secret: invitation.secret, name };
   const known = await loadHost(invitation.host);
-  const record = await (known ? rejoin({ ...known, relay: invitation.relay }, join) : firstJoin(invitation, join));
+  const { record, offered } = await (known ? rejoin({ ...known, relay: invitation.relay }, join) : firstJoin(invitation, join));
   await saveHost(record);
   // Without this a browser that is short of space may delete the keys.
   void navigator.storage?.persist?.();
   startHost(record);
+  return offered;
+}
+
+/**
+ * Forgets the pairings that a new one replaces, as after “assent reset”: those with a host of the same name at
+ * the same address, which the relay no longer knows. This is `replaces` of client/pair.go.
+ */
+export async function forgetReplaced(fresh: Host): Promise<void> {
+  const { relay, name } = fresh.record.value;
+  const alike = hosts.value.filter((old) => old !== fresh && old.record.value.relay === relay && old.record.value.name === name);
+  const forget = async (old: Host): Promise<void> => {
+    old.wake();
+    if (await when(() => old.reach.value === "offline" && old.lost.value?.code === "unknown_host", REPLY_WITHIN)) await removeHost(old);
+  };
+  await Promise.all(alike.map(forget));
 }

@@ -1,17 +1,24 @@
 import { type ReadonlySignal, signal } from "@preact/signals";
-import { hex, sum, utf8 } from "../core/bytes";
+import { hex, newID, sum, utf8 } from "../core/bytes";
 import type { PairedHost } from "../core/hosts";
 import type { Link } from "../core/link";
 import { Refusal } from "../core/refusal";
-import type { Base64, Call, Device, Edit, Reply, Settings } from "../core/wire";
+import type { Base64, Call, Change, Device, Edit, ID, Reply, Settings } from "../core/wire";
 import { Order } from "./order";
+import type { Outage } from "./outage";
 import { assertPasskey, createPasskey } from "./passkey";
+import { when } from "./when";
+
+/** How long a change whose reply was lost waits for the connection to come back. */
+const RECONNECT_WITHIN = 10_000;
 
 /** What the settings need of their host. */
 interface SettingsHost {
   link: Link;
   record: ReadonlySignal<PairedHost>;
   name: ReadonlySignal<string>;
+  outage: ReadonlySignal<Outage | undefined>;
+  news: ReadonlySignal<number>;
 }
 
 /** A host's settings as this device was last told them, and the way to change them. */
@@ -22,6 +29,8 @@ export class HostSettings {
   received = 0;
   private wanted = false;
   private readonly order = new Order();
+  /** The changes that are under way, by the text of their edit. */
+  private readonly changing = new Map<string, Promise<Reply>>();
 
   constructor(private readonly host: SettingsHost) {}
 
@@ -37,13 +46,12 @@ export class HostSettings {
     if (this.wanted) this.load().catch(console.warn);
   }
 
-  /** Makes one change, with a passkey where the rules ask for one. It throws the host's refusal. */
-  async change(edit: Edit): Promise<Reply> {
-    const credential = this.needsPasskey(edit, await this.latest()) && (await this.passkey());
-    const { token } = await this.latest();
+  /** Makes one change, with a passkey where the rules ask for one. It throws the host's refusal. A double tap makes it once. */
+  change(edit: Edit): Promise<Reply> {
     const text = JSON.stringify(edit);
-    const passkey = credential ? await assertPasskey(credential, token, hex(await sum(utf8(text))), "change") : undefined;
-    return this.call({ change: { token, edit: text, passkey } });
+    const change = this.changing.get(text) ?? this.sign(edit).then((signed) => this.deliver(signed)).finally(() => this.changing.delete(text));
+    this.changing.set(text, change);
+    return change;
   }
 
   /** Returns the id of this device's passkey, after making one if it has none. */
@@ -63,6 +71,32 @@ export class HostSettings {
     await this.change({ add_passkey: { origin: location.origin, attestation } });
   }
 
+  private async sign(edit: Edit): Promise<Change> {
+    const credential = this.needsPasskey(edit, await this.latest()) && (await this.passkey());
+    const { token } = await this.latest();
+    const text = JSON.stringify(edit);
+    const passkey = credential ? await assertPasskey(credential, token, hex(await sum(utf8(text))), "change") : undefined;
+    return { token, edit: text, passkey };
+  }
+
+  // The host answers a call that it has already served with the same reply, so a lost reply can be asked for again.
+  private async deliver(change: Change): Promise<Reply> {
+    const { outage, news, name } = this.host;
+    if (outage.value) throw new Refusal("host_away", `${outage.value.detail} Nothing was changed.`);
+    const id = newID();
+    const failedWith = (error: unknown, ...codes: string[]): boolean => error instanceof Refusal && codes.includes(error.code);
+    try {
+      return await this.call({ change }, id);
+    } catch (error) {
+      if (!failedWith(error, "host_away")) throw error;
+    }
+    const unknown = new Refusal("unconfirmed", `${name.value} did not confirm this change, so it may or may not have been made. Check it once you are connected.`);
+    const before = news.value;
+    if (!(await when(() => news.value > before, RECONNECT_WITHIN))) throw unknown;
+    // A host that has restarted has forgotten the call, and refuses its token whether or not it made the change.
+    return this.call({ change }, id).catch((error) => Promise.reject(failedWith(error, "host_away", "stale") ? unknown : error));
+  }
+
   private async latest(): Promise<Settings> {
     return this.current.value ?? this.load();
   }
@@ -78,9 +112,9 @@ export class HostSettings {
   }
 
   // A refusal too comes with the settings, and in them the next token.
-  private async call(call: Call): Promise<Reply> {
+  private async call(call: Call, id?: ID): Promise<Reply> {
     const admit = this.order.next();
-    const reply = await this.host.link.call(call);
+    const reply = await this.host.link.call(call, id);
     if (reply.settings && admit()) {
       this.received = performance.now();
       this.current.value = reply.settings;

@@ -1,10 +1,11 @@
 // The cards of all hosts, as the waiting screen shows them. The rules are in layout.ts.
 import { computed, effect, signal, untracked } from "@preact/signals";
-import { arrange, missed, RECEIPT_LIFE, regroup, type Slot } from "./layout";
+import { arrange, RECEIPT_LIFE, regroup, type Slot, staysUntilCleared } from "./layout";
 import type { LiveCard } from "./card";
 import { visible } from "./clock";
 import { pauseTaps } from "./tap-pause";
 import { hosts } from "./hosts";
+import { clearMissed } from "./missed";
 import { route } from "./route";
 
 /** The cards on the waiting screen, from the top. */
@@ -34,7 +35,7 @@ function update(): void {
     if (moved(lastShown, slots.value)) pauseTaps();
     lastShown = slots.value;
     clearTimeout(timer);
-    if (slots.value.some(({ card, folded }) => folded !== undefined && !missed(card) && time - folded < RECEIPT_LIFE)) {
+    if (slots.value.some(({ card, folded }) => folded !== undefined && !staysUntilCleared(card) && time - folded < RECEIPT_LIFE)) {
       timer = setTimeout(update, RECEIPT_LIFE / 4);
     }
   });
@@ -44,7 +45,9 @@ effect(update);
 /** Takes a card that no longer waits off the screen at the person's wish, and with it all that were dealt with. */
 export function dismiss(card: LiveCard): void {
   pauseTaps();
+  if (card.ending.value) clearMissed([card.request.id]);
+  if (card.draft.value.undelivered) card.edit({ undelivered: undefined });
   cleared.value = [...cleared.value, card].filter((each) => !each.ending.value);
-  slots.value = slots.value.filter((slot) => slot.card !== card && (!slot.card.ending.value || missed(slot.card)));
+  slots.value = slots.value.filter((slot) => slot.card !== card && (!slot.card.ending.value || staysUntilCleared(slot.card)));
   update();
 }

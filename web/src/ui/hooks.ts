@@ -1,5 +1,5 @@
 import type { RefObject } from "preact";
-import { useEffect, useLayoutEffect, useReducer, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useReducer, useState } from "preact/hooks";
 import { TAP_PAUSE } from "../state/tap-pause";
 
 /** Reports whether something that appeared at this monotonic time has been there long enough to be tapped on purpose. */
@@ -12,6 +12,9 @@ export function useArmed(appeared?: number): boolean {
   });
   return wait <= 0;
 }
+
+/** Reports whether rows have stood still for long enough to be tapped on purpose. `layout` changes whenever they move. */
+export const useSteady = (layout: string): boolean => useArmed(useMemo(() => performance.now(), [layout]));
 
 /** Reports whether an element is within the viewport, grown or shrunk by a CSS margin. */
 export function useInView(element: RefObject<Element | null>, rootMargin: string, renew?: unknown): boolean {

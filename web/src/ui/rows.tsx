@@ -83,7 +83,7 @@ interface CheckProps extends Labelled {
 }
 
 // The box shows only what its owner passes in, so a change that is refused never looks made.
-function Check({ checked, onChange, kind, ...label }: CheckProps & { kind: "switch" | "radio" }): JSX.Element {
+function Check({ checked, onChange, kind, ...label }: CheckProps & { kind: "switch" | "radio" | "checkbox" }): JSX.Element {
   return (
     <button
       type="button"
@@ -101,6 +101,9 @@ function Check({ checked, onChange, kind, ...label }: CheckProps & { kind: "swit
 
 /** A row with a switch. */
 export const Toggle = (props: CheckProps): JSX.Element => <Check kind="switch" {...props} />;
+
+/** A row that can be ticked, whatever the rows around it are. */
+export const Tick = (props: CheckProps): JSX.Element => <Check kind="checkbox" {...props} />;
 
 interface PickerProps<T> {
   label: string;

@@ -1,6 +1,6 @@
 // How things are put into words, on cards, in history and in settings alike.
-import { line } from "../core/text";
-import type { Access, Asker, Choice, Millis, Outcome, Role } from "../core/wire";
+import { line, proseLine } from "../core/text";
+import type { Access, Asker, Bot, Choice, Millis, Outcome, Role } from "../core/wire";
 import { scripted } from "../state/layout";
 import type { IconName } from "./icon";
 
@@ -25,16 +25,24 @@ export function timeLeft(left: Millis): string {
 /** Returns what the asker is called. A script's claim to a name is not used. */
 export function askerName(asker: Asker): string {
   if (scripted(asker)) return asker.program ? `A script (${line(asker.program)})` : "A script";
-  return line(asker.bot || (asker.source === "hermes" ? "Hermes" : asker.source));
+  return proseLine(asker.bot || (asker.source === "hermes" ? "Hermes" : asker.source));
 }
 
 /** The names of the roles. */
 export const ROLES: Record<Role, string> = { owner: "Owner", approver: "Approver", viewer: "Viewer" };
 
-/** Returns such as "Approver, only Rev and Ops". */
-export function accessName({ role, bots = [], rooms = [] }: Access): string {
-  const limits = [...bots, ...rooms].map(line);
-  return (ROLES[role] ?? role) + (limits.length ? `, only ${listOf(limits)}` : "");
+/** Reports whether a stored name means this bot. It may be the bot's id, its profile or its title: wire.Asker.Is. */
+export const namesBot = (name: string, { id, profile, title }: Bot): boolean =>
+  [id, profile, title].some((own) => own?.toLowerCase() === name.toLowerCase());
+
+/** Returns the titles of the bots that stored names mean. A name that means no known bot stays as it is. */
+export const botNames = (names: string[], known: Bot[] = []): string[] =>
+  names.map((name) => proseLine(known.find((bot) => namesBot(name, bot))?.title ?? name));
+
+/** Returns such as "Approver for Rev and Ops, and for any bot in Release". */
+export function accessName({ role, bots = [], rooms = [] }: Access, known?: Bot[]): string {
+  const limits = [listOf(botNames(bots, known)), rooms.length > 0 && `any bot in ${listOf(rooms.map(proseLine))}`].filter(Boolean);
+  return (ROLES[role] ?? role) + limits.map((limit) => ` for ${limit}`).join(", and");
 }
 
 /** How far each wider approval reaches. */
@@ -60,6 +68,7 @@ const OUTCOMES: Record<Outcome, Look> = {
   elsewhere: { word: "Answered elsewhere", icon: "computer", tone: "quiet" },
   expired: { word: "Expired", icon: "clock", tone: "warn" },
   withdrawn: { word: "Withdrawn", icon: "dash", tone: "quiet" },
+  failed: { word: "Failed", icon: "warning", tone: "bad" },
   unconfirmed: { word: "Never confirmed", icon: "warning", tone: "warn" },
 };
 

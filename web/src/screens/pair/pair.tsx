@@ -5,9 +5,13 @@ import { type Invitation, parseInvitation } from "../../core/invitation";
 import { MAX_NAME } from "../../core/limits";
 import { explain } from "../../core/refusal";
 import { prose } from "../../core/text";
+import type { Access } from "../../core/wire";
 import type { Host } from "../../state/host";
-import { findHost, hosts, joining, parting, removeHost } from "../../state/hosts";
-import { pair } from "../../state/pairing";
+import { hosts, joining, pairingFault } from "../../state/hosts";
+import { deviceOffline } from "../../state/network";
+import { setPairingNotice } from "../../state/notices";
+import { OFFLINE } from "../../state/outage";
+import { forgetReplaced, pair } from "../../state/pairing";
 import { invitationLink, replace } from "../../state/route";
 import { attempt } from "../../ui/attempt";
 import { confirm } from "../../ui/confirm";
@@ -15,24 +19,33 @@ import { Icon } from "../../ui/icon";
 import { Section, TextRow } from "../../ui/rows";
 import { Callout, Screen } from "../../ui/screen";
 import { UnreadableKeys } from "../unreadable-keys";
+import { accessName } from "../../ui/words";
+import { PairingNotices } from "../notices";
 import { Install } from "./install";
 import { inAppleBrowser, suggestedName } from "./platform";
 import { Start } from "./start";
 
+function noteKeptAccess(host: Host, offered: Access): void {
+  const { you } = host.record.value;
+  const kept = `This device was already paired with ${host.name.value}, and keeps its role${you ? `: ${accessName(you)}` : ""}.`;
+  setPairingNotice(host.name.value, `${kept} The invitation was for another: ${accessName(offered)}. An owner can change roles in Settings › Devices.`);
+}
+
 function Join({ invitation }: { invitation: Invitation }): JSX.Element {
-  const known = findHost(invitation.host);
+  const known = hosts.value.find((host) => host.id === invitation.host);
   const [name, setName] = useState(known?.record.value.you?.name ?? suggestedName());
   const [busy, setBusy] = useState(false);
   const submit = async (event: Event): Promise<void> => {
     event.preventDefault();
-    parting.value = "";
+    pairingFault.value = "";
     setBusy(true);
     try {
-      await pair(invitation, name.trim());
+      const offered = await pair(invitation, name.trim());
+      if (known && offered) noteKeptAccess(known, offered);
       invitationLink.value = "";
       if (!joining.value) replace("");
     } catch (error) {
-      parting.value = explain(error);
+      pairingFault.value = deviceOffline.value ? OFFLINE.detail : explain(error);
       setBusy(false);
     }
   };
@@ -40,7 +53,7 @@ function Join({ invitation }: { invitation: Invitation }): JSX.Element {
     <form onSubmit={(event) => void submit(event)}>
       <p class="lead">
         {known
-          ? `This device is paired with ${known.name.value}. From now on it will reach it`
+          ? `This device is paired with ${known.name.value}, and keeps its role. From now on it will reach it`
           : "This device will answer for the host that made this invitation,"}{" "}
         through <b>{new URL(invitation.relay).host}</b>.
       </p>
@@ -53,7 +66,7 @@ function Join({ invitation }: { invitation: Invitation }): JSX.Element {
         <button class="button primary" disabled={busy}>
           {known ? "Use this address" : "Pair"}
         </button>
-        <button type="button" class="button plain" onClick={() => (invitationLink.value = parting.value = "")}>
+        <button type="button" class="button plain" onClick={() => (invitationLink.value = pairingFault.value = "")}>
           Cancel
         </button>
       </div>
@@ -63,6 +76,8 @@ function Join({ invitation }: { invitation: Invitation }): JSX.Element {
 
 async function arrive(host: Host): Promise<void> {
   replace("");
+  setPairingNotice(host.name.value);
+  forgetReplaced(host).catch(console.warn);
   const { you } = host.record.value;
   if (!you?.vouched || you.role === "viewer") return;
   const text = `${host.name.value} requires one for high-risk approvals. This device has an hour to add it, now or in Settings › Connection.`;
@@ -85,7 +100,7 @@ function Pending({ host }: { host: Host }): JSX.Element {
         <Icon name="spinner" />
         {status}
       </p>
-      <button class="button plain" onClick={() => void removeHost(host)}>
+      <button class="button plain" onClick={() => void attempt(host.cancelJoin())}>
         Cancel
       </button>
     </>
@@ -103,7 +118,7 @@ function read(link: string): { invitation?: Invitation; fault?: string } {
 /** Pairing, from an invitation to the host's welcome. Nothing is spent until the person taps Pair. */
 export function Pair(): JSX.Element {
   const [staying, setStaying] = useState(false);
-  const { invitation, fault = parting.value } = read(invitationLink.value);
+  const { invitation, fault = pairingFault.value } = read(invitationLink.value);
   const first = hosts.value.length === 0;
   const install = inAppleBrowser && first && !staying;
   const [title, body] = joining.value
@@ -116,6 +131,7 @@ export function Pair(): JSX.Element {
   return (
     <Screen title={title} parent={first ? undefined : { route: "settings", name: "Settings" }}>
       <UnreadableKeys />
+      {first && <PairingNotices />}
       {fault && (
         <div role="alert">
           <Callout tone="warn" icon="warning">

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { parting } from "../../state/hosts";
+import { pairingFault } from "../../state/hosts";
 import { invitationLink } from "../../state/route";
 import { Icon } from "../../ui/icon";
 import { lazy } from "../../ui/lazy";
@@ -9,7 +9,7 @@ import { Sheet } from "../../ui/sheet";
 const Scanner = lazy(async () => (await import("./scanner")).Scanner);
 
 function take(link: string): void {
-  parting.value = "";
+  pairingFault.value = "";
   invitationLink.value = link;
 }
 

@@ -1,7 +1,10 @@
 import type { JSX } from "preact";
-import type { Access, Role } from "../../core/wire";
-import { Options, Section, TextRow } from "../../ui/rows";
-import { ROLES } from "../../ui/words";
+import { useState } from "preact/hooks";
+import { proseLine } from "../../core/text";
+import type { Access, Bot, Role } from "../../core/wire";
+import { Options, Section, TextRow, Tick } from "../../ui/rows";
+import { Callout } from "../../ui/screen";
+import { botNames, listOf, namesBot, ROLES } from "../../ui/words";
 
 const DUTIES: Record<Role, string> = {
   owner: "Everything, with passwords and settings.",
@@ -9,40 +12,82 @@ const DUTIES: Record<Role, string> = {
   viewer: "Watches, and decides nothing.",
 };
 
-/** Access while it is edited: the limits are names between commas. */
+/** Access while it is edited. The rooms are names between commas. */
 export interface AccessDraft {
   role: Role;
-  bots: string;
+  bots: string[];
   rooms: string;
 }
 
 /** Returns the draft of access. */
-export const draftOf = ({ role, bots = [], rooms = [] }: Access): AccessDraft => ({
-  role,
-  bots: bots.join(", "),
-  rooms: rooms.join(", "),
-});
+export const draftOf = ({ role, bots = [], rooms = [] }: Access): AccessDraft => ({ role, bots, rooms: rooms.join(", ") });
 
-/** Returns the access that a draft stands for. Limits that were not touched stay as they are, commas and all. */
+const roomsIn = (text: string): string[] => text.split(",").flatMap((name) => name.trim() || []);
+
+/** Returns the access that a draft stands for. Rooms that were not touched stay as they are, commas and all. */
 export function accessOf({ role, bots, rooms }: AccessDraft, before?: Access): Access {
-  const names = (text: string, old: string[] = []): string[] =>
-    text === old.join(", ") ? old : text.split(",").flatMap((name) => name.trim() || []);
-  return role === "owner" ? { role } : { role, bots: names(bots, before?.bots), rooms: names(rooms, before?.rooms) };
+  if (role === "owner") return { role };
+  return { role, bots, rooms: rooms === before?.rooms?.join(", ") ? before.rooms : roomsIn(rooms) };
 }
 
-/** The choice of a role and, below an owner's, of where it holds. */
-export function AccessFields({ draft, onChange }: { draft: AccessDraft; onChange: (draft: AccessDraft) => void }): JSX.Element {
+// A device is sent a request if its bot or its room is listed, so each list adds to the other.
+function effectOf({ bots, rooms }: AccessDraft, known: Bot[]): string {
+  const [ofBots, inRooms] = [listOf(botNames(bots, known)), listOf(roomsIn(rooms).map(proseLine))];
+  if (!ofBots && !inRooms) return "This device is sent the approvals and questions of every bot, in every room.";
+  const parts = [ofBots && `of ${ofBots}, in any room or chat`, inRooms && `of any bot in ${inRooms}`].filter(Boolean);
+  return `This device is sent the approvals and questions ${parts.join(", and also those ")}. It is sent nothing else.`;
+}
+
+interface FieldsProps {
+  draft: AccessDraft;
+  /** The bots that the host knows. */
+  known?: Bot[];
+  onChange: (draft: AccessDraft) => void;
+}
+
+function BotTicks({ draft, known = [], onChange }: FieldsProps): JSX.Element | null {
+  // A stored name that means no known bot is shown as it is, and keeps its row after it is unticked.
+  const [unknown] = useState(draft.bots.filter((name) => !known.some((bot) => namesBot(name, bot))));
+  const rows = [
+    ...known.map((bot) => ({ id: bot.id, label: bot.title, detail: bot.id, means: (name: string) => namesBot(name, bot) })),
+    ...unknown.map((id) => ({ id, label: id, detail: "The host knows no such bot", means: (name: string) => name === id })),
+  ];
+  if (rows.length === 0) return null;
+  return (
+    <Section title="Send it the requests of these bots">
+      {rows.map(({ id, label, detail, means }) => (
+        <Tick
+          key={id}
+          label={proseLine(label)}
+          detail={proseLine(detail)}
+          checked={draft.bots.some(means)}
+          onChange={(on) => onChange({ ...draft, bots: on ? [...draft.bots, id] : draft.bots.filter((name) => !means(name)) })}
+        />
+      ))}
+    </Section>
+  );
+}
+
+/** The choice of a role and, below an owner's, of the requests that the device is sent. */
+export function AccessFields(props: FieldsProps): JSX.Element {
+  const { draft, known = [], onChange } = props;
   const roles = (Object.keys(DUTIES) as Role[]).map((value) => ({ value, label: ROLES[value], detail: DUTIES[value] }));
+  const title = draft.bots.length > 0 ? "And also those of any bot in these rooms" : "Send it the requests of any bot in these rooms";
   return (
     <>
       <Section title="Role">
         <Options label="Role" value={draft.role} options={roles} onChange={(role) => onChange({ ...draft, role })} />
       </Section>
       {draft.role !== "owner" && (
-        <Section title="Limit to" note="Names between commas. The device is sent nothing else.">
-          <TextRow label="Bots" placeholder="All" value={draft.bots} onInput={(bots) => onChange({ ...draft, bots })} />
-          <TextRow label="Rooms" placeholder="All" value={draft.rooms} onInput={(rooms) => onChange({ ...draft, rooms })} />
-        </Section>
+        <>
+          <BotTicks {...props} />
+          <Section title={title}>
+            <TextRow label="Rooms" placeholder="Names between commas" value={draft.rooms} onInput={(rooms) => onChange({ ...draft, rooms })} />
+          </Section>
+          <div class="section" role="status">
+            <Callout>{effectOf(draft, known)}</Callout>
+          </div>
+        </>
       )}
     </>
   );

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { line, prose } from "../../core/text";
-import type { Grant, Mode, Profile } from "../../core/wire";
+import { line, prose, proseLine, sentence } from "../../core/text";
+import type { Edit, Grant, Mode, Profile } from "../../core/wire";
 import { now } from "../../state/clock";
 import type { Host } from "../../state/host";
 import { confirm } from "../../ui/confirm";
+import { useSteady } from "../../ui/hooks";
 import { Options, Row, Section, Select } from "../../ui/rows";
 import { Callout, Empty } from "../../ui/screen";
 import { count, dotted, timeLeft } from "../../ui/words";
@@ -18,7 +19,7 @@ const MODES: { value: Mode; label: string; detail: string }[] = [
 const TIMEOUTS = [30, 60, 120, 300, 600, 1800, 3600];
 
 /** Returns what a profile's bot is called. */
-export const profileName = (profile: Profile): string => line(profile.title || profile.name);
+export const profileName = (profile: Profile): string => proseLine(profile.title || profile.name);
 
 function duration(seconds?: number): string {
   if (seconds === undefined) return "Hermes’s default";
@@ -26,20 +27,24 @@ function duration(seconds?: number): string {
   return seconds >= 60 && seconds % 60 === 0 ? count(seconds / 60, "minute") : count(seconds, "second");
 }
 
-function RevokeButton({ what, onClick }: { what: string; onClick: () => Promise<unknown> }): JSX.Element {
+// When a row goes, the next one moves under the finger, and must not take the second half of a double tap.
+function RevokeButton({ editor, what, edit }: { editor: Editor; what: string; edit: Edit }): JSX.Element {
+  const { profiles = [], grants = [] } = editor.settings;
+  const steady = useSteady(JSON.stringify([profiles.map((profile) => profile.allowlist), grants.map((grant) => grant.id)]));
   return (
-    <button class="revoke" aria-label={`Revoke ${what}`} onClick={() => void onClick()}>
+    <button class="revoke" aria-label={`Revoke ${what}`} disabled={!steady} onClick={() => void editor.change(edit)}>
       Revoke
     </button>
   );
 }
 
-function ProfileSettings({ editor: { change }, profile }: { editor: Editor; profile: Profile }): JSX.Element {
+function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile }): JSX.Element {
+  const { change } = editor;
   const { name, mode, timeout, allowlist = [], fault } = profile;
   if (fault)
     return (
       <Callout tone="warn" icon="warning">
-        {prose(fault)}
+        {prose(sentence(fault))}
       </Callout>
     );
   const setMode = async (next: Mode): Promise<void> => {
@@ -67,7 +72,7 @@ function ProfileSettings({ editor: { change }, profile }: { editor: Editor; prof
           <Row
             key={entry}
             label={line(entry)}
-            value={<RevokeButton what={line(entry)} onClick={() => change({ profile: { name, revoke: entry } })} />}
+            value={<RevokeButton editor={editor} what={line(entry)} edit={{ profile: { name, revoke: entry } }} />}
           />
         ))}
       </Section>
@@ -75,7 +80,8 @@ function ProfileSettings({ editor: { change }, profile }: { editor: Editor; prof
   );
 }
 
-function Grants({ host, settings, change }: Editor): JSX.Element | null {
+function Grants(editor: Editor): JSX.Element | null {
+  const { host, settings } = editor;
   if (!settings.grants?.length) return null;
   const left = (grant: Grant): number => host.settings.received + (grant.left ?? 0) - now();
   const live = settings.grants.filter((grant) => left(grant) > 0);
@@ -86,8 +92,8 @@ function Grants({ host, settings, change }: Editor): JSX.Element | null {
         <Row
           key={grant.id}
           label={<span class="code">{line(grant.text)}</span>}
-          detail={dotted(line(grant.bot), line(grant.cwd), `${timeLeft(left(grant))} left`)}
-          value={<RevokeButton what={line(grant.text)} onClick={() => change({ revoke_grant: grant.id })} />}
+          detail={dotted(proseLine(grant.bot), line(grant.cwd), `${timeLeft(left(grant))} left`)}
+          value={<RevokeButton editor={editor} what={line(grant.text)} edit={{ revoke_grant: grant.id }} />}
         />
       ))}
     </Section>

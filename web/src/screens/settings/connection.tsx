@@ -1,53 +1,37 @@
 import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
 import { partyCode } from "../../core/identity";
-import { line } from "../../core/text";
-import type { Host, Reach } from "../../state/host";
-import { removeHost } from "../../state/hosts";
-import { replace } from "../../state/route";
+import { proseLine } from "../../core/text";
+import type { Host } from "../../state/host";
 import { attempt } from "../../ui/attempt";
-import { confirm } from "../../ui/confirm";
 import { Row, Section } from "../../ui/rows";
 import { Screen } from "../../ui/screen";
 import { accessName } from "../../ui/words";
 import { SETTINGS } from "./page";
+import { unpair } from "./unpair";
 
-/** What each reach is called. */
-export const REACH_WORDS: Record<Reach, string> = {
-  connecting: "Connecting",
-  online: "Connected",
-  away: "Out of reach",
-  offline: "Out of reach",
-};
-
-// The keys go only once the host has agreed, unless it cannot be asked: it refuses to lose its last owner.
-async function unpair(host: Host): Promise<void> {
-  const name = host.name.value;
-  const online = host.reach.value === "online";
-  const text = online
-    ? "This device will stop getting its requests."
-    : `${name} is out of reach, so it will go on listing this device. If this is its only owner, you will need “assent reset” there to pair again.`;
-  if (!(await confirm({ title: `Unpair from ${name}?`, text, action: "Unpair" }))) return;
-  if (online) await host.settings.change({ leave: true });
-  await removeHost(host);
-  replace("");
+/** Says in a word or two how a host is reached. */
+export function reachWord(host: Host): string {
+  const outage = host.outage.value;
+  if (outage) return outage.cause === "device" ? "Offline" : "Out of reach";
+  return host.reach.value === "online" ? "Connected" : "Connecting";
 }
 
 /** How this device stands with one host. */
 export function Connection({ host }: { host: Host }): JSX.Element {
-  const { relay, identity, you } = host.record.value;
-  const reach = host.reach.value;
+  const { relay, identity, you, embedded } = host.record.value;
+  // The settings say whether another owner is left when this one unpairs.
+  useEffect(() => void host.settings.load().catch(console.warn), [host]);
+  const usual = embedded ? "This device reaches Assent on that computer directly." : "The relay passes on sealed messages, and cannot read them.";
   return (
     <Screen title="Connection" parent={SETTINGS}>
-      <Section
-        title={host.name.value}
-        note={host.outage.value?.detail ?? "The relay passes on sealed messages, and cannot read them."}
-      >
-        <Row label="Status" value={REACH_WORDS[reach]} />
-        <Row label="Relay" detail={relay} />
+      <Section title={host.name.value} note={host.outage.value?.detail ?? usual}>
+        <Row label="Status" value={reachWord(host)} />
+        <Row label={embedded ? "Address" : "Relay"} detail={relay} />
       </Section>
       <Section title="This device">
-        {you && <Row label="Name" value={line(you.name)} />}
-        {you && <Row label="Role" value={accessName(you)} />}
+        {you && <Row label="Name" value={proseLine(you.name)} />}
+        {you && <Row label="Role" value={accessName(you, host.settings.current.value?.bots)} />}
         <Row label="Code" value={partyCode(identity.id)} />
         {you?.role !== "viewer" && (
           <Row

@@ -2,9 +2,10 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { partyCode } from "../../core/identity";
 import { MAX_NAME } from "../../core/limits";
-import { line } from "../../core/text";
+import { proseLine } from "../../core/text";
 import type { Device, Party } from "../../core/wire";
 import type { Host } from "../../state/host";
+import { replace, route } from "../../state/route";
 import { confirm } from "../../ui/confirm";
 import { Row, Section, TextRow } from "../../ui/rows";
 import { Sheet } from "../../ui/sheet";
@@ -28,13 +29,13 @@ function DeviceSheet({ editor, device, onClose }: { editor: Editor; device: Devi
   const remove = async (): Promise<void> => {
     const text = `It will at once stop seeing and answering the requests of ${host.name.value}.`;
     if (
-      (await confirm({ title: `Remove ${line(device.name)}?`, text, action: "Remove" })) &&
+      (await confirm({ title: `Remove ${proseLine(device.name)}?`, text, action: "Remove" })) &&
       (await change({ remove: device.id }))
     )
       onClose();
   };
   return (
-    <Sheet title={line(device.name)} onClose={onClose}>
+    <Sheet title={proseLine(device.name)} onClose={onClose}>
       <Section note={lastOwner && "This is the only owner, so it stays one."}>
         <TextRow label="Name" value={name} maxLength={MAX_NAME} onInput={setName} />
         <Row label="Code" value={partyCode(device.id)} />
@@ -42,7 +43,7 @@ function DeviceSheet({ editor, device, onClose }: { editor: Editor; device: Devi
           <Row label="Paired" value={new Date(device.paired).toLocaleDateString(undefined, { dateStyle: "medium" })} />
         )}
       </Section>
-      {!lastOwner && <AccessFields draft={draft} onChange={setDraft} />}
+      {!lastOwner && <AccessFields draft={draft} known={settings.bots} onChange={setDraft} />}
       <div class="stack">
         <button class="button primary" disabled={!name.trim()} onClick={() => void save()}>
           Save
@@ -59,9 +60,9 @@ function DeviceSheet({ editor, device, onClose }: { editor: Editor; device: Devi
 
 function DeviceList(editor: Editor): JSX.Element {
   const { host, settings } = editor;
-  const [open, setOpen] = useState<Party | "invite">();
+  const [open, setOpen] = useState<Party>();
   const device = settings.devices.find(({ id }) => id === open);
-  const close = (): void => setOpen(undefined);
+  const here = `settings/devices/${host.id}`;
   return (
     <>
       <Section>
@@ -69,9 +70,9 @@ function DeviceList(editor: Editor): JSX.Element {
           <Row
             key={each.id}
             icon="phone"
-            label={line(each.name)}
+            label={proseLine(each.name)}
             detail={dotted(
-              accessName(each),
+              accessName(each, settings.bots),
               each.id === host.record.value.identity.id && "This device",
               each.passkey && "Has a passkey",
             )}
@@ -80,10 +81,10 @@ function DeviceList(editor: Editor): JSX.Element {
         ))}
       </Section>
       <Section>
-        <Row tone="action" label="Invite a device" onClick={() => setOpen("invite")} />
+        <Row tone="action" label="Invite a device" onClick={() => (location.hash = `${here}/invite`)} />
       </Section>
-      {open === "invite" && <Invite host={host} onClose={close} />}
-      {device && <DeviceSheet editor={editor} device={device} onClose={close} />}
+      {route.value === `${here}/invite` && <Invite host={host} known={settings.bots} onClose={() => replace(here)} />}
+      {device && <DeviceSheet editor={editor} device={device} onClose={() => setOpen(undefined)} />}
     </>
   );
 }

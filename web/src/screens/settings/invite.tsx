@@ -1,14 +1,15 @@
 import type { JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import encodeQR from "qr";
+import type { Bot, Invited, Reply } from "../../core/wire";
 import { now } from "../../state/clock";
 import type { Host } from "../../state/host";
-import { cardLink } from "../../state/route";
+import { cardRoute, replace } from "../../state/route";
 import { attempt } from "../../ui/attempt";
 import { CopyButton } from "../../ui/copy";
-import { Empty } from "../../ui/screen";
+import { Callout, Empty } from "../../ui/screen";
 import { Sheet } from "../../ui/sheet";
-import { timeLeft } from "../../ui/words";
+import { accessName, timeLeft } from "../../ui/words";
 import { AccessFields, accessOf, draftOf } from "./access";
 
 function QR({ text }: { text: string }): JSX.Element {
@@ -23,40 +24,81 @@ function QR({ text }: { text: string }): JSX.Element {
   }, [text]);
 }
 
-function Invitation({ host, url, until }: { host: Host; url: string; until: number }): JSX.Element {
+/** An invitation, and when it expires by the monotonic clock. */
+type Made = Invited & { until: number };
+
+const timed = (invited: Invited): Made => ({ ...invited, until: performance.now() + invited.expires_in * 1000 });
+
+/** Follows this device's latest invitation. Only the host knows whether it still works: a restart ends it, and a reload does not. */
+function useInvitation(host: Host): [Made | "ended" | undefined, (made?: Made) => void] {
+  const [made, setMade] = useState<Made | "ended">();
+  const dismissed = useRef<string | undefined>(undefined);
+  useEffect(() => {
+    const take = ({ invited }: Reply): void =>
+      setMade((shown) => (invited && invited.url !== dismissed.current ? timed(invited) : shown && "ended"));
+    host.call({ invitation: true }).then(take, console.warn);
+  }, [host.news.value]);
+  const show = (next?: Made): void => {
+    if (typeof made === "object") dismissed.current = made.url;
+    setMade(next);
+  };
+  return [made, show];
+}
+
+function Invitation({ host, made, known }: { host: Host; made: Made | "ended"; known?: Bot[] }): JSX.Element {
   const [before] = useState(host.deck.cards.value);
   const asking = host.deck.cards.value.find((card) => card.request.kind === "device" && !before.includes(card));
   // The next step is to let the new device in, so its card opens by itself.
-  useEffect(() => void (asking && (location.hash = cardLink(asking))), [asking]);
-  const left = until - now();
-  if (left <= 0) return <Empty icon="clock" title="This invitation has expired" />;
+  useEffect(() => void (asking && replace(cardRoute(asking))), [asking]);
+  if (made !== "ended" && made.until <= now()) return <Empty icon="clock" title="This invitation has expired" />;
+  if (made === "ended") {
+    return (
+      <Empty icon="clock" title="This invitation no longer works">
+        It was used or has expired, or Assent restarted on {host.name.value}.
+      </Empty>
+    );
+  }
+  if (host.outage.value) {
+    return (
+      <Callout tone="warn" icon="warning">
+        {host.outage.value.detail} The invitation is shown again if it still works afterwards.
+      </Callout>
+    );
+  }
   return (
     <>
-      <QR text={url} />
-      <p class="pending">Scan it with the new device. It works once, and expires in {timeLeft(left)}.</p>
-      <p class="link code">{url}</p>
-      <CopyButton text={url} />
+      <QR text={made.url} />
+      <p class="pending">
+        {accessName(made.access, known)}. Scan it with the new device. It works once, and expires in {timeLeft(made.until - now())}.
+      </p>
+      <p class="link code">{made.url}</p>
+      <CopyButton text={made.url} />
     </>
   );
 }
 
 /** Makes an invitation, and shows it as a QR code and a link. */
-export function Invite({ host, onClose }: { host: Host; onClose: () => void }): JSX.Element {
+export function Invite({ host, known, onClose }: { host: Host; known?: Bot[]; onClose: () => void }): JSX.Element {
   const [draft, setDraft] = useState(draftOf({ role: "approver" }));
-  const [made, setMade] = useState<{ url: string; until: number }>();
+  const [made, show] = useInvitation(host);
   const [busy, setBusy] = useState(false);
   const make = async (): Promise<void> => {
     setBusy(true);
     const { invited } = await host.settings.change({ invite: accessOf(draft) }).finally(() => setBusy(false));
-    if (invited) setMade({ url: invited.url, until: performance.now() + invited.expires_in * 1000 });
+    if (invited) show(timed(invited));
   };
   return (
-    <Sheet title="Invite a device" onClose={onClose}>
+    <Sheet title="Invite a device" onClose={onClose} routed>
       {made ? (
-        <Invitation host={host} {...made} />
+        <>
+          <Invitation host={host} made={made} known={known} />
+          <button class="button plain" onClick={() => show()}>
+            Make another invitation
+          </button>
+        </>
       ) : (
         <>
-          <AccessFields draft={draft} onChange={setDraft} />
+          <AccessFields draft={draft} known={known} onChange={setDraft} />
           <button class="button primary" disabled={busy} onClick={() => void attempt(make())}>
             Make the invitation
           </button>

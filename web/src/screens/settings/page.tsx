@@ -27,15 +27,14 @@ export function HostPage({
   title: string;
   children: (editor: Editor) => ComponentChildren;
 }): JSX.Element {
-  const [fault, setFault] = useState("");
+  const [refusal, setRefusal] = useState("");
   const [busy, setBusy] = useState(false);
-  const reach = host.reach.value;
+  const outage = host.outage.value;
+  const fault = outage?.detail ?? refusal;
   useEffect(() => {
-    host.settings.load().then(
-      () => setFault(""),
-      (error) => setFault(explain(error)),
-    );
-  }, [host, reach]);
+    setRefusal("");
+    if (!outage) host.settings.load().catch((error) => setRefusal(explain(error)));
+  }, [host, host.reach.value, !outage]);
   const change = (edit: Edit): Promise<boolean> => {
     setBusy(true);
     return attempt(host.settings.change(edit)).finally(() => setBusy(false));

@@ -5,7 +5,7 @@ import { findHost, hosts } from "../../state/hosts";
 import { Row, Section } from "../../ui/rows";
 import { Screen } from "../../ui/screen";
 import { Approvals } from "./approvals";
-import { Connection, REACH_WORDS } from "./connection";
+import { Connection, reachWord } from "./connection";
 import { Devices } from "./devices";
 import { Rules } from "./rules";
 
@@ -21,7 +21,7 @@ function HostRows({ host }: { host: Host }): JSX.Element {
       {owner && <Row icon="terminal" label="Command approvals" href={link("approvals")} />}
       {owner && <Row icon="phone" label="Devices" href={link("devices")} />}
       {owner && <Row icon="shield" label="Rules" href={link("rules")} />}
-      <Row icon="computer" label="Connection" value={REACH_WORDS[host.reach.value]} href={link("connection")} />
+      <Row icon="computer" label="Connection" value={reachWord(host)} href={link("connection")} />
     </Section>
   );
 }

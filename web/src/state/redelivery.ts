@@ -1,0 +1,36 @@
+// What becomes of an answer that was tapped, and then lost in a restart of the host or a reload of the app.
+import { effect, untracked } from "@preact/signals";
+import { answer } from "./answer";
+import type { LiveCard } from "./card";
+import type { Host } from "./host";
+import { hosts } from "./hosts";
+
+const checked = new WeakSet<LiveCard>();
+
+// A no or a typed reply runs nothing, so it is sent again. A yes was signed for the card that the person saw,
+// and the host has since judged the request anew, so the person is asked once more.
+function redeliver(host: Host, card: LiveCard): void {
+  const { undelivered } = card.draft.value;
+  if (!undelivered) return;
+  card.edit({ undelivered: undefined });
+  const { id, choice, ...extras } = undelivered;
+  const { handed, approvals = [] } = card.terms.value;
+  const arrived = handed || (choice !== "deny" && approvals.some((voter) => voter.id === host.record.value.identity.id));
+  const forAnotherCard = (host.deck.get(id) ?? card) !== card;
+  if (arrived || forAnotherCard) return;
+  if (choice === "deny" || choice === "skip" || extras.replies) return void answer(host, card, choice, extras);
+  const cause = id === card.request.id ? "the app was reloaded" : `Assent restarted on ${host.name.value}`;
+  card.warning.value = `Your answer was not delivered, because ${cause}. Please answer again.`;
+}
+
+/** Looks at each new card for an answer that is still owed. It returns the function that stops this. */
+export function keepRedelivering(): () => void {
+  return effect(() => {
+    for (const host of hosts.value) {
+      for (const card of host.deck.cards.value.filter((each) => !checked.has(each))) {
+        checked.add(card);
+        untracked(() => redeliver(host, card));
+      }
+    }
+  });
+}
