@@ -117,17 +117,6 @@ func (d *Device) Change(ctx context.Context, edit wire.Edit) (*wire.Reply, error
 	return d.Call(ctx, wire.Call{Change: &wire.Change{Token: settings.Token, Edit: string(wire.Marshal(edit))}})
 }
 
-// ChangeRules changes some of the host's rules, and keeps the others.
-func (d *Device) ChangeRules(ctx context.Context, change func(*wire.Rules)) error {
-	settings, err := d.Settings(ctx)
-	if err != nil {
-		return err
-	}
-	change(&settings.Rules)
-	_, err = d.Change(ctx, wire.Edit{Rules: &settings.Rules})
-	return err
-}
-
 // Subscribe gives the relay a push address.
 func (d *Device) Subscribe(ctx context.Context, subscription wire.Subscription) error {
 	return d.pushControl(ctx, &wire.Control{Subscribe: &subscription})

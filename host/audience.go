@@ -22,13 +22,8 @@ func (a audience) End(to wire.Party, result wire.Result, banner wire.Banner) {
 	a.link.sendOutcome(to, outgoing{kind: wire.TypeOutcome, id: result.ID, body: result, banner: banner})
 }
 
-func (a audience) Granted(grant wire.Grant) {
-	s := a.settings
-	s.afterwards(func() {
-		if err := s.adopt(s.policy.WithGrant(grant, time.Now()), announcement{}); err != nil {
-			s.Log.Warn("a grant was not kept", "cause", err)
-		}
-	})
+func (a audience) Amend(change func(session.Policy) session.Policy) {
+	a.settings.afterwards(func() { a.settings.amend(change) })
 }
 
 // send seals a message for a device, if it is still paired.

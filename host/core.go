@@ -35,10 +35,12 @@ func (c *core) do(step func()) {
 	if c.life.Err() != nil {
 		return
 	}
-	step()
-	for len(c.later) > 0 {
-		step, c.later = c.later[0], c.later[1:]
-		step()
+	for _, next := range []func(){c.desk.ReadClock, step} {
+		next()
+		for len(c.later) > 0 {
+			next, c.later = c.later[0], c.later[1:]
+			next()
+		}
 	}
 	if next, waiting := c.desk.Next(); waiting {
 		c.alarm.Reset(min(time.Until(next), longestAlarm))

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"time"
 
+	"assent/internal/clock"
 	"assent/pairing"
 	"assent/session"
 	"assent/wire"
@@ -65,7 +66,7 @@ func (all *invitations) add(access wire.Access, maker wire.Party) (*wire.Invited
 	if err := all.policy.MayJoin(access); err != nil {
 		return nil, err
 	}
-	maps.DeleteFunc(all.bySecret, func(_ wire.ID, v *invitation) bool { return time.Since(v.made) > invitationMemory })
+	maps.DeleteFunc(all.bySecret, func(_ wire.ID, v *invitation) bool { return clock.Since(v.made) > invitationMemory })
 	if len(all.bySecret) >= maxInvitations {
 		return nil, wire.Errorf(wire.CodeTooMany, "the limit is %d invitations an hour", maxInvitations)
 	}
@@ -75,8 +76,7 @@ func (all *invitations) add(access wire.Access, maker wire.Party) (*wire.Invited
 			earlier.maker = wire.Party{}
 		}
 	}
-	// The wall clock, unlike the monotonic one, goes on while the computer sleeps.
-	v := &invitation{all: all, access: access, made: time.Now().Round(0), url: link.URL(), maker: maker}
+	v := &invitation{all: all, access: access, made: time.Now(), url: link.URL(), maker: maker}
 	all.bySecret[link.Secret] = v
 	return v.shown(wire.InvitationLife), nil
 }
@@ -84,7 +84,7 @@ func (all *invitations) add(access wire.Access, maker wire.Party) (*wire.Invited
 // latestOf returns the last invitation that an owner made, or nil if it no longer works.
 func (all *invitations) latestOf(device *wire.Device) *wire.Invited {
 	for _, v := range all.bySecret {
-		left := wire.InvitationLife - time.Since(v.made)
+		left := wire.InvitationLife - clock.Since(v.made)
 		if v.maker == device.ID && device.Role == wire.Owner && v.claimant == nil && left > 0 {
 			return v.shown(left)
 		}
@@ -147,7 +147,7 @@ func (all *invitations) join(from *pairing.Peer, id wire.ID, join wire.Join) err
 	case v.card != nil:
 		v.joinID = id
 		return nil
-	case time.Since(v.made) > wire.InvitationLife:
+	case clock.Since(v.made) > wire.InvitationLife:
 		return wire.Errorf(wire.CodeInvitation, "this invitation has expired, as each works for ten minutes: make another with `assent pair`")
 	}
 	v.claimant, v.joinID, v.name = from, id, join.Name

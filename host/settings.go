@@ -40,6 +40,17 @@ func (s *settings) adopt(policy session.Policy, said announcement) error {
 	return nil
 }
 
+// amend keeps a change that the desk has made. It holds even if the disk is full, as it may be the end of a grant.
+func (s *settings) amend(change func(session.Policy) session.Policy) {
+	policy := change(s.policy)
+	if err := s.adopt(policy, announcement{}); err != nil {
+		s.Log.Warn("a change to the grants is not saved yet", "cause", err)
+		unsaved := s.stored
+		unsaved.Devices, unsaved.Grants = policy.Devices, policy.Grants
+		_ = s.use(unsaved) // It has no new keys that could be refused.
+	}
+}
+
 // shownTo returns the settings that a device is shown, or nil once it is not paired.
 func (s *settings) shownTo(id wire.Party) *wire.Settings {
 	self := s.policy.Device(id)
@@ -48,13 +59,14 @@ func (s *settings) shownTo(id wire.Party) *wire.Settings {
 	}
 	shown := &wire.Settings{Token: s.peers[id].token}
 	if self.Role != wire.Owner {
-		shown.Devices, shown.Rules.Passkey = []wire.Device{session.Public(*self)}, s.policy.Rules.Passkey
+		shown.Devices, shown.Rules.Passkey = []wire.Device{session.Public(*self)}, s.policy.Rules.GuardsSettings()
 		return shown
 	}
 	for _, device := range s.policy.Devices {
 		shown.Devices = append(shown.Devices, session.Public(device))
 	}
 	shown.Rules, shown.Profiles, shown.Grants = s.policy.Rules, s.watcher.hermes.profiles, s.policy.LiveGrants(time.Now())
+	shown.Warnings = s.policy.Warnings(shown.Bots)
 	return shown
 }
 
@@ -92,6 +104,8 @@ func (s *settings) change(device wire.Device, id wire.ID, change *wire.Change, i
 		done(err)
 	case edit.Profile != nil:
 		s.watcher.enqueue(watcherTask{edit: edit.Profile, by: by, done: done})
+	case edit.AddRule != nil:
+		s.addRule(*edit.AddRule, by, done)
 	case edit.Invite != nil:
 		reply.Invited, err = invite(*edit.Invite)
 		done(err)

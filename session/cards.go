@@ -29,19 +29,36 @@ func (d *Desk) IDs() []wire.ID {
 // SetPolicy changes who may see and answer, at once: for what already waits too. It sends only
 // the cards that this changes, as all of them together can be a hundred thousand.
 func (d *Desk) SetPolicy(policy Policy) {
-	before := d.policy
+	before, newRules := d.policy, !reflect.DeepEqual(d.policy.Rules, policy.Rules)
 	d.policy = policy
 	for _, r := range d.open {
-		counted, oldTerms := len(r.approvals), r.terms
-		r.terms = Decide(r.call(), &policy, d.now()).Terms
+		counted, old := len(r.approvals), r.terms
 		if r.handed == nil {
+			if newRules {
+				r.terms = Decide(r.call(), &policy, d.now())
+			}
 			r.approvals = slices.DeleteFunc(r.approvals, func(a wire.Decision) bool { return !d.stillCounts(r, a) })
+			d.answerIfDecided(r)
 		}
 		d.showTo(r, func(device *wire.Device) bool {
-			old := before.Device(device.ID)
-			return old == nil || !r.isFor(old) || old.ClearTitles != device.ClearTitles || len(r.approvals) != counted ||
-				!reflect.DeepEqual(oldTerms.card(old, &r.Ask), r.terms.card(device, &r.Ask))
+			was := before.Device(device.ID)
+			return was == nil || !r.isFor(was) || was.ClearTitles != device.ClearTitles || len(r.approvals) != counted ||
+				!reflect.DeepEqual(old.card(was, &r.Ask), r.terms.card(device, &r.Ask))
 		})
+	}
+}
+
+// answerIfDecided hands over a denial by a new rule, or the approvals that meet a lowered quorum. A new rule
+// that allows leaves a waiting request to the people who have it before them.
+func (d *Desk) answerIfDecided(r *request) {
+	last := len(r.approvals) - 1
+	switch {
+	case !d.now().Before(r.deadline):
+	case r.terms.Verdict == wire.VerdictDeny && r.terms.Rule != nil:
+		d.answerUnasked(r)
+	case len(r.approvals) >= r.terms.Quorum:
+		// If the disk is full, the request waits, and any device that approved can do so again.
+		_ = d.hand(r, r.approvals[:last], r.approvals[last], &wire.Handover{Choice: wire.ChoiceOnce})
 	}
 }
 
@@ -63,7 +80,7 @@ func (d *Desk) show(r *request) { d.showTo(r, func(*wire.Device) bool { return t
 // showTo sends r to each device that may see it and is behind, and takes it from any that no longer may.
 func (d *Desk) showTo(r *request, behind func(*wire.Device) bool) {
 	before := r.shown
-	r.shown = nil
+	r.shown, r.wasShown = nil, r.wasShown || !r.unasked
 	for i := range d.policy.Devices {
 		device := &d.policy.Devices[i]
 		if r.isFor(device) {
@@ -80,7 +97,7 @@ func (d *Desk) showTo(r *request, behind func(*wire.Device) bool) {
 }
 
 func (r *request) isFor(device *wire.Device) bool {
-	return r.allowedBy == "" && Sees(device.Access, r.Kind, r.Asker)
+	return (!r.unasked || r.wasShown) && Sees(device.Access, r.Kind, r.Asker)
 }
 
 func (d *Desk) card(r *request, device *wire.Device) wire.Card {

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -19,6 +18,8 @@ const (
 	Judging
 	// JudgingPattern is Judging where an approval would cover more than this call, so none is given.
 	JudgingPattern
+	// Checking means that the source is about to make a call, in any mode. If no rule or grant speaks, the verdict is to defer.
+	Checking
 )
 
 // Call is what there is to decide on: a subject as its source states it, and its review.
@@ -34,17 +35,17 @@ type Ruling struct {
 	Verdict wire.Verdict
 	// Reason says why, if the owners' settings decided and not the review.
 	Reason string
-	// Grant is the grant that allows the call, if one does.
-	Grant *wire.Grant
+	// Rule is the rule that decided, if one did.
+	Rule *wire.Rule
 	// Terms hold whenever a person is asked.
-	Terms Terms
+	Terms
 }
 
 // Terms say what an approval by a person takes.
 type Terms struct {
 	// Quorum is how many devices must approve.
 	Quorum int
-	// Strict says that a quorum or a passkey covers the call. Nothing then approves it
+	// Strict says that a quorum, a passkey or a rule that asks covers the call. Nothing then approves it
 	// automatically, and no approval of it lasts beyond this one call.
 	Strict bool
 	// Choices are what an owner may pick, and Passkey the choices that need one.
@@ -56,17 +57,37 @@ type Terms struct {
 // Decide is the only function that says whether a call is allowed, denied or put to a person, and on what terms.
 // It is pure, so it gives the same ruling with or without a running host.
 func Decide(call Call, policy *Policy, now time.Time) Ruling {
-	ruling := Ruling{Verdict: wire.VerdictEscalate, Terms: call.terms(&policy.Rules)}
-	switch {
-	case call.Stage == Prompting:
-		if refusal := call.refusal(policy); refusal != "" {
-			ruling.Verdict, ruling.Reason = wire.VerdictDeny, refusal
-		} else if grant := policy.grantFor(call.Ask, now); grant != nil && ruling.Terms.Grantable {
-			// Grantable is checked again at each use, since the risk or the rules may have changed.
-			ruling.Verdict, ruling.Reason, ruling.Grant = wire.VerdictApprove, "Granted on "+grant.By.Name, grant
+	match := newMatcher(call)
+	restrictions := match.restrictions(policy.Rules.List)
+	ruling := Ruling{Verdict: wire.VerdictEscalate, Terms: call.terms(&policy.Rules, restrictions)}
+	if refusal := call.refusal(policy); refusal != "" {
+		ruling.Verdict, ruling.Reason = wire.VerdictDeny, refusal
+		return ruling
+	}
+	if len(restrictions) > 0 {
+		ruling.Rule, ruling.Reason = restrictions[0].Rule, restrictions[0].reason()
+		if restrictions[0].denies() {
+			ruling.Verdict = wire.VerdictDeny
+			return ruling
 		}
+	}
+	if !ruling.Terms.Strict && call.Stage != JudgingPattern && slices.Contains(ruling.Terms.Choices, wire.ChoiceOnce) {
+		if rule := match.allowance(policy.Rules.List); rule != nil {
+			ruling.Verdict, ruling.Rule, ruling.Reason = wire.VerdictApprove, rule, "Allowed by the rule: "+RuleName(rule)
+			return ruling
+		}
+		// Grantable is checked again at each use, since the risk or the rules may have changed.
+		if grant := policy.grantFor(call.Ask, now); grant != nil && ruling.Terms.Grantable {
+			ruling.Verdict, ruling.Reason = wire.VerdictApprove, "Granted on "+grant.By.Name
+			return ruling
+		}
+	}
+	switch {
+	case call.Stage == Prompting, call.Stage == Checking && ruling.Rule != nil:
+	case call.Stage == Checking:
+		ruling.Verdict = wire.VerdictDefer
 	case call.Review.Verdict == wire.VerdictDeny:
-		ruling.Verdict = wire.VerdictDeny
+		ruling.Verdict, ruling.Rule, ruling.Reason = wire.VerdictDeny, nil, ""
 	case call.Review.Verdict == wire.VerdictEscalate || ruling.Terms.Strict:
 	case call.Stage == JudgingPattern:
 		ruling.Verdict = wire.VerdictDefer
@@ -76,32 +97,54 @@ func Decide(call Call, policy *Policy, now time.Time) Ruling {
 	return ruling
 }
 
+// Applied returns the review as its source is told it: with the ruling's verdict, and the rule or grant that decided.
+func (r Ruling) Applied(review wire.Review) wire.Review {
+	review.Verdict, review.Rule = r.Verdict, r.Reason
+	if r.Reason != "" {
+		review.Reasons = append([]string{r.Reason + "."}, review.Reasons...)
+	}
+	return review
+}
+
+// restriction names the rule that asks or denies, and is empty if none does.
+func (r Ruling) restriction() string {
+	if r.Rule == nil || r.Verdict == wire.VerdictApprove {
+		return ""
+	}
+	return r.Reason
+}
+
 // refusal says why a request cannot be opened: the owners have not allowed its kind, or it could never be approved.
 func (c Call) refusal(policy *Policy) string {
 	deciders := policy.count(func(d *wire.Device) bool { return decides(d, c.Ask) })
 	switch {
+	case c.Stage != Prompting:
 	case c.Source == wire.SourceAskpass && !policy.Rules.Askpass:
 		return "askpass is off: an owner can turn it on in the app's settings"
 	case c.Source == wire.SourceScript && c.Kind == wire.KindSudo && !policy.Rules.AskSudo:
 		return "`ask sudo` is off: an owner can turn it on in the app's settings"
 	case c.Quorum > max(deciders, 1):
-		return fmt.Sprintf("a quorum of %d cannot be met: the devices that may approve number %d", c.Quorum, deciders)
+		return errQuorum(c.Quorum, deciders).Error()
 	}
 	return ""
 }
 
-func (c Call) terms(rules *wire.Rules) Terms {
+func (c Call) terms(rules *wire.Rules, restrictions []restriction) Terms {
 	approval, high := c.Kind == wire.KindApproval, highRisk(c.Kind, c.Review)
 	terms := Terms{Quorum: max(1, c.Quorum)}
 	if high {
 		terms.Quorum = max(terms.Quorum, rules.HighRiskQuorum)
 	}
 	for bot, quorum := range rules.BotQuorum {
-		if approval && isBot(c.Asker)(bot) {
+		if approval && c.Is(bot) {
 			terms.Quorum = max(terms.Quorum, quorum)
 		}
 	}
-	terms.Strict = terms.Quorum > 1 || rules.Passkey && high
+	needsPasskey := rules.Passkey && high || rules.GuardsSettings() && c.Kind == wire.KindDevice
+	for _, rule := range restrictions {
+		terms.Quorum, needsPasskey = max(terms.Quorum, rule.Quorum), needsPasskey || rule.Passkey
+	}
+	terms.Strict = terms.Quorum > 1 || needsPasskey || len(restrictions) > 0
 	if c.WatchOnly {
 		return terms
 	}
@@ -112,19 +155,17 @@ func (c Call) terms(rules *wire.Rules) Terms {
 	})
 	terms.Grantable = approval && !high && !terms.Strict && slices.Contains(c.Choices, wire.ChoiceOnce) &&
 		!c.Source.Scripted() && c.Dir != "" && !c.Uncertain
-	switch {
-	case !rules.Passkey:
-	case high || c.Kind == wire.KindDevice:
+	if needsPasskey {
 		terms.Passkey = []wire.Choice{wire.ChoiceOnce}
-	case approval:
+	} else if approval && rules.Passkey {
 		terms.Passkey = []wire.Choice{wire.ChoiceSession, wire.ChoiceAlways, wire.ChoiceHour, wire.ChoiceDay}
 	}
 	return terms
 }
 
 // card returns the part of a card that says what device may do with ask.
-func (t Terms) card(device *wire.Device, ask *wire.Ask) wire.Card {
-	card := wire.Card{Choices: []wire.Choice{}}
+func (r Ruling) card(device *wire.Device, ask *wire.Ask) wire.Card {
+	t, card := r.Terms, wire.Card{Choices: []wire.Choice{}, Rule: r.restriction()}
 	if t.Quorum > 1 {
 		card.Quorum = t.Quorum
 	}

@@ -9,10 +9,11 @@
 //	   └──────────────────┴─ Close, or the deadline ▶ ended: elsewhere, expired, withdrawn
 //
 // There is no network, goroutine or clock of its own here. The caller holds one lock around every
-// call, and calls Tick when Next comes.
+// call, and calls ReadClock each time that it takes the lock, and calls Tick when Next comes.
 package session
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -36,8 +37,8 @@ type Source interface {
 type Audience interface {
 	Show(to wire.Party, id wire.ID, card wire.Card, banner wire.Banner)
 	End(to wire.Party, result wire.Result, banner wire.Banner)
-	// Granted is told of a grant to keep.
-	Granted(grant wire.Grant)
+	// Amend is told of a change that the desk has made to the policy, such as a new grant, and stores it.
+	Amend(change func(Policy) Policy)
 }
 
 // Record keeps outcomes on disk.
@@ -51,7 +52,7 @@ type Record interface {
 // Desk holds the open requests of one host.
 type Desk struct {
 	host     string
-	now      func() time.Time
+	clock    func() time.Time
 	audience Audience
 	journal  journal
 	policy   Policy
@@ -61,47 +62,59 @@ type Desk struct {
 	openBytes int
 	missed    missedRequests
 	rev       int64
+	// lastReading is the clock as ReadClock last saw it.
+	lastReading time.Time
 }
 
 // New returns an empty desk for the host with this name.
 func New(host string, policy Policy, record Record, audience Audience, now func() time.Time) *Desk {
-	// The monotonic clock stops while the computer sleeps, and would let an answer from last night count this morning.
-	wall := func() time.Time { return now().Round(0) }
 	return &Desk{
-		host: host, now: wall, audience: audience, policy: policy,
+		host: host, clock: now, lastReading: now(), audience: audience, policy: policy,
 		journal: journal{record: record}, byID: map[wire.ID]*request{},
 	}
 }
+
+// now reads the wall clock. The monotonic one stops while the computer sleeps, and would let an answer from last night count this morning.
+func (d *Desk) now() time.Time { return d.clock().Round(0) }
 
 // Open starts the life of a request that waits for left.
 func (d *Desk) Open(draft *Draft, left time.Duration, source Source) error {
 	now := d.now()
 	ruling := Decide(draft.call(), &d.policy, now)
-	if ruling.Verdict == wire.VerdictDeny {
+	if ruling.Verdict == wire.VerdictDeny && ruling.Rule == nil {
 		return wire.Errorf(wire.CodeNotAllowed, "%s", ruling.Reason)
 	}
 	if len(d.open) >= wire.MaxOpen || d.openBytes+len(draft.text) > wire.MaxOpenBytes {
 		return wire.Errorf(wire.CodeTooMany, "too much waits already: the limits are %d requests and %d MiB", wire.MaxOpen, wire.MaxOpenBytes>>20)
 	}
-	r := &request{Draft: draft, terms: ruling.Terms, source: source, began: now, deadline: now.Add(left)}
+	r := &request{Draft: draft, terms: ruling, source: source, began: now, deadline: now.Add(left)}
 	d.open, d.byID[r.ID], d.openBytes = append(d.open, r), r, d.openBytes+len(r.text)
-	if ruling.Verdict == wire.VerdictApprove {
-		r.allowedBy = ruling.Reason
-		if d.hand(r, nil, wire.Decision{Voter: ruling.Grant.By, Choice: wire.ChoiceOnce}, &wire.Handover{Choice: wire.ChoiceOnce}) == nil {
-			return nil
-		}
-		r.allowedBy = ""
+	if !d.answerUnasked(r) {
+		d.show(r)
 	}
-	d.show(r)
 	return nil
+}
+
+// answerUnasked gives the source the answer of a rule or a grant, and reports whether there is one that could be given.
+func (d *Desk) answerUnasked(r *request) bool {
+	handover := &wire.Handover{Choice: wire.ChoiceOnce}
+	switch {
+	case r.WatchOnly, r.terms.Verdict == wire.VerdictEscalate:
+		return false
+	case r.terms.Verdict == wire.VerdictDeny:
+		handover = &wire.Handover{Choice: wire.ChoiceDeny, Note: r.terms.Reason}
+	}
+	r.unasked = true
+	r.unasked = d.hand(r, nil, wire.Decision{Voter: wire.Voter{Name: "A rule"}, Choice: handover.Choice}, handover) == nil
+	return r.unasked
 }
 
 // Judge returns the verdict on a call that nobody has been asked about. An approval is in the record, as entry, before it is given.
 func (d *Desk) Judge(call Call, entry wire.Entry) wire.Review {
-	judged := *call.Review
-	judged.Verdict = Decide(call, &d.policy, d.now()).Verdict
+	judged := Decide(call, &d.policy, d.now()).Applied(*call.Review)
 	if judged.Verdict == wire.VerdictApprove {
-		entry.At, entry.Outcome, entry.Detail = d.now(), wire.Approved, Detail(strings.Join(judged.Reasons, " "))
+		entry.At, entry.Outcome, entry.Detail = d.now(), wire.Approved, Detail(cmp.Or(judged.Rule, strings.Join(judged.Reasons, " ")))
+		entry.Rule = judged.Rule
 		if d.journal.write(entry) != nil {
 			judged.Verdict = wire.VerdictEscalate
 		}
@@ -159,12 +172,18 @@ func (d *Desk) Abandon(ids []wire.ID) {
 	d.end(endings...)
 }
 
-// Next returns when Tick must next be called, if anything waits for its deadline or for the disk.
+// Next returns when Tick must next be called, if anything waits for its time or for the disk.
 func (d *Desk) Next() (time.Time, bool) {
-	if len(d.open) == 0 {
-		return d.now().Add(writeAgain), len(d.journal.unwritten) > 0
+	next, waiting := d.policy.nextLapse()
+	if len(d.journal.unwritten) > 0 {
+		next, waiting = d.now().Add(writeAgain), true
 	}
-	return slices.MinFunc(d.open, func(a, b *request) int { return a.deadline.Compare(b.deadline) }).deadline, true
+	for _, r := range d.open {
+		if !waiting || r.deadline.Before(next) {
+			next, waiting = r.deadline, true
+		}
+	}
+	return next, waiting
 }
 
 // Tick writes what the record has not yet taken, and ends every request whose time is up.

@@ -76,28 +76,35 @@ func (p *Policy) Find(name string) (*wire.Device, error) {
 
 // WithDevice returns the policy with device added, or in place of the one with its id.
 func (p Policy) WithDevice(device wire.Device) (Policy, error) {
-	p.Devices = slices.Clone(p.Devices)
-	old := p.Device(device.ID)
-	if old == nil {
-		err := p.MayJoin(device.Access)
-		device.Vouched = p.Rules.Passkey
-		p.Devices = append(p.Devices, device)
-		return p, err
+	next := p
+	next.Devices = slices.Clone(p.Devices)
+	if old := next.Device(device.ID); old != nil {
+		*old = device
+		return p.becomes(next, device.Name)
 	}
-	*old = device
-	return p, p.keepsOwner(device.Name)
+	device.Vouched = p.Rules.GuardsSettings()
+	next.Devices, next.Grants = append(next.Devices, device), p.ownersGrants(p.Grants)
+	return next, p.MayJoin(device.Access)
 }
 
 // Without returns the policy less one device.
 func (p Policy) Without(device wire.Device) (Policy, error) {
-	p.Devices = slices.DeleteFunc(slices.Clone(p.Devices), func(d wire.Device) bool { return d.ID == device.ID })
-	return p, p.keepsOwner(device.Name)
+	next := p
+	next.Devices = slices.DeleteFunc(slices.Clone(p.Devices), func(d wire.Device) bool { return d.ID == device.ID })
+	return p.becomes(next, device.Name)
 }
 
-// keepsOwner refuses a change to the named device after which nobody could change anything.
-func (p *Policy) keepsOwner(name string) error {
-	if p.count(func(d *wire.Device) bool { return d.Role == wire.Owner }) == 0 {
-		return wire.Errorf(wire.CodeNotAllowed, "%s is the last owner, and stays one: pair another owner first, or after a lost phone run `assent reset`.", name)
+// becomes finishes a change to the named device. It ends the grants of whoever was or is no owner,
+// and refuses a change after which nobody could change anything.
+func (p *Policy) becomes(next Policy, name string) (Policy, error) {
+	next.Grants = next.ownersGrants(p.ownersGrants(p.Grants))
+	unlocks := func(d *wire.Device) bool { return d.Role == wire.Owner && d.Passkey != nil }
+	switch {
+	case next.count(func(d *wire.Device) bool { return d.Role == wire.Owner }) == 0:
+		return next, wire.Errorf(wire.CodeNotAllowed, "%s is the last owner, and stays one: pair another owner first, or after a lost phone run `assent reset`.", name)
+	case p.Rules.GuardsSettings() && p.count(unlocks) > 0 && next.count(unlocks) == 0:
+		return next, wire.Errorf(wire.CodeNotAllowed, "%s is the last owner that has a passkey, and without it nobody could change a setting or let a device in: "+
+			"give another owner a passkey first, or stop requiring one, or after a lost phone run `assent reset`.", name)
 	}
-	return nil
+	return next, nil
 }

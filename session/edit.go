@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,11 +20,11 @@ func (p *Policy) MayEdit(device *wire.Device, edit *wire.Edit, passkeyHolds bool
 	own := edit.Self != nil || edit.Leave
 	asked := []bool{
 		edit.Self != nil, edit.Leave, edit.AddPasskey != nil, edit.Invite != nil, edit.Device != nil,
-		edit.Remove != nil, edit.Rules != nil, edit.Profile != nil, edit.RevokeGrant != nil,
+		edit.Remove != nil, edit.Rules != nil, edit.Profile != nil, edit.RevokeGrant != nil, edit.AddRule != nil, edit.RemoveRule != nil,
 	}
 	firstPasskey := edit.AddPasskey != nil && device.Vouched && now.Sub(device.Paired) < vouchLife
-	turnsPasskeysOn := edit.Rules != nil && edit.Rules.Passkey
-	needsPasskey := turnsPasskeysOn || p.Rules.Passkey && !own && !firstPasskey
+	turnsPasskeysOn := edit.Rules != nil && edit.Rules.Passkey != nil && *edit.Rules.Passkey || edit.AddRule != nil && edit.AddRule.Passkey
+	needsPasskey := turnsPasskeysOn || p.Rules.GuardsSettings() && !own && !firstPasskey
 	switch {
 	case len(slices.DeleteFunc(asked, func(set bool) bool { return !set })) != 1:
 		return wire.Errorf(wire.CodeMalformed, "a change must do exactly one thing that this host knows")
@@ -38,7 +39,7 @@ func (p *Policy) MayEdit(device *wire.Device, edit *wire.Edit, passkeyHolds bool
 }
 
 // Edit returns the policy after an edit that MayEdit allowed, and the sentence that announces it.
-// The caller makes invitations and passkeys, and edits profiles.
+// The caller makes invitations and passkeys, edits profiles, and has a new rule read by ReadRule.
 func (p Policy) Edit(by wire.Device, edit *wire.Edit) (Policy, string, error) {
 	switch {
 	case edit.Self != nil:
@@ -53,7 +54,11 @@ func (p Policy) Edit(by wire.Device, edit *wire.Edit) (Policy, string, error) {
 	case edit.Device != nil:
 		return p.editDevice(edit.Device)
 	case edit.Rules != nil:
-		return p.editRules(*edit.Rules)
+		return p.editRules(edit.Rules)
+	case edit.AddRule != nil:
+		return p.addRule(*edit.AddRule, by)
+	case edit.RemoveRule != nil:
+		return p.removeRule(*edit.RemoveRule)
 	default:
 		return p.revokeGrant(*edit.RevokeGrant)
 	}
@@ -75,12 +80,21 @@ func (p Policy) editDevice(edit *wire.DeviceEdit) (Policy, string, error) {
 	if old == nil {
 		return p, "", errNoDevice
 	}
-	access, err := CheckAccess(edit.Access)
+	access := old.Access
+	if edit.Role != "" {
+		access.Role = edit.Role
+	}
+	if role, _ := wire.ParseRole(string(edit.Role)); role == wire.Owner {
+		access.Bots, access.Rooms = nil, nil
+	}
+	patch(&access.Bots, edit.Bots)
+	patch(&access.Rooms, edit.Rooms)
+	access, err := CheckAccess(access)
 	if err != nil {
 		return p, "", err
 	}
 	device := *old
-	device.Name, device.Access = p.FreeName(edit.Name, edit.ID), access
+	device.Name, device.Access = p.FreeName(cmp.Or(edit.Name, old.Name), edit.ID), access
 	next, err := p.WithDevice(device)
 	if device.Name != old.Name {
 		return next, fmt.Sprintf("%s is now %s, %s", old.Name, device.Name, Describe(access)), err
@@ -97,29 +111,51 @@ func Describe(access wire.Access) string {
 	return role
 }
 
-func (p Policy) editRules(rules wire.Rules) (Policy, string, error) {
-	if len(rules.BotQuorum) > maxScope {
-		return p, "", wire.Errorf(wire.CodeTooMany, "at most %d bots can have a quorum", maxScope)
+// patch sets a field, if an edit has a value for it.
+func patch[T any](field, value *T) {
+	if value != nil {
+		*field = *value
 	}
-	bots := map[string]int{}
-	for bot, n := range rules.BotQuorum {
-		if name := plainNames([]string{bot}); n > 1 && len(name) == 1 {
-			bots[name[0]] = max(bots[name[0]], n)
+}
+
+func (p Policy) editRules(edit *wire.RulesEdit) (Policy, string, error) {
+	rules := p.Rules
+	patch(&rules.HighRiskQuorum, edit.HighRiskQuorum)
+	patch(&rules.Passkey, edit.Passkey)
+	patch(&rules.AskSudo, edit.AskSudo)
+	patch(&rules.Askpass, edit.Askpass)
+	// A quorum that already stands may stay or be lowered, so that a lost device blocks no other change.
+	deciders := p.deciders()
+	if rules.HighRiskQuorum > max(deciders, p.Rules.HighRiskQuorum) {
+		return p, "", errQuorum(rules.HighRiskQuorum, deciders)
+	}
+	rules.BotQuorum = map[string]int{}
+	maps.Copy(rules.BotQuorum, p.Rules.BotQuorum)
+	for bot, quorum := range edit.BotQuorum {
+		if quorum > max(deciders, p.Rules.BotQuorum[bot]) {
+			return p, "", errQuorum(quorum, deciders)
+		}
+		for _, name := range plainNames([]string{bot}) {
+			maps.DeleteFunc(rules.BotQuorum, func(old string, _ int) bool { return strings.EqualFold(old, name) })
+			if quorum > 1 {
+				rules.BotQuorum[name] = quorum
+			}
 		}
 	}
-	rules.BotQuorum = bots
-	deciders := p.count(func(d *wire.Device) bool { return d.Role != wire.Viewer })
-	// A quorum that already stands may stay, so that a lost device does not block other changes.
-	if n := highestQuorum(rules); n > max(deciders, highestQuorum(p.Rules)) {
-		return p, "", wire.Errorf(wire.CodeNotAllowed, "a quorum of %d cannot be met: the devices that may approve number %d", n, deciders)
+	if len(rules.BotQuorum) > maxScope {
+		return p, "", wire.Errorf(wire.CodeTooMany, "at most %d bots can have a quorum", maxScope)
 	}
 	sentence := describeRules(p.Rules, rules)
 	p.Rules = rules
 	return p, sentence, nil
 }
 
-func highestQuorum(rules wire.Rules) int {
-	return slices.Max(slices.AppendSeq([]int{rules.HighRiskQuorum}, maps.Values(rules.BotQuorum)))
+func (p *Policy) deciders() int {
+	return p.count(func(d *wire.Device) bool { return d.Role != wire.Viewer })
+}
+
+func errQuorum(quorum, deciders int) error {
+	return wire.Errorf(wire.CodeNotAllowed, "a quorum of %d cannot be met: the devices that may approve number %d", quorum, deciders)
 }
 
 func describeRules(old, rules wire.Rules) string {

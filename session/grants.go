@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"time"
 
 	"assent/wire"
@@ -43,10 +44,18 @@ func (p *Policy) grantFor(r *wire.Ask, now time.Time) *wire.Grant {
 	return nil
 }
 
-// LiveGrants returns the grants that hold now, with their time left. One ends with its maker's ownership.
+// ownersGrants returns those of grants whose maker is an owner.
+func (p *Policy) ownersGrants(grants []wire.Grant) []wire.Grant {
+	return slices.DeleteFunc(slices.Clone(grants), func(grant wire.Grant) bool {
+		maker := p.Device(grant.By.ID)
+		return maker == nil || maker.Role != wire.Owner
+	})
+}
+
+// LiveGrants returns the grants that hold now, with their time left.
 func (p *Policy) LiveGrants(now time.Time) (live []wire.Grant) {
-	for _, grant := range p.Grants {
-		if maker := p.Device(grant.By.ID); maker != nil && maker.Role == wire.Owner && now.Before(grant.Until) {
+	for _, grant := range p.ownersGrants(p.Grants) {
+		if now.Before(grant.Until) {
 			grant.Left = wire.ToMillis(grant.Until.Sub(now))
 			live = append(live, grant)
 		}
@@ -54,18 +63,16 @@ func (p *Policy) LiveGrants(now time.Time) (live []wire.Grant) {
 	return live
 }
 
-// WithGrant returns the policy with one more grant, and without those that have ended.
-func (p Policy) WithGrant(grant wire.Grant, now time.Time) Policy {
-	p.Grants = KeepNewest(maxGrants, p.LiveGrants(now), grant)
-	return p
-}
-
 // grant makes the grant, if any, that the confirmed answer to r asked for.
 func (d *Desk) grant(r *request) {
 	if life := grantLife(r.handed.Choice); life > 0 {
-		d.audience.Granted(wire.Grant{
+		grant := wire.Grant{
 			ID: wire.NewID(), Match: match(&r.Ask), Bot: r.Asker.Name(), Text: r.summary.Text, Dir: r.summary.Dir,
 			By: r.handed.Voter, Until: d.now().Add(life),
+		}
+		d.amend(func(p Policy) Policy {
+			p.Grants = KeepNewest(maxGrants, p.ownersGrants(p.Grants), grant)
+			return p
 		})
 	}
 }

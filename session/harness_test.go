@@ -52,6 +52,7 @@ func newWorld(t testingT, rules wire.Rules) *world {
 
 func (w *world) pass(d time.Duration) {
 	w.clock = w.clock.Add(d)
+	w.ReadClock()
 	if next, ok := w.Next(); ok && !next.After(w.clock) {
 		w.Tick()
 	}
@@ -93,7 +94,7 @@ func (w *world) End(to wire.Party, result wire.Result, banner wire.Banner) {
 	w.results[to], w.banners[to] = append(w.results[to], result), banner
 }
 
-func (w *world) Granted(grant wire.Grant) { w.policy = w.policy.WithGrant(grant, w.clock) }
+func (w *world) Amend(func(Policy) Policy) {}
 
 // asked is one request, from its source's side.
 type asked struct {

@@ -43,7 +43,7 @@ func Sees(access wire.Access, kind wire.Kind, asker wire.Asker) bool {
 		return true
 	}
 	// A script can claim any name, so it is never taken for one of these bots.
-	return !asker.Source.Scripted() && (slices.ContainsFunc(access.Bots, isBot(asker)) ||
+	return !asker.Source.Scripted() && (slices.ContainsFunc(access.Bots, asker.Is) ||
 		slices.ContainsFunc(access.Rooms, func(room string) bool { return strings.EqualFold(room, asker.Room) }))
 }
 
@@ -51,12 +51,6 @@ func Sees(access wire.Access, kind wire.Kind, asker wire.Asker) bool {
 // bot, and one about a bot whose requests it is sent.
 func Hears(access wire.Access, about wire.Asker) bool {
 	return about == wire.Asker{} || Sees(access, wire.KindApproval, about)
-}
-
-func isBot(asker wire.Asker) func(string) bool {
-	return func(name string) bool {
-		return strings.EqualFold(name, asker.Profile) || strings.EqualFold(name, asker.Bot)
-	}
 }
 
 func decides(device *wire.Device, ask *wire.Ask) bool {

@@ -135,20 +135,20 @@ func TestScriptsAskForSudoOnlyOnceAnOwnerAllows(t *testing.T) {
 
 func TestEditsNeedAnOwnerAndKeepOne(t *testing.T) {
 	p := Policy{Devices: list(pixel, helper)}
-	same(t, "an approver", wire.CodeOf(p.MayEdit(&helper, &wire.Edit{Rules: &wire.Rules{}}, false, time.Now())), wire.CodeNotAllowed)
+	same(t, "an approver", wire.CodeOf(p.MayEdit(&helper, &wire.Edit{Rules: &wire.RulesEdit{Passkey: new(false)}}, false, time.Now())), wire.CodeNotAllowed)
 	same(t, "two at once", wire.CodeOf(p.MayEdit(&helper, &wire.Edit{Leave: true, Invite: &wire.Access{}}, false, time.Now())), wire.CodeMalformed)
-	same(t, "passkeys on without one", wire.CodeOf(p.MayEdit(&pixel, &wire.Edit{Rules: &wire.Rules{Passkey: true}}, false, time.Now())), wire.CodePasskey)
+	same(t, "passkeys on without one", wire.CodeOf(p.MayEdit(&pixel, &wire.Edit{Rules: &wire.RulesEdit{Passkey: new(true)}}, false, time.Now())), wire.CodePasskey)
 	for name, edit := range map[string]wire.Edit{
 		"leave":  {Leave: true},
 		"remove": {Remove: &pixel.ID},
-		"demote": {Device: &wire.DeviceEdit{ID: pixel.ID, Access: wire.Access{Role: wire.Viewer}}},
-		"quorum": {Rules: &wire.Rules{HighRiskQuorum: 3}},
+		"demote": {Device: &wire.DeviceEdit{ID: pixel.ID, Role: wire.Viewer}},
+		"quorum": {Rules: &wire.RulesEdit{HighRiskQuorum: new(3)}},
 	} {
 		_, _, err := p.Edit(pixel, &edit)
 		same(t, name, wire.CodeOf(err), wire.CodeNotAllowed)
 	}
 	p.Rules.Passkey = true
-	same(t, "passkeys off without one", wire.CodeOf(p.MayEdit(&pixel, &wire.Edit{Rules: &wire.Rules{}}, false, time.Now())), wire.CodePasskey)
+	same(t, "passkeys off without one", wire.CodeOf(p.MayEdit(&pixel, &wire.Edit{Rules: &wire.RulesEdit{Passkey: new(false)}}, false, time.Now())), wire.CodePasskey)
 	same(t, "a new passkey without one", wire.CodeOf(p.MayEdit(&pixel, &wire.Edit{AddPasskey: &wire.NewPasskey{}}, false, time.Now())), wire.CodePasskey)
 	same(t, "a taken name", p.FreeName("  pixel\n", helper.ID), "pixel 2")
 }

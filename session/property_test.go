@@ -45,7 +45,7 @@ func TestAnyOrderOfEventsKeepsThePromises(t *testing.T) {
 			same(t, "one outcome, as recorded", list[any](a.outcomes(), recorded), list[any](list(entry.Outcome), true))
 			same(t, "at most one answer", len(a.handed()) <= 1, true)
 			if len(a.handed()) == 1 && a.handed()[0] != wire.ChoiceDeny {
-				same(t, "enough approved", len(approvers[a.ID]) >= a.call().terms(&w.policy.Rules).Quorum, true)
+				same(t, "enough approved", len(approvers[a.ID]) >= a.call().terms(&w.policy.Rules, nil).Quorum, true)
 			} else {
 				same(t, "called approved", entry.Outcome == wire.Approved, false)
 			}

@@ -38,7 +38,7 @@ func (d *Draft) call() Call { return Call{Ask: &d.Ask, Review: d.Review} }
 // request is an open request. It is waiting until handed is set.
 type request struct {
 	*Draft
-	terms  Terms
+	terms  Ruling
 	source Source
 	began  time.Time
 	// deadline is the source's own while waiting, and the end of the time to confirm once handed.
@@ -50,7 +50,8 @@ type request struct {
 	approvals []wire.Decision // counted towards a quorum
 	refused   []wire.Party    // each is recorded once, so that repeats cannot flood the record
 	handed    *wire.Decision
-	allowedBy string // why the host answered by itself, if it did
+	wasShown  bool
+	unasked   bool // a rule or a grant gave the answer
 }
 
 // silence is how r ends when its source says nothing: as outcome, or unconfirmed if it has an answer.
@@ -64,8 +65,15 @@ func (r *request) silence(outcome wire.Outcome) ending {
 func (r *request) entry(at time.Time, outcome wire.Outcome, detail string) wire.Entry {
 	entry := r.summary
 	entry.At, entry.Outcome, entry.Detail = at, outcome, Detail(detail)
-	if r.allowedBy != "" {
-		entry.Event, entry.Detail = wire.EventAutomatic, r.allowedBy
+	entry.Rule = r.terms.restriction()
+	if r.unasked {
+		entry.Detail, entry.Rule = r.terms.Reason, r.terms.Reason
+		// A request that a new rule ends is one that people were asked, and stays that.
+		if r.handed.Choice == wire.ChoiceOnce {
+			entry.Event = wire.EventAutomatic
+		} else if !r.wasShown {
+			entry.Event = wire.EventBlocked
+		}
 		return entry
 	}
 	entry.Decisions = append(entry.Decisions, r.approvals...)

@@ -113,6 +113,8 @@ type Entry struct {
 	// Detail is the Result's, or why a command was approved automatically or an answer refused.
 	Detail    string     `json:"detail,omitempty"`
 	Decisions []Decision `json:"decisions,omitempty"`
+	// Rule is a sentence that names the rule or the grant which decided, if one did.
+	Rule string `json:"rule,omitempty"`
 	// Hash covers the entry with Prev, the Hash of the one before.
 	Prev Hash `json:"prev,omitzero"`
 	Hash Hash `json:"hash,omitzero"`

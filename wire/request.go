@@ -162,11 +162,13 @@ func (a *Ask) Command() Command {
 	}
 }
 
-// Question is one question of a batch. Typing a reply is always possible.
+// Question is one question of a batch.
 type Question struct {
 	Text    string   `json:"text"`
 	Choices []string `json:"choices,omitempty"`
 	Multi   bool     `json:"multi,omitempty"`
+	// ChoicesOnly refuses a typed reply that is none of the Choices.
+	ChoicesOnly bool `json:"choices_only,omitempty"`
 }
 
 // ValueField names the value of a password or secret that has no Fields.
@@ -215,6 +217,8 @@ type Card struct {
 	// Quorum is how many devices must approve, if more than one, and Approvals who has so far.
 	Quorum    int     `json:"quorum,omitempty"`
 	Approvals []Voter `json:"approvals,omitempty"`
+	// Rule is a sentence that names the rule which asks about this request, if one does.
+	Rule string `json:"rule,omitempty"`
 	// Handed says that the source has an answer and has not yet confirmed it.
 	Handed bool `json:"handed,omitempty"`
 	// Progress is the source's word on a long step, such as "Installing".

@@ -53,6 +53,10 @@ type Review struct {
 	// MustAsk says that the safety net stops the command, for the reasons in Dangers. What is merely unknown passes.
 	MustAsk bool     `json:"must_ask"`
 	Dangers []Danger `json:"dangers,omitempty"`
+	// Rule is a sentence that names the rule or the grant which set the verdict, if one did.
+	Rule string `json:"rule,omitempty"`
+	// Parts are what rules are matched against.
+	Parts []Part `json:"-"`
 	// Guard is set if the command acts on Assent itself, or on what the agent has to ask about.
 	Guard *Guard `json:"guard,omitempty"`
 	// Facts are what the command touches. Only a card has them.

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -17,6 +18,24 @@ type Rules struct {
 	AskSudo bool `json:"ask_sudo,omitempty"`
 	// Askpass lets ssh and sudo ask through SSH_ASKPASS and SUDO_ASKPASS.
 	Askpass bool `json:"askpass,omitempty"`
+	// List has the rules that ask about, allow or deny calls, oldest first.
+	List []Rule `json:"list,omitempty"`
+}
+
+// GuardsSettings reports whether new devices and changes of settings need a passkey. They do as soon as
+// anything does, or they would be a way around it.
+func (r *Rules) GuardsSettings() bool {
+	return r.Passkey || slices.ContainsFunc(r.List, func(rule Rule) bool { return rule.Passkey })
+}
+
+// RulesEdit changes those of the Rules that it sets, so that an owner with a stale screen undoes nothing.
+type RulesEdit struct {
+	HighRiskQuorum *int `json:"high_risk_quorum,omitempty"`
+	// BotQuorum sets the quorum of each bot that it names. A quorum of 1 is none.
+	BotQuorum map[string]int `json:"bot_quorum,omitempty"`
+	Passkey   *bool          `json:"passkey,omitempty"`
+	AskSudo   *bool          `json:"ask_sudo,omitempty"`
+	Askpass   *bool          `json:"askpass,omitempty"`
 }
 
 // Mode is how often Hermes asks.
@@ -67,6 +86,8 @@ type Settings struct {
 	// Bots are those that the host knows of, for an owner to choose from in limits and rules.
 	Bots   []Bot   `json:"bots,omitempty"`
 	Grants []Grant `json:"grants,omitempty"`
+	// Warnings are sentences about rules that cannot be met.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Change is an Edit with what permits it. The reply has the new Settings, also beside an Error.
@@ -74,7 +95,7 @@ type Change struct {
 	Token ID `json:"token"`
 	// Edit is an Edit in JSON, carried as a string so that a passkey can cover its bytes.
 	Edit string `json:"edit"`
-	// Passkey is an assertion, which Rules.Passkey requires for every edit but Self and Leave,
+	// Passkey is an assertion, which Rules.GuardsSettings requires for every edit but Self and Leave,
 	// and but AddPasskey on a device that is Vouched. Turning that rule on requires one too.
 	Passkey json.RawMessage `json:"passkey,omitempty"`
 }
@@ -90,7 +111,9 @@ type Edit struct {
 	Invite      *Access      `json:"invite,omitempty"`
 	Device      *DeviceEdit  `json:"device,omitempty"`
 	Remove      *Party       `json:"remove,omitempty"`
-	Rules       *Rules       `json:"rules,omitempty"`
+	Rules       *RulesEdit   `json:"rules,omitempty"`
+	AddRule     *Rule        `json:"add_rule,omitempty"`
+	RemoveRule  *ID          `json:"remove_rule,omitempty"`
 	Profile     *ProfileEdit `json:"profile,omitempty"`
 	RevokeGrant *ID          `json:"revoke_grant,omitempty"`
 }
@@ -107,11 +130,13 @@ type NewPasskey struct {
 	Attestation json.RawMessage `json:"attestation"`
 }
 
-// DeviceEdit renames a device and sets its access. The last owner stays an owner.
+// DeviceEdit changes those of a device's name, role and limits that it sets. The last owner stays an owner.
 type DeviceEdit struct {
-	ID   Party  `json:"id"`
-	Name string `json:"name"`
-	Access
+	ID    Party     `json:"id"`
+	Name  string    `json:"name,omitempty"`
+	Role  Role      `json:"role,omitempty"`
+	Bots  *[]string `json:"bots,omitempty"`
+	Rooms *[]string `json:"rooms,omitempty"`
 }
 
 // ProfileEdit changes those settings of a Hermes profile that it sets.

@@ -80,7 +80,7 @@ func (a *Ask) tidyQuestions() error {
 				usable = append(usable, choice)
 			}
 		}
-		q.Choices = usable
+		q.Choices, q.ChoicesOnly = usable, q.ChoicesOnly && len(usable) > 0
 	}
 	a.Text = a.Questions[0].Text
 	return nil
@@ -97,6 +97,12 @@ func (a *Ask) CheckReplies(replies [][]string) error {
 	for i, reply := range replies {
 		if len(reply) > 1 && !a.Questions[i].Multi {
 			return Errorf(CodeChoice, "question %d takes one reply, not %d", i+1, len(reply))
+		}
+		for _, given := range reply {
+			if q := a.Questions[i]; q.ChoicesOnly && !slices.Contains(q.Choices, given) {
+				offered := ProseLine(Shorten(strings.Join(q.Choices, ", "), MaxContext))
+				return Errorf(CodeChoice, "%q is not a choice here: question %d offers %s", Shorten(given, MaxName), i+1, offered)
+			}
 		}
 		if size := len(strings.Join(reply, "")); size > MaxValue {
 			return Errorf(CodeTooLarge, "the reply to question %d has %d bytes, over the limit of %d", i+1, size, MaxValue)

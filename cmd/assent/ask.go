@@ -44,15 +44,16 @@ The exit status is 0 for approved or answered, 1 for denied or skipped, 2 for ex
 		cmd.AddCommand(sub)
 		return sub
 	}
-	some, question := cobra.MinimumNArgs(1), wire.Question{}
+	some, question, other := cobra.MinimumNArgs(1), wire.Question{}, false
 	flags := kind(wire.KindApproval, "TEXT", "Ask for a yes or a no", some, func(text string) { q.Ask.Text = text }).Flags()
 	flags.IntVar(&q.Ask.Quorum, "quorum", 1, "how many devices must approve")
 	flags = kind(wire.KindQuestion, "TEXT", "Ask for a choice or a typed reply", some, func(text string) {
-		question.Text = text
+		question.Text, question.ChoicesOnly = text, !other
 		q.Ask.Questions = []wire.Question{question}
 	}).Flags()
 	flags.StringArrayVar(&question.Choices, "choice", nil, "a `label` to offer (may repeat)")
 	flags.BoolVar(&question.Multi, "multi", false, "allow several choices")
+	flags.BoolVar(&other, "other", false, "also take a typed reply beside the choices")
 	kind(wire.KindSecret, "NAME", "Ask for a named secret", cobra.ExactArgs(1), func(name string) {
 		q.Ask.Name, q.Ask.Text, q.Ask.Fate = name, strings.TrimSpace(name), scriptFate
 	})

@@ -131,22 +131,33 @@ func phoneAllowCommand() *cobra.Command {
 	}
 	off := cmd.Flags().Bool("off", false, "forbid it again")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var change func(*wire.Rules)
+		var edit wire.RulesEdit
 		switch strings.ToLower(strings.TrimSpace(args[0])) {
 		case "sudo":
-			change = func(rules *wire.Rules) { rules.AskSudo = !*off }
+			edit.AskSudo = new(!*off)
 		case "askpass":
-			change = func(rules *wire.Rules) { rules.Askpass = !*off }
+			edit.Askpass = new(!*off)
 		default:
 			return fmt.Errorf("%q is nothing to allow: use sudo or askpass", args[0])
 		}
-		return withPhone(func(phone *client.Phone) error {
-			if len(phone.Devices) > 1 {
-				return errors.New("this terminal is paired with several hosts: change this setting in the app")
-			}
-			_, err := patiently(cmd, func(ctx context.Context) (any, error) { return nil, phone.Devices[0].ChangeRules(ctx, change) })
-			return err
-		})
+		_, err := changeSettings(cmd, wire.Edit{Rules: &edit})
+		return err
 	}
 	return cmd
+}
+
+// withOnlyHost makes one exchange with the host of a terminal that is paired with just one.
+func withOnlyHost[T any](cmd *cobra.Command, exchange func(context.Context, *client.Device) (T, error)) (result T, err error) {
+	err = withPhone(func(phone *client.Phone) error {
+		if len(phone.Devices) > 1 {
+			return errors.New("this terminal is paired with several hosts: use the settings in the app")
+		}
+		result, err = patiently(cmd, func(ctx context.Context) (T, error) { return exchange(ctx, phone.Devices[0]) })
+		return err
+	})
+	return result, err
+}
+
+func changeSettings(cmd *cobra.Command, edit wire.Edit) (*wire.Reply, error) {
+	return withOnlyHost(cmd, func(ctx context.Context, device *client.Device) (*wire.Reply, error) { return device.Change(ctx, edit) })
 }

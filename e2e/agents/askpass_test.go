@@ -39,7 +39,7 @@ func TestSSHAddGetsItsPassphraseAndItsConfirmation(t *testing.T) {
 	if result := wantStatus(t, run("ssh-add", "key"), 1); !strings.Contains(result.Err, "askpass is off") {
 		t.Errorf("before an owner allows it: %s", result.Err)
 	}
-	owner.Edit(wire.Edit{Rules: &wire.Rules{Askpass: true}})
+	owner.Edit(wire.Edit{Rules: &wire.RulesEdit{Askpass: new(true)}})
 	add := run("ssh-add", "key")
 	owner.Decide(owner.Next(), wire.ChoiceSkip)
 	wantStatus(t, add, 1)
@@ -94,7 +94,7 @@ func TestSSHAsksAboutAHostKeyAndThenForAPassword(t *testing.T) {
 	t.Parallel()
 	host := rig.Start(t)
 	owner := host.Pair("Owner", wire.Owner)
-	owner.Edit(wire.Edit{Rules: &wire.Rules{Askpass: true}})
+	owner.Edit(wire.Edit{Rules: &wire.RulesEdit{Askpass: new(true)}})
 	port, passwords := sshServer(t)
 	env := []string{"SSH_ASKPASS=" + strings.TrimSpace(host.Must("askpass")), "SSH_ASKPASS_REQUIRE=force"}
 	connect := func(choice wire.Choice) *rig.Process {
@@ -120,7 +120,7 @@ func TestAskpassTellsItsPromptsApart(t *testing.T) {
 	t.Parallel()
 	host := rig.Start(t)
 	owner, askpass := host.Pair("Owner", wire.Owner), strings.TrimSpace(host.Must("askpass"))
-	owner.Edit(wire.Edit{Rules: &wire.Rules{Askpass: true}})
+	owner.Edit(wire.Edit{Rules: &wire.RulesEdit{Askpass: new(true)}})
 	start := func(hint, name string, args ...string) *rig.Process {
 		return rig.Launch(t, program(host, []string{"SSH_ASKPASS_PROMPT=" + hint}, name, args...))
 	}

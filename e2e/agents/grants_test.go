@@ -69,9 +69,9 @@ func TestAGrantYieldsToAQuorumAndToRevoking(t *testing.T) {
 	t.Parallel()
 	host, owner := granted(t)
 	host.Pair("Second", wire.Approver)
-	owner.Edit(wire.Edit{Rules: &wire.Rules{BotQuorum: map[string]int{"rev": 2}}})
+	owner.Edit(wire.Edit{Rules: &wire.RulesEdit{BotQuorum: map[string]int{"rev": 2}}})
 	wantAsked(t, host, owner, command(ordinary))
-	grants := owner.Edit(wire.Edit{Rules: &wire.Rules{}}).Settings.Grants
+	grants := owner.Edit(wire.Edit{Rules: &wire.RulesEdit{BotQuorum: map[string]int{"rev": 1}}}).Settings.Grants
 	wantGranted(t, host, owner)
 	owner.Edit(wire.Edit{RevokeGrant: &grants[0].ID})
 	wantAsked(t, host, owner, command(ordinary))

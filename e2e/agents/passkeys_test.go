@@ -31,7 +31,7 @@ func adding(key *passkeytest.Authenticator) func(wire.ID) wire.Edit {
 	}
 }
 
-func ruling(rules wire.Rules) func(wire.ID) wire.Edit {
+func ruling(rules wire.RulesEdit) func(wire.ID) wire.Edit {
 	return func(wire.ID) wire.Edit { return wire.Edit{Rules: &rules} }
 }
 
@@ -44,9 +44,9 @@ func guarded(t *testing.T) (*rig.Host, *rig.Phone, *passkeytest.Authenticator) {
 	host := rig.Start(t)
 	owner := host.Pair("Owner", wire.Owner)
 	key := passkeytest.New(owner.ID(), origin)
-	wantCode(t, change(owner, nil, ruling(wire.Rules{Passkey: true})), wire.CodePasskey)
+	wantCode(t, change(owner, nil, ruling(wire.RulesEdit{Passkey: new(true)})), wire.CodePasskey)
 	must.Do(change(owner, nil, adding(key)))
-	must.Do(change(owner, key, ruling(wire.Rules{Passkey: true})))
+	must.Do(change(owner, key, ruling(wire.RulesEdit{Passkey: new(true)})))
 	return host, owner, key
 }
 
@@ -101,7 +101,7 @@ func TestNewDevicesAndSettingsNeedAPasskey(t *testing.T) {
 	owner.Send(card, client.Decision{Choice: wire.ChoiceOnce, Passkey: assert(key, card, wire.ChoiceOnce)})
 	must.Do(<-joined)
 
-	off, secondKey := ruling(wire.Rules{}), passkeytest.New(second.ID(), origin)
+	off, secondKey := ruling(wire.RulesEdit{Passkey: new(false)}), passkeytest.New(second.ID(), origin)
 	wantCode(t, change(owner, nil, off), wire.CodePasskey)
 	wantCode(t, change(owner, nil, adding(passkeytest.New(owner.ID(), origin))), wire.CodePasskey)
 	wantCode(t, change(second, key, off), wire.CodePasskey)

@@ -89,12 +89,12 @@ func TestOnlyOwnersGetSecretsAndSettings(t *testing.T) {
 		t.Errorf("an approver is sent %v", cards)
 	}
 	wantRefused(t, approver, card, client.Decision{Choice: wire.ChoiceAnswer, Values: wire.Values{wire.ValueField: "x"}}, wire.CodeNotAllowed)
-	promote := &wire.DeviceEdit{ID: approver.ID(), Name: "Approver", Access: wire.Access{Role: wire.Owner}}
-	for _, edit := range []wire.Edit{{Rules: &wire.Rules{Askpass: true}}, {Device: promote}, {Invite: &promote.Access}} {
+	promote := &wire.DeviceEdit{ID: approver.ID(), Role: wire.Owner}
+	for _, edit := range []wire.Edit{{Rules: &wire.RulesEdit{Askpass: new(true)}}, {Device: promote}, {Invite: &wire.Access{Role: wire.Owner}}} {
 		_, err := approver.Change(rig.Context(t), edit)
 		wantCode(t, err, wire.CodeNotAllowed)
 	}
-	_, err := owner.Change(rig.Context(t), wire.Edit{Device: &wire.DeviceEdit{ID: owner.ID(), Name: "Owner", Access: wire.Access{Role: wire.Viewer}}})
+	_, err := owner.Change(rig.Context(t), wire.Edit{Device: &wire.DeviceEdit{ID: owner.ID(), Role: wire.Viewer}})
 	wantCode(t, err, wire.CodeNotAllowed)
 	owner.Decide(card, wire.ChoiceSkip)
 	wantStatus(t, ask, 1)
@@ -105,9 +105,9 @@ func TestAQuorumNeedsDifferentDevicesAndOneDenyEndsIt(t *testing.T) {
 	host := rig.Start(t)
 	first, second, third := host.Pair("First", wire.Owner), host.Pair("Second", wire.Approver), host.Pair("Third", wire.Approver)
 	for _, c := range []struct {
-		rules wire.Rules
+		rules wire.RulesEdit
 		text  string
-	}{{wire.Rules{HighRiskQuorum: 2}, dangerous}, {wire.Rules{BotQuorum: map[string]int{"REV": 2}}, ordinary}} {
+	}{{wire.RulesEdit{HighRiskQuorum: new(2)}, dangerous}, {wire.RulesEdit{HighRiskQuorum: new(1), BotQuorum: map[string]int{"REV": 2}}, ordinary}} {
 		first.Edit(wire.Edit{Rules: &c.rules})
 		for last, want := range map[wire.Choice]wire.Outcome{wire.ChoiceOnce: wire.Approved, wire.ChoiceDeny: wire.Denied} {
 			end := raise(host, command(c.text))

@@ -22,7 +22,7 @@ func TestAScriptGetsItsAnswerAndStatus(t *testing.T) {
 		{[]string{"approval", "Deploy?"}, []string{" ONCE "}, rig.Result{Out: "once\n"}},
 		{[]string{"approval", "Deploy?"}, []string{"deny", "--note", "not today"}, rig.Result{Status: 1, Out: "deny\n", Err: "assent: denied: not today\n"}},
 		{[]string{"question", "Where?", "--choice", "EU", "--choice", "a, b"}, []string{"eu"}, rig.Result{Out: "EU\n"}},
-		{[]string{"question", "Where?", "--choice", "EU"}, []string{"the", "moon"}, rig.Result{Out: "the moon\n"}},
+		{[]string{"question", "Where?", "--choice", "EU", "--other"}, []string{"the", "moon"}, rig.Result{Out: "the moon\n"}},
 		{[]string{"question", "Which?", "--multi", "--choice", "a, b", "--choice", "c"}, []string{"a, b", "C"}, rig.Result{Out: "a, b\nc\n"}},
 		{[]string{"question", "Which?"}, []string{"--skip"}, rig.Result{Status: 1, Err: "assent: skipped\n"}},
 	} {

@@ -124,7 +124,7 @@ func TestAChangeOfSettingsCannotBeReplayed(t *testing.T) {
 	call := wire.Call{Change: &wire.Change{Token: settings.Token, Edit: `{"rules":{"ask_sudo":true}}`}}
 	_, err = phone.Call(rig.Context(t), call)
 	same(t, "first", err, nil)
-	phone.Edit(wire.Edit{Rules: &wire.Rules{}})
+	phone.Edit(wire.Edit{Rules: &wire.RulesEdit{AskSudo: new(false)}})
 	reply, err := phone.Call(rig.Context(t), call)
 	same(t, "again", []any{wire.CodeOf(err), reply.Settings.Rules.AskSudo}, []any{wire.CodeStale, false})
 }

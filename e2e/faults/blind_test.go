@@ -49,7 +49,7 @@ func converse(t *testing.T, service *pushtest.WebPush, nodes ...*rig.Relay) (pla
 	middle.set(tape.record)
 	host := rig.Start(t, append(rig.Via(middle.address), "--host-name", marker)...)
 	owner, asleep, address := host.Pair(marker, wire.Owner), host.Pair("Asleep", wire.Owner), service.Subscribe()
-	owner.Edit(wire.Edit{Rules: &wire.Rules{AskSudo: true}})
+	owner.Edit(wire.Edit{Rules: &wire.RulesEdit{AskSudo: new(true)}})
 	must.Do(asleep.Subscribe(rig.Context(t), address.Subscription))
 	asleep.Close()
 	for _, kind := range []string{"approval", "question", "secret", "sudo"} {

@@ -99,8 +99,8 @@ func TestADishonestRelayAchievesNothing(t *testing.T) {
 	ask := host.Go("ask", "approval", "deploy")
 	gone.Decide(owner.Next(), wire.ChoiceOnce)
 	ask.Wait()
-	owner.Edit(wire.Edit{Rules: &wire.Rules{AskSudo: true}})
-	owner.Edit(wire.Edit{Rules: &wire.Rules{}})
+	owner.Edit(wire.Edit{Rules: &wire.RulesEdit{AskSudo: new(true)}})
+	owner.Edit(wire.Edit{Rules: &wire.RulesEdit{AskSudo: new(false)}})
 	owner.Edit(wire.Edit{Remove: new(gone.ID())})
 
 	for _, restart := range []bool{false, true} {

@@ -34,7 +34,7 @@ func TestAFullDiskLeavesCommandsUnapprovedAndTheStoreWhole(t *testing.T) {
 	approved := host.Go("ask", "approval", "approved later")
 	card := owner.Next()
 	_, answerErr := owner.Answer(rig.Context(t), card, client.Decision{Choice: wire.ChoiceOnce})
-	_, changeErr := owner.Change(rig.Context(t), wire.Edit{Rules: &wire.Rules{AskSudo: true}})
+	_, changeErr := owner.Change(rig.Context(t), wire.Edit{Rules: &wire.RulesEdit{AskSudo: new(true)}})
 	if wire.CodeOf(answerErr) != wire.CodeStorage || wire.CodeOf(changeErr) != wire.CodeStorage || denied.Wait().Status != 1 {
 		t.Fatalf("an approval gives %v, a change %v, and a denial %+v", answerErr, changeErr, denied.Wait())
 	}

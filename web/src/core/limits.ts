@@ -45,8 +45,14 @@ export const MAX_OPEN_BYTES = 67108864;
 /** MaxPage bounds one page of the record. */
 export const MAX_PAGE = 200;
 
+/** MaxPattern bounds the pattern of a rule, its bot and its directory, in bytes. */
+export const MAX_PATTERN = 1024;
+
 /** MaxQuestions bounds a batch, and the fields of an MCP card. */
 export const MAX_QUESTIONS = 32;
+
+/** MaxRules is how many rules one host has. */
+export const MAX_RULES = 500;
 
 /** MaxText bounds a command or a question. */
 export const MAX_TEXT = 2097152;

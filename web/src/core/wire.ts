@@ -7,6 +7,9 @@ export interface Access {
   rooms?: string[];
 }
 
+/** Action is what a rule orders. */
+export type Action = "allow" | "ask" | "deny";
+
 /** Answer is what a device sends for the request that its envelope names. */
 export interface Answer {
   digest: Hash;
@@ -117,6 +120,7 @@ export interface Card {
   grantable?: boolean;
   quorum?: number;
   approvals?: Voter[];
+  rule?: string;
   handed?: boolean;
   progress?: string;
 }
@@ -188,10 +192,13 @@ export interface Device extends Access {
   vouched?: boolean;
 }
 
-/** DeviceEdit renames a device and sets its access. */
-export interface DeviceEdit extends Access {
+/** DeviceEdit changes those of a device's name, role and limits that it sets. */
+export interface DeviceEdit {
   id: Party;
-  name: string;
+  name?: string;
+  role?: Role;
+  bots?: string[];
+  rooms?: string[];
 }
 
 /** DeviceState is how a device can be reached. */
@@ -209,7 +216,9 @@ export interface Edit {
   invite?: Access;
   device?: DeviceEdit;
   remove?: Party;
-  rules?: Rules;
+  rules?: RulesEdit;
+  add_rule?: Rule;
+  remove_rule?: ID;
   profile?: ProfileEdit;
   revoke_grant?: ID;
 }
@@ -230,6 +239,7 @@ export interface Entry extends Asker {
   outcome?: Outcome;
   detail?: string;
   decisions?: Decision[];
+  rule?: string;
   prev?: Hash;
   hash?: Hash;
 }
@@ -469,6 +479,7 @@ export interface Question {
   text: string;
   choices?: string[];
   multi?: boolean;
+  choices_only?: boolean;
 }
 
 /** Refusal is the relay's word that it did not take a hello, or the message with this id. */
@@ -530,6 +541,7 @@ export interface Review {
   marks?: Span[];
   must_ask: boolean;
   dangers?: Danger[];
+  rule?: string;
   guard?: Guard;
   facts?: Fact[];
   read?: FileRead[];
@@ -546,8 +558,32 @@ export interface Roster {
   devices: Party[] | null;
 }
 
+/** Rule is an owner's standing order to ask about, allow or deny the calls that match a pattern. */
+export interface Rule {
+  id?: ID;
+  action: Action;
+  target: Target;
+  pattern: string;
+  parts?: string[];
+  bot?: string;
+  cwd?: string;
+  quorum?: number;
+  passkey?: boolean;
+  by?: Voter;
+}
+
 /** Rules are the owners' rules for a host. */
 export interface Rules {
+  high_risk_quorum?: number;
+  bot_quorum?: Record<string, number>;
+  passkey?: boolean;
+  ask_sudo?: boolean;
+  askpass?: boolean;
+  list?: Rule[];
+}
+
+/** RulesEdit changes those of the Rules that it sets, so that an owner with a stale screen undoes nothing. */
+export interface RulesEdit {
   high_risk_quorum?: number;
   bot_quorum?: Record<string, number>;
   passkey?: boolean;
@@ -571,6 +607,7 @@ export interface Settings {
   profiles?: Profile[];
   bots?: Bot[];
   grants?: Grant[];
+  warnings?: string[];
 }
 
 /** Source is the sort of program that asks. */
@@ -599,6 +636,9 @@ export interface Subscription {
   generic?: boolean;
   remind?: boolean;
 }
+
+/** Target is what the pattern of a rule is compared with. */
+export type Target = "command" | "path" | "tool";
 
 /** Test asks for a push of Banner, which the host sealed for this id (Call.Test). */
 export interface Test {

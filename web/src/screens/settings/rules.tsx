@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { line } from "../../core/text";
-import type { Rules as HostRules } from "../../core/wire";
+import type { RulesEdit } from "../../core/wire";
 import type { Host } from "../../state/host";
 import { confirm } from "../../ui/confirm";
 import { Section, Select, Toggle } from "../../ui/rows";
@@ -9,8 +9,8 @@ import { count, listOf } from "../../ui/words";
 import { profileName } from "./approvals";
 import { type Editor, HostPage } from "./page";
 
-function setRules({ settings, change }: Editor, patch: HostRules): void {
-  void change({ rules: { ...settings.rules, ...patch } });
+function setRules({ change }: Editor, rules: RulesEdit): void {
+  void change({ rules });
 }
 
 function Passkeys(editor: Editor): JSX.Element {
@@ -74,7 +74,7 @@ function Quorums(editor: Editor): JSX.Element | null {
           label={`Any command of ${title}`}
           value={quorums.get(name) ?? 1}
           options={options}
-          onChange={(n) => setRules(editor, { bot_quorum: { ...rules.bot_quorum, [name]: n } })}
+          onChange={(n) => setRules(editor, { bot_quorum: { [name]: n } })}
         />
       ))}
     </Section>

@@ -1,0 +1,205 @@
+package session
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"assent/review"
+	"assent/wire"
+)
+
+// maxHiddenStarts is how many arguments of a program that the review does not know are tried as the start of a command.
+const maxHiddenStarts = 16
+
+// matcher compares one call with rules.
+type matcher struct {
+	Call
+	parts []wire.Part
+	// commands holds, for each part, the ways in which its words may be a command. It is filled on first use.
+	commands [][]looseCommand
+}
+
+func newMatcher(call Call) *matcher {
+	m := &matcher{Call: call, parts: []wire.Part{{Risk: wire.RiskHigh, Unread: true}}}
+	if call.Review != nil && len(call.Review.Parts) > 0 {
+		m.parts = call.Review.Parts
+	}
+	return m
+}
+
+// restriction is a rule that asks or denies, and how sure it is that it matches.
+type restriction struct {
+	*wire.Rule
+	likelihood likelihood
+}
+
+func (r restriction) denies() bool { return r.Action == wire.ActionDeny && r.likelihood == yes }
+
+// reason names the rule for the card, the record and the bot.
+func (r restriction) reason() string {
+	switch {
+	case r.denies():
+		return "Denied by the rule: " + RuleName(r.Rule)
+	case r.likelihood == maybe:
+		return "Asked because it may match the rule: " + RuleName(r.Rule)
+	}
+	return "Asked by the rule: " + RuleName(r.Rule)
+}
+
+// RuleName names a rule as cards and the record may show it.
+func RuleName(rule *wire.Rule) string { return wire.Line(review.Mask(rule.String())) }
+
+// restrictions returns the rules that ask about the call or deny it, the one that decides first.
+// A rule that denies, and only may match, asks.
+func (m *matcher) restrictions(rules []wire.Rule) (found []restriction) {
+	if m.Kind != wire.KindApproval {
+		return nil
+	}
+	for i := range rules {
+		if rule := &rules[i]; rule.Action != wire.ActionAllow && (rule.Bot == "" || m.Is(rule.Bot)) {
+			// A script's text is often plain words, so what cannot be read in it means nothing.
+			if likely := m.restricts(rule); likely == yes || likely == maybe && !m.Source.Scripted() {
+				found = append(found, restriction{rule, likely})
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b restriction) int {
+		return cmp.Or(cmp.Compare(sure(b.denies()), sure(a.denies())), cmp.Compare(b.likelihood, a.likelihood))
+	})
+	return found
+}
+
+func (m *matcher) restricts(rule *wire.Rule) (found likelihood) {
+	var pattern loosePattern
+	if rule.Target == wire.TargetCommand {
+		pattern = newLoosePattern(rule.Parts)
+	}
+	for i := range m.parts {
+		part, likely := &m.parts[i], no
+		switch {
+		case rule.Target == wire.TargetTool:
+			likely = sure(m.namesTool(rule))
+		case rule.Target == wire.TargetPath && namesPath(rule, part):
+			likely = yes
+		case part.Unread:
+			likely = maybe
+		case rule.Target == wire.TargetCommand:
+			for j := range m.commandsOf(i) {
+				likely = max(likely, pattern.match(&m.commands[i][j]))
+			}
+		}
+		if likely > found {
+			found = max(found, min(likely, m.reachesDir(rule.Dir, part)))
+		}
+	}
+	return found
+}
+
+func (m *matcher) commandsOf(index int) []looseCommand {
+	if m.commands == nil {
+		m.commands = make([][]looseCommand, len(m.parts))
+		for i, part := range m.parts {
+			for start, word := range part.Words {
+				if start == 0 || part.Opaque && start <= maxHiddenStarts && !word.Computed && !isOption(word.Text) {
+					m.commands[i] = append(m.commands[i], newLooseCommand(part.Words[start:]))
+				}
+			}
+		}
+	}
+	return m.commands[index]
+}
+
+// namesTool compares a rule with each name that the call's tool goes by.
+func (m *matcher) namesTool(rule *wire.Rule) bool {
+	if m.Tool == nil {
+		return false
+	}
+	names := []string{m.Tool.Name}
+	if server, name := m.Tool.Server, m.Tool.Name; server != "" {
+		names = append(names, m.Tool.Title(), server+":"+name, "mcp__"+server+"__"+name, "mcp_"+server+"_"+name)
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return glob(rule.Parts[0], strings.ToLower(name)) })
+}
+
+// namesPath ignores letter case, as some file systems do.
+func namesPath(rule *wire.Rule, part *wire.Part) bool {
+	return slices.ContainsFunc(rule.Parts, func(pattern string) bool {
+		return slices.ContainsFunc(part.Paths, func(file wire.Path) bool {
+			return matchesPath(strings.ToLower(pattern), wire.Path{Name: strings.ToLower(file.Name), Tree: file.Tree})
+		})
+	})
+}
+
+// reachesDir says whether a part works in dir or on something in it.
+func (m *matcher) reachesDir(dir string, part *wire.Part) likelihood {
+	switch {
+	case dir == "", slices.ContainsFunc(part.Dirs, func(d string) bool { return within(d, dir) }),
+		slices.ContainsFunc(part.Paths, func(file wire.Path) bool { return within(file.Name, dir) || file.Tree && within(dir, file.Name) }):
+		return yes
+	case len(part.Dirs) == 0 || slices.Contains(part.Dirs, ""):
+		return max(maybe, sure(within(path.Clean(m.Dir), dir)))
+	}
+	return no
+}
+
+// allowance returns a rule that allows the call, provided that every part of the call is allowed or harmless.
+func (m *matcher) allowance(rules []wire.Rule) (first *wire.Rule) {
+	if m.Kind != wire.KindApproval || m.Source.Scripted() || m.Review == nil || m.Review.Verdict == wire.VerdictDeny {
+		return nil
+	}
+	allowedBy := make([]*wire.Rule, len(m.parts))
+	for i := range m.parts {
+		part := &m.parts[i]
+		for j := 0; j < len(rules) && allowedBy[i] == nil; j++ {
+			if rule := &rules[j]; rule.Action == wire.ActionAllow && (rule.Bot == "" || m.Is(rule.Bot)) && m.allows(rule, part) {
+				allowedBy[i] = rule
+			}
+		}
+		if outer := allowedBy[part.Parent]; allowedBy[i] == nil && outer != nil && coversInner(outer, part) {
+			allowedBy[i] = outer
+		}
+		if part.Unread || allowedBy[i] == nil && part.Risk != wire.RiskLow {
+			return nil
+		}
+		first = cmp.Or(first, allowedBy[i])
+	}
+	return first
+}
+
+func (m *matcher) allows(rule *wire.Rule, part *wire.Part) bool {
+	if rule.Dir != "" && (len(part.Dirs) == 0 || slices.ContainsFunc(part.Dirs, func(d string) bool { return !within(d, rule.Dir) })) {
+		return false
+	}
+	switch {
+	case rule.Target == wire.TargetCommand:
+		return len(part.Words) > 0 && (part.Risk != wire.RiskHigh || isLiteral(rule)) && matchesExactly(rule.Parts, part.Words)
+	case part.Risk == wire.RiskHigh:
+		// A tool's name, or a path, says nothing of what is done with it, and so is as wide as a wildcard.
+		return false
+	case rule.Target == wire.TargetTool:
+		return m.namesTool(rule)
+	}
+	// A command does more than touch its paths, so a path allows only an edit.
+	return m.Subject == wire.SubjectEdit && len(part.Paths) > 0 && !slices.ContainsFunc(part.Paths, func(file wire.Path) bool {
+		return !slices.ContainsFunc(rule.Parts, func(pattern string) bool { return matchesPath(pattern, wire.Path{Name: file.Name}) })
+	})
+}
+
+func isLiteral(rule *wire.Rule) bool { return !slices.ContainsFunc(rule.Parts, hasWildcard) }
+
+// coversInner reports whether the rule that allows a command also allows one that it runs. It does if the owner
+// named the inner program, as in "uv run pytest *", or the script that it stands in. It does not if a wildcard stands for it.
+func coversInner(rule *wire.Rule, inner *wire.Part) bool {
+	if rule.Target != wire.TargetCommand || len(inner.Words) == 0 {
+		return false
+	}
+	spelledOut := !inner.InScript && !inner.Words[0].Computed && slices.ContainsFunc(rule.Parts[1:], func(word string) bool {
+		return slices.Contains(strings.Fields(word), inner.Words[0].Text)
+	})
+	if inner.Risk == wire.RiskHigh {
+		return spelledOut && isLiteral(rule)
+	}
+	return spelledOut || inner.InScript
+}
