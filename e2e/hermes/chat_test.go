@@ -12,6 +12,7 @@ import (
 func TestTelegram(t *testing.T) {
 	t.Parallel()
 	w := unpaired(t, latest())
+	w.addServersAndVault(t)
 	chat := w.Telegram(t)
 	w.connected(t)
 	// With no device paired, nobody could answer, so the chat waits for nothing.
@@ -22,6 +23,12 @@ func TestTelegram(t *testing.T) {
 
 	w.phone = w.host.Pair("Pixel", wire.Owner)
 	w.everyKind(t, chat, "Telegram")
+	w.step(t, "an untrusted tool and a server's own question get cards", func(t *testing.T) { w.elicitation(t, chat, true) })
+	w.step(t, "Hermes asks nobody about MCP setup or its vault", func(t *testing.T) {
+		results := chat.Call(t, connections("install", "demo"), trial.Call{Tool: "read_file", Args: map[string]any{"path": "vault"}}).All(t)
+		holds(t, results[0], "set DEMO_KEY")
+		holds(t, results[1], "Hermes cannot ask here")
+	})
 	w.step(t, "an approval given in the chat closes the card", func(t *testing.T) {
 		turn := chat.Call(t, w.removal(t, "there"))
 		card := w.phone.Next()

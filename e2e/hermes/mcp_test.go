@@ -29,6 +29,12 @@ func TestMCPSetupAndVault(t *testing.T) {
 	for name, start := range map[string]func(*testing.T, *world) hermestest.Place{
 		"Desktop":  func(t *testing.T, w *world) hermestest.Place { return w.Serve(t).Session(t, "") },
 		"terminal": func(t *testing.T, w *world) hermestest.Place { return w.Terminal(t) },
+		"room": func(t *testing.T, w *world) hermestest.Place {
+			w.Profile(t, "scout", "Scout")
+			desktop := w.Serve(t)
+			desktop.Room(t, "Launch plan", "default", "scout")
+			return hermestest.Member{Desktop: desktop, Profile: "default"}
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -39,7 +45,8 @@ func TestMCPSetupAndVault(t *testing.T) {
 			w.step(t, "an install takes a secret field", func(t *testing.T) { w.install(t, place) })
 			w.step(t, "the vault's prompts are secrets, and never sudo", func(t *testing.T) { w.vault(t, place) })
 			w.step(t, "an untrusted tool is allowed for one call only", func(t *testing.T) { w.untrustedTool(t, place) })
-			w.step(t, "a server's own question", func(t *testing.T) { w.elicitation(t, place, name == "Desktop") })
+			w.step(t, "a server's own question", func(t *testing.T) { w.elicitation(t, place, name != "terminal") })
+			w.step(t, "each reply of a batch goes to its own question", func(t *testing.T) { w.batch(t, place) })
 		})
 	}
 }

@@ -193,3 +193,15 @@ func (d *Desktop) Mention(t testing.TB, profile string, calls ...trial.Call) *Tu
 	d.Do(t, "groups.send", map[string]any{"room_id": "room", "event_id": rand.Text(), "payload": payload})
 	return &Turn{Step: step, output: d.Output, finish: func(context.Context) error { return nil }}
 }
+
+// Member is a bot in the room, as a place to talk to it.
+type Member struct {
+	Desktop *Desktop
+	Profile string
+}
+
+// Call mentions the member in a message that makes it make calls.
+func (m Member) Call(t testing.TB, calls ...trial.Call) *Turn {
+	t.Helper()
+	return m.Desktop.Mention(t, m.Profile, calls...)
+}

@@ -12,6 +12,8 @@ def prompts(args, next_call, **_):
         return next_call(args)
     from agent.vault_backends import unlock
 
+    if not unlock.can_prompt_here():
+        return "Hermes cannot ask here"
     master = unlock.get_unlock_prompt_callback()("bitwarden", "Bitwarden")
     code = unlock.get_code_prompt_callback()("shop.example", "Sent by text")
     login = unlock.get_save_login_prompt_callback()("https://shop.example", "shop.example")
