@@ -1,7 +1,7 @@
 BENCHES += bench-push
 
 web/dist/app/sw.js: web/native/bridge.ts
-test-browser: bin/shade tool-dbus tool-firefox tool-geckodriver tool-webkit tool-xvfb
+test-browser: bin/shade tool-dbus tool-firefox tool-libnotify tool-geckodriver tool-webkit tool-xvfb
 
 .PHONY: bin/shade bench-push
 

@@ -121,7 +121,7 @@ func (w *wizard) test(ctx context.Context, id wire.Party) error {
 		Kind: wire.KindQuestion, Asker: wire.Asker{Source: wire.SourceScript, Program: "assent setup"},
 		Text: text, Questions: []wire.Question{{Text: text, Choices: []string{"It works"}}},
 	}
-	w.Sayf("Let the app send notifications, and answer the test request there.")
+	w.Sayf("Turn on banners in the app, and answer the test request there.")
 	var response source.Response
 	err := w.While("Waiting for your answer", func() (err error) {
 		response, err = source.Ask(ctx, w.state, source.Question{Ask: ask, Timeout: testWithin})
@@ -138,7 +138,7 @@ func (w *wizard) test(ctx context.Context, id wire.Party) error {
 	if device := find(Running(ctx, w.state), withID(id)); device != nil && device.Push.Fault != "" {
 		w.Warnf("Banners do not reach %s: %s", device.Name, device.Push.Fault)
 	} else if device != nil && device.Push.Service == "" {
-		w.Warnf("%s has no banners yet, so it sees requests only while the app is open. Turn on notifications there.", device.Name)
+		w.Warnf("%s has no banners yet, so it sees requests only while the app is open. Turn on banners there.", device.Name)
 	}
 	return nil
 }

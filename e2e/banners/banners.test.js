@@ -68,7 +68,7 @@ test("pushes that are repeated, reordered, altered or unreadable never give a wr
   expect(new URL(phone.page.url()).hash).toBe("");
 });
 
-test("Apple's declarative form is opened too, and always shows something", async () => {
+test("before iOS 18.4 the worker reads Apple's declarative form itself, and always shows something", async () => {
   const { host, phone } = await world();
   await phone.sleep();
   phone.held = true;

@@ -39,7 +39,7 @@ export class Handset extends Phone {
     context.setDefaultTimeout(PATIENCE);
     const faults = [];
     context.on("weberror", (event) => faults.push(event.error().stack));
-    const phone = Object.assign(new Handset(), { context, shade, service, devtools: await context.newCDPSession(context.pages()[0]) });
+    const phone = Object.assign(new this(), { context, shade, service, devtools: await context.newCDPSession(context.pages()[0]) });
     onTestFinished(async ({ task }) => {
       if (task.result?.state === "fail") console.log(await phone.text().catch(String), shade.history);
       phone.held = true;
@@ -55,7 +55,7 @@ export class Handset extends Phone {
 
   /** Pairs one as a host's first device, and accepts the offer of banners. */
   static async alerted(service, host) {
-    const phone = await Handset.open(service);
+    const phone = await this.open(service);
     await phone.accept(await host.invite());
     await phone.tap("Turn on banners");
     await until(async () => (await host.status()).devices[0].push.service);

@@ -13,17 +13,17 @@ export async function world(...args) {
   return { service, host, phone: await Handset.alerted(service, host) };
 }
 
-/** Takes over the next timer of this length in a page or a worker, and returns what makes it run out. */
-export async function holdTimer(scope, length) {
-  await scope.evaluate((wanted) => {
+/** Takes over the next timer of this length (or the nth) in a page or a worker, and returns what makes it run out. */
+export async function holdTimer(scope, length, nth = 1) {
+  await scope.evaluate(([wanted, turn]) => {
     const real = setTimeout;
     globalThis.heldTimer = new Promise((hold) => {
       globalThis.setTimeout = (run, ms, ...rest) => {
-        if (ms !== wanted) return real(run, ms, ...rest);
+        if (ms !== wanted || --turn > 0) return real(run, ms, ...rest);
         globalThis.setTimeout = real;
         hold(run);
       };
     });
-  }, length);
+  }, [length, nth]);
   return () => scope.evaluate(async () => void (await globalThis.heldTimer)());
 }

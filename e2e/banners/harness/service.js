@@ -16,13 +16,13 @@ export class PushService {
   addresses = [];
 
   static async start() {
-    const service = new PushService();
+    const service = new this();
     const server = createServer(async (request, response) => {
       response.writeHead(service.take(request, await buffer(request))).end();
     }).listen(0, "127.0.0.1");
     await once(server, "listening");
     onTestFinished(() => (server.closeAllConnections(), void server.close()));
-    return Object.assign(service, { url: `http://127.0.0.1:${server.address().port}` });
+    return Object.assign(service, { server, url: `http://127.0.0.1:${server.address().port}` });
   }
 
   /** Makes an address that takes only pushes signed with serverKey, and gives their text to deliver. */
@@ -37,8 +37,13 @@ export class PushService {
   take(request, body) {
     const address = this.addresses.find(({ endpoint }) => endpoint === this.url + request.url);
     if (!signed(request.headers.authorization, address.serverKey, this.url)) return 403;
-    if (address.status === 201) address.deliver(ece.decrypt(body, { version: "aes128gcm", privateKey: address.keys, authSecret: address.auth }).toString());
+    if (address.status === 201) this.pass(address, body);
     return address.status;
+  }
+
+  /** Hands an accepted push on to its browser. */
+  pass({ deliver, keys, auth }, body) {
+    deliver(ece.decrypt(body, { version: "aes128gcm", privateKey: keys, authSecret: auth }).toString());
   }
 }
 

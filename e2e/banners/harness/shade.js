@@ -25,10 +25,11 @@ export class Shade {
 
   take({ id, closed, title, body, actions, silent }) {
     if (closed) return void this.open.delete(id);
-    // Chromium puts the site's name above the text, numbers the page's buttons, and adds two of its own.
-    const keys = actions.filter((action) => /^\d+$/.test(action));
+    // Each browser adds buttons of its own. Chromium numbers the page's buttons, and Firefox gives them a suffix.
+    const keys = actions.filter((action) => /^\d+$|-moz$/.test(action));
     const buttons = keys.map((key) => actions[actions.indexOf(key) + 1]);
-    const banner = { id, title, lines: body.split("\n").slice(2), buttons, keys, silent };
+    // Chromium puts the site's name and an empty line above the text.
+    const banner = { id, title, lines: body.split("\n\n").at(-1).split("\n"), buttons, keys, silent };
     this.open.set(id, banner);
     this.history.push(banner);
   }

@@ -1,0 +1,104 @@
+import { onTestFinished } from "vitest";
+import { freePort, Proxy, tempDir, until } from "../../app/harness/index.js";
+import { launch, PATIENCE } from "../../app/harness/process.js";
+
+/** The key under which WebDriver names an element. */
+const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
+/** The part of the app that takes taps: the topmost sheet, or else the screen. */
+const TOP = ":is(#app, .veil):not([inert])";
+
+/** A browser that Playwright cannot drive, steered through the W3C's WebDriver protocol. */
+export class DrivenBrowser {
+  /**
+   * Starts a driver and its browser, with a throwaway home and a clean environment. Whatever the browser
+   * sends beyond loopback goes to a proxy that refuses it.
+   */
+  static async start(program, args, capabilities, env) {
+    const [port, wall, home] = [await freePort(), await Proxy.start(), tempDir()];
+    wall.cut();
+    const driver = launch(program, [`--port=${port}`, ...args], { env: { PATH: process.env.PATH, HOME: home, TMPDIR: home, LANG: "C.UTF-8", ...env } });
+    const browser = Object.assign(new this(), { url: `http://127.0.0.1:${port}` });
+    await until(() => browser.command("GET", "/status").catch(() => false));
+    const refuser = `127.0.0.1:${wall.port}`;
+    const proxy = { proxyType: "manual", httpProxy: refuser, sslProxy: refuser, noProxy: ["localhost", "127.0.0.1"] };
+    const alwaysMatch = { ...capabilities, proxy, timeouts: { script: PATIENCE, pageLoad: PATIENCE } };
+    const { sessionId } = await browser.command("POST", "/session", { capabilities: { alwaysMatch } });
+    browser.url += `/session/${sessionId}`;
+    onTestFinished(async ({ task }) => {
+      if (task.result?.state === "fail") console.log(await browser.text().catch(String), driver.err);
+      await browser.command("DELETE", "");
+    });
+    return browser;
+  }
+
+  async command(method, path, body) {
+    const response = await fetch(this.url + path, { method, headers: { "Content-Type": "application/json" }, body: body && JSON.stringify(body) });
+    const { value } = await response.json();
+    if (!response.ok) throw new Error(`${path}: ${value.error}: ${value.message}`);
+    return value;
+  }
+
+  /** Runs a function in the page, and returns its result. */
+  evaluate(script, ...args) {
+    return this.command("POST", "/execute/sync", { script: `return (${script})(...arguments)`, args });
+  }
+
+  goto(url) {
+    return this.command("POST", "/url", { url });
+  }
+
+  reload() {
+    return this.command("POST", "/refresh", {});
+  }
+
+  text() {
+    return this.evaluate(() => document.body.innerText);
+  }
+
+  sees(text) {
+    return until(async () => (await this.text()).includes(text));
+  }
+
+  /** Waits for an enabled element that nothing covers, with this text if one is given. */
+  find(selector, text = "") {
+    const ready = (wanted, words) => {
+      const element = [...document.querySelectorAll(wanted)].find((one) => !words || one.innerText.trim().split("\n")[0] === words);
+      if (!element || element.matches(":disabled") || document.getAnimations().some((one) => one.effect.target.contains(element))) return null;
+      element.scrollIntoView({ block: "center" });
+      const { x, y, width, height } = element.getBoundingClientRect();
+      return element.contains(document.elementFromPoint(x + width / 2, y + height / 2)) ? element : null;
+    };
+    return until(() => this.evaluate(ready, `${TOP} :is(${selector})`, text));
+  }
+
+  pointer(...actions) {
+    return this.command("POST", "/actions", { actions: [{ type: "pointer", id: "mouse", parameters: { pointerType: "mouse" }, actions }] });
+  }
+
+  /** Presses a button or a link with the pointer, and lets go once `meanwhile` has finished. */
+  async tap(name, meanwhile) {
+    const origin = await this.find("button, a", name);
+    await this.pointer({ type: "pointerMove", origin, x: 0, y: 0 }, { type: "pointerDown", button: 0 });
+    await meanwhile?.();
+    await this.pointer({ type: "pointerUp", button: 0 });
+  }
+
+  /** Holds a button for as long as it asks. */
+  hold(name) {
+    return this.tap(name, () => this.sees("Now let go"));
+  }
+
+  async type(selector, text) {
+    const field = (await this.find(selector))[ELEMENT];
+    await this.command("POST", `/element/${field}/clear`, {});
+    await this.command("POST", `/element/${field}/value`, { text });
+  }
+
+  /** Pairs as a host's first device. */
+  async pair(host, name) {
+    await this.goto(await host.invite());
+    await this.type("input[type=text]", name);
+    await this.tap("Pair");
+    await this.sees("Connected to desk");
+  }
+}
