@@ -110,7 +110,7 @@ func (in inbox) serveCall(device *wire.Device, id wire.ID, call *wire.Call, send
 	case call.Again != nil:
 		send(&wire.Reply{Error: wire.AsError(in.desk.Again(device, *call.Again))})
 	case call.Test:
-		banner := session.NewBanner("Alerts work", in.Name, "This is how a request will reach you.")
+		banner := session.NewBanner("Banners work", in.Name, "This is how a request will reach you.")
 		send(&wire.Reply{Banner: in.identity.Load().Seal(wire.TypeBanner, in.peers[device.ID].Peer, id, banner).Sealed})
 	default:
 		send(&wire.Reply{Error: wire.Errorf(wire.CodeVersion, "the host does not know this call: upgrade Assent on %s", in.Name)})

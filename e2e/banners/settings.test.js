@@ -34,7 +34,7 @@ test("Send a test says where a failure lies, and previews and the switch do what
   phone.held = false;
   await phone.tap("Send a test");
   await phone.sees("The test reached this device");
-  await phone.shade.shows("Alerts work");
+  await phone.shade.shows("Banners work");
 
   await phone.page.getByRole("radio", { name: "Hide the command" }).click();
   await phone.page.getByRole("radio", { name: "Hide the command", checked: true }).waitFor();
