@@ -2,11 +2,14 @@ package home
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,11 +35,13 @@ func (d Dir) Config() (Config, error) {
 	}
 	config := Config{}
 	for pair := range slices.Chunk(document.Content[0].Content, 2) {
-		items := []*yaml.Node{pair[1]}
-		if pair[1].Kind == yaml.SequenceNode {
-			items = pair[1].Content
+		value := cmp.Or(pair[1].Alias, pair[1])
+		items := []*yaml.Node{value}
+		if value.Kind == yaml.SequenceNode {
+			items = value.Content
 		}
 		for _, item := range items {
+			item = cmp.Or(item.Alias, item)
 			if item.Kind != yaml.ScalarNode {
 				return nil, fmt.Errorf("%s: line %d: %s takes a value or a list of values", d.ConfigPath(), item.Line, pair[0].Value)
 			}
@@ -97,23 +102,35 @@ func set(root *yaml.Node, key, value string) (changed bool) {
 // plainKey lets push_origin and Push-Origin stand for push-origin.
 func plainKey(key *yaml.Node) string { return strings.ReplaceAll(strings.ToLower(key.Value), "_", "-") }
 
-// parse returns the file as a document that holds one mapping.
+var commentLine = regexp.MustCompile(`#[^\r\n]*`)
+
+// parse returns the file as a document that holds one mapping. Documents with nothing in them are skipped.
 func (d Dir) parse() (*yaml.Node, error) {
 	text, err := os.ReadFile(d.ConfigPath())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var document yaml.Node
-	if err := yaml.Unmarshal(text, &document); err != nil {
-		return nil, fmt.Errorf("%s: %w", d.ConfigPath(), err)
+	var filled []*yaml.Node
+	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		document := &yaml.Node{}
+		if err := documents.Decode(document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: %w", d.ConfigPath(), err)
+		}
+		if document.Content[0].ShortTag() != "!!null" {
+			filled = append(filled, document)
+		}
 	}
-	if len(document.Content) == 0 {
+	switch {
+	case len(filled) == 0:
 		// The library drops comments that stand alone.
-		root := &yaml.Node{Kind: yaml.MappingNode, HeadComment: strings.Trim(strings.ReplaceAll(string(text), "\r", ""), "\ufeff \n")}
-		return &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{root}}, nil
+		comments := strings.Join(commentLine.FindAllString(strings.TrimPrefix(string(text), "\ufeff"), -1), "\n")
+		return &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{Kind: yaml.MappingNode, HeadComment: comments}}}, nil
+	case filled[0].Content[0].Kind != yaml.MappingNode:
+		return nil, fmt.Errorf("%s: line %d: expected keys and values, such as `url: https://assent.example.org/`", d.ConfigPath(), filled[0].Content[0].Line)
+	case len(filled) > 1:
+		return nil, fmt.Errorf("%s: line %d: a second document starts here: delete the `---`, so that its settings count", d.ConfigPath(), filled[1].Line)
 	}
-	if root := document.Content[0]; root.Kind != yaml.MappingNode {
-		return nil, fmt.Errorf("%s: line %d: expected keys and values, such as `url: https://assent.example.org/`", d.ConfigPath(), root.Line)
-	}
-	return &document, nil
+	return filled[0], nil
 }
