@@ -1,8 +1,11 @@
 package pairing
 
 import (
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"assent/wire"
 )
@@ -30,18 +33,30 @@ func (v Invitation) URL() string {
 	return v.App + mark + wire.Bytes(data).String()
 }
 
-// ParseInvitation reads a link, also one that was wrapped over lines or pasted in quotes or angle brackets.
-func ParseInvitation(link string) (v Invitation, err error) {
-	link = strings.Trim(strings.Join(strings.Fields(link), ""), `"'<>`)
-	app, text, found := strings.Cut(link, mark)
-	if !found {
+var (
+	// debris is what copying adds inside a link: invisible characters, the backslashes of a shell
+	// or of Markdown, and the marks in front of a quoted mail's lines.
+	debris = regexp.MustCompile(`\p{Cf}|\\|\n[> ]*>`)
+	// markAndData finds the mark, perhaps percent-encoded, and the data, perhaps wrapped over lines.
+	markAndData = regexp.MustCompile(`(?i:(?:#|%(?:25)?23)\s*p\s*a\s*i\s*r\s*(?:=|%(?:25)?3D))([\w\s-]*)`)
+	// lastAddress finds the last address in a text, since a mail's link checker puts its own in front.
+	lastAddress = regexp.MustCompile(`(?i).*(https?(?::|%3A).*)`)
+)
+
+// ParseInvitation finds an invitation's link in text as people paste it: among words, quotes or
+// punctuation, wrapped over lines, or percent-encoded. The app's parseInvitation does the same.
+func ParseInvitation(text string) (v Invitation, err error) {
+	// A phone's keyboard turns two hyphens into a dash.
+	text = strings.ReplaceAll(strings.Join(strings.Fields(debris.ReplaceAllString(text, "")), " "), "—", "--")
+	found := markAndData.FindStringSubmatchIndex(text)
+	if found == nil {
 		return v, wire.Errorf(wire.CodeMalformed, "this is no invitation: its link has %q in it, and `assent pair` prints one", mark)
 	}
-	var data wire.Bytes
-	if data.UnmarshalText([]byte(text)) != nil || len(data) < len(v.Host)+len(v.Secret) {
+	data := wholeData(strings.Fields(text[found[2]:found[3]]))
+	if data == nil {
 		return v, wire.Errorf(wire.CodeMalformed, "this invitation is cut short or damaged: copy the whole link")
 	}
-	if v.App, err = wire.ParseAddress(app); err != nil {
+	if v.App, err = wire.ParseAddress(addressAtEnd(text[:found[0]])); err != nil {
 		return v, err
 	}
 	data = data[copy(v.Host[:], data):]
@@ -51,4 +66,32 @@ func ParseInvitation(link string) (v Invitation, err error) {
 		v.Relay, err = wire.ParseAddress(string(data))
 	}
 	return v, err
+}
+
+// wholeData decodes the longest run of the first pieces that is an invitation's data, or returns
+// nil. Later pieces are the words that followed the link. A relay's address ends with a slash.
+func wholeData(pieces []string) wire.Bytes {
+	const fixedSize, mostPieces = len(wire.Party{}) + len(wire.ID{}), 64
+	for n := min(len(pieces), mostPieces); n > 0; n-- {
+		var data wire.Bytes
+		if data.UnmarshalText([]byte(strings.Join(pieces[:n], ""))) == nil && len(data) >= fixedSize {
+			if relay := string(data[fixedSize:]); relay == "" || strings.HasPrefix(relay, "http") && strings.HasSuffix(relay, "/") {
+				return data
+			}
+		}
+	}
+	return nil
+}
+
+// addressAtEnd returns the address that text ends with. A browser may show and copy one without its scheme.
+func addressAtEnd(text string) string {
+	found := lastAddress.FindStringSubmatch(strings.ReplaceAll(text, " ", ""))
+	if found == nil {
+		word := text[strings.LastIndex(text, " ")+1:]
+		return strings.TrimLeftFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	}
+	if decoded, err := url.PathUnescape(found[1]); err == nil && !strings.Contains(found[1], "://") {
+		return decoded
+	}
+	return found[1]
 }

@@ -1,8 +1,10 @@
 package pairing
 
 import (
+	"encoding/json"
 	"image"
 	"image/color"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -79,13 +81,18 @@ var longInvitation = Invitation{
 }
 
 func TestALinkIsReadAsPeoplePasteIt(t *testing.T) {
-	link := longInvitation.URL()
-	for _, pasted := range []string{link, "  <" + link + ">\r\n", `"` + link[:80] + "\n  " + link[80:] + `"`, "HTTPS://WORK" + link[12:]} {
-		if got, err := ParseInvitation(pasted); err != nil || got != longInvitation {
-			t.Errorf("%q: got %+v, %v", pasted, got, err)
+	// The app's tests read the same file.
+	var forms map[string][]string
+	must.Do(json.Unmarshal(must.Get(os.ReadFile("testdata/pasted.json")), &forms))
+	for link, all := range forms {
+		for _, pasted := range all {
+			if got, err := ParseInvitation(pasted); err != nil || got.URL() != link {
+				t.Errorf("%q: got %+v, %v", pasted, got, err)
+			}
 		}
 	}
-	for pasted, cause := range map[string]string{longInvitation.App: "no invitation", link[:100]: "cut short", "http://" + link[8:]: "plain HTTP"} {
+	link := longInvitation.URL()
+	for pasted, cause := range map[string]string{longInvitation.App: "no invitation", link[:100]: "cut short", link[:len(link)-4]: "cut short", "http://" + link[8:]: "plain HTTP"} {
 		if _, err := ParseInvitation(pasted); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: got %v, want %q", pasted, err, cause)
 		}

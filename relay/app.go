@@ -84,6 +84,12 @@ func (a *app) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // The redirect is relative too: only the browser knows what a proxy has stripped.
 func (a *app) miss(w http.ResponseWriter, r *http.Request) {
 	_, last := path.Split(r.URL.Path)
+	if a.files != nil && strings.HasPrefix(last, "#pair=") {
+		// The program that showed an invitation has written its # as %23.
+		w.Header().Set("Location", "./#"+url.PathEscape(last[1:]))
+		w.WriteHeader(http.StatusFound)
+		return
+	}
 	if a.files == nil || last == "" || strings.Contains(last, ".") {
 		http.NotFound(w, r)
 		return

@@ -55,6 +55,7 @@ func TestTheAppIsServedWithItsTypesAndCacheRulesUnderAnySubPath(t *testing.T) {
 		}
 	}
 	equal(t, get(n, "/tools/a%5Cb").Header.Get("Location"), "./a%5Cb/")
+	equal(t, get(n, "/tools/%23pair=Ab-_9.").Header.Get("Location"), "./#pair=Ab-_9.")
 	for _, path := range []string{"/assets/gone-3c4d.js", "/metrics", "/../go.mod"} {
 		got := get(n, path)
 		equal(t, []any{got.StatusCode, got.Header.Get("Cache-Control")}, []any{http.StatusNotFound, ""})

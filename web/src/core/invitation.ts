@@ -33,17 +33,44 @@ export function parseAddress(text: string): string {
   return address.origin + address.pathname.replace(/\/*$/, "/");
 }
 
-/** Reads a link, also one that was wrapped over lines or pasted in quotes or angle brackets. */
-export function parseInvitation(link: string): Invitation {
-  const [start = "", text] = link
-    .replace(/\s+/g, "")
-    .replace(/^["'<>]+|["'<>]+$/g, "")
-    .split(INVITATION_MARK);
-  if (text === undefined) throw new Refusal("malformed", "this is no invitation. Run “assent pair” on the computer to get one");
-  const whole = /^[\w-]{64,}$/.test(text) && text.length % 4 !== 1;
-  if (!whole) throw new Refusal("malformed", "this invitation is cut short or damaged: copy the whole link");
-  const data = fromBase64(text);
-  const app = parseAddress(start);
-  const relay = data.length > 48 ? parseAddress(fromUtf8(data.subarray(48))) : app;
-  return { app, relay, host: hex(data.subarray(0, 32)), secret: hex(data.subarray(32, 48)) };
+/** What copying adds inside a link: invisible characters, the backslashes of a shell or of Markdown, and the marks of a quoted mail. */
+const DEBRIS = /\p{Cf}|\\|\n[> ]*>/gu;
+/** The mark, perhaps percent-encoded, and the data, perhaps wrapped over lines. */
+const MARK_AND_DATA = /(?:#|%(?:25)?23)\s*p\s*a\s*i\s*r\s*(?:=|%(?:25)?3D)([\w\s-]*)/i;
+/** The host's id and the secret take this many bytes. A relay's address may follow. */
+const FIXED_SIZE = 48;
+const MOST_PIECES = 64;
+
+/** Decodes the longest run of the first pieces that is an invitation's data. Later pieces are the words that followed the link. */
+function wholeData(pieces: string[]): Uint8Array {
+  for (let count = Math.min(pieces.length, MOST_PIECES); count > 0; count--) {
+    const text = pieces.slice(0, count).join("");
+    if (text.length % 4 === 1) continue;
+    const data = fromBase64(text);
+    const relay = new TextDecoder().decode(data.subarray(FIXED_SIZE));
+    if (data.length === FIXED_SIZE || /^http.*\/$/.test(relay)) return data;
+  }
+  throw new Refusal("malformed", "this invitation is cut short or damaged: copy the whole link");
+}
+
+/** Returns the address that text ends with. A mail's link checker puts its own in front, and a browser may leave out the scheme. */
+function addressAtEnd(text: string): string {
+  const address = /^.*(https?(?::|%3A).*)/i.exec(text.replaceAll(" ", ""))?.[1];
+  if (address) return address.includes("://") ? address : (new URLSearchParams(`a=${address}`).get("a") ?? "");
+  const word = text.slice(text.lastIndexOf(" ") + 1).replace(/^[^\p{L}\d]+/u, "");
+  const hasScheme = /^[a-z]+:(?!\d)/i.test(word);
+  if (hasScheme) return word;
+  return (/^(localhost|127\.)/i.test(word) ? "http://" : "https://") + word;
+}
+
+/** Finds a link in text as people paste it: among words, quotes or punctuation, wrapped over lines, or percent-encoded. */
+export function parseInvitation(pasted: string): Invitation {
+  // A phone's keyboard turns two hyphens into a dash.
+  const text = pasted.replace(DEBRIS, "").replace(/\s+/g, " ").replaceAll("—", "--");
+  const found = MARK_AND_DATA.exec(text);
+  if (!found) throw new Refusal("malformed", "this is no invitation. Run “assent pair” on the computer to get one");
+  const data = wholeData((found[1] ?? "").split(" "));
+  const app = parseAddress(addressAtEnd(text.slice(0, found.index)));
+  const relay = data.length > FIXED_SIZE ? parseAddress(fromUtf8(data.subarray(FIXED_SIZE))) : app;
+  return { app, relay, host: hex(data.subarray(0, 32)), secret: hex(data.subarray(32, FIXED_SIZE)) };
 }

@@ -1,5 +1,6 @@
 // Holds the app to the same vectors as the Go package pairing.
 import { describe, expect, test } from "vitest";
+import pasted from "../../../pairing/testdata/pasted.json";
 import vectors from "../../../pairing/testdata/vectors.json";
 import { readCard } from "../state/card";
 import { passkeyChallenge } from "../state/passkey";
@@ -101,17 +102,14 @@ describe("an invitation", () => {
     expect(parseInvitation(text)).toEqual({ app: App, relay: Relay, host: Host, secret: Secret });
   });
 
-  test.each([
-    ` <${link}>\r\n`,
-    `"${link.slice(0, 50)}\n  ${link.slice(50)}"`,
-    link.replace("https://example", "HTTPS://Example"),
-    link.replace("/#", "#"),
-  ])("survives being copied (%#)", (text) => expect(parseInvitation(text)).toEqual(parseInvitation(link)));
+  test.each(Object.entries(pasted).flatMap(([clean, forms]) => forms.map((form) => [form, clean])))("is found in %j", (form, clean) =>
+    expect(parseInvitation(form)).toEqual(parseInvitation(clean)),
+  );
 
   test.each([
     ["https://example.org/", /no invitation/],
     [link.slice(0, -5), /cut short/],
-    [`${link}!`, /damaged/],
+    [`${link}A`, /damaged/],
     [link.replace("https", "http"), /plain HTTP/],
     [link.replace("https://example.org:8443", "javascript:"), /web address/],
     [link.replace("8443", "port"), /web address/],
