@@ -18,7 +18,8 @@ const (
 	Judging
 	// JudgingPattern is Judging where an approval would cover more than this call, so none is given.
 	JudgingPattern
-	// Checking means that the source is about to make a call, in any mode. If no rule or grant speaks, the verdict is to defer.
+	// Checking means that the source is about to make a call, in any mode. If neither the guard, a rule, a grant
+	// nor the safety net speaks, the verdict is to defer.
 	Checking
 )
 
@@ -37,6 +38,8 @@ type Ruling struct {
 	Reason string
 	// Rule is the rule that decided, if one did.
 	Rule *wire.Rule
+	// Binding says that, at the stage Checking, the verdict also holds where the agent has been told never to ask.
+	Binding bool
 	// Terms hold whenever a person is asked.
 	Terms
 }
@@ -71,6 +74,9 @@ func Decide(call Call, policy *Policy, now time.Time) Ruling {
 			return ruling
 		}
 	}
+	if guarded, holds := call.guarded(ruling); holds {
+		return guarded
+	}
 	if !ruling.Terms.Strict && call.Stage != JudgingPattern && slices.Contains(ruling.Terms.Choices, wire.ChoiceOnce) {
 		if rule := match.allowance(policy.Rules.List); rule != nil {
 			ruling.Verdict, ruling.Rule, ruling.Reason = wire.VerdictApprove, rule, "Allowed by the rule: "+RuleName(rule)
@@ -83,7 +89,11 @@ func Decide(call Call, policy *Policy, now time.Time) Ruling {
 		}
 	}
 	switch {
-	case call.Stage == Prompting, call.Stage == Checking && ruling.Rule != nil:
+	case call.Stage == Prompting:
+	case call.Stage == Checking && ruling.Rule != nil:
+		ruling.Binding = true
+	case call.Stage == Checking && call.netted(&policy.Rules):
+		ruling.Reason = "Assent's safety net stopped this"
 	case call.Stage == Checking:
 		ruling.Verdict = wire.VerdictDefer
 	case call.Review.Verdict == wire.VerdictDeny:

@@ -124,6 +124,11 @@ func (p Policy) editRules(edit *wire.RulesEdit) (Policy, string, error) {
 	patch(&rules.Passkey, edit.Passkey)
 	patch(&rules.AskSudo, edit.AskSudo)
 	patch(&rules.Askpass, edit.Askpass)
+	patch(&rules.AskUnattended, edit.AskUnattended)
+	var err error
+	if rules.NoSafetyNet, err = switchSafetyNet(rules.NoSafetyNet, edit.SafetyNet); err != nil {
+		return p, "", err
+	}
 	// A quorum that already stands may stay or be lowered, so that a lost device blocks no other change.
 	deciders := p.deciders()
 	if rules.HighRiskQuorum > max(deciders, p.Rules.HighRiskQuorum) {
@@ -170,6 +175,10 @@ func describeRules(old, rules wire.Rules) string {
 	toggle("Passkeys", old.Passkey, rules.Passkey)
 	toggle("Sudo passwords for scripts", old.AskSudo, rules.AskSudo)
 	toggle("Askpass", old.Askpass, rules.Askpass)
+	toggle("Asking about unattended runs", old.AskUnattended, rules.AskUnattended)
+	for _, bot := range slices.Concat(old.NoSafetyNet, rules.NoSafetyNet) {
+		toggle("The safety net of "+bot, !slices.Contains(old.NoSafetyNet, bot), !slices.Contains(rules.NoSafetyNet, bot))
+	}
 	if n := max(rules.HighRiskQuorum, 1); n != max(old.HighRiskQuorum, 1) {
 		parts = append(parts, fmt.Sprintf("Approvals needed for high-risk commands set to %d", n))
 	}

@@ -29,7 +29,7 @@ func NewDraft(request wire.Request, openValues OpenValues) (*Draft, error) {
 	}
 	draft := &Draft{Request: request, text: string(text), digest: wire.Sum(text), openValues: openValues}
 	draft.summary = Summarise(wire.EventRequest, &request.Ask, request.Review)
-	draft.summary.ID, draft.summary.Digest = request.ID, draft.digest
+	draft.summary.ID, draft.summary.Key, draft.summary.Digest = request.ID, request.Key, draft.digest
 	return draft, nil
 }
 

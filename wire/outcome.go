@@ -115,6 +115,8 @@ type Entry struct {
 	Decisions []Decision `json:"decisions,omitempty"`
 	// Rule is a sentence that names the rule or the grant which decided, if one did.
 	Rule string `json:"rule,omitempty"`
+	// Key is the same for one request or report, whether it came through the socket or through the spool.
+	Key ID `json:"key,omitzero"`
 	// Hash covers the entry with Prev, the Hash of the one before.
 	Prev Hash `json:"prev,omitzero"`
 	Hash Hash `json:"hash,omitzero"`

@@ -18,6 +18,10 @@ type Rules struct {
 	AskSudo bool `json:"ask_sudo,omitempty"`
 	// Askpass lets ssh and sudo ask through SSH_ASKPASS and SUDO_ASKPASS.
 	Askpass bool `json:"askpass,omitempty"`
+	// NoSafetyNet has the ids of the bots for which an owner has turned the safety net off.
+	NoSafetyNet []string `json:"no_safety_net,omitempty"`
+	// AskUnattended makes the flagged and netted calls of a run with nobody at its prompt wait for a device.
+	AskUnattended bool `json:"ask_unattended,omitempty"`
 	// List has the rules that ask about, allow or deny calls, oldest first.
 	List []Rule `json:"list,omitempty"`
 }
@@ -36,6 +40,9 @@ type RulesEdit struct {
 	Passkey   *bool          `json:"passkey,omitempty"`
 	AskSudo   *bool          `json:"ask_sudo,omitempty"`
 	Askpass   *bool          `json:"askpass,omitempty"`
+	// SafetyNet turns the safety net on or off for each bot whose id it has.
+	SafetyNet     map[string]bool `json:"safety_net,omitempty"`
+	AskUnattended *bool           `json:"ask_unattended,omitempty"`
 }
 
 // Mode is how often Hermes asks.

@@ -16,9 +16,11 @@ type SourceLine struct {
 	// Close says that the source has stopped waiting. It must follow every HostLine.Answer.
 	Close *Close `json:"close,omitempty"`
 
-	// Review asks whether a command may run with nobody asked. The host responds with Verdict.
+	// Check asks what is to happen to a tool call. The host responds with Checked.
+	Check *Check `json:"check,omitempty"`
+	// Review asks whether a command may run with nobody asked. The host responds with Verdict, and records an approval.
 	Review *ReviewAsk `json:"review,omitempty"`
-	// Report adds to the record a command that the source settled by itself.
+	// Report adds to the record a call that the source settled by itself. With a Ref, the host responds with Noted.
 	Report *SourceReport `json:"report,omitempty"`
 
 	// Admin is from one of Assent's own commands, and needs no Hello.
@@ -61,11 +63,17 @@ type ReviewAsk struct {
 	RefuseOnly bool `json:"refuse_only,omitempty"`
 }
 
-// SourceReport is a command that its source refused (EventBlocked) or that its own reviewer approved (EventAutomatic).
+// SourceReport is a call that was refused (EventBlocked) or ran (EventAutomatic) with nobody asked, or a
+// request that ended while the host was away (EventRequest).
 type SourceReport struct {
 	Event Event `json:"event"`
 	Ask
 	Detail string `json:"detail,omitempty"`
+	// Outcome is how a request ended, and Risk what the call's check gave.
+	Outcome Outcome `json:"outcome,omitempty"`
+	Risk    Risk    `json:"risk,omitempty"`
+	// Rule is Checked.Rule, if a rule decided.
+	Rule string `json:"rule,omitempty"`
 }
 
 // HostLine is one line of JSON from a host to a source. Besides Ref, exactly one field is set.
@@ -81,6 +89,10 @@ type HostLine struct {
 	Ended *Result `json:"ended,omitempty"`
 	// Error refuses the line with this Ref, or one that could not be read.
 	Error *Error `json:"error,omitempty"`
+	// Checked answers Check.
+	Checked *Checked `json:"checked,omitempty"`
+	// Noted answers Report, once the entry has been taken.
+	Noted bool `json:"noted,omitempty"`
 	// Verdict answers Review.
 	Verdict *Review `json:"verdict,omitempty"`
 	// Extend asks that the request have at least this long left. The source responds with Update.

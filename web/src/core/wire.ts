@@ -240,6 +240,7 @@ export interface Entry extends Asker {
   detail?: string;
   decisions?: Decision[];
   rule?: string;
+  key?: ID;
   prev?: Hash;
   hash?: Hash;
 }
@@ -579,6 +580,8 @@ export interface Rules {
   passkey?: boolean;
   ask_sudo?: boolean;
   askpass?: boolean;
+  no_safety_net?: string[];
+  ask_unattended?: boolean;
   list?: Rule[];
 }
 
@@ -589,6 +592,8 @@ export interface RulesEdit {
   passkey?: boolean;
   ask_sudo?: boolean;
   askpass?: boolean;
+  safety_net?: Record<string, boolean>;
+  ask_unattended?: boolean;
 }
 
 /** SelfEdit is what a device sets for itself. */

@@ -1,0 +1,124 @@
+// Package check answers a source's question about one tool call, in the same way with and without the host.
+//
+//	source ── check ──▶ host ─────────────────────▶ Answer(the owners' policy)
+//	   └───── check ──▶ `assent hook check` ──────▶ Answer(the Copy of it on disk)
+//	   └───── report ─▶ `assent hook check` ──────▶ the Spool, which the host takes into its record
+//
+// A check changes nothing. The source reports what it then did, so a late answer leaves no false entry.
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"assent/review"
+	"assent/review/jev"
+	"assent/session"
+	"assent/wire"
+)
+
+// judgeBudget bounds a decision in smart mode, a model's included.
+const judgeBudget = 25 * time.Second
+
+// Judge reviews a call that its agent has flagged.
+type Judge func(ctx context.Context, ask *wire.ReviewAsk) wire.Review
+
+// WithModel returns the Judge that asks model about what the local analysis leaves open. The model may be nil.
+func WithModel(model *jev.Client) Judge {
+	return func(ctx context.Context, ask *wire.ReviewAsk) wire.Review {
+		return review.Judge(ctx, ask.Command(), review.Options{FlaggedAs: ask.Why, Policy: ask.Policy, Jev: model})
+	}
+}
+
+// Basis is what an answer rests on, besides the call.
+type Basis struct {
+	Policy *session.Policy
+	Judge  Judge
+	// Unrecorded says that the record cannot be written, so nothing is allowed with nobody asked.
+	Unrecorded bool
+}
+
+// Answer decides on a check that has been tidied.
+func Answer(ctx context.Context, check *wire.Check, basis Basis) wire.Checked {
+	var judged wire.Review
+	if check.Flagged {
+		judged = basis.judge(ctx, &check.ReviewAsk)
+	} else {
+		judged = review.Judge(ctx, check.Command(), review.Options{})
+	}
+	ruling := session.Decide(session.Call{Ask: &check.Ask, Review: &judged, Stage: session.Checking}, basis.Policy, time.Now())
+	checked := wire.Checked{
+		Action: actions[ruling.Verdict], Why: ruling.Reason, Risk: judged.Risk, Binding: ruling.Binding,
+		Covers: covers(judged.Dangers), AskUnattended: basis.Policy.Rules.AskUnattended,
+	}
+	if ruling.Rule != nil {
+		checked.Rule = ruling.Reason
+	}
+	if check.Flagged && checked.Action != wire.CheckDeny {
+		verdict := basis.Verdict(&check.ReviewAsk, judged)
+		checked.Ruinous = verdict.Verdict == wire.VerdictDeny
+		if checked.Action != wire.CheckAsk {
+			checked.Action, checked.Why = actions[verdict.Verdict], verdict.Rule
+		}
+		if checked.Ruinous {
+			checked.Action = wire.CheckAsk
+		}
+	} else if checked.Action == wire.CheckAllow && basis.Unrecorded {
+		strict := session.Policy{Rules: restrictions(basis.Policy.Rules)}
+		return Answer(ctx, check, Basis{Policy: &strict})
+	}
+	if checked.Action != wire.CheckPass {
+		checked.Reason = reason(&judged)
+	}
+	return checked
+}
+
+var actions = map[wire.Verdict]wire.CheckAction{
+	wire.VerdictApprove: wire.CheckAllow, wire.VerdictEscalate: wire.CheckAsk, wire.VerdictDeny: wire.CheckDeny, wire.VerdictDefer: wire.CheckPass,
+}
+
+// Review answers a source's review line.
+func (b Basis) Review(ctx context.Context, ask *wire.ReviewAsk) wire.Review {
+	return b.Verdict(ask, b.judge(ctx, ask))
+}
+
+func (b Basis) judge(ctx context.Context, ask *wire.ReviewAsk) wire.Review {
+	ctx, cancel := context.WithTimeout(ctx, judgeBudget)
+	defer cancel()
+	return b.Judge(ctx, ask)
+}
+
+// Verdict holds the review of a flagged call to the owners' policy.
+func (b Basis) Verdict(ask *wire.ReviewAsk, judged wire.Review) wire.Review {
+	call := session.Call{Ask: &ask.Ask, Review: &judged, Stage: session.Judging}
+	if ask.RefuseOnly {
+		call.Stage = session.JudgingPattern
+	}
+	verdict := session.Decide(call, b.Policy, time.Now()).Applied(judged)
+	if verdict.Verdict == wire.VerdictApprove && b.Unrecorded {
+		verdict.Verdict = wire.VerdictEscalate
+	}
+	return verdict
+}
+
+func reason(judged *wire.Review) string {
+	if judged.Guard != nil {
+		return judged.Guard.Reason
+	}
+	return strings.Join(judged.Reasons, " ")
+}
+
+func covers(dangers []wire.Danger) (covers []wire.Cover) {
+	for _, danger := range dangers {
+		cover := wire.Cover{Words: cmp.Or(danger.Program, "shell") + " to " + danger.Words}
+		// Code that cannot be read could be anything, and a change to approvals would outlast the approval.
+		if danger.Kind != wire.DangerHidden && danger.Kind != wire.DangerApprovals {
+			cover.Key = fmt.Sprintf("safety net: %s (%s)", danger.Program, danger.Kind)
+		}
+		covers = append(covers, cover)
+	}
+	return covers
+}

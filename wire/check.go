@@ -1,0 +1,61 @@
+package wire
+
+// Check asks what is to happen to a tool call, before the agent makes it. It changes nothing, so a source
+// that gets no answer from the host can put the same line to `assent hook check`.
+type Check struct {
+	ReviewAsk
+	// Flagged says that the agent has stopped at this call by itself, and is about to let its own reviewer judge it.
+	Flagged bool `json:"flagged,omitempty"`
+}
+
+// CheckAction is what a source does with a call that it has checked.
+type CheckAction string
+
+// The actions.
+const (
+	// CheckPass leaves the call to the agent's own settings and its own reviewer.
+	CheckPass CheckAction = "pass"
+	// CheckAllow lets the call run with nobody asked, unless the agent would never run it.
+	CheckAllow CheckAction = "allow"
+	// CheckAsk puts the call to a person.
+	CheckAsk CheckAction = "ask"
+	// CheckDeny refuses the call.
+	CheckDeny CheckAction = "deny"
+)
+
+// Checked answers a Check.
+type Checked struct {
+	Action CheckAction `json:"action"`
+	// Why names what decided, such as the safety net or a rule. Reason is what the review found in the call.
+	Why    string `json:"why,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	Risk   Risk   `json:"risk"`
+	// Rule is Why again if that names a rule, for the report of the call.
+	Rule string `json:"rule,omitempty"`
+
+	// Binding says that an ask holds in every mode and in unattended runs, and that no approval of it lasts.
+	// Any other ask is waived where the agent has been told never to ask.
+	Binding bool `json:"binding,omitempty"`
+	// Ruinous says that the review would refuse the call, so the agent's prompt should offer only one approval.
+	Ruinous bool `json:"ruinous,omitempty"`
+	// Covers are the dangers for which the safety net stops the call, also if a rule allows it.
+	Covers []Cover `json:"covers,omitempty"`
+	// AskUnattended says that a run with nobody at its prompt waits for a device.
+	AskUnattended bool `json:"ask_unattended,omitempty"`
+	// Fault says why the answer may differ from the one that the host would give.
+	Fault string `json:"fault,omitempty"`
+}
+
+// Cover is one danger as This session and Always allow it. A call passes once each of its covers is allowed.
+type Cover struct {
+	// Key is what the agent stores in its allowlist. It is empty for a danger that only ever gets one approval.
+	Key string `json:"key,omitempty"`
+	// Words are what a card says.
+	Words string `json:"words"`
+}
+
+// Key returns the Request.Key of a source's request. The ask has been tidied.
+func (a *Ask) Key(ref string) ID {
+	sum := Sum([]byte(ref), Marshal(a.Asker), []byte(a.Text))
+	return ID(sum[:])
+}
