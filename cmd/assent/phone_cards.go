@@ -28,6 +28,10 @@ type listedCard struct {
 
 	Host       string          `json:"host"`
 	Source     wire.Source     `json:"source"`
+	Subject    wire.Subject    `json:"subject,omitempty"`
+	Tool       *wire.Tool      `json:"tool,omitempty"`
+	Edits      []wire.FileEdit `json:"edits,omitempty"`
+	Facts      []wire.Fact     `json:"facts,omitempty"`
 	Machine    string          `json:"machine,omitempty"`
 	Problem    string          `json:"problem,omitempty"`
 	Name       string          `json:"name,omitempty"`
@@ -57,7 +61,10 @@ func listCard(host string, card client.Card) listedCard {
 		listed.Text = asked.Name + ": " + listed.Text
 	}
 	if asked.Review != nil {
-		listed.Risk, listed.Reasons = asked.Review.Risk, asked.Review.Reasons
+		listed.Risk, listed.Reasons, listed.Facts = asked.Review.Risk, asked.Review.Reasons, asked.Review.Facts
+	}
+	if asked.Kind == wire.KindApproval {
+		listed.Subject, listed.Tool, listed.Edits = cmp.Or(asked.Subject, wire.SubjectCommand), asked.Tool, asked.Edits
 	}
 	if asked.Kind == wire.KindApproval || asked.Kind == wire.KindDevice {
 		for _, choice := range card.Choices {
@@ -76,18 +83,24 @@ func (c listedCard) print() {
 	texts := []wire.Question{{Text: cmp.Or(c.Text, "(the command is unknown)"), Choices: c.Choices}}
 	if len(c.Questions) > 0 {
 		texts = c.Questions
+	} else if c.Subject == wire.SubjectEdit {
+		// The CR of a file with CRLF is ordinary, so it gets a small sign and not the code of a hidden character.
+		texts[0].Text = strings.TrimSuffix(strings.ReplaceAll(c.Text, "\r\n", "␍\n"), "\n")
 	}
 	show := wire.Prose
-	if c.Kind.Runs() {
+	if c.Subject == wire.SubjectText {
+		note("", c.Name+":")
+	} else if c.Kind.Runs() {
 		show = wire.Visible
 	}
 	for _, q := range texts {
-		fmt.Println("  │ " + strings.ReplaceAll(show(q.Text), "\n", "\n  │ "))
+		printQuoted(show(q.Text))
 		note("Choices: ", strings.Join(q.Choices, ", "))
 	}
 	for _, field := range c.Fields {
 		note("Field: ", strings.TrimSpace(field.Name+" "+field.Prompt))
 	}
+	c.printTouched()
 	note("", c.Problem)
 	note("Runs on ", c.Machine)
 	note("In ", wire.Visible(c.Dir))
@@ -98,6 +111,25 @@ func (c listedCard) print() {
 		note("Approvals: ", fmt.Sprintf("%d of %d", len(c.Approvals), c.Quorum))
 	}
 }
+
+// printTouched shows the files of an edit, and the scripts, files and commits that a command touches.
+func (c listedCard) printTouched() {
+	for _, edit := range c.Edits {
+		note("", edit.String())
+		if edit.Shown != nil {
+			note("  ", edit.Shown.Note)
+		}
+	}
+	for _, fact := range c.Facts {
+		note("", fact.Title+":")
+		printQuoted(wire.Visible(strings.TrimSuffix(fact.Text, "\n") + strings.Join(fact.Lines, "\n")))
+		if fact.More > 0 {
+			note("", fmt.Sprintf("and %d more", fact.More))
+		}
+	}
+}
+
+func printQuoted(text string) { fmt.Println("  │ " + strings.ReplaceAll(text, "\n", "\n  │ ")) }
 
 func note(label, text string) {
 	if text != "" {

@@ -75,7 +75,15 @@ class Call:
             while end in lines:
                 end += "_"
             return f"execute_code <<'{end}'\n{code}\n{end}"
-        return shown
+        return str(stack.variable(self.thread, hermes.COMMAND_FUNCTIONS, "command", shown))
+
+    def runs_command(self) -> bool:
+        """Report whether the call, whatever its tool, is about to run a shell command."""
+        return stack.variable(self.thread, hermes.COMMAND_FUNCTIONS, "command") is not None
+
+    def arguments(self) -> Json:
+        """Return the arguments as they will be used. Other plugins may have changed them since the call began."""
+        return hermes.dispatched(self.thread) or self.args
 
     def place(self, others: list[Call]) -> Json:
         """Return where the call's command would run, given the other open calls."""
@@ -85,8 +93,9 @@ class Call:
         known = os.path.isabs(directory) and (bool(named) or hermes.follows_cd())
         uncertain = not known or any(map(self._follows, others))
         # Other tools, such as an MCP server's, do not run on the backend.
-        machine = self.within(hermes.machine) if self.tool in WRITERS else ""
-        return {"cwd": directory, "backend": backend, "machine": machine, "uncertain": uncertain}
+        if self.tool not in (*WRITERS, "read_file", "search_files") and not self.runs_command():
+            return {"cwd": directory, "backend": "local", "uncertain": uncertain or backend != "local"}
+        return {"cwd": directory, "backend": backend, "machine": self.within(hermes.machine), "uncertain": uncertain}
 
     def _follows(self, other: Call) -> bool:
         return (
@@ -97,6 +106,4 @@ class Call:
         )
 
     def _argument(self, name: str) -> Any:
-        """Return an argument as it will be used. Other plugins may have changed it since the call began."""
-        args = hermes.dispatched(self.thread) or self.args
-        return stack.variable(self.thread, hermes.COMMAND_FUNCTIONS, name, args.get(name))
+        return stack.variable(self.thread, hermes.COMMAND_FUNCTIONS, name, self.arguments().get(name))

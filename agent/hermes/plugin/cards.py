@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from . import hermes, values
+from . import hermes, subjects, values
 from .call import Call
 from .sudo import problem as sudo_problem
 from .wire import VALUE_FIELD, Json
@@ -15,12 +15,16 @@ APPROVAL_CHOICES = ("once", "session", "always", "deny")
 
 
 def approval(call: Call, shown: str, why: str, covers: list[str], offered: Iterable[str]) -> Json:
-    """Return an approval of the exact command."""
+    """Return an approval of exactly what the call would do."""
     if hermes.ONE_CALL_PATTERN in covers:
         covers, offered = [], ("once", "deny")
+    subject = subjects.asked(call, shown or why)
+    # For some tools Hermes knows more than the arguments say, such as the site of a payment.
+    if subject.get("subject") == "tool" and not shown.startswith(hermes.STOCK_PROMPTS):
+        why = f"{why}\n{shown}"
     return {
+        **subject,
         "kind": "approval",
-        "text": call.command(shown) or why,
         "why": why,
         "covers": covers,
         "choices": [choice for choice in offered if choice in APPROVAL_CHOICES],

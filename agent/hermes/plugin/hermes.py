@@ -88,6 +88,9 @@ TERMINAL_FUNCTIONS = ("_approval_callback", "_sudo_password_callback", "_clarify
 ONE_CALL_PATTERN = "mcp_elicitation"
 # Functions whose arguments are those of a command as it will run, after every other plugin.
 COMMAND_FUNCTIONS = ("check_all_command_guards", "check_execute_code_guard", "terminal_tool")
+COMMAND_TOOLS = ("terminal", "execute_code")
+# How Hermes's text begins when it says nothing that a tool's name and arguments do not.
+STOCK_PROMPTS = ("<", "MCP tool '")
 # How Hermes's text begins when it asks about a whole script, by itself or for a plugin's rule.
 SCRIPT_LABELS = ("execute_code <<", "<execute_code>")
 # Functions that wait for an answer under `hermes serve` or in a chat, for their arguments.

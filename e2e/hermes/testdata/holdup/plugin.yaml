@@ -1,0 +1,3 @@
+name: holdup
+version: 1.0.0
+description: Asks about chosen tool calls.
