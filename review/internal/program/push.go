@@ -106,6 +106,7 @@ func gitPush(c *Call, o options) {
 		if strings.HasPrefix(spec, ":") || o.has("-d", "--delete") {
 			c.danger(wire.DangerHistory, "Deletes %s on %s.", files.Shown(branch), files.Shown(remote))
 		} else {
+			c.showCommits(r, remote, spec, branch, forced || plus)
 			c.pushes(r, files.Shown(remote), branch, forced || plus, sure && refspec.Kind == word.Literal)
 		}
 	}

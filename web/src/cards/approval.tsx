@@ -4,11 +4,10 @@ import { TextArea } from "../ui/textarea";
 import { askerName, listOf } from "../ui/words";
 import { Grants, Once, Wider } from "./allow";
 import { ChoiceButton, DetailsLink, offers, OpenButton } from "./choices";
-import { Command } from "./command";
 import { Dock } from "./dock";
 import { Facts, RiskLine } from "./facts";
-import { fitsWhole } from "./pieces";
 import { statusOf, watching } from "./status";
+import { showsWhole, Subject, Touches } from "./subject";
 import type { View } from "./view";
 
 /** A note's limit is wire.MaxContext bytes, which this many characters cannot pass. */
@@ -39,21 +38,22 @@ function Yes(view: View): JSX.Element | null {
       </button>
     );
   }
-  if (!whole && !fitsWhole(card.request.text)) return <OpenButton view={view} label="Read it all" />;
+  if (!whole && !showsWhole(card.request)) return <OpenButton view={view} label="Read it all" />;
   return <Once {...view} />;
 }
 
-/** A command that waits for a yes or a no. A shortened one can be denied, but only its whole text approved. */
+/** A command, an edit, a tool or a text that waits for a yes or a no. A shortened one can be denied, but only its whole text approved. */
 export function Approval(view: View): JSX.Element {
   const { card, whole } = view;
-  const { text, review, takes_note } = card.request;
+  const { review, takes_note } = card.request;
   const { note = "" } = card.draft.value;
-  const readable = whole || fitsWhole(text);
+  const readable = whole || showsWhole(card.request);
   const more = !statusOf(view) && readable && (takes_note || offers(view, "hour"));
   return (
     <>
-      <Command text={text} marks={review?.marks} whole={whole} />
+      <Subject {...view} />
       <RiskLine review={review} whole={whole} />
+      <Touches {...view} />
       <Facts {...view} />
       <DetailsLink view={view} label={more ? "Details and more choices" : "Details"} />
       <Quorum {...view} />

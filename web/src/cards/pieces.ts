@@ -34,7 +34,7 @@ export function chunks(text: string): Span[] {
 }
 
 /** Reports whether a card in the list can show all of a text. */
-export const fitsWhole = (text: string): boolean => partEnd(text, 0, WHOLE) === text.length;
+export const fitsWhole = (text: string, limit = WHOLE): boolean => partEnd(text, 0, limit) === text.length;
 
 /** Returns the range that stands for a text that does not fit. */
 export const preview = (text: string): Span => ({ start: 0, end: partEnd(text, 0, PREVIEW) });

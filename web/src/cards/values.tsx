@@ -11,6 +11,7 @@ import { Dock } from "./dock";
 import { Facts, RiskLine } from "./facts";
 import { watching } from "./status";
 import { ValuesForm } from "./values-form";
+import { Touches } from "./subject";
 import type { View } from "./view";
 
 /** How much of a description a card in the list holds. */
@@ -81,6 +82,7 @@ export function Sudo(view: View): JSX.Element {
         </Callout>
       )}
       <RiskLine review={review} whole={view.whole} />
+      <Touches {...view} />
       <Rest view={view} open="Enter password" send="Send" />
     </>
   );
