@@ -60,6 +60,9 @@ func (in inbox) takeAnswer(u *uplink, e *wire.Envelope, from *pairing.Peer) erro
 	if !from.Verify(vote.Proof, wire.ProofText(e.ID, vote.Digest, vote.Choice)) {
 		return wire.Errorf(wire.CodeMalformed, "the answer's proof is not this device's signature of its choice")
 	}
+	if vote.Renewal, err = in.renewal(vote); err != nil {
+		return err
+	}
 	in.do(func() {
 		challenge := wire.PasskeyChallenge(e.ID, vote.Digest, vote.Choice)
 		if vote.PasskeyHolds, err = in.checkPasskey(from.ID, challenge, vote.Passkey); err != nil {
@@ -72,6 +75,17 @@ func (in inbox) takeAnswer(u *uplink, e *wire.Envelope, from *pairing.Peer) erro
 	})
 	in.Log.Debug("answer", "request", e.ID, "refusal", wire.CodeOf(err))
 	return err
+}
+
+// renewal returns what replaces a request if the vote is a yes, and a script on the card has changed. It reads the disk outside the lock.
+func (in inbox) renewal(vote session.Vote) (*session.Renewal, error) {
+	var shown wire.Request
+	var hasScripts bool
+	in.do(func() { shown, hasScripts = in.desk.WithScripts(vote.ID) })
+	if outcome := vote.Choice.Outcome(); !hasScripts || outcome == wire.Denied || outcome == wire.Skipped {
+		return nil, nil
+	}
+	return redraft(in.link.life, shown)
 }
 
 // takeCall replies at once, or later if the call needs an agent's files or the record.

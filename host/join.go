@@ -257,3 +257,6 @@ func (v *invitation) Tell(line wire.HostLine) {
 		}
 	})
 }
+
+// Renewed is never called: a device's request shows no script.
+func (v *invitation) Renewed(wire.ID) {}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"assent/pairing"
-	"assent/review"
 	"assent/session"
 	"assent/wire"
 )
@@ -71,16 +69,7 @@ func (k *socket) ask(ctx context.Context, a asking, ask *wire.Ask, left wire.Mil
 		return err
 	}
 	key := wire.Sum([]byte(a.ref), wire.Marshal(ask.Asker), []byte(ask.Text))
-	request := wire.Request{Key: wire.ID(key[:]), Ask: *ask, Review: analyse(ctx, ask)}
-	if ask.Subject == wire.SubjectEdit {
-		review.Diff(ctx, &request.Ask)
-	}
-	var openValues session.OpenValues
-	if ask.Kind.Sealed() {
-		valueKey := pairing.NewValueKey()
-		request.SealTo, openValues = valueKey.Public(), valueKey.Open
-	}
-	draft, err := session.NewDraft(request, openValues)
+	draft, err := newDraft(ctx, wire.ID(key[:]), ask)
 	if err != nil {
 		return err
 	}

@@ -10,19 +10,8 @@ import (
 	"assent/wire"
 )
 
-const (
-	// reviewBudget is the longest that analysis holds a card back.
-	reviewBudget = 45 * time.Millisecond
-	// judgeBudget bounds a decision in smart mode, a model's included.
-	judgeBudget = 25 * time.Second
-)
-
-// analyse returns the review for a card, if it shows a command.
-func analyse(ctx context.Context, ask *wire.Ask) *wire.Review {
-	ctx, cancel := context.WithTimeout(ctx, reviewBudget)
-	defer cancel()
-	return review.Card(ctx, ask)
-}
+// judgeBudget bounds a decision in smart mode, a model's included.
+const judgeBudget = 25 * time.Second
 
 // Judge returns the decision for smart mode, with model asked about what the local analysis leaves open. It may be nil.
 func Judge(model *jev.Client) func(context.Context, *wire.ReviewAsk) wire.Review {

@@ -55,6 +55,8 @@ type asking struct {
 	ref string
 }
 
+func (a asking) Renewed(id wire.ID) { a.open[a.ref] = id }
+
 func (a asking) Tell(line wire.HostLine) {
 	if line.Ended != nil {
 		delete(a.open, a.ref)

@@ -15,6 +15,8 @@ type Vote struct {
 	From wire.Party
 	// PasskeyHolds says that the caller verified a passkey for this request and choice.
 	PasskeyHolds bool
+	// Renewal is set if the answer is a yes, and a script on its card has changed. The yes then does not count.
+	Renewal *Renewal
 }
 
 // Answer takes a device's answer. With no error it is counted towards a quorum, or else handed to
@@ -39,6 +41,10 @@ func (d *Desk) Answer(vote Vote) (counted bool, err error) {
 	decision := decisionOf(device, vote)
 	if r.handed != nil {
 		return false, r.second(decision)
+	}
+	if vote.Renewal != nil {
+		d.renew(r, vote.Renewal)
+		return false, nil
 	}
 	handover, err := r.handover(vote)
 	if err != nil {

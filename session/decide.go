@@ -83,7 +83,7 @@ func Decide(call Call, policy *Policy, now time.Time) Ruling {
 			return ruling
 		}
 		// Grantable is checked again at each use, since the risk or the rules may have changed.
-		if grant := policy.grantFor(call.Ask, now); grant != nil && ruling.Terms.Grantable {
+		if grant := policy.grantFor(call, now); grant != nil && ruling.Terms.Grantable {
 			ruling.Verdict, ruling.Reason = wire.VerdictApprove, "Granted on "+grant.By.Name
 			return ruling
 		}
@@ -163,7 +163,7 @@ func (c Call) terms(rules *wire.Rules, restrictions []restriction) Terms {
 	terms.Choices = slices.DeleteFunc(slices.Clone(c.Choices), func(choice wire.Choice) bool {
 		return terms.Strict && lasts(choice) || choice == wire.ChoiceSession && rules.HighRiskQuorum > 1
 	})
-	terms.Grantable = approval && !high && !terms.Strict && slices.Contains(c.Choices, wire.ChoiceOnce) &&
+	terms.Grantable = approval && c.Subject.IsCommand() && !high && !terms.Strict && slices.Contains(c.Choices, wire.ChoiceOnce) &&
 		!c.Source.Scripted() && c.Dir != "" && !c.Uncertain
 	if needsPasskey {
 		terms.Passkey = []wire.Choice{wire.ChoiceOnce}

@@ -31,6 +31,8 @@ const (
 // Source is whoever waits for one request.
 type Source interface {
 	Tell(line wire.HostLine)
+	// Renewed says that the request goes on under another id.
+	Renewed(id wire.ID)
 }
 
 // Audience carries news to devices.

@@ -22,16 +22,22 @@ func grantLife(choice wire.Choice) time.Duration {
 	}
 }
 
-func match(r *wire.Ask) wire.Hash {
+func match(r Call) wire.Hash {
 	parts := []string{string(r.Source), r.Profile, r.Bot, r.Backend, r.Dir, r.Text}
 	// Stored grants for commands on the host have a hash of only the parts above.
 	if r.Machine != "" {
 		parts = append(parts, r.Machine)
 	}
+	// A grant is for the scripts as they were shown, and not for whatever is later written into them.
+	if r.Review != nil {
+		for _, file := range r.Review.Read {
+			parts = append(parts, file.Sum.String())
+		}
+	}
 	return wire.Sum(wire.Marshal(parts))
 }
 
-func (p *Policy) grantFor(r *wire.Ask, now time.Time) *wire.Grant {
+func (p *Policy) grantFor(r Call, now time.Time) *wire.Grant {
 	if len(p.Grants) == 0 {
 		return nil
 	}
@@ -67,7 +73,7 @@ func (p *Policy) LiveGrants(now time.Time) (live []wire.Grant) {
 func (d *Desk) grant(r *request) {
 	if life := grantLife(r.handed.Choice); life > 0 {
 		grant := wire.Grant{
-			ID: wire.NewID(), Match: match(&r.Ask), Bot: r.Asker.Name(), Text: r.summary.Text, Dir: r.summary.Dir,
+			ID: wire.NewID(), Match: match(r.call()), Bot: r.Asker.Name(), Text: r.summary.Text, Dir: r.summary.Dir,
 			By: r.handed.Voter, Until: d.now().Add(life),
 		}
 		d.amend(func(p Policy) Policy {

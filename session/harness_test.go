@@ -103,6 +103,8 @@ type asked struct {
 	lines []wire.HostLine
 }
 
+func (a *asked) Renewed(wire.ID) {}
+
 func (a *asked) Tell(line wire.HostLine) { a.lines = append(a.lines, line) }
 
 func command(text string, risk wire.Risk) wire.Request {
