@@ -105,6 +105,9 @@ func (h *Host) Start(ctx context.Context, routes Routes) error {
 	var first *uplink
 	h.do(func() {
 		h.desk.RecallMissed(latest.Entries)
+		if len(latest.Entries) > 0 {
+			h.desk.Resume(latest.Entries[0].At)
+		}
 		first, err = h.link.connect(routes)
 	})
 	if err != nil {

@@ -24,6 +24,7 @@ func (h *Host) status(ctx context.Context) *wire.Status {
 			}
 			status.Devices = append(status.Devices, listed)
 		}
+		status.Faults = append(status.Faults, h.policy.Warnings(nil)...)
 		if h.link.uplink == nil {
 			return
 		}

@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"assent/review"
+	"assent/wire"
 )
 
 func TestPartsAreEverySimpleCommandWithItsOwnStanding(t *testing.T) {
 	p := newProject(t)
-	standings := map[review.Standing]string{review.Harmless: "harmless", review.Unknown: "unknown", review.Dangerous: "dangerous"}
+	standings := map[wire.Risk]string{wire.RiskLow: "harmless", wire.RiskMedium: "unknown", wire.RiskHigh: "dangerous"}
 	for text, want := range map[string]string{
 		"pytest -q; rm -rf ~":                  "pytest -q: unknown | rm -rf ~: dangerous",
 		"timeout 5 git push origin main":       "timeout 5 git push origin main: harmless | git push origin main: unknown",
@@ -18,14 +19,17 @@ func TestPartsAreEverySimpleCommandWithItsOwnStanding(t *testing.T) {
 		"cd src && pytest > ~/.bashrc":         ": dangerous | cd src: harmless | pytest: unknown",
 		"pytest '":                             ": dangerous",
 	} {
-		_, parts := review.Parts(t.Context(), p.command(text))
+		parts := review.Analyse(t.Context(), p.command(text)).Parts
 		var got []string
 		for _, part := range parts {
+			if len(part.Words) == 0 && part.Risk == wire.RiskLow {
+				continue
+			}
 			var words []string
 			for _, w := range part.Words {
 				words = append(words, strings.ReplaceAll(w.Text, p.home, "~"))
 			}
-			got = append(got, strings.Join(words, " ")+": "+standings[part.Standing])
+			got = append(got, strings.Join(words, " ")+": "+standings[part.Risk])
 		}
 		if strings.Join(got, " | ") != want {
 			t.Errorf("%q: %q", text, got)
@@ -35,9 +39,11 @@ func TestPartsAreEverySimpleCommandWithItsOwnStanding(t *testing.T) {
 
 func TestPartsNameTheirPathsAndWhereLinksLead(t *testing.T) {
 	p := newProject(t)
-	_, parts := review.Parts(t.Context(), p.command("cp innocent.txt copy.txt"))
-	if got := strings.ReplaceAll(fmt.Sprint(parts[0].Paths), p.home, "~"); got != "[{~/projects/app/innocent.txt false} {~/.ssh/id_rsa false} {~/projects/app/copy.txt true}]" {
-		t.Error(got)
+	parts := review.Analyse(t.Context(), p.command("cp innocent.txt copy.txt")).Parts
+	for _, want := range []string{"~/projects/app/innocent.txt", "~/.ssh/id_rsa", "~/projects/app/copy.txt"} {
+		if got := strings.ReplaceAll(fmt.Sprint(parts[1].Paths), p.home, "~"); !strings.Contains(got, "{"+want+" ") {
+			t.Errorf("%s is not in %s", want, got)
+		}
 	}
 }
 

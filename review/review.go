@@ -41,7 +41,7 @@ func Card(ctx context.Context, ask *wire.Ask) *wire.Review {
 	judged := analyse(ctx, subject{Command: ask.Command(), imminent: true, keepFacts: true}).Review()
 	if ask.Source.Scripted() && len(judged.Marks) == 0 && len(ask.Text) <= shortText && judged.Verdict != wire.VerdictDeny {
 		// A script's text is often plain words, and never need be what it runs: only a danger in it means anything.
-		judged = wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskMedium, Reasons: []string{"The script decides what happens next."}}
+		judged = wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskMedium, Reasons: []string{"The script decides what happens next."}, Parts: judged.Parts}
 	}
 	return &judged
 }
@@ -56,8 +56,6 @@ type subject struct {
 	imminent bool
 	// overdue says that the caller's deadline has passed.
 	overdue bool
-	// keepParts says that the report is to list the simple commands.
-	keepParts bool
 	// keepFacts says that the review is for a card, which shows what the command touches.
 	keepFacts bool
 }
@@ -108,6 +106,7 @@ func inspect(ctx, facts context.Context, cmd subject) (report *finding.Report) {
 	report = cmd.newReport()
 	view := files.New(facts, cmd.Command, report)
 	view.Uncertain = view.Uncertain || cmd.imminent && view.Nowhere()
+	view.NoteDir()
 	switch cmd.Subject {
 	case wire.SubjectTool:
 		shell.NewCall(ctx, len(cmd.Text), view, cmd.overdue).Tool(cmd.Tool)
@@ -136,9 +135,6 @@ func (cmd subject) newReport() *finding.Report {
 	report := &finding.Report{}
 	if cmd.keepFacts {
 		report.KeepFacts()
-	}
-	if cmd.keepParts {
-		report.KeepParts()
 	}
 	return report
 }

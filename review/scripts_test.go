@@ -70,7 +70,7 @@ func TestACardShowsAndReviewsTheScriptsThatACommandRuns(t *testing.T) {
 		}
 	}
 	for _, command := range []string{"sh login.sh", "sh .env", ". ./.env"} {
-		if judged := Card(t.Context(), &wire.Ask{Kind: wire.KindApproval, Text: command, Dir: dir}); strings.Contains(fmt.Sprint(judged), "quince") {
+		if judged := Card(t.Context(), &wire.Ask{Kind: wire.KindApproval, Text: command, Dir: dir}); strings.Contains(string(wire.Marshal(judged)), "quince") {
 			t.Errorf("%s shows a credential: %v", command, judged)
 		}
 	}

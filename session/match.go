@@ -83,7 +83,8 @@ func commandLine(words []wire.Word) string {
 
 // matchesExactly compares a pattern with a command word for word.
 func matchesExactly(pattern []string, words []wire.Word) bool {
-	return !slices.ContainsFunc(words, func(w wire.Word) bool { return w.Computed }) && glob(patternLine(pattern), commandLine(words))
+	mayStart := hasWildcard(pattern[0]) || glob(pattern[0], words[0].Text)
+	return mayStart && !slices.ContainsFunc(words, func(w wire.Word) bool { return w.Computed }) && glob(patternLine(pattern), commandLine(words))
 }
 
 // loosen returns words in lower case, with the program's directory left out and with "--name=value" as two words.
@@ -150,12 +151,15 @@ func newLooseCommand(words []wire.Word) looseCommand {
 	return command
 }
 
+// mayStart is a quick test of whether the command can be one of a pattern's program.
+func (c *looseCommand) mayStart(program string) bool {
+	program = strings.ToLower(program[strings.LastIndexByte(program, '/')+1:])
+	return c.words[0].Computed || strings.ContainsAny(program, "* ") || glob(program, c.words[0].Text)
+}
+
 func (p *loosePattern) match(command *looseCommand) likelihood {
 	if glob(p.line, command.line) {
 		return yes
-	}
-	if len(command.words) == 0 || !command.words[0].Computed && !hasWildcard(p.words[0]) && !glob(p.words[0], command.words[0].Text) {
-		return no
 	}
 	found := p.matchWords(command.words)
 	for _, option := range p.options {
@@ -221,34 +225,58 @@ func hasOption(option string, args []wire.Word) likelihood {
 	return max(found, sure(option[1] != '-' && len(option) <= longestCluster && !missing))
 }
 
-// matchesPath reports whether a path, or a directory above it, fits a pattern. A * stays within one name, and ** stands for
-// any number of directories. A pattern that is not absolute may start at any depth.
-func matchesPath(pattern string, file wire.Path) bool {
-	names, wanted := strings.FieldsFunc(file.Name, isSlash), strings.FieldsFunc(pattern, isSlash)
-	if !path.IsAbs(pattern) {
-		wanted = append([]string{"**"}, wanted...)
-	} else if !path.IsAbs(file.Name) {
-		return false
+// splitPath returns the names in a path. An absolute one starts with the name "/".
+func splitPath(name string) []string {
+	names := strings.FieldsFunc(name, func(r rune) bool { return r == '/' })
+	if path.IsAbs(name) {
+		return append([]string{"/"}, names...)
 	}
-	reached := make([]bool, len(wanted)+1)
-	reached[0] = true
-	for _, name := range append(names, "") {
-		for n := range wanted {
-			reached[n+1] = reached[n+1] || reached[n] && wanted[n] == "**"
-		}
-		if name == "" {
-			break
-		}
-		for n := len(wanted) - 1; n >= 0; n-- {
-			reached[n+1] = reached[n+1] || reached[n] && glob(wanted[n], name)
-			reached[n] = reached[n] && wanted[n] == "**"
-		}
-	}
-	// A tree above an absolute pattern takes what the pattern names along with it.
-	return reached[len(wanted)] || file.Tree && path.IsAbs(pattern) && slices.Contains(reached, true)
+	return names
 }
 
-func isSlash(r rune) bool { return r == '/' }
+// splitPattern is splitPath for a pattern, which may start at any depth unless it is absolute.
+func splitPattern(pattern string) []string {
+	if !path.IsAbs(pattern) {
+		pattern = "**/" + pattern
+	}
+	return splitPath(pattern)
+}
+
+// matchesPath reports whether a path, or a directory above it, fits a pattern. A * stays within one name, and ** stands for
+// any number of directories. A tree above an absolute pattern takes what the pattern names along with it, and so fits too.
+func matchesPath(wanted, names []string, tree bool) bool {
+	for i, want := range wanted {
+		switch {
+		case i == len(names):
+			return tree && wanted[0] == "/"
+		case want == "**":
+			return matchesBelow(wanted[i:], names[i:]) || tree && wanted[0] == "/"
+		case !glob(want, names[i]):
+			return false
+		}
+	}
+	return true
+}
+
+// matchesBelow is matchesPath for the rest of a pattern, from a ** on.
+func matchesBelow(wanted, names []string) bool {
+	w, n, starW, starN := 0, 0, 0, 0
+	for w < len(wanted) {
+		switch {
+		case wanted[w] == "**":
+			w++
+			starW, starN = w, n
+		case n == len(names):
+			return false
+		case glob(wanted[w], names[n]):
+			w, n = w+1, n+1
+		default:
+			starN++
+			w, n = starW, starN
+		}
+	}
+	return true
+}
 
 // within reports whether name is dir or lies below it.
 func within(name, dir string) bool {

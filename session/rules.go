@@ -17,8 +17,17 @@ const maxHiddenStarts = 16
 type matcher struct {
 	Call
 	parts []wire.Part
-	// commands holds, for each part, the ways in which its words may be a command. It is filled on first use.
-	commands [][]looseCommand
+	// loose has each part as rules that ask or deny read it, and toolNames each name that the call's tool goes by.
+	loose     []loosePart
+	toolNames []string
+}
+
+// loosePart is a part in lower case, as some file systems ignore case.
+type loosePart struct {
+	// commands are the ways in which the part's words may be a command.
+	commands []looseCommand
+	// paths has the names in each of the part's Paths.
+	paths [][]string
 }
 
 func newMatcher(call Call) *matcher {
@@ -26,7 +35,26 @@ func newMatcher(call Call) *matcher {
 	if call.Review != nil && len(call.Review.Parts) > 0 {
 		m.parts = call.Review.Parts
 	}
+	if call.Tool != nil {
+		server, name := strings.ToLower(call.Tool.Server), strings.ToLower(call.Tool.Name)
+		m.toolNames = []string{name}
+		if server != "" {
+			m.toolNames = append(m.toolNames, server+": "+name, server+":"+name, "mcp__"+server+"__"+name, "mcp_"+server+"_"+name)
+		}
+	}
 	return m
+}
+
+func newLoosePart(part *wire.Part) (loose loosePart) {
+	for start, word := range part.Words {
+		if start == 0 || part.Opaque && start <= maxHiddenStarts && !word.Computed && !isOption(word.Text) {
+			loose.commands = append(loose.commands, newLooseCommand(part.Words[start:]))
+		}
+	}
+	for _, file := range part.Paths {
+		loose.paths = append(loose.paths, splitPath(strings.ToLower(file.Name)))
+	}
+	return loose
 }
 
 // restriction is a rule that asks or denies, and how sure it is that it matches.
@@ -54,8 +82,11 @@ func RuleName(rule *wire.Rule) string { return wire.Line(review.Mask(rule.String
 // restrictions returns the rules that ask about the call or deny it, the one that decides first.
 // A rule that denies, and only may match, asks.
 func (m *matcher) restrictions(rules []wire.Rule) (found []restriction) {
-	if m.Kind != wire.KindApproval {
+	if m.Kind != wire.KindApproval || len(rules) == 0 {
 		return nil
+	}
+	for i := range m.parts {
+		m.loose = append(m.loose, newLoosePart(&m.parts[i]))
 	}
 	for i := range rules {
 		if rule := &rules[i]; rule.Action != wire.ActionAllow && (rule.Bot == "" || m.Is(rule.Bot)) {
@@ -72,64 +103,56 @@ func (m *matcher) restrictions(rules []wire.Rule) (found []restriction) {
 }
 
 func (m *matcher) restricts(rule *wire.Rule) (found likelihood) {
-	var pattern loosePattern
-	if rule.Target == wire.TargetCommand {
-		pattern = newLoosePattern(rule.Parts)
-	}
+	match := m.partMatcher(rule)
 	for i := range m.parts {
-		part, likely := &m.parts[i], no
-		switch {
-		case rule.Target == wire.TargetTool:
-			likely = sure(m.namesTool(rule))
-		case rule.Target == wire.TargetPath && namesPath(rule, part):
-			likely = yes
-		case part.Unread:
-			likely = maybe
-		case rule.Target == wire.TargetCommand:
-			for j := range m.commandsOf(i) {
-				likely = max(likely, pattern.match(&m.commands[i][j]))
-			}
+		likely := match(i)
+		if m.parts[i].Unread && rule.Target != wire.TargetTool {
+			likely = max(likely, maybe)
 		}
 		if likely > found {
-			found = max(found, min(likely, m.reachesDir(rule.Dir, part)))
+			found = max(found, min(likely, m.reachesDir(rule.Dir, &m.parts[i])))
 		}
 	}
 	return found
 }
 
-func (m *matcher) commandsOf(index int) []looseCommand {
-	if m.commands == nil {
-		m.commands = make([][]looseCommand, len(m.parts))
-		for i, part := range m.parts {
-			for start, word := range part.Words {
-				if start == 0 || part.Opaque && start <= maxHiddenStarts && !word.Computed && !isOption(word.Text) {
-					m.commands[i] = append(m.commands[i], newLooseCommand(part.Words[start:]))
+// partMatcher returns what compares a rule that asks or denies with the part at an index.
+func (m *matcher) partMatcher(rule *wire.Rule) func(int) likelihood {
+	switch rule.Target {
+	case wire.TargetTool:
+		named := sure(m.namesTool(rule))
+		return func(int) likelihood { return named }
+	case wire.TargetPath:
+		patterns := make([][]string, len(rule.Parts))
+		for i, pattern := range rule.Parts {
+			patterns[i] = splitPattern(strings.ToLower(pattern))
+		}
+		return func(i int) likelihood {
+			for j, names := range m.loose[i].paths {
+				if slices.ContainsFunc(patterns, func(wanted []string) bool { return matchesPath(wanted, names, m.parts[i].Paths[j].Tree) }) {
+					return yes
 				}
 			}
+			return no
+		}
+	default:
+		var pattern *loosePattern
+		return func(i int) (found likelihood) {
+			for _, command := range m.loose[i].commands {
+				if command.mayStart(rule.Parts[0]) {
+					if pattern == nil {
+						pattern = new(newLoosePattern(rule.Parts))
+					}
+					found = max(found, pattern.match(&command))
+				}
+			}
+			return found
 		}
 	}
-	return m.commands[index]
 }
 
-// namesTool compares a rule with each name that the call's tool goes by.
 func (m *matcher) namesTool(rule *wire.Rule) bool {
-	if m.Tool == nil {
-		return false
-	}
-	names := []string{m.Tool.Name}
-	if server, name := m.Tool.Server, m.Tool.Name; server != "" {
-		names = append(names, m.Tool.Title(), server+":"+name, "mcp__"+server+"__"+name, "mcp_"+server+"_"+name)
-	}
-	return slices.ContainsFunc(names, func(name string) bool { return glob(rule.Parts[0], strings.ToLower(name)) })
-}
-
-// namesPath ignores letter case, as some file systems do.
-func namesPath(rule *wire.Rule, part *wire.Part) bool {
-	return slices.ContainsFunc(rule.Parts, func(pattern string) bool {
-		return slices.ContainsFunc(part.Paths, func(file wire.Path) bool {
-			return matchesPath(strings.ToLower(pattern), wire.Path{Name: strings.ToLower(file.Name), Tree: file.Tree})
-		})
-	})
+	return slices.ContainsFunc(m.toolNames, func(name string) bool { return glob(rule.Parts[0], name) })
 }
 
 // reachesDir says whether a part works in dir or on something in it.
@@ -183,7 +206,7 @@ func (m *matcher) allows(rule *wire.Rule, part *wire.Part) bool {
 	}
 	// A command does more than touch its paths, so a path allows only an edit.
 	return m.Subject == wire.SubjectEdit && len(part.Paths) > 0 && !slices.ContainsFunc(part.Paths, func(file wire.Path) bool {
-		return !slices.ContainsFunc(rule.Parts, func(pattern string) bool { return matchesPath(pattern, wire.Path{Name: file.Name}) })
+		return !slices.ContainsFunc(rule.Parts, func(pattern string) bool { return matchesPath(splitPattern(pattern), splitPath(file.Name), false) })
 	})
 }
 

@@ -1,7 +1,9 @@
 package files
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -38,14 +40,29 @@ func (v View) Sends(at wire.Span, where string) { v.Report.Sends(at, v.Program, 
 
 // Part counts what follow finds towards the simple command that has these words.
 func (v View) Part(words []word.Word, follow func()) {
-	v.Report.Within(words, v.Dir, func() {
-		if v.Report.KeepsParts() {
-			for _, arg := range words {
-				v.noteIfPath(arg)
-			}
+	v.Report.Within(words, func() {
+		v.NoteDir()
+		// These looks are only for rules, so a command that needs no facts is not held because they were late.
+		late := v.Disk.Late
+		for i := 0; i < len(words) && v.Report.HasRoom(); i++ {
+			v.noteIfPath(words[i])
 		}
+		v.Disk.Late = late
 		follow()
 	})
+}
+
+// NoteDir records the view's directory as one that the current part works in.
+func (v View) NoteDir() {
+	late := v.Disk.Late
+	resolved, _ := v.Here()
+	v.Disk.Late = late
+	if path.IsAbs(v.Dir) {
+		v.Report.WorksIn(cmp.Or(resolved, v.Dir))
+	}
+	if v.Lost || v.Uncertain || !path.IsAbs(v.Dir) {
+		v.Report.WorksIn("")
+	}
 }
 
 // noteIfPath records an argument that has a slash, or names a file, as a path of the current command.
@@ -55,11 +72,19 @@ func (v View) noteIfPath(arg word.Word) {
 		return
 	}
 	if t := v.locate(text, true); t.info != nil || strings.Contains(text, "/") {
-		v.touches(t, false)
+		v.touches(t)
 	}
 }
 
-func (v View) touches(t target, changed bool) {
-	v.Report.Touches(t.name, changed)
-	v.Report.Touches(t.real, changed)
+// touchesTrees records that the current part takes everything below the paths that w names.
+func (v View) touchesTrees(w word.Word, followLast bool) {
+	for _, t := range v.expand(w, followLast) {
+		v.Report.Touches(t.name, true)
+		v.Report.Touches(t.real, true)
+	}
+}
+
+func (v View) touches(t target) {
+	v.Report.Touches(t.name, false)
+	v.Report.Touches(t.real, false)
 }

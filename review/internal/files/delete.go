@@ -14,6 +14,7 @@ import (
 
 // Delete judges deleting the paths that w names.
 func (v View) Delete(w word.Word, recursive bool) {
+	v.touchesTrees(w, false)
 	pattern := v.named(w.Text)
 	if w.Kind != word.Computed && v.isVital(patternDir(w, pattern)) {
 		v.ruin(wire.DangerFiles, w, "Deletes everything in %s.", v.show(target{name: patternDir(w, pattern)}))

@@ -54,7 +54,7 @@ func (v View) secretByName(w word.Word, t target) bool {
 	if !t.is(v.isSecret) {
 		return false
 	}
-	v.touches(t, false)
+	v.touches(t)
 	if !v.guardsUse(w, t, "Reads") {
 		v.danger(wire.DangerCredential, w, "Reads credentials from %s.", v.show(t))
 	}
@@ -63,7 +63,7 @@ func (v View) secretByName(w word.Word, t target) bool {
 }
 
 func (v View) readFile(w word.Word, t target) {
-	v.touches(t, false)
+	v.touches(t)
 	switch {
 	case v.secretByName(w, t):
 	case w.Kind == word.Computed:
@@ -147,6 +147,7 @@ func (v View) ReadTree(w word.Word, search Search) {
 	if w.Is("-") || v.secretByName(w, v.named(w.Text)) {
 		return
 	}
+	v.touchesTrees(w, true)
 	for _, t := range v.expand(w, true) {
 		switch {
 		case t.is(v.isHome), t.name == "/etc", t.name == "/proc", t.name == v.Home+"/.config", strings.HasSuffix(v.canonical(t.name), "/.hermes/"):

@@ -108,6 +108,12 @@ func (v View) Elsewhere() View {
 // Enter returns the view after a change of directory, and whether that is sure to succeed.
 // A shell's cd takes ".." off the name. Programs are physical: they follow the disk.
 func (v View) Enter(w word.Word, physical bool) (View, bool) {
+	entered, sure := v.enter(w, physical)
+	entered.NoteDir()
+	return entered, sure
+}
+
+func (v View) enter(w word.Word, physical bool) (View, bool) {
 	// Every later path is joined to the directory, so its length would multiply the work.
 	if name := v.named(w.Text).name; len(name) > maxMention || strings.Count(name, "/") > maxDirDepth {
 		v.Dir, v.Lost = ".", true

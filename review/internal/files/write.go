@@ -44,7 +44,7 @@ func (v View) Write(w word.Word, how How) {
 
 // guarded reports a change to a path whose name alone makes that a danger.
 func (v View) guarded(w word.Word, t target, verb string) bool {
-	v.touches(t, true)
+	v.touches(t)
 	var what string
 	var kind wire.DangerKind
 	switch {
@@ -114,6 +114,7 @@ func (v View) Into(source, destination word.Word) word.Word {
 
 // Move judges taking the paths that w names away from where they are.
 func (v View) Move(w word.Word) {
+	v.touchesTrees(w, false)
 	for _, t := range v.expand(w, false) {
 		if t.is(v.isVital) {
 			v.ruin(wire.DangerFiles, w, "Moves %s away.", v.show(t))
@@ -126,6 +127,9 @@ func (v View) Move(w word.Word) {
 
 // Permit judges changing the mode or the owner of the paths that w names. A mild change only makes a file executable.
 func (v View) Permit(w word.Word, recursive, mild bool) {
+	if recursive {
+		v.touchesTrees(w, true)
+	}
 	for _, t := range v.expand(w, true) {
 		nameOnly := v.byName(t) && w.Kind == word.Literal && !strings.Contains("/"+t.name, "/.")
 		switch {

@@ -46,8 +46,9 @@ type Report struct {
 	// Comments are the shell's own comments, and Python the source of inline Python with, in
 	// PythonHeredocs, the part of it that needs no shell quoting.
 	Comments, Python, PythonHeredocs []wire.Span
-	// Parts are the simple commands, after [Report.KeepParts].
-	Parts []*Part
+	// parts are the simple commands, and current is the index of the one that is being followed.
+	parts              []wire.Part
+	current, partItems int
 
 	// inside names the script or the recipe that is being followed.
 	inside     string
@@ -55,7 +56,6 @@ type Report struct {
 	facts      []wire.Fact
 	read       []wire.FileRead
 
-	current *Part
 	dangers []wire.Danger
 	guard   *wire.Guard
 	// sender is the program behind sink.
@@ -81,9 +81,7 @@ func (r *Report) Add(level Level, at wire.Span, sentence string) {
 		level, sentence = min(level, Danger), "In "+r.inside+": "+sentence
 	}
 	r.level = max(r.level, level)
-	if r.current != nil {
-		r.current.Level = max(r.current.Level, level)
-	}
+	r.weigh(level)
 	if kept := r.sentences[level]; len(kept) < maxReasons && !slices.ContainsFunc(kept, func(m mention) bool { return m.what == sentence }) {
 		r.sentences[level] = append(kept, mention{sentence, at})
 	}
@@ -97,6 +95,7 @@ func (r *Report) Add(level Level, at wire.Span, sentence string) {
 func (r *Report) Unread(why string) {
 	if r.inside == "" {
 		r.Add(Danger, wire.Span{}, "Could not be read: "+why+".")
+		r.part().Unread = true
 	}
 }
 
@@ -139,7 +138,7 @@ func (r *Report) Level() Level { return r.level }
 // Review sums the findings up.
 func (r *Report) Review() wire.Review {
 	review := wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskMedium, Reasons: r.reasons(), Marks: merge(r.marks)}
-	review.Facts, review.Read = r.facts, r.read
+	review.Facts, review.Read, review.Parts = r.facts, r.read, r.parts
 	review.MustAsk, review.Dangers, review.Guard = len(r.dangers) > 0, r.dangers, r.guard
 	switch r.level {
 	case Looks, Harmless:

@@ -8,46 +8,67 @@ import (
 	"assent/wire"
 )
 
-// Part is one simple command of a text, with what was found about it.
-type Part struct {
-	Words []word.Word
-	Dir   string
-	Paths []Path
-	// Level is the gravest finding about this command itself, apart from the commands that it runs.
-	Level   Level
-	Dangers []wire.Danger
+// maxPartItems bounds the words and paths that are kept for rules. What has more counts as unread.
+const maxPartItems = 1 << 15
+
+// part returns the part that findings now count towards. Those outside any command go to a first part with no words.
+func (r *Report) part() *wire.Part {
+	if r.parts == nil {
+		r.parts = append(make([]wire.Part, 0, 4), wire.Part{Risk: wire.RiskLow})
+	}
+	return &r.parts[r.current]
 }
 
-// Path is a cleaned path that a command names.
-type Path struct {
-	Name    string
-	Changed bool
-}
+// HasRoom reports whether more words and paths are kept.
+func (r *Report) HasRoom() bool { return r.partItems <= maxPartItems }
 
-// KeepParts makes the report collect the simple commands. Findings outside any command go to a first part with no words.
-func (r *Report) KeepParts() {
-	r.current = &Part{}
-	r.Parts = []*Part{r.current}
+func (r *Report) takeRoom(items int) bool {
+	r.partItems += items
+	if !r.HasRoom() {
+		r.part().Unread = true
+	}
+	return r.HasRoom()
 }
-
-// KeepsParts reports whether the simple commands are collected.
-func (r *Report) KeepsParts() bool { return r.current != nil }
 
 // Within counts what follow finds towards a new part.
-func (r *Report) Within(words []word.Word, dir string, follow func()) {
+func (r *Report) Within(words []word.Word, follow func()) {
 	outer := r.current
-	if outer != nil {
-		r.current = &Part{Words: words, Dir: dir}
-		r.Parts = append(r.Parts, r.current)
+	r.part()
+	if r.takeRoom(len(words)) {
+		part := wire.Part{Parent: outer, InScript: r.InScript(), Risk: wire.RiskLow, Words: make([]wire.Word, len(words))}
+		for i, w := range words {
+			part.Words[i] = wire.Word{Text: w.Text, Computed: w.Kind == word.Computed}
+		}
+		r.parts, r.current = append(r.parts, part), len(r.parts)
 	}
 	follow()
 	r.current = outer
 }
 
-// Touches records a path of the current part.
-func (r *Report) Touches(name string, changed bool) {
-	if r.current != nil && name != "" {
-		r.current.Paths = append(r.current.Paths, Path{name, changed})
+// Touches records a path of the current part. With tree, all that is below the path is touched too.
+func (r *Report) Touches(name string, tree bool) {
+	part, file := r.part(), wire.Path{Name: name, Tree: tree}
+	if repeated := len(part.Paths) > 0 && part.Paths[len(part.Paths)-1] == file; name != "" && !repeated && r.takeRoom(1) {
+		part.Paths = append(part.Paths, file)
+	}
+}
+
+// WorksIn records a working directory of the current part, or "" for one that is not known.
+func (r *Report) WorksIn(dir string) {
+	if part := r.part(); !slices.Contains(part.Dirs, dir) && r.takeRoom(1) {
+		part.Dirs = append(part.Dirs, dir)
+	}
+}
+
+// Opaque records that the current part may run some of its arguments, in a way that cannot be followed.
+func (r *Report) Opaque() { r.part().Opaque = true }
+
+// weigh raises the current part's own risk to that of a finding.
+func (r *Report) weigh(level Level) {
+	if part := r.part(); level >= Danger {
+		part.Risk = wire.RiskHigh
+	} else if level > Harmless && part.Risk == wire.RiskLow {
+		part.Risk = wire.RiskMedium
 	}
 }
 
@@ -61,7 +82,5 @@ func (r *Report) Stops(program string, kind wire.DangerKind) {
 	if len(r.dangers) <= maxDangers && !slices.Contains(r.dangers, danger) {
 		r.dangers = append(r.dangers, danger)
 	}
-	if r.current != nil && !slices.Contains(r.current.Dangers, danger) {
-		r.current.Dangers = append(r.current.Dangers, danger)
-	}
+	r.weigh(Danger)
 }

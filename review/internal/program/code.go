@@ -25,6 +25,7 @@ func (c *Call) runsSpelled(file, text word.Word) {
 
 // RunsFile judges running a file as a program.
 func (c *Call) RunsFile(file word.Word) {
+	c.Files.Report.Opaque()
 	text, isSpelled := c.spelled[c.Files.Name(file)]
 	switch {
 	case isSpelled:

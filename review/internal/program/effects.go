@@ -236,6 +236,7 @@ var (
 // guess looks for signs of danger in the arguments of something that is not understood.
 func (c *Call) guess(args []word.Word) {
 	const verbs = 4
+	c.Files.Report.Opaque()
 	lead := []string{c.name}
 	ran := false
 	for i, arg := range args {
