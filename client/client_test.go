@@ -59,9 +59,15 @@ func TestEachTypedWordGoesToItsOwnQuestion(t *testing.T) {
 
 func TestSeveralFieldsAreLinesWithDefaults(t *testing.T) {
 	card := cardOf(wire.Ask{Kind: wire.KindMCP, Fields: []wire.Field{{Name: "KEY", Required: true}, {Name: "REGION", Default: "eu"}}})
-	got, err := Typed(card, nil, func() ([]byte, error) { return []byte(" KEY =a=b \r\nOTHER=x\n"), nil })
+	got, err := Typed(card, nil, func() ([]byte, error) { return []byte(" KEY =a=b \r\n\n"), nil })
 	if err != nil || !reflect.DeepEqual(got.Values, wire.Values{"KEY": "a=b ", "REGION": "eu"}) {
 		t.Errorf("got %q, %v", got.Values, err)
+	}
+	for _, input := range []string{"KEY=first\nsecond\n", "KEY=first\nsecond==\n", "KEY=first\nREGOIN=us\n"} {
+		_, err := Typed(card, nil, func() ([]byte, error) { return []byte(input), nil })
+		if err == nil || err.Error() != "line 2 is not NAME=VALUE with the name of a field: each field takes one line" {
+			t.Errorf("%q would lose its second line: got %v", input, err)
+		}
 	}
 }
 

@@ -104,14 +104,27 @@ func typedValues(asked *wire.Request, words []string, input func() ([]byte, erro
 	}
 	values := wire.Values{fields[0].Name: lessNewline(string(data))}
 	if len(fields) > 1 {
-		clear(values)
-		for line := range strings.Lines(string(data)) {
-			name, value, _ := strings.Cut(lessNewline(line), "=")
-			values[strings.TrimSpace(name)] = value
+		if values, err = namedValues(fields, string(data)); err != nil {
+			return Decision{}, err
 		}
 	}
 	values, err = asked.Fill(values)
 	return Decision{Choice: wire.ChoiceAnswer, Values: values}, err
+}
+
+// namedValues reads lines of NAME=VALUE. Any other line is refused, since it may be the rest of a value, and is never quoted.
+func namedValues(fields []wire.Field, text string) (wire.Values, error) {
+	values := wire.Values{}
+	for i, line := range slices.Collect(strings.Lines(text)) {
+		name, value, found := strings.Cut(lessNewline(line), "=")
+		name = strings.TrimSpace(name)
+		if found && slices.ContainsFunc(fields, func(field wire.Field) bool { return field.Name == name }) {
+			values[name] = value
+		} else if found || name != "" {
+			return nil, wire.Errorf(wire.CodeMalformed, "line %d is not NAME=VALUE with the name of a field: each field takes one line", i+1)
+		}
+	}
+	return values, nil
 }
 
 func lessNewline(text string) string {

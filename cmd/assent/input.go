@@ -10,6 +10,8 @@ import (
 	"golang.org/x/term"
 )
 
+var errInterrupted = errors.New("interrupted")
+
 // interruptibly returns what read does, unless Ctrl-C comes first. The read then ends with the program.
 func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
 	var data []byte
@@ -23,7 +25,7 @@ func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, er
 	case err := <-done:
 		return data, err
 	case <-ctx.Done():
-		return nil, errors.New("interrupted")
+		return nil, errInterrupted
 	}
 }
 
@@ -32,15 +34,32 @@ func readInput(ctx context.Context, limit int64) ([]byte, error) {
 	return interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, limit)) })
 }
 
-// readUnseen reads one line at a terminal, without echo.
+// readUnseen reads a value at a terminal, without echo, until Enter is pressed. A pasted value keeps its line breaks.
 func readUnseen(ctx context.Context, prompt string) ([]byte, error) {
 	fd := int(os.Stdin.Fd())
-	before, err := term.GetState(fd)
+	before, err := term.MakeRaw(fd)
 	if err != nil {
 		return nil, err
 	}
-	defer term.Restore(fd, before) //nolint:errcheck // It matters only after an interrupt, which is the error then.
+	defer term.Restore(fd, before) //nolint:errcheck // Nothing more can be done for the terminal.
+	screen := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{os.Stdin, os.Stderr}, "")
+	screen.SetBracketedPasteMode(true)
+	defer screen.SetBracketedPasteMode(false)
 	fmt.Fprint(os.Stderr, prompt)
-	defer fmt.Fprintln(os.Stderr)
-	return interruptibly(ctx, func() ([]byte, error) { return term.ReadPassword(fd) })
+	return interruptibly(ctx, func() ([]byte, error) {
+		var value []byte
+		for {
+			line, err := screen.ReadPassword("")
+			value = append(value, line...)
+			if errors.Is(err, io.EOF) {
+				return nil, errInterrupted
+			} else if !errors.Is(err, term.ErrPasteIndicator) {
+				return value, err
+			}
+			value = append(value, '\n')
+		}
+	})
 }

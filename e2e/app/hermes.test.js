@@ -48,6 +48,12 @@ test.for(["0.19.0", "0.22.2"])(
     hermes.order({ command: "sudo true" });
     await phone.tap("Enter password");
     await phone.sees("sudo true", phone.sheet);
+    await phone.top.getByLabel("Password", { exact: true }).last().fill("mistyped");
+    await phone.tap("Send");
+    await hermes.result();
+    hermes.order({ command: "sudo true" });
+    await phone.sees("The last password was wrong");
+    await phone.tap("Enter password");
     await phone.top.getByLabel("Password", { exact: true }).last().fill(MARKER);
     await phone.tap("Send");
     await hermes.result();
@@ -56,6 +62,15 @@ test.for(["0.19.0", "0.22.2"])(
     hermes.order({ secret: "WEATHER_KEY" });
     await phone.tap("Enter secret");
     await phone.sees("WEATHER_KEY", phone.sheet);
+    for (const [value, reason] of [
+      ["pässwörd-€1", "outside ASCII"],
+      ["a${HOME}", "name of a variable"],
+      ["two words\\", "ends in a backslash"],
+    ]) {
+      await phone.top.locator("[type=password]").fill(value);
+      await phone.tap("Send");
+      await phone.sees(new RegExp(`^Not sent.*${reason}`), phone.sheet);
+    }
     await phone.top.locator("[type=password]").fill("made-up-weather-key");
     await phone.tap("Send");
     await hermes.result();

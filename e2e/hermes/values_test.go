@@ -1,6 +1,7 @@
 package hermes_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -48,4 +49,26 @@ func (w *world) unsavedSecret(t *testing.T, place hermestest.Place) {
 	same(t, "the outcome", receipt.Outcome, wire.Failed)
 	same(t, "the error", wire.CodeOf(err), wire.CodeFailed)
 	holds(t, turn.Result(t), `"setup_needed": true`)
+}
+
+func TestThePhoneCommandSaysWhyASecretWasNotSaved(t *testing.T) {
+	t.Parallel()
+	w, phone := unpaired(t, hermestest.Versions()[0]), rig.NewHome(t)
+	phone.Must("phone", "pair", w.host.Invite(wire.Access{Role: wire.Owner}))
+	turn := w.Terminal(t).Call(t, w.Secret(t, "LD_PRELOAD"))
+	var cards []struct{ ID string }
+	rig.Eventually(t, "the card", func() bool {
+		return json.Unmarshal([]byte(phone.Must("phone", "list", "--json")), &cards) == nil && len(cards) > 0
+	})
+	fails := func(value, reason string) {
+		result := phone.Feed(value+"\n", "phone", "answer", cards[0].ID).Wait()
+		same(t, "succeeded", result.Status == 0, false)
+		holds(t, result.Err, reason)
+	}
+	for value, reason := range mangled {
+		fails(value, reason)
+	}
+	fails("k3y", "the answer arrived, but Hermes did not save the secret")
+	turn.Result(t)
+	holds(t, w.host.Must("log"), "failed (answer on Terminal)")
 }

@@ -1,5 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { utf8 } from "../core/bytes";
+import { MAX_VALUE } from "../core/limits";
 import { line, prose } from "../core/text";
 import type { Field, Request } from "../core/wire";
 import { answer } from "../state/answer";
@@ -18,6 +20,22 @@ function wanted({ kind, fields = [] }: Request): Field[] {
   return [{ name: "value", prompt: kind === "sudo" ? "Password" : "Secret", required: true, secret: true }];
 }
 
+/** Returns why a value could not be delivered as it is, if so. The host checks the same limits in Ask.Fill. */
+function refusal({ value_limits = [] }: Request, field: Field, value: string): string | undefined {
+  if (utf8(value).length > MAX_VALUE) return `This value is over the limit of ${MAX_VALUE / 1024} KiB.`;
+  const limits = value_limits.filter(({ fields }) => !fields || fields.includes(field.name));
+  return limits.find(({ pattern }) => finds(pattern, value))?.reason;
+}
+
+// A pattern that only Go can read is left to the host.
+function finds(pattern: string, value: string): boolean {
+  try {
+    return new RegExp(pattern, "u").test(value);
+  } catch {
+    return false;
+  }
+}
+
 // A password manager files a value under this name and fills it in next time. The kind comes
 // first, so that no secret, whatever it is called, is offered the sudo password or a bot's key.
 function account(request: Request): string {
@@ -30,15 +48,17 @@ interface InputProps {
   field: Field;
   /** A pasted value of several lines, such as a private key, which an <input> would join into one. */
   pasted?: string;
+  /** Why the value was not sent. */
+  refused?: string;
   onPaste: (text?: string) => void;
 }
 
-function Input({ field, pasted, onPaste }: InputProps): JSX.Element {
+function Input({ field, pasted, refused, onPaste }: InputProps): JSX.Element {
   const id = useId();
   const [shown, setShown] = useState(false);
   const paste = (event: ClipboardEvent): void => {
     const text = event.clipboardData?.getData("text") ?? "";
-    if (!text.trim().includes("\n")) return;
+    if (!/[\n\r]/.test(text.trim())) return;
     event.preventDefault();
     (event.currentTarget as HTMLInputElement).value = "";
     onPaste(text);
@@ -59,6 +79,8 @@ function Input({ field, pasted, onPaste }: InputProps): JSX.Element {
           spellcheck={false}
           enterkeyhint="send"
           data-value
+          aria-invalid={!!refused}
+          aria-describedby={refused && `${id}-refused`}
           required={field.required && !field.default && !pasted}
           readOnly={!!pasted}
           placeholder={pasted ? `${count(lineCount(pasted), "line")} pasted` : field.secret ? undefined : field.default}
@@ -76,6 +98,11 @@ function Input({ field, pasted, onPaste }: InputProps): JSX.Element {
           )
         )}
       </div>
+      {refused && (
+        <p id={`${id}-refused`} class="refused" role="alert">
+          Not sent. {prose(refused)}
+        </p>
+      )}
     </div>
   );
 }
@@ -89,6 +116,7 @@ export function ValuesForm({ view, send, use }: { view: View; send: string; use?
   const fields = wanted(card.request);
   const form = useRef<HTMLFormElement>(null);
   const [pasted, setPasted] = useState<(string | undefined)[]>([]);
+  const [refused, setRefused] = useState<(string | undefined)[]>([]);
   const inputs = (): HTMLInputElement[] => [...(form.current?.querySelectorAll<HTMLInputElement>("[data-value]") ?? [])];
   // A request that its host lost in a restart usually comes back to this very form.
   const ended = (card.ending.value?.outcome ?? "gone") !== "gone";
@@ -101,17 +129,21 @@ export function ValuesForm({ view, send, use }: { view: View; send: string; use?
   const submit = (event: Event): void => {
     event.preventDefault();
     const typed = inputs();
-    const values = Object.fromEntries(fields.map((field, i) => [field.name, pasted[i] ?? typed[i]?.value ?? ""]));
+    const given = fields.map((field, i) => ({ field, value: pasted[i] ?? typed[i]?.value ?? "" }));
+    const reasons = given.map(({ field, value }) => refusal(card.request, field, value));
+    setRefused(reasons);
+    if (reasons.some(Boolean)) return typed[reasons.findIndex(Boolean)]?.focus();
+    const values = Object.fromEntries(given.map(({ field, value }) => [field.name, value]));
     void answer(host, card, "answer", { values });
   };
   return (
-    <form ref={form} method="post" onSubmit={submit}>
+    <form ref={form} method="post" onSubmit={submit} onInput={() => setRefused([])}>
       <fieldset disabled={!!statusOf(view)}>
         <input
           class="unseen"
           type="text"
           autocomplete="username"
-          value={`${account(card.request)} on ${host.name.value}`}
+          value={`${account(card.request)} on ${card.request.machine ? line(card.request.machine) : host.name.value}`}
           readOnly
           tabIndex={-1}
           aria-hidden="true"
@@ -121,7 +153,11 @@ export function ValuesForm({ view, send, use }: { view: View; send: string; use?
             key={i}
             field={field}
             pasted={pasted[i]}
-            onPaste={(text) => setPasted(Object.assign([...pasted], { [i]: text }))}
+            refused={refused[i]}
+            onPaste={(text) => {
+              setPasted(Object.assign([...pasted], { [i]: text }));
+              setRefused([]);
+            }}
           />
         ))}
       </fieldset>
