@@ -1,7 +1,6 @@
 package review
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
