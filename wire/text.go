@@ -50,7 +50,7 @@ func EscapeHidden(json []byte) []byte {
 
 // Line is Visible for a place that has one line only.
 func Line(text string) string {
-	return strings.NewReplacer("\n", "⏎", "\t", "⇥").Replace(Visible(text))
+	return lineSigns.Replace(Visible(text))
 }
 
 // Shorten cuts text to at most size bytes, between characters, and ends it with "…" if it did.

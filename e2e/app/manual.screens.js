@@ -1,4 +1,4 @@
-// `make screens` takes the manual's pictures. With ALL_SCREENS=FOLDER it also puts every screen there, at two widths, light and dark.
+// `make screens` takes the manual's pictures. With ALL_SCREENS=FOLDER it also puts every screen there, at three widths, light and dark.
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "./harness/process.js";
@@ -6,6 +6,7 @@ import { tour } from "./tour.js";
 
 const KEPT = { approval: "light", "high-risk": "dark", password: "light", question: "dark", "command-approvals": "light" };
 const SIZES = [
+  { width: 320, height: 640 },
   { width: 360, height: 740 },
   { width: 430, height: 900 },
 ];

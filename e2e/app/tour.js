@@ -237,6 +237,8 @@ async function trouble({ phone, host, rev, show }) {
   await phone.tap("Allow once");
   await phone.sees("Still trying");
   await show("sending");
+  await phone.tap("Take back");
+  await show("taken-back");
   await host.restart();
   await phone.sees("This request is gone");
   await host.running.kill();

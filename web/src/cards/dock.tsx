@@ -46,11 +46,6 @@ export function StatusPanel({ view, status, about }: { view: View; status: Statu
       </p>
       <TakeBack {...view} />
       <AskAgain host={host} id={card.request.id} disabled={!armed} onAsked={asked} />
-      {card.ending.value && whole && (
-        <button type="button" class="button small" disabled={!armed} onClick={() => replace("")}>
-          Done
-        </button>
-      )}
       {(card.ending.value || stranded) && !whole && (
         <button type="button" class="round" aria-label="Clear" disabled={!armed} onClick={() => dismiss(card)}>
           <Icon name="close" />
@@ -60,11 +55,27 @@ export function StatusPanel({ view, status, about }: { view: View; status: Statu
   );
 }
 
+function Ended({ view, status }: { view: View; status: Status }): JSX.Element {
+  const armed = useArmed(view.card.endedAt);
+  return (
+    <>
+      <div class="dock">
+        <StatusPanel view={view} status={status} />
+      </div>
+      <button type="button" class="button" disabled={!armed} onClick={() => replace("")}>
+        Done
+      </button>
+    </>
+  );
+}
+
 /** The foot of a card. Its status lies over its buttons, so that the card keeps its height to the end. */
 export function Dock({ view, children }: { view: View; children?: ComponentChildren }): JSX.Element {
   const status = statusOf(view);
   const appeared = useMemo(() => (view.whole ? performance.now() : view.card.appeared), [view.card]);
   const armed = useArmed(appeared) && !tapsPaused.value;
+  // No card stands below a sheet, so there an outcome need not keep the room of the buttons.
+  if (view.whole && view.card.ending.value && status) return <Ended view={view} status={status} />;
   return (
     <div class="dock">
       {!watching(view) && (

@@ -40,7 +40,7 @@ export function statusOfResult(result: Result, own?: "confirmed" | "sent"): Stat
   };
 }
 
-function unsettled({ host, card }: View): Status | undefined {
+function inProgress({ host, card }: View): Status | undefined {
   const { handed, progress } = card.terms.value;
   const away = host.outage.value?.title;
   const busy = { icon: "spinner", tone: "quiet" } as const;
@@ -66,7 +66,7 @@ export function watching({ card }: View): Status | undefined {
 export function statusOf(view: View): Status | undefined {
   const { host, card } = view;
   const ending = card.ending.value;
-  if (!ending) return unsettled(view) ?? watching(view);
+  if (!ending) return inProgress(view) ?? watching(view);
   const own = card.confirmed(host.record.value.identity.id) ? "confirmed" : card.sent.value && "sent";
   if (ending.outcome !== "gone") return statusOfResult(ending, own);
   const detail = own ? "Your answer was never confirmed" : `${host.name.value} no longer has it`;

@@ -135,14 +135,14 @@ export class Link {
     if (frame.length > MAX_DEVICE_FRAME) {
       throw new Refusal("too_large", `this answer is over the limit of ${MAX_DEVICE_FRAME >> 10} KiB`);
     }
-    const settled = new Promise<Result | "counted">((resolve, reject) =>
+    const confirmed = new Promise<Result | "counted">((resolve, reject) =>
       this.answers.set(id, { resolve, reject, frame, choice: answer.choice }),
     );
     if (this.connection?.welcomed) {
       this.repeat(id);
       this.connection.probe(PROBE_WITHIN);
     } else if (!this.connection) this.connect();
-    return settled.finally(() => this.answers.delete(id));
+    return confirmed.finally(() => this.answers.delete(id));
   }
 
   /** Stops repeating the answer to a request, and reports whether the host may already have it. */
@@ -199,7 +199,7 @@ export class Link {
     if (refusal?.id) {
       const { id } = refusal;
       this.calls.get(id)?.reject(refusal.code === "host_away" ? this.away() : Refusal.from(refusal));
-      // The relay's word never settles an answer. After any other refusal, a presence brings the repeat.
+      // The relay's word never ends an answer's tries. After any other refusal, a presence brings the repeat.
       if (refusal.code === "too_many") setTimeout(() => this.repeat(id), RETRY_AFTER);
     }
   }

@@ -16,7 +16,7 @@ export interface Outage {
 export const OFFLINE: Outage = {
   cause: "device",
   title: "This device is offline",
-  detail: "This device is offline. Check its Wi-Fi or mobile data.",
+  detail: "This device is offline. Check its connection.",
 };
 
 /** Explains why a host is out of reach. `lost` is why the connection to its relay failed, and is unset if the relay answers. */

@@ -81,8 +81,8 @@ export function AccessFields(props: FieldsProps): JSX.Element {
       {draft.role !== "owner" && (
         <>
           <BotTicks {...props} />
-          <Section title={title}>
-            <TextRow label="Rooms" placeholder="Names between commas" value={draft.rooms} onInput={(rooms) => onChange({ ...draft, rooms })} />
+          <Section title={title} note="Put commas between names.">
+            <TextRow label="Rooms" placeholder="Optional" value={draft.rooms} onInput={(rooms) => onChange({ ...draft, rooms })} />
           </Section>
           <div class="section" role="status">
             <Callout>{effectOf(draft, known)}</Callout>
