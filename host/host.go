@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"assent/agent"
 	"assent/internal/home"
 	"assent/session"
 	"assent/store/hostdb"
@@ -29,8 +30,8 @@ type Options struct {
 	// Name is what cards call this computer. It defaults to the system's name for it.
 	Name    string
 	Version string
-	// HermesHome returns the folder of the Hermes to watch, or "" for the usual one.
-	HermesHome func() string
+	// Agents are those whose settings and bots devices are shown.
+	Agents []agent.Agent
 	// Judge decides in smart mode. It defaults to the review without a model of its own.
 	Judge func(ctx context.Context, ask *wire.ReviewAsk) wire.Review
 	Log   *slog.Logger

@@ -1,91 +1,110 @@
 package host
 
 import (
+	"bytes"
 	"fmt"
-	"maps"
 	"slices"
 
-	"assent/agent/hermes"
 	"assent/review"
 	"assent/store/hostdb"
 	"assent/wire"
 )
 
-// hermesView is Hermes's settings as the host last read them. It is zero if there is no Hermes.
-type hermesView struct {
-	stamp    string
+// agentView is an agent's settings as the host last read them. It has no profiles if the agent is not here.
+type agentView struct {
 	profiles []wire.Profile
 	fault    error
 }
 
-// takeHermes catches up with Hermes's settings, whoever changed them: it revokes what has left an
-// allowlist, and announces the rest.
-func (w *settingsWatcher) takeHermes(view hermesView, by wire.Decision) {
-	before := w.hermes
-	w.hermes = view
-	if view.stamp == "" {
-		return
-	}
-	for i, now := range w.hermes.profiles {
-		at := slices.IndexFunc(before.profiles, func(p wire.Profile) bool { return p.Name == now.Name })
-		switch {
-		case at < 0 && w.stored.Modes[now.Name] != "" && now.Fault == "":
-			// Of what changed while the host was stopped, the mode is what matters.
-			old := now
-			old.Mode = w.stored.Modes[now.Name]
-			w.profileChanged(old, now, by)
-		case at < 0:
-		case now.Fault != "":
+// take catches up with an agent's settings, whoever changed them: it revokes what has left an
+// allowlist, and announces what differs from the settings that devices last heard of.
+func (w *settingsWatcher) take(name wire.Source, view agentView, by wire.Decision) {
+	before, seenBefore := w.views[name]
+	w.views[name] = view
+	heard := slices.DeleteFunc(slices.Clone(w.stored.Profiles), func(p wire.Profile) bool { return p.Agent == name && view.profiles != nil })
+	for i, now := range view.profiles {
+		last, wasRead := sameProfile(before.profiles, now)
+		old, wasHeard := w.lastHeard(now)
+		if now.Fault != "" {
 			// The last good settings stand, so that a change is still announced once the file is mended.
-			w.hermes.profiles[i] = before.profiles[at]
-			w.hermes.profiles[i].Fault = now.Fault
-		default:
-			w.profileChanged(before.profiles[at], now, by)
+			if wasRead {
+				view.profiles[i], view.profiles[i].Fault = last, now.Fault
+			}
+			if wasHeard {
+				heard = append(heard, old)
+			}
+			continue
+		}
+		for _, entry := range missing(last.Allowlist, now.Allowlist) {
+			w.socket.tellAll(wire.HostLine{Revoke: &wire.Revoke{Profile: now.Name, Entry: entry}})
+		}
+		heard = append(heard, masked(now))
+		if wasHeard {
+			w.announceChanges(old, masked(now), by)
 		}
 	}
-	w.keepModes()
-	if before.stamp != "" {
+	if !bytes.Equal(wire.Marshal(heard), wire.Marshal(w.stored.Profiles)) && len(heard) > 0 {
+		if err := w.save(announcement{}, func(next *hostdb.State) { next.Profiles, next.Modes = heard, nil }); err != nil {
+			w.Log.Warn("an agent's settings were not saved", "cause", err)
+		}
+	}
+	if seenBefore {
 		w.link.announce(announcement{})
 	}
 }
 
-func (w *settingsWatcher) keepModes() {
-	modes := map[string]wire.Mode{}
-	for _, profile := range w.hermes.profiles {
-		modes[profile.Name] = profile.Mode
-		if profile.Fault != "" {
-			modes[profile.Name] = w.stored.Modes[profile.Name]
-		}
+// lastHeard returns a profile's settings as devices last heard of them, which may be from before the host started.
+func (w *settingsWatcher) lastHeard(now wire.Profile) (wire.Profile, bool) {
+	if old, found := sameProfile(w.stored.Profiles, now); found {
+		return old, true
 	}
-	if !maps.Equal(modes, w.stored.Modes) {
-		if err := w.save(announcement{}, func(next *hostdb.State) { next.Modes = modes }); err != nil {
-			w.Log.Warn("Hermes's modes were not saved", "cause", err)
-		}
-	}
+	// Format 1 stored only the mode.
+	old := masked(now)
+	old.Mode, old.Fault = w.stored.Modes[now.Name], ""
+	return old, old.Mode != ""
 }
 
-func (w *settingsWatcher) profileChanged(old, now wire.Profile, by wire.Decision) {
+func sameProfile(profiles []wire.Profile, like wire.Profile) (wire.Profile, bool) {
+	at := slices.IndexFunc(profiles, func(p wire.Profile) bool { return p.Agent == like.Agent && p.Name == like.Name })
+	if at < 0 {
+		return wire.Profile{}, false
+	}
+	return profiles[at], true
+}
+
+// masked returns a profile as it may be stored and announced.
+func masked(profile wire.Profile) wire.Profile {
+	profile.Allowlist = slices.Clone(profile.Allowlist)
+	for i, entry := range profile.Allowlist {
+		profile.Allowlist[i] = review.Mask(entry)
+	}
+	return profile
+}
+
+// missing returns those of all that are not among present.
+func missing(all, present []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(entry string) bool { return slices.Contains(present, entry) })
+}
+
+func (w *settingsWatcher) announceChanges(old, now wire.Profile, by wire.Decision) {
 	say := func(format string, args ...any) {
-		bot := wire.Asker{Source: wire.SourceHermes, Profile: now.Name, Bot: now.Title}
-		said := announcement{text: now.Title + ": " + fmt.Sprintf(format, args...), by: by, about: bot}
+		said := announcement{text: now.Title + ": " + fmt.Sprintf(format, args...), by: by, about: now.Asker()}
 		w.desk.Note(*said.entry())
 		w.link.announce(said)
 	}
 	if now.Mode != old.Mode {
-		say("command approvals set to %s", hermes.Label(now.Mode))
+		say("command approvals set to %s", now.Mode.Label())
 	}
 	if now.Timeout != nil && (old.Timeout == nil || *old.Timeout != *now.Timeout) {
 		say("time to answer set to %d seconds", *now.Timeout)
 	}
-	for _, entry := range old.Allowlist {
-		if !slices.Contains(now.Allowlist, entry) {
-			w.socket.tellAll(wire.HostLine{Revoke: &wire.Revoke{Profile: now.Name, Entry: entry}})
-			say("%q is no longer always allowed", review.Mask(entry))
-		}
+	for _, entry := range missing(old.Allowlist, now.Allowlist) {
+		say("%q is no longer always allowed", entry)
 	}
-	for _, entry := range now.Allowlist {
-		if !slices.Contains(old.Allowlist, entry) {
-			say("%q is now always allowed", review.Mask(entry))
-		}
+	for _, entry := range missing(now.Allowlist, old.Allowlist) {
+		say("%q is now always allowed", entry)
+	}
+	for _, warning := range missing(now.Warnings, old.Warnings) {
+		say("%s", warning)
 	}
 }

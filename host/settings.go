@@ -65,7 +65,8 @@ func (s *settings) shownTo(id wire.Party) *wire.Settings {
 	for _, device := range s.policy.Devices {
 		shown.Devices = append(shown.Devices, session.Public(device))
 	}
-	shown.Rules, shown.Profiles, shown.Grants = s.policy.Rules, s.watcher.hermes.profiles, s.policy.LiveGrants(time.Now())
+	shown.Rules, shown.Profiles, shown.Grants = s.policy.Rules, s.watcher.profiles(), s.policy.LiveGrants(time.Now())
+	shown.Bots = s.watcher.bots()
 	shown.Warnings = s.policy.Warnings(shown.Bots)
 	return shown
 }

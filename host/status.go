@@ -10,7 +10,7 @@ import (
 	"assent/wire"
 )
 
-// inspectWithin is how long status waits for the relay's word on devices, and for Hermes's files.
+// inspectWithin is how long status waits for the relay's word on devices, and for the agents' files.
 const inspectWithin = 2 * time.Second
 
 func (h *Host) status(ctx context.Context) *wire.Status {
@@ -30,12 +30,12 @@ func (h *Host) status(ctx context.Context) *wire.Status {
 		}
 		status.Running, status.Version, status.PID = true, h.Version, os.Getpid()
 		status.URL, status.Relay, status.Linked = h.link.routes.App, h.link.routes.public(), h.link.uplink.fault == nil
-		status.Services, status.Waiting, status.Profiles = report.Services, len(h.desk.IDs()), h.watcher.hermes.profiles
+		status.Services, status.Waiting, status.Profiles = report.Services, len(h.desk.IDs()), h.watcher.profiles()
 		for s := range h.socket.sources {
 			status.Sources = append(status.Sources, *s.hello)
 		}
 		slices.SortFunc(status.Sources, func(a, b wire.SourceHello) int { return a.PID - b.PID })
-		for _, fault := range []error{h.link.uplink.fault, h.desk.Fault(), h.watcher.hermes.fault, stuck} {
+		for _, fault := range []error{h.link.uplink.fault, h.desk.Fault(), h.watcher.fault(), stuck} {
 			if fault != nil {
 				status.Faults = append(status.Faults, fault.Error())
 			}
@@ -47,7 +47,7 @@ func (h *Host) status(ctx context.Context) *wire.Status {
 	return status
 }
 
-// awaitWatcher waits until a running host has caught up with Hermes's files.
+// awaitWatcher waits until a running host has caught up with the agents' files.
 func (h *Host) awaitWatcher(ctx context.Context) error {
 	looked := make(chan error, 1)
 	h.do(func() {
@@ -61,7 +61,7 @@ func (h *Host) awaitWatcher(ctx context.Context) error {
 	case err := <-looked:
 		return err
 	case <-time.After(inspectWithin):
-		return errHermesStuck
+		return errWatcherStuck
 	case <-ctx.Done():
 		return nil
 	}

@@ -8,11 +8,45 @@ import (
 	"testing/synctest"
 	"time"
 
+	"assent/agent"
+	"assent/agent/hermes"
+	"assent/internal/must"
 	"assent/pairing"
 	"assent/wire"
 )
 
-func TestWhileHermessFilesHangAllElseGoesOnAndAnEditIsMadeOnce(t *testing.T) {
+// hangingAgent is read once, and after that only when hang is closed.
+type hangingAgent struct {
+	*hermes.Agent
+	hang chan struct{}
+	read bool
+}
+
+func (a *hangingAgent) Stamp() string {
+	if a.read {
+		<-a.hang
+	}
+	a.read = true
+	return a.Agent.Stamp()
+}
+
+func TestAModeThatFormat1StoredIsComparedOnceAndThenKeptAsAProfile(t *testing.T) {
+	h, dir := opened(t), t.TempDir()
+	must.Do(os.WriteFile(filepath.Join(dir, "config.yaml"), []byte("approvals: {mode: off}\ncommand_allowlist: [sudo]\n"), 0o600))
+	h.Agents = []agent.Agent{&hermes.Agent{State: h.Home, Dir: dir}}
+	h.link.uplink, h.stored.Modes = &uplink{fault: errFinished}, map[string]wire.Mode{"default": wire.ModeManual}
+	h.watcher.start()
+	h.do(func() {
+		if said := h.link.unannounced; len(said) != 1 || said[0].text != "Hermes: command approvals set to Never ask" {
+			t.Errorf("announced is %+v", said)
+		}
+		if h.stored.Modes != nil || h.stored.Profiles[0].Mode != wire.ModeOff {
+			t.Errorf("stored are %v and %+v", h.stored.Modes, h.stored.Profiles)
+		}
+	})
+}
+
+func TestWhileAnAgentsFilesHangAllElseGoesOnAndAnEditIsMadeOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h, dir, hang := opened(t), t.TempDir(), make(chan struct{})
 		keys := pairing.NewIdentity()
@@ -21,13 +55,7 @@ func TestWhileHermessFilesHangAllElseGoesOnAndAnEditIsMadeOnce(t *testing.T) {
 		if h.settings.adopt(policy, announcement{}) != nil || os.WriteFile(filepath.Join(dir, "config.yaml"), []byte("approvals: {mode: manual}\n"), 0o600) != nil {
 			t.Fatal("cannot set up")
 		}
-		looks := 0
-		h.HermesHome = func() string {
-			if looks++; looks > 1 {
-				<-hang
-			}
-			return dir
-		}
+		h.Agents = []agent.Agent{&hangingAgent{Agent: &hermes.Agent{State: h.Home, Dir: dir}, hang: hang}}
 		h.link.uplink = &uplink{fault: errFinished}
 		h.watcher.start()
 

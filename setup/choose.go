@@ -21,11 +21,7 @@ func option(label, hint string) console.Option { return console.Option{Label: la
 
 // chooseAddress ends with a host that runs on a saved address.
 func (w *wizard) chooseAddress(ctx context.Context) error {
-	config, err := w.state.Config()
-	if err != nil {
-		return err
-	}
-	w.address = SavedAddress(config)
+	w.address = SavedAddress(w.Config)
 	w.Heading("How will your phone reach this computer?")
 	if w.Address != nil {
 		return w.establish(ctx, *w.Address)

@@ -46,11 +46,7 @@ func (w *wizard) establish(ctx context.Context, a Address) error {
 }
 
 func (w *wizard) try(ctx context.Context, a Address, check bool) (err error) {
-	config, err := w.state.Config()
-	if err != nil {
-		return err
-	}
-	if w.stands(ctx, a, config) {
+	if w.stands(ctx, a, w.Config) {
 		return w.resume(ctx, check)
 	}
 	if err := w.vacate(ctx); err != nil {
@@ -187,6 +183,9 @@ func (w *wizard) commit(ctx context.Context, a Address) error {
 	maps.Copy(keys, w.Settings)
 	if err := w.state.SetConfig(keys); err != nil {
 		return err
+	}
+	for key, value := range keys {
+		w.Config[key] = []string{value}
 	}
 	if old := w.address; old.Target != "" && a.Tailscale == "" {
 		closeTailscale(context.WithoutCancel(ctx), w.Console, old)

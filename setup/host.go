@@ -102,7 +102,7 @@ func (w *wizard) offerService(ctx context.Context) (err error) {
 	}
 	w.stopOwn()
 	w.paused = false
-	err = InstallService(ctx, w.Console, w.state)
+	err = InstallService(ctx, w.Console, w.state, w.Config)
 	if err == nil || w.Service != nil || ctx.Err() != nil {
 		return err
 	}

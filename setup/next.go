@@ -13,7 +13,7 @@ import (
 
 // Next returns the command that bare `assent` stands for: "setup" until an owner is paired, then
 // "run", or "status" if the host runs already. It offers to upgrade or start an installed service.
-func Next(ctx context.Context, c *console.Console, state home.Dir) (string, error) {
+func Next(ctx context.Context, c *console.Console, state home.Dir, config home.Config) (string, error) {
 	if _, err := os.Stat(state.HostDB()); err != nil {
 		return "setup", nil //nolint:nilerr // A host that never ran has nothing to read.
 	}
@@ -30,7 +30,7 @@ func Next(ctx context.Context, c *console.Console, state home.Dir) (string, erro
 		if yes, err := c.Confirm(ctx, question, true); err != nil {
 			return "", err
 		} else if yes {
-			return "status", InstallService(ctx, c, state)
+			return "status", InstallService(ctx, c, state, config)
 		}
 	}
 	if running {

@@ -21,7 +21,7 @@ const (
 )
 
 // InstallService installs or upgrades the service, and returns once its host answers. A new one that does not is removed.
-func InstallService(ctx context.Context, c *console.Console, state home.Dir) error {
+func InstallService(ctx context.Context, c *console.Console, state home.Dir, config home.Config) error {
 	s := service.For(state)
 	if err := errors.Join(state.Make(), s.Available(ctx)); err != nil {
 		return err
@@ -37,13 +37,12 @@ func InstallService(ctx context.Context, c *console.Console, state home.Dir) err
 	if advice := s.Advice(); advice != "" && fresh {
 		c.Sayf("%s", advice)
 	}
-	warnOfVariables(c, state)
+	warnOfVariables(c, state, config)
 	return nil
 }
 
 // warnOfVariables names the settings of this shell that a service does not get.
-func warnOfVariables(c *console.Console, state home.Dir) {
-	config, _ := state.Config()
+func warnOfVariables(c *console.Console, state home.Dir, config home.Config) {
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
 		rest, ours := strings.CutPrefix(name, "ASSENT_")

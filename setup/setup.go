@@ -8,6 +8,7 @@ import (
 	"errors"
 	"time"
 
+	"assent/agent"
 	"assent/host/daemon"
 	"assent/host/local"
 	"assent/internal/home"
@@ -27,7 +28,11 @@ type Options struct {
 	// Settings are further config keys to save with the address.
 	Settings map[string]string
 
-	HermesHome string
+	// Config is the config file as the command read it. Setup keeps it in step with what it saves.
+	Config home.Config
+
+	// Agents are those to look for and connect.
+	Agents []agent.Agent
 	// Approvals is a change for every profile.
 	Approvals wire.ProfileEdit
 	// Service says whether to run at login, or is nil to ask.
@@ -35,8 +40,8 @@ type Options struct {
 	// Yes takes the suggested answer to every question. It never makes anything public.
 	Yes bool
 	// TrustRelay lets a relay's operator serve the app.
-	TrustRelay                bool
-	NoHermes, NoCheck, NoTest bool
+	TrustRelay      bool
+	NoCheck, NoTest bool
 }
 
 type wizard struct {
@@ -66,7 +71,7 @@ func Run(ctx context.Context, c *console.Console, options Options) (err error) {
 		w.Heading("Assent puts your agent's questions on your phone.")
 		w.Sayf("Enter takes the suggestion in brackets. Ctrl-C is safe at any point.")
 	}
-	for _, step := range []func(context.Context) error{w.hermes, w.chooseAddress, w.pair, w.offerService} {
+	for _, step := range []func(context.Context) error{w.agents, w.chooseAddress, w.pair, w.offerService} {
 		if err := step(ctx); ctx.Err() != nil {
 			return console.ErrStopped
 		} else if err != nil {

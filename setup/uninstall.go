@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"path/filepath"
 
-	"assent/agent/claudecode"
-	"assent/agent/hermes"
+	"assent/agent"
+	"assent/host/backup"
 	"assent/host/local"
+	"assent/internal/atomicfile"
 	"assent/internal/home"
 	"assent/setup/acme"
 	"assent/setup/console"
@@ -18,23 +19,24 @@ import (
 )
 
 // stateFiles are all that Assent puts in its state folder. The folder may be one that holds other things too.
-var stateFiles = []string{"host.db", "relay.db", "host.sock", "config.yaml", "phone.json", "askpass", service.LogFile, acme.Folder}
+var stateFiles = []string{
+	"host.db", "host.db.*", ".host.db.*", "relay.db", "relay.db.*", "host.sock", "config.yaml", "phone.json", "askpass",
+	service.LogFile, acme.Folder, atomicfile.KeptFolder, backup.StagingFolder,
+}
 
 // Removal answers Uninstall's questions in advance.
 type Removal struct {
-	State      home.Dir
-	HermesHome string
+	State  home.Dir
+	Config home.Config
+	Agents []agent.Agent
 	// Yes agrees to uninstall. Only DeleteData agrees to lose the keys and the record.
 	Yes, DeleteData bool
 }
 
 // Uninstall undoes setup. It goes on past a step that fails, and then deletes no data, so that it can be run again.
-func Uninstall(ctx context.Context, c *console.Console, r Removal) error {
-	config, err := r.State.Config()
-	if err != nil {
-		return err
-	}
-	if c.Asks = c.Asks && !r.Yes; c.Asks {
+func Uninstall(ctx context.Context, c *console.Console, r Removal) (err error) {
+	c.Asks = c.Asks && !r.Yes
+	if c.Asks {
 		if r.DeleteData, err = confirmRemoval(ctx, c, r); err != nil {
 			return err
 		}
@@ -44,7 +46,7 @@ func Uninstall(ctx context.Context, c *console.Console, r Removal) error {
 		return stillRunning(status)
 	}
 	ctx = context.WithoutCancel(ctx)
-	err = errors.Join(removeAgents(c, r, config), removeRoute(ctx, c, r.State, SavedAddress(config)))
+	err = errors.Join(removeAgents(ctx, c, r), removeRoute(ctx, c, r.State, SavedAddress(r.Config)))
 	if err == nil && r.DeleteData && status != nil {
 		// A reset tells the devices, and has a shared relay forget this host.
 		_, _ = local.Running(ctx, r.State, wire.Admin{Reset: true})
@@ -62,7 +64,7 @@ func Uninstall(ctx context.Context, c *console.Console, r Removal) error {
 }
 
 func confirmRemoval(ctx context.Context, c *console.Console, r Removal) (deleteData bool, err error) {
-	c.Sayf("This takes Assent out of Hermes and other agents, removes its service, and closes its Tailscale address.")
+	c.Sayf("This takes Assent out of your agents, removes its service, and closes its Tailscale address.")
 	if yes, err := c.Confirm(ctx, "Uninstall?", true); err != nil || !yes {
 		return false, console.ErrStopped
 	}
@@ -72,20 +74,12 @@ func confirmRemoval(ctx context.Context, c *console.Console, r Removal) (deleteD
 	return c.Confirm(ctx, fmt.Sprintf("Also delete the keys, pairings and record in %s? They cannot be brought back.", r.State), false)
 }
 
-func removeAgents(c *console.Console, r Removal, config home.Config) error {
-	changed, err := claudecode.Disconnect(r.State)
-	for _, path := range changed {
-		c.Donef("Took the hook out of %s", path)
-	}
-	// The usual home may have been connected before the saved one.
-	for _, dir := range []string{r.HermesHome, config.Get("hermes-home"), ""} {
-		found, findErr := hermes.Find(dir)
-		if findErr != nil || !found.ConnectedTo(r.State) {
-			continue
-		}
-		failed := found.Disconnect()
-		if err = errors.Join(err, failed); failed == nil {
-			c.Donef("Took the plugin out of %s", found)
+func removeAgents(ctx context.Context, c *console.Console, r Removal) (err error) {
+	for _, a := range r.Agents {
+		if a.Detect().State == r.State {
+			said, failed := a.Disconnect(ctx)
+			Show(c, said...)
+			err = errors.Join(err, failed)
 		}
 	}
 	return err
@@ -102,8 +96,11 @@ func removeRoute(ctx context.Context, c *console.Console, state home.Dir, a Addr
 }
 
 func deleteData(c *console.Console, state home.Dir) (err error) {
-	for _, name := range stateFiles {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(string(state), name)))
+	for _, pattern := range stateFiles {
+		names, _ := fs.Glob(os.DirFS(string(state)), pattern)
+		for _, name := range names {
+			err = errors.Join(err, os.RemoveAll(state.Path(name)))
+		}
 	}
 	if err != nil {
 		return err

@@ -8,6 +8,9 @@ import (
 // DefaultProfile stands in a bot's id for the profile of an agent that names none.
 const DefaultProfile = "default"
 
+// SourceDemo is the tour of `assent demo`. Its cards look like a bot's, but the host does not list it as one.
+const SourceDemo Source = "demo"
+
 // Bot is one named instance of an agent: one of its profiles, or the agent itself.
 type Bot struct {
 	// ID is the agent and the profile, as in "hermes/ops" or "claude-code/default".

@@ -45,29 +45,6 @@ type RulesEdit struct {
 	AskUnattended *bool           `json:"ask_unattended,omitempty"`
 }
 
-// Mode is how often Hermes asks.
-type Mode string
-
-// The modes. The app calls them Smart, Ask every time and Never ask.
-const (
-	ModeSmart  Mode = "smart"
-	ModeManual Mode = "manual"
-	ModeOff    Mode = "off"
-)
-
-// Profile is the approval settings of one Hermes profile.
-type Profile struct {
-	Name  string `json:"name"`
-	Title string `json:"title"`
-	Mode  Mode   `json:"mode"`
-	// Timeout is the time to answer in seconds, or nil for Hermes's own default.
-	Timeout *int `json:"timeout,omitempty"`
-	// Allowlist is what Always has allowed. It bypasses every rule here, as Hermes never asks.
-	Allowlist []string `json:"allowlist,omitempty"`
-	// Fault says why the profile's config.yaml cannot be read.
-	Fault string `json:"fault,omitempty"`
-}
-
 // Grant lets one bot run one exact command in one directory for a while.
 type Grant struct {
 	ID ID `json:"id"`
@@ -144,13 +121,4 @@ type DeviceEdit struct {
 	Role  Role      `json:"role,omitempty"`
 	Bots  *[]string `json:"bots,omitempty"`
 	Rooms *[]string `json:"rooms,omitempty"`
-}
-
-// ProfileEdit changes those settings of a Hermes profile that it sets.
-type ProfileEdit struct {
-	Name    string `json:"name"`
-	Mode    Mode   `json:"mode,omitempty"`
-	Timeout int    `json:"timeout,omitempty"`
-	// Revoke is an entry to take off the allowlist.
-	Revoke string `json:"revoke,omitempty"`
 }

@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"assent/internal/home"
+	"assent/internal/shellword"
 	"assent/wire"
 )
 
@@ -107,8 +110,21 @@ func findHook(d *document) []node {
 	return nil
 }
 
-func (d *document) isHook(handler node) bool {
-	var text string
+// installedHook returns the program that the hook runs and its state folder, or nothing if there is no hook.
+func installedHook(d *document) (program string, state home.Dir) {
+	path := findHook(d)
+	if path == nil {
+		return "", ""
+	}
+	program, folder, _ := strings.Cut(d.command(path[len(path)-1]), hookWords)
+	return shellword.Unquote(program), home.Dir(filepath.FromSlash(shellword.Unquote(folder)))
+}
+
+func (d *document) isHook(handler node) bool { return strings.Contains(d.command(handler), hookWords) }
+
+// command returns what a handler runs, or "" if that is not a string.
+func (d *document) command(handler node) (text string) {
 	command, _ := d.member(handler, "command")
-	return json.Unmarshal(d.bytes(command), &text) == nil && strings.Contains(text, hookWords)
+	_ = json.Unmarshal(d.bytes(command), &text)
+	return text
 }

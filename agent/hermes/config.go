@@ -23,23 +23,28 @@ func (h Home) configPath(profile string) string { return filepath.Join(h.Dir(pro
 
 func (h Home) metaPath(profile string) string { return filepath.Join(h.Dir(profile), "profile.yaml") }
 
-// readYAML parses a file. A missing one is empty.
-func readYAML(path string) (*yamledit.Document, error) {
+// readFile returns the text of a file. A missing one is empty.
+func readFile(path string) (string, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return yamledit.Parse("")
+		return "", nil
 	} else if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(file, maxConfig+1))
+	if len(text) > maxConfig {
+		return "", fmt.Errorf("%s: the file is larger than %d MiB", path, maxConfig>>20)
+	}
+	return string(text), err
+}
+
+func readYAML(path string) (*yamledit.Document, error) {
+	text, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > maxConfig {
-		return nil, fmt.Errorf("%s: the file is larger than %d MiB", path, maxConfig>>20)
-	}
-	doc, err := yamledit.Parse(string(text))
+	doc, err := yamledit.Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

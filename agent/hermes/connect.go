@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"assent/agent/hermes/yamledit"
@@ -20,8 +19,6 @@ const (
 	addressFile = "assent.json"
 	undoFile    = "undo.json"
 )
-
-var enabledPath = []string{"plugins", "enabled"}
 
 // address is assent.json, which tells the plugin where the host is.
 type address struct {
@@ -38,17 +35,19 @@ type undo struct {
 
 // Link says how one profile stands with Assent.
 type Link struct {
-	Profile string `json:"profile"`
+	Profile string
 	// State is the state folder of the host that the plugin calls, or "" without a plugin.
-	State home.Dir `json:"state,omitempty"`
+	State home.Dir
 	// Current is set if the plugin is this program's, and config.yaml lists it.
-	Current bool `json:"current"`
+	Current bool
 	// Disabled is set if the user has turned the plugin off in Hermes. Connect respects that.
-	Disabled bool `json:"disabled,omitempty"`
+	Disabled bool
+	// Pinned is set if an administrator's settings keep the plugin off.
+	Pinned bool
 	// Since is when the plugin last changed. A Hermes that started earlier has not loaded it.
-	Since time.Time `json:"-"`
+	Since time.Time
 	// Fault says why config.yaml cannot be read.
-	Fault string `json:"fault,omitempty"`
+	Fault string
 }
 
 func (h Home) pluginDir(profile string) string {
@@ -67,26 +66,17 @@ func (h Home) Links() []Link {
 		if info, err := os.Stat(h.addressPath(name)); err == nil {
 			link.Since = info.ModTime()
 		}
-		if doc, err := readYAML(h.configPath(name)); err != nil {
+		if s, err := h.readSettings(name); err != nil {
 			link.Fault = err.Error()
 		} else {
 			files, err := pluginFiles(link.State)
-			link.Disabled = disabled(doc)
-			link.Current = err == nil && installed(h.pluginDir(name), files) && slices.Contains(doc.Strings(enabledPath...), pluginName)
+			link.Disabled = s.lists(disabledPath)
+			link.Pinned = link.Disabled && s.deciding(disabledPath) == s.managed || !s.lists(enabledPath) && s.deciding(enabledPath) == s.managed
+			link.Current = err == nil && installed(h.pluginDir(name), files) && s.lists(enabledPath)
 		}
 		links = append(links, link)
 	}
 	return links
-}
-
-// Connected reports whether any profile has the plugin.
-func (h Home) Connected() bool {
-	return slices.ContainsFunc(h.Names(), func(name string) bool { return h.stateOf(name) != "" })
-}
-
-// ConnectedTo reports whether the plugin of any profile calls the host with that state folder.
-func (h Home) ConnectedTo(state home.Dir) bool {
-	return slices.ContainsFunc(h.Names(), func(name string) bool { return h.stateOf(name) == state })
 }
 
 func (h Home) stateOf(profile string) home.Dir {
@@ -100,10 +90,6 @@ func readJSON(path string, value any) {
 	if text, err := os.ReadFile(path); err == nil {
 		_ = json.Unmarshal(text, value)
 	}
-}
-
-func disabled(doc *yamledit.Document) bool {
-	return slices.Contains(doc.Strings("plugins", "disabled"), pluginName)
 }
 
 // Connect installs or upgrades the plugin in every profile, and points it at the host with that
@@ -123,7 +109,7 @@ func (h Home) connect(profile string, files map[string][]byte) error {
 	dir := h.pluginDir(profile)
 	// The files go in once the edit is known to work, and before config.yaml names them.
 	return h.editConfig(profile, func(old *yamledit.Document) (*yamledit.Document, error) {
-		if disabled(old) {
+		if h.settingsWith(profile, old).lists(disabledPath) {
 			return old, install(dir, files)
 		}
 		changed, err := old.Add(enabledPath, pluginName)

@@ -56,6 +56,8 @@ func tree(t *testing.T, h Home) map[string]string {
 	return files
 }
 
+func connectedTo(h Home) home.Dir { return (&Agent{State: state, Dir: string(h)}).Detect().State }
+
 func wantConfig(t *testing.T, h Home, want string) {
 	t.Helper()
 	if got := tree(t, h)["config.yaml"]; got != want {
@@ -115,6 +117,9 @@ func TestProfilesAreThoseThatHermesLists(t *testing.T) {
 		{Name: "bob", Title: "Bob", Mode: "smart", Timeout: new(90)},
 		{Name: "plain-2_", Title: "plain-2_", Mode: "smart"},
 	}
+	for i := range want {
+		want[i].Agent, want[i].Warnings = Source, []string{"Assent's plugin is not turned on, so prompts stay on the computer"}
+	}
 	if got := h.Profiles(); !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %s", wire.Marshal(got))
 	}
@@ -129,14 +134,14 @@ func TestDisconnectRestoresEveryByte(t *testing.T) {
 	})
 	before := tree(t, h)
 	check(t, h.Connect(state))
-	if slices.ContainsFunc(h.Links(), func(l Link) bool { return !l.Current }) || !h.ConnectedTo(state) || h.ConnectedTo("/other") {
+	if slices.ContainsFunc(h.Links(), func(l Link) bool { return !l.Current }) || connectedTo(h) != state {
 		t.Fatalf("not connected: %+v", h.Links())
 	}
 	if got := tree(t, h)["profiles/a/plugins/assent/assent.json"]; got != `{"home":"/state","socket":"/state/host.sock"}` {
 		t.Fatalf("the plugin's address is %s", got)
 	}
 	check(t, h.Disconnect())
-	if after := tree(t, h); !maps.Equal(after, before) || h.Connected() {
+	if after := tree(t, h); !maps.Equal(after, before) || connectedTo(h) != "" {
 		t.Fatalf("got %q, want %q", after, before)
 	}
 }
@@ -175,7 +180,7 @@ func TestAPluginThatTheUserTurnedOffStaysOff(t *testing.T) {
 func TestABrokenConfigIsLeftAloneAndOtherProfilesConnect(t *testing.T) {
 	const broken = "a: 1\nb:\n\t- c\n"
 	h := newHome(t, map[string]string{"config.yaml": broken, "profiles/a/config.yaml": ""})
-	for _, err := range []error{h.Connect(state), h.Apply(wire.ProfileEdit{Name: "default", Mode: "off"}), Faults(h.Profiles())} {
+	for _, err := range []error{h.Connect(state), h.Apply(wire.ProfileEdit{Name: "default", Mode: "off"}), errors.New(h.Profiles()[0].Fault)} {
 		if err == nil || !strings.Contains(err.Error(), h.configPath("default")+": line 3: ") {
 			t.Errorf("got %v", err)
 		}
@@ -248,7 +253,7 @@ func TestDisconnectLeavesNoProfileConnectedEvenIfAConfigIsBroken(t *testing.T) {
 	check(t, h.Connect(state))
 	connected := tree(t, h)["profiles/a/config.yaml"]
 	write(t, h, "profiles/a/config.yaml", connected+"\tb: 2\n")
-	if err := h.Disconnect(); err == nil || !strings.Contains(err.Error(), "line 5") || h.Connected() {
+	if err := h.Disconnect(); err == nil || !strings.Contains(err.Error(), "line 5") || connectedTo(h) != "" {
 		t.Fatalf("got %v, and %+v", err, h.Links())
 	}
 	wantConfig(t, h, handKept)
@@ -266,7 +271,7 @@ func TestWhatRelease010ConnectedIsUpgradedAndUndone(t *testing.T) {
 		"plugins/assent/assent.json": `{"home":"/state","socket":"/state/host.sock"}`,
 		"plugins/assent/undo.json":   `{"version":1,"patch":{"old":"","new":"plugins:\n  enabled:\n    - assent\n"}}`,
 	})
-	if !h.ConnectedTo(state) {
+	if connectedTo(h) != state {
 		t.Fatal("its address is not read")
 	}
 	check(t, errors.Join(h.Connect(state), h.Disconnect()))

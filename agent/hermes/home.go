@@ -1,5 +1,5 @@
-// Package hermes knows Hermes's files: its home, its profiles, their approval settings, and where our plugin goes.
-// Start with Find.
+// Package hermes connects Hermes. Agent is what the rest of Assent uses, and Home knows the files:
+// the profiles, their approval settings, and where the plugin goes.
 package hermes
 
 import (
@@ -27,12 +27,7 @@ type Home string
 // Find returns the home in dir, or for "" the one in $HERMES_HOME or the platform's usual place.
 // A profile's folder stands for the home that holds it, as it does for Hermes.
 func Find(dir string) (Home, error) {
-	user, _ := os.UserHomeDir()
-	usual := filepath.Join(user, ".hermes")
-	if runtime.GOOS == "windows" {
-		usual = filepath.Join(cmp.Or(os.Getenv("LOCALAPPDATA"), filepath.Join(user, "AppData", "Local")), "hermes")
-	}
-	dir = cmp.Or(strings.TrimSpace(dir), strings.TrimSpace(os.Getenv("HERMES_HOME")), usual+os.Getenv("HERMES_DATA_DIR_SUFFIX"))
+	dir = cmp.Or(strings.TrimSpace(dir), strings.TrimSpace(os.Getenv("HERMES_HOME")), usualHome(os.Getenv))
 	dir, err := home.Abs(dir)
 	if err != nil {
 		return "", err
@@ -44,6 +39,16 @@ func Find(dir string) (Home, error) {
 		dir = filepath.Dir(above)
 	}
 	return Home(dir), nil
+}
+
+// usualHome returns the home of a Hermes whose environment names none.
+func usualHome(getenv func(string) string) string {
+	user, _ := os.UserHomeDir()
+	usual := filepath.Join(cmp.Or(getenv("HOME"), user), ".hermes")
+	if runtime.GOOS == "windows" {
+		usual = filepath.Join(cmp.Or(getenv("LOCALAPPDATA"), filepath.Join(user, "AppData", "Local")), "hermes")
+	}
+	return usual + getenv("HERMES_DATA_DIR_SUFFIX")
 }
 
 // Names returns the names of the profiles, the default one first.
@@ -73,7 +78,7 @@ func (h Home) Stamp() string {
 	var stamp strings.Builder
 	for _, name := range h.Names() {
 		stamp.WriteString(name)
-		for _, path := range []string{h.configPath(name), h.metaPath(name), h.addressPath(name)} {
+		for _, path := range append(h.envPaths(name), h.configPath(name), managedPath("config.yaml"), h.metaPath(name), h.addressPath(name)) {
 			if info, err := os.Stat(path); err == nil {
 				fmt.Fprintf(&stamp, " %d@%d", info.Size(), info.ModTime().UnixNano())
 			}

@@ -12,8 +12,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"assent/internal/home"
 	"assent/setup"
 )
+
+// config is the config file, read once before any command runs.
+var config home.Config
 
 func variableOf(flag string) string {
 	return "ASSENT_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
@@ -31,9 +35,8 @@ func keyOf(flag *pflag.Flag) string {
 }
 
 // nameStrayKeys points out the keys of the config file that no command reads, such as a misspelt one.
-// A file that cannot be read is left to fillFlags.
 func nameStrayKeys(root *cobra.Command) {
-	stray, _ := stateDir.Config()
+	stray := maps.Clone(config)
 	delete(stray, setup.TargetKey)
 	read := func(flag *pflag.Flag) { delete(stray, keyOf(flag)) }
 	walk(root, func(cmd *cobra.Command) {
@@ -47,11 +50,7 @@ func nameStrayKeys(root *cobra.Command) {
 
 // fillFlags gives each flag that is not on the command line the value of its ASSENT_ variable, of another
 // program's variable that it is annotated with, or else of its key in the config file.
-func fillFlags(flags *pflag.FlagSet) error {
-	config, err := stateDir.Config()
-	if err != nil {
-		return err
-	}
+func fillFlags(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed || flag.Name == "help" || flag.Name == "version" {
 			return

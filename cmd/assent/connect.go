@@ -1,87 +1,59 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"slices"
+	"os"
 
 	"github.com/spf13/cobra"
 
-	"assent/agent/hermes"
-	"assent/wire"
+	"assent/agent"
+	"assent/setup"
 )
 
-// hermesFlag adds --hermes-home.
-func hermesFlag(cmd *cobra.Command) *string {
-	dir := cmd.Flags().String("hermes-home", "", "Hermes's `folder` (default: $HERMES_HOME, the one that was connected, or its usual place)")
-	cmd.Flag("hermes-home").Annotations = map[string][]string{"variable": {"HERMES_HOME"}}
-	return dir
-}
-
-// onHermes gives a command --hermes-home, and a body that runs once that home is found.
-func onHermes(cmd *cobra.Command, body func(home hermes.Home, args []string) error) {
-	dir := hermesFlag(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		home, err := hermes.Find(*dir)
-		if err != nil {
-			return err
-		}
-		return body(home, args)
+// forEachAgent gives parent one command for each agent that is a T. short is a format for the agent's title.
+func forEachAgent[T agent.Agent](parent *cobra.Command, short string, run func(*cobra.Command, T) error) *cobra.Command {
+	for i, a := range agent.Only[T](agents(parent)) {
+		cmd := &cobra.Command{Use: string(a.About().Name), Short: fmt.Sprintf(short, a.About().Title), Args: cobra.NoArgs}
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return run(cmd, agent.Only[T](agents(cmd))[i]) }
+		placeFlags(cmd, a.About().Name)
+		parent.AddCommand(cmd)
 	}
+	return parent
 }
 
 func connectCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "hermes",
-		Short:   "Install the plugin in every Hermes profile",
-		Example: "  assent connect hermes\n  assent connect hermes --hermes-home /srv/hermes",
-		Args:    cobra.NoArgs,
-	}
-	onHermes(cmd, func(home hermes.Home, _ []string) error {
-		before := home.Links()
-		err := errors.Join(home.Connect(stateDir), stateDir.SetConfig(map[string]string{"hermes-home": string(home)}))
-		printLinks(cmd.OutOrStdout(), home, before)
-		return err
+	cmd := group("connect", "Let an agent ask through Assent")
+	cmd.Example = "  assent connect hermes\n  assent connect hermes --hermes-home /srv/hermes\n  assent connect claude-code"
+	return forEachAgent(cmd, "Let %s ask on your devices", func(cmd *cobra.Command, a agent.Agent) error {
+		return setup.Connect(cmd.Context(), standardConsole(), stateDir, a)
 	})
-	return group("connect", "Let an agent ask through Assent", cmd, connectClaudeCommand())
-}
-
-func printLinks(w io.Writer, home hermes.Home, before []hermes.Link) {
-	changed := false
-	for _, link := range home.Links() {
-		switch dir := wire.Line(home.Dir(link.Profile)); {
-		case link.Disabled:
-			fmt.Fprintf(w, "The plugin is turned off in %s. To turn it on: hermes -p %s plugins enable assent\n", dir, link.Profile)
-		case link.Current && slices.Contains(before, link):
-			fmt.Fprintf(w, "Already connected: %s (%s)\n", link.Profile, dir)
-		case link.Current:
-			changed = true
-			fmt.Fprintf(w, "Connected %s (%s)\n", link.Profile, dir)
-		}
-	}
-	if changed {
-		fmt.Fprintln(w, "Restart any Hermes that is running, so that it loads the plugin.")
-	}
 }
 
 func disconnectCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "hermes",
-		Short:   "Remove the plugin from every Hermes profile",
-		Example: "  assent disconnect hermes",
-		Args:    cobra.NoArgs,
-	}
-	onHermes(cmd, func(home hermes.Home, _ []string) error {
-		report := "Hermes was not connected (%s).\n"
-		if home.Connected() {
-			report = "Disconnected Hermes (%s). One that is running keeps the plugin until it restarts.\n"
-		}
-		if err := home.Disconnect(); err != nil {
-			return err
-		}
-		fmt.Fprintf(cmd.OutOrStdout(), report, wire.Line(string(home)))
-		return nil
+	return forEachAgent(group("disconnect", "Stop an agent asking through Assent"), "Take Assent out of %s", func(cmd *cobra.Command, a agent.Agent) error {
+		said, err := a.Disconnect(cmd.Context())
+		setup.Show(standardConsole(), said...)
+		return err
 	})
-	return group("disconnect", "Stop an agent asking through Assent", cmd, disconnectClaudeCommand())
+}
+
+func hookCommand() *cobra.Command {
+	cmd := group("hook", "What an agent runs, once `assent connect` has set it up")
+	cmd.Hidden = true
+	forEachAgent(cmd, "Ask about the request of %s on standard input", func(cmd *cobra.Command, a agent.Hooked) error {
+		decision, err := a.Hook(cmd.Context(), os.Stdin)
+		if decision != nil {
+			fmt.Printf("%s\n", decision)
+		}
+		return err
+	})
+	for _, hook := range cmd.Commands() {
+		homeFlag(hook)
+	}
+	return cmd
+}
+
+// homeFlag adds --home, for a command that another program starts without the user's environment.
+func homeFlag(cmd *cobra.Command) {
+	cmd.Flags().String("home", "", "Assent's state `folder` (default: $ASSENT_HOME, or its usual place)")
 }

@@ -17,7 +17,7 @@ import (
 func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Take a tour, without Hermes",
+		Short: "Take a tour, without an agent",
 		Long:  "Put one request of each kind to a device. With a host running, its devices get them.\nWithout, the tour starts a throwaway host, which leaves nothing behind.",
 		Example: `  assent demo
   assent demo --listen localhost:8743 --url https://name-of-a-tunnel.example.org`,
@@ -35,7 +35,7 @@ func demoCommand() *cobra.Command {
 			return err
 		}
 		defer os.RemoveAll(dir)
-		options := host.Options{Home: home.Dir(dir), Name: "Demo", Version: version, HermesHome: func() string { return dir }}
+		options := host.Options{Home: home.Dir(dir), Name: "Demo", Version: version}
 		running, err := daemon.Start(cmd.Context(), daemon.Options{Options: options, Listen: *listen, URL: *url})
 		if err != nil {
 			return err

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"assent/agent/hermes"
+	"assent/agent"
 	"assent/wire"
 )
 
@@ -32,24 +33,50 @@ A change covers every profile unless you name one, and applies from the next com
 	asJSON := jsonFlag(cmd)
 	profile := cmd.Flags().String("profile", "", "only the profile with this `name`")
 	read := approvalFlags(cmd)
-	onHermes(cmd, func(home hermes.Home, args []string) error {
+	placeFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		edit, err := read(strings.Join(args, " "))
 		if err != nil {
 			return err
 		}
-		chosen, err := home.Select(*profile)
-		if err == nil && edit != (wire.ProfileEdit{}) {
-			err = home.ApplyAll(chosen, edit)
-			chosen, _ = home.Select(*profile)
-		} else if err == nil {
-			err = hermes.Faults(chosen)
-		}
+		chosen, err := applyMode(agent.Only[agent.Configurable](agents(cmd)), strings.TrimSpace(*profile), edit)
 		if *asJSON && chosen != nil {
 			return errors.Join(err, printJSON(cmd.OutOrStdout(), chosen))
 		}
 		return errors.Join(err, printModes(cmd.OutOrStdout(), chosen))
-	})
+	}
 	return cmd
+}
+
+// applyMode makes an edit, unless it is empty, in the profiles with a name, or in all for "". It returns them as they are afterwards.
+func applyMode(all []agent.Configurable, name string, edit wire.ProfileEdit) (chosen []wire.Profile, err error) {
+	other := func(p wire.Profile) bool { return name != "" && !p.Asker().Is(name) }
+	var names []string
+	var absent error
+	for _, a := range all {
+		if edit != (wire.ProfileEdit{}) {
+			err = errors.Join(err, agent.ApplyAll(a, slices.DeleteFunc(a.Profiles(), other), edit))
+		}
+		profiles := a.Profiles()
+		for _, p := range profiles {
+			names = append(names, p.Name)
+		}
+		chosen, absent = append(chosen, slices.DeleteFunc(profiles, other)...), errors.Join(absent, a.Detect().Obstacle)
+	}
+	switch {
+	case names == nil:
+		return nil, absent
+	case chosen == nil:
+		return nil, fmt.Errorf("there is no profile %q: the profiles are %s", name, strings.Join(names, ", "))
+	case err != nil:
+		return chosen, err
+	}
+	for _, p := range chosen {
+		if p.Fault != "" {
+			err = errors.Join(err, errors.New(p.Fault))
+		}
+	}
+	return chosen, err
 }
 
 // approvalFlags adds --time-to-answer, and returns what makes an edit of it and a mode.
@@ -60,7 +87,7 @@ func approvalFlags(cmd *cobra.Command) func(mode string) (wire.ProfileEdit, erro
 	return func(mode string) (edit wire.ProfileEdit, err error) {
 		edit.Timeout = int(math.Ceil(time.Duration(wait).Seconds()))
 		if mode != "" {
-			edit.Mode, err = hermes.ParseMode(mode)
+			edit.Mode, err = wire.ParseMode(mode)
 		}
 		return edit, err
 	}
@@ -69,12 +96,12 @@ func approvalFlags(cmd *cobra.Command) func(mode string) (wire.ProfileEdit, erro
 func printModes(w io.Writer, profiles []wire.Profile) error {
 	rows := [][]string{{"PROFILE", "BOT", "MODE", "TIME TO ANSWER"}}
 	for _, profile := range profiles {
-		wait := "Hermes's default"
+		wait := "the agent's default"
 		if profile.Timeout != nil {
 			wait = strconv.Itoa(*profile.Timeout) + " s"
 		}
 		if profile.Fault == "" {
-			rows = append(rows, []string{profile.Name, profile.Title, fmt.Sprintf("%s (%s)", profile.Mode, hermes.Label(profile.Mode)), wait})
+			rows = append(rows, []string{profile.Name, profile.Title, fmt.Sprintf("%s (%s)", profile.Mode, profile.Mode.Label()), wait})
 		}
 	}
 	if len(rows) == 1 {

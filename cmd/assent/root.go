@@ -55,6 +55,9 @@ func prepare(cmd *cobra.Command, _ []string) (err error) {
 		// The review, and the programs that a command starts, get the folder as it was understood.
 		_ = os.Setenv("ASSENT_HOME", string(stateDir))
 	}
+	if config, err = stateDir.Config(); err != nil {
+		return err
+	}
 	nameStrayKeys(cmd.Root())
 	return fillFlags(cmd.Flags())
 }

@@ -27,17 +27,11 @@ func daemonFlags(cmd *cobra.Command) func() (daemon.Options, error) {
 	flags.StringVar(&options.Name, "host-name", "", "what cards call this computer (default: the system's `name` for it)")
 	provider := flags.String("jev", "", "in smart mode, ask Jev through this `provider`: typesafe, openrouter or zen")
 	key := flags.String("jev-key", "", "that provider's API `key` (better set as ASSENT_JEV_KEY)")
-	hermesHome := flags.String("hermes-home", "", "Hermes's `folder` (default: the one that was connected)")
+	watchFlags(cmd)
 	pushConfig, proxies, logger := pushFlags(cmd), proxyFlag(cmd), logFlag(cmd)
 	return func() (_ daemon.Options, err error) {
 		options.Home, options.Version, options.Log, options.Push = stateDir, version, logger(), pushConfig()
-		options.HermesHome = func() string {
-			// `assent connect hermes` may name a folder while the host runs.
-			if config, err := stateDir.Config(); err == nil && *hermesHome == "" {
-				return config.Get("hermes-home")
-			}
-			return *hermesHome
-		}
+		options.Agents = agents(cmd)
 		if options.TrustedProxies, err = proxies(); err != nil || *provider == "" {
 			return options, err
 		}

@@ -31,7 +31,7 @@ its settings from the config file. To upgrade it, install it from a newer Assent
 		}})
 	}
 	add("install", "Install or upgrade the service, and start it", false, func(cmd *cobra.Command) error {
-		return setup.InstallService(cmd.Context(), standardConsole(), stateDir)
+		return setup.InstallService(cmd.Context(), standardConsole(), stateDir, config)
 	})
 	add("restart", "Start the service, or start it anew", true, func(cmd *cobra.Command) error {
 		return setup.RestartService(cmd.Context(), standardConsole(), stateDir)
@@ -82,6 +82,9 @@ func serviceHostCommand() *cobra.Command {
 			}
 			os.Stdout, os.Stderr = log, log
 			service.Detach()
+			if config, err = stateDir.Config(); err != nil {
+				return err
+			}
 			return runAs(cmd, "run")
 		},
 	}

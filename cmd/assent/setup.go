@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"assent/agent"
 	"assent/setup"
 	"assent/setup/acme"
 	"assent/setup/console"
@@ -39,8 +40,8 @@ func acmeFlags(cmd *cobra.Command) func(url string, log *slog.Logger) acme.Optio
 func setupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "setup",
-		Short: "Connect Hermes, choose an address and pair your phone",
-		Long: `Connect Hermes, choose how your phone reaches this computer, and pair it.
+		Short: "Connect your agents, choose an address and pair your phone",
+		Long: `Connect your agents, choose how your phone reaches this computer, and pair it.
 
 A flag answers its question. Without a terminal nothing is asked, and only this
 computer can connect unless a flag says otherwise. Every flag of "assent run" works
@@ -85,7 +86,9 @@ func answerFlags(cmd *cobra.Command) (*setup.Options, func(given map[string]stri
 	flags.Bool("local", false, "let only this computer connect")
 	flags.BoolVar(&options.TrustRelay, "trust-relay", false, "load the app from the relay, whose operator can then read what it shows")
 	flags.BoolVarP(&options.Yes, "yes", "y", false, "take every suggestion, but make nothing public")
-	flags.BoolVar(&options.NoHermes, "no-hermes", false, "leave Hermes alone")
+	for _, a := range agents(cmd) {
+		flags.Bool("no-"+string(a.About().Name), false, "leave "+a.About().Title+" alone")
+	}
 	flags.BoolVar(&options.NoCheck, "no-check", false, "use the address without checking that it leads here")
 	flags.BoolVar(&options.NoTest, "no-test", false, "send no test request")
 	service := flags.Bool("service", false, "run in the background and at every login (or --service=false)")
@@ -94,7 +97,9 @@ func answerFlags(cmd *cobra.Command) (*setup.Options, func(given map[string]stri
 	_ = cmd.RegisterFlagCompletionFunc("tailscale", cobra.FixedCompletions([]string{setup.Funnel, setup.Serve}, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("mode", cobra.FixedCompletions([]string{"smart", "manual", "off"}, cobra.ShellCompDirectiveNoFileComp))
 	return options, func(given map[string]string) (err error) {
-		if options.HermesHome = cmd.Flag("hermes-home").Value.String(); flags.Changed("service") {
+		options.Config = config
+		options.Agents = slices.DeleteFunc(agents(cmd), func(a agent.Agent) bool { return flagText(cmd, "no-"+string(a.About().Name)) == "true" })
+		if flags.Changed("service") {
 			options.Service = service
 		}
 		if options.Approvals, err = readEdit(*mode); err != nil {
@@ -137,7 +142,7 @@ func settingsOf(given map[string]string, typed map[string]bool, hostFlags []stri
 	maps.DeleteFunc(settings, func(name, _ string) bool {
 		// A variable may hold a key that its owner keeps off the disk. The address depends on --listen.
 		private := !typed[name] && name != "listen"
-		return private || !slices.Contains(hostFlags, name) || slices.Contains(addressFlags, name) || name == "verbose" || name == "hermes-home"
+		return private || !slices.Contains(hostFlags, name) || slices.Contains(addressFlags, name) || name == "verbose" || savedByConnect(name)
 	})
 	for _, name := range []string{"apns-key", "fcm-credentials"} {
 		if path, err := filepath.Abs(settings[name]); err == nil && settings[name] != "" {
@@ -173,7 +178,7 @@ func stopped(err error, message string) error {
 
 // bare is `assent` alone: setup until a phone is paired, and the host from then on.
 func bare(root *cobra.Command, _ []string) error {
-	next, err := setup.Next(root.Context(), standardConsole(), stateDir)
+	next, err := setup.Next(root.Context(), standardConsole(), stateDir, config)
 	if next == "" || err != nil {
 		return stopped(err, "stopped")
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"assent/agent"
 	"assent/host/local"
 	"assent/source"
 	"assent/wire"
@@ -18,10 +19,11 @@ func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show what is connected",
-		Long:  "Show the host, its relay, its sources and its devices. The exit status is 0 only while a host is running.",
+		Long:  "Show the host, its relay, the agents, its sources and its devices. The exit status is 0 only while a host is running.",
 		Args:  cobra.NoArgs,
 	}
 	asJSON := jsonFlag(cmd)
+	watchFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		reply, err := local.Running(cmd.Context(), stateDir, wire.Admin{Status: true})
 		switch {
@@ -29,20 +31,57 @@ func statusCommand() *cobra.Command {
 			return errors.Join(printJSON(os.Stdout, map[string]bool{"running": false}), err)
 		case err != nil:
 			return err
-		case *asJSON:
-			return printJSON(os.Stdout, reply.Status)
 		}
-		return printStatus(reply.Status)
+		report := statusReport{Status: reply.Status, Agents: checkAgents(cmd, reply.Status)}
+		if *asJSON {
+			return printJSON(os.Stdout, report)
+		}
+		return printStatus(report)
 	}
 	return cmd
 }
 
-func printStatus(status *wire.Status) error {
+// statusReport is the host's status, and that of the agents on this computer.
+type statusReport struct {
+	*wire.Status
+	Agents []agentStatus `json:"agents"`
+}
+
+type agentStatus struct {
+	Name      wire.Source `json:"name"`
+	Title     string      `json:"title"`
+	Connected bool        `json:"connected"`
+	// Problems are the warnings and faults of a connected agent.
+	Problems agent.Findings `json:"problems,omitempty"`
+}
+
+func checkAgents(cmd *cobra.Command, status *wire.Status) []agentStatus {
+	all := []agentStatus{}
+	for _, a := range agents(cmd) {
+		found := a.Detect()
+		one := agentStatus{Name: a.About().Name, Title: a.About().Title, Connected: found.State == stateDir}
+		if one.Connected {
+			one.Problems = a.Check(cmd.Context(), agent.Host{Status: status}).At(agent.Warning, agent.Fault)
+		}
+		if found.Where != "" {
+			all = append(all, one)
+		}
+	}
+	return all
+}
+
+func printStatus(status statusReport) error {
 	rows := [][]string{
 		{"Host", fmt.Sprintf("%s, version %s, process %d", status.Name, status.Version, status.PID)},
 		{"App", status.URL},
 		{"Relay", status.Relay + either(status.Linked, " (connected)", " (out of reach)")},
 		{"Waiting", strconv.Itoa(status.Waiting)},
+	}
+	for _, a := range status.Agents {
+		rows = append(rows, []string{"Agent", a.Title + either(a.Connected, " is connected", " is not connected: `assent connect "+string(a.Name)+"` connects it")})
+		for _, problem := range a.Problems {
+			rows = append(rows, []string{"", problem.Detail + ". " + problem.Remedy})
+		}
 	}
 	for _, source := range status.Sources {
 		rows = append(rows, []string{"Source", describeSource(source)})
@@ -51,7 +90,7 @@ func printStatus(status *wire.Status) error {
 		}
 	}
 	if len(status.Sources) == 0 {
-		rows = append(rows, []string{"Source", "none is connected; Hermes loads the plugin when it starts"})
+		rows = append(rows, []string{"Source", "none is connected now"})
 	}
 	for _, profile := range status.Profiles {
 		rows = append(rows, []string{"Profile", profile.Name + ": " + cmp.Or(profile.Fault, "approvals "+string(profile.Mode))})
@@ -63,7 +102,7 @@ func printStatus(status *wire.Status) error {
 		return err
 	}
 	fmt.Println()
-	return printDevices(status)
+	return printDevices(status.Status)
 }
 
 func describeSource(source wire.SourceHello) string {

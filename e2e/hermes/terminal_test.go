@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"assent/agent"
 	"assent/agent/hermes/hermestest"
 	"assent/agent/hermes/trial"
 	"assent/client"
@@ -203,12 +204,9 @@ func TestTrialRaisesOneApproval(t *testing.T) {
 	host := rig.Start(t)
 	phone := host.Pair("Pixel", wire.Owner)
 	program, ran := tools.Path(t, "hermes-"+latest(), "hermes"), make(chan bool, 1)
-	go func() {
-		did, err := trial.Approval(t.Context(), program, host.Dir)
-		ran <- did && err == nil
-	}()
+	go func() { ran <- trial.Approval(t.Context(), program, "", host.Dir) == nil }()
 	card := phone.Next()
-	same(t, "the command", card.Asked.Text, trial.ApprovalCommand)
+	same(t, "the command", card.Asked.Text, agent.ProofCommand)
 	phone.Decide(card, wire.ChoiceOnce)
 	same(t, "ran", <-ran, true)
 }

@@ -7,23 +7,23 @@ import (
 	"strings"
 	"testing"
 
+	"assent/agent"
 	"assent/agent/hermes/hermestest"
 	"assent/e2e/tools"
-	"assent/setup/doctor"
 )
 
 // doctor returns its findings as lines of check, level, detail and remedy.
 func (c *computer) doctor(args ...string) string {
 	c.t.Helper()
 	result := c.Run(append([]string{"doctor", "--json"}, args...)...)
-	var findings []doctor.Finding
+	var findings []agent.Finding
 	check(c.t, json.Unmarshal([]byte(result.Out), &findings))
-	if faulty := slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Level == doctor.Fault }); faulty != (result.Status != 0) {
+	if faulty := slices.ContainsFunc(findings, func(f agent.Finding) bool { return f.Level == agent.Fault }); faulty != (result.Status != 0) {
 		c.t.Fatalf("status %d for %s", result.Status, result.Out)
 	}
 	var lines []string
 	for _, f := range findings {
-		if (f.Level == doctor.OK) != (f.Remedy == "") {
+		if (f.Level == agent.OK) != (f.Remedy == "") {
 			c.t.Fatalf("a remedy is missing or needless: %+v", f)
 		}
 		lines = append(lines, strings.Join([]string{f.Check, string(f.Level), f.Detail, f.Remedy}, " "))

@@ -156,9 +156,36 @@ func TestSetupNamesTheHermesThatNeedsARestart(t *testing.T) {
 	t.Parallel()
 	c := newComputer(t)
 	c.write(".hermes/config.yaml", handKept)
-	cmd := exec.Command("sleep", "600")
-	cmd.Args[0] = "hermes"
-	running := rig.Launch(t, cmd)
+	c.write("other/config.yaml", handKept)
+	start := func(env ...string) string {
+		cmd := exec.Command("sleep", "600")
+		cmd.Args[0], cmd.Env = "hermes", append(env, "HOME="+c.user)
+		return fmt.Sprintf("Restart `hermes` (process %d)", rig.Launch(t, cmd).Process.Pid)
+	}
+	ours, anothers := start(), start("HERMES_HOME="+c.path("other"))
 	process, _ := c.unattended(c.Command())
-	contains(t, process.Output(), fmt.Sprintf("Restart `hermes` (process %d)", running.Process.Pid))
+	for _, said := range []string{process.Output(), c.Must("status"), c.doctor()} {
+		if !strings.Contains(said, ours) || strings.Contains(said, anothers) {
+			t.Fatalf("want %q and not %q in:\n%s", ours, anothers, said)
+		}
+	}
+}
+
+func TestSetupConnectsClaudeCodeOnlyWithConsentAndUninstallUndoesIt(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t)
+	c.write(".claude/settings.json", "{}\n")
+	process, _ := c.unattended(c.Command("setup"))
+	contains(t, process.Output(), "`assent connect claude-code` connects it")
+	contains(t, c.Must("status"), "Claude Code is not connected")
+	interrupt(t, process)
+
+	process, _ = c.unattended(c.Command("setup", "--yes"))
+	contains(t, c.Must("status"), "Claude Code is connected")
+	contains(t, c.doctor(), "hook ok")
+	interrupt(t, process)
+	c.Must("uninstall")
+	if left := c.read(".claude/settings.json"); left != "{}\n" {
+		t.Fatalf("the settings are left as %s", left)
+	}
 }

@@ -22,3 +22,8 @@ func Join(words []string) string {
 	}
 	return strings.Join(quoted, " ")
 }
+
+// Unquote returns the text of a word that Quote wrote.
+func Unquote(word string) string {
+	return strings.NewReplacer(`'\''`, "'", "'", "").Replace(word)
+}

@@ -7,39 +7,22 @@ import (
 	"fmt"
 	"os"
 
-	"assent/agent/hermes"
+	"assent/agent"
 	"assent/host/local"
 	"assent/internal/home"
+	"assent/setup"
 	"assent/setup/console"
 	"assent/wire"
 )
 
-// Level is how a check went.
-type Level string
-
-// The levels. Only a fault keeps requests from being answered.
-const (
-	OK      Level = "ok"
-	Warning Level = "warning"
-	Fault   Level = "fault"
-)
-
-// Finding is the result of a check. All but an OK one have a remedy.
-type Finding struct {
-	Check  string `json:"check"`
-	Level  Level  `json:"level"`
-	Detail string `json:"detail"`
-	Remedy string `json:"remedy,omitempty"`
-}
-
 // Options say what to examine.
 type Options struct {
-	State home.Dir
+	State  home.Dir
+	Config home.Config
 	// Version is this program's.
 	Version string
-	// HermesHome is Hermes's folder, or "" for the usual one, and Program its executable.
-	HermesHome, Program string
-	// Prove runs Hermes against a throwaway host and device, and OnPhone against the real ones.
+	Agents  []agent.Agent
+	// Prove runs an agent against a throwaway host and device, and OnPhone against the real ones.
 	Prove, OnPhone bool
 	// Console, if set, shows findings as they come.
 	Console *console.Console
@@ -48,25 +31,19 @@ type Options struct {
 type exam struct {
 	Options
 	status   *wire.Status
-	hermes   hermes.Home
-	findings []Finding
+	findings agent.Findings
 }
 
 // Examine runs every check. Its error counts the faults.
-func Examine(ctx context.Context, options Options) ([]Finding, error) {
+func Examine(ctx context.Context, options Options) (agent.Findings, error) {
 	e := &exam{Options: options, status: &wire.Status{}}
-	checks := []func(context.Context){e.host, e.service, e.address, e.certificate, e.devices, e.plugin, e.version, e.approvals, e.sandbox, e.proof}
+	checks := []func(context.Context){e.host, e.service, e.address, e.certificate, e.devices, e.agents, e.proof}
 	for _, check := range checks {
 		if check(ctx); ctx.Err() != nil {
 			return e.findings, errors.New("interrupted")
 		}
 	}
-	faults := 0
-	for _, finding := range e.findings {
-		if finding.Level == Fault {
-			faults++
-		}
-	}
+	faults := len(e.findings.At(agent.Fault))
 	switch faults {
 	case 0:
 		return e.findings, nil
@@ -76,19 +53,26 @@ func Examine(ctx context.Context, options Options) ([]Finding, error) {
 	return e.findings, fmt.Errorf("found %d faults", faults)
 }
 
-func (e *exam) ok(check, detail string) { e.add(Finding{Check: check, Level: OK, Detail: detail}) }
+func (e *exam) ok(check, detail string) {
+	e.add(agent.Finding{Check: check, Level: agent.OK, Detail: detail})
+}
 
-func (e *exam) warn(check, detail, remedy string) { e.add(Finding{check, Warning, detail, remedy}) }
+func (e *exam) warn(check, detail, remedy string) {
+	e.add(agent.Finding{Check: check, Level: agent.Warning, Detail: detail, Remedy: remedy})
+}
 
-func (e *exam) fault(check, detail, remedy string) { e.add(Finding{check, Fault, detail, remedy}) }
+func (e *exam) fault(check, detail, remedy string) {
+	e.add(agent.Finding{Check: check, Level: agent.Fault, Detail: detail, Remedy: remedy})
+}
 
-func (e *exam) add(f Finding) {
-	if e.findings = append(e.findings, f); e.Console == nil {
+func (e *exam) add(findings ...agent.Finding) {
+	e.findings = append(e.findings, findings...)
+	if e.Console == nil {
 		return
 	}
-	show := map[Level]func(string, ...any){OK: e.Console.Donef, Warning: e.Console.Warnf, Fault: e.Console.Failf}[f.Level]
-	if show("%s: %s", f.Check, f.Detail); f.Remedy != "" {
-		e.Console.Sayf("→ %s", f.Remedy)
+	for _, f := range findings {
+		f.Detail = f.Check + ": " + f.Detail
+		setup.Show(e.Console, f)
 	}
 }
 

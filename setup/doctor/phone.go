@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"assent/agent"
 	"assent/setup"
 	"assent/setup/service"
 	"assent/setup/tailscale"
@@ -29,9 +30,7 @@ func (e *exam) service(context.Context) {
 }
 
 func (e *exam) address(ctx context.Context) {
-	if config, err := e.State.Config(); err == nil {
-		e.tailscale(ctx, setup.SavedAddress(config))
-	}
+	e.tailscale(ctx, setup.SavedAddress(e.Config))
 	if !e.status.Running {
 		return
 	}
@@ -91,10 +90,10 @@ func certificateOf(ctx context.Context, address string) (*x509.Certificate, erro
 }
 
 // judgeCertificate warns in the last tenth of a certificate's life. Every client renews well before that.
-func judgeCertificate(address string, c *x509.Certificate, now time.Time) Finding {
-	finding := Finding{Check: "certificate", Level: OK, Detail: fmt.Sprintf("that of %s is good until %s", address, c.NotAfter.Format(time.DateOnly))}
+func judgeCertificate(address string, c *x509.Certificate, now time.Time) agent.Finding {
+	finding := agent.Finding{Check: "certificate", Level: agent.OK, Detail: fmt.Sprintf("that of %s is good until %s", address, c.NotAfter.Format(time.DateOnly))}
 	if c.NotAfter.Sub(now) < c.NotAfter.Sub(c.NotBefore)/10 {
-		finding.Level, finding.Remedy = Warning, "It should have been renewed by now. Read the log of whatever serves HTTPS there."
+		finding.Level, finding.Remedy = agent.Warning, "It should have been renewed by now. Read the log of whatever serves HTTPS there."
 	}
 	return finding
 }

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
-	"path/filepath"
+	"slices"
 	"time"
 
-	"assent/agent/hermes/trial"
+	"assent/agent"
 	"assent/client"
 	"assent/host"
 	"assent/host/daemon"
@@ -18,55 +17,48 @@ import (
 	"assent/wire"
 )
 
-// proofWithin is Hermes's start on a slow computer, and a person finding their phone.
+// proofWithin is an agent's start on a slow computer, and a person finding their phone.
 const proofWithin = 4 * time.Minute
 
 func (e *exam) proof(ctx context.Context) {
 	if !e.Prove && !e.OnPhone {
 		return
 	}
-	program, err := exec.LookPath(e.Program)
-	if err == nil {
-		program, err = filepath.Abs(program)
-	}
-	if err != nil {
-		e.fault("proof", err.Error(), "Name the program with --hermes.")
-		return
-	}
 	if e.OnPhone && (!e.status.Running || setup.Owner(e.status) == nil) {
 		e.fault("proof", "it needs a running host and a paired phone", "Run `assent setup` first, or use --prove.")
 		return
 	}
+	runnable := agent.Only[agent.Runnable](e.Agents)
+	// With none of them found, each is still tried, as a proof needs only the program.
+	if found := slices.DeleteFunc(slices.Clone(runnable), func(a agent.Runnable) bool { return a.Detect().Where == "" }); len(found) > 0 {
+		runnable = found
+	}
+	for _, a := range runnable {
+		if err := e.prove(ctx, a); err != nil {
+			e.fault("proof", err.Error(), a.About().Title+"'s own prompts still work. Mend that, and try again.")
+		} else {
+			e.ok("proof", "your "+a.About().Title+" asked, a device approved, and the command ran")
+		}
+	}
+}
+
+func (e *exam) prove(ctx context.Context, a agent.Runnable) error {
 	ctx, cancel := context.WithTimeout(ctx, proofWithin)
 	defer cancel()
 	if e.OnPhone {
-		err = e.while("Approve `"+trial.ApprovalCommand+"` on your phone", func() error { return approved(ctx, program, e.State) })
-	} else {
-		err = e.while("Running your Hermes with a scripted model", func() error { return proveAlone(ctx, program) })
+		return e.while("Approve `"+agent.ProofCommand+"` on your phone", func() error { return a.Prove(ctx, e.State) })
 	}
-	if err != nil {
-		e.fault("proof", err.Error(), "Hermes's own prompts still work. If you approved the command, upgrade Assent.")
-		return
-	}
-	e.ok("proof", "your Hermes asked, a device approved, and the command ran")
-}
-
-func approved(ctx context.Context, program string, state home.Dir) error {
-	ran, err := trial.Approval(ctx, program, string(state))
-	if err == nil && !ran {
-		return errors.New("the command did not run")
-	}
-	return err
+	return e.while("Running your "+a.About().Title+" with a scripted model", func() error { return proveAlone(ctx, a) })
 }
 
 // proveAlone starts a throwaway host, and a device that approves the trial's command.
-func proveAlone(ctx context.Context, program string) error {
+func proveAlone(ctx context.Context, a agent.Runnable) error {
 	folder, err := os.MkdirTemp("", "assent-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(folder)
-	options := host.Options{Home: home.Dir(folder), HermesHome: func() string { return folder }}
+	options := host.Options{Home: home.Dir(folder)}
 	running, err := daemon.Start(ctx, daemon.Options{Options: options, Listen: "localhost:0"})
 	if err != nil {
 		return err
@@ -81,13 +73,13 @@ func proveAlone(ctx context.Context, program string) error {
 	defer cancel()
 	answered := make(chan error, 1)
 	go func() {
-		card, err := device.Await(ctx, func(card client.Card) bool { return card.Asked.Text == trial.ApprovalCommand })
+		card, err := device.Await(ctx, func(card client.Card) bool { return card.Asked.Text == agent.ProofCommand })
 		if err == nil {
 			_, err = device.Answer(ctx, card, client.Decision{Choice: wire.ChoiceOnce})
 		}
 		answered <- err
 	}()
-	if err := approved(ctx, program, options.Home); err != nil {
+	if err := a.Prove(ctx, options.Home); err != nil {
 		return err
 	}
 	// A command that ran with nobody asked proves nothing.

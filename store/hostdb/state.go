@@ -21,7 +21,11 @@ type State struct {
 	Relay  string        `json:"relay,omitempty"`
 	Token  string        `json:"token,omitempty"`
 	Former []FormerRelay `json:"former,omitempty"`
-	// Modes is each Hermes profile's mode as devices last heard it.
+	// Bots are those that have asked, other than the Profiles.
+	Bots []wire.Bot `json:"bots,omitempty"`
+	// Profiles are the agents' settings as devices last heard of them, with their allowlists masked.
+	Profiles []wire.Profile `json:"profiles,omitempty"`
+	// Modes is what format 1 has in place of Profiles: the mode of each profile by its name.
 	Modes map[string]wire.Mode `json:"modes,omitempty"`
 }
 

@@ -7,7 +7,7 @@ import contextvars
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from . import hermes
+from . import hermes, settings
 
 
 class _Profile(NamedTuple):
@@ -51,6 +51,12 @@ class Profiles:
         name = self.current()
         return "Hermes" if name == "default" else name
 
+    def follow_allowlist(self) -> None:
+        """Revoke what has left the current profile's allowlist, whether or not the host is there to say so."""
+        for entry in settings.unlisted():
+            self.note()
+            self.revoke(self.current(), entry)
+
     def revoke(self, name: str, entry: str) -> None:
         """Forget an allowlist entry. Hermes caches the list, and Always also grants it to the session."""
         profile, grants = self._known.get(name), hermes.GRANTS.find()
@@ -59,7 +65,7 @@ class Profiles:
         aliases = hermes.ask("tools.approval", "_approval_key_aliases", entry) or {entry}
         with grants._lock:
             for context in list(profile.contexts):
-                context.copy().run(hermes.allowlist).discard(entry)
+                context.copy().run(settings.forget, entry)
             for key, granted in grants._session_approved.items():
                 # Newer versions pair the session with its profile.
                 if profile.sessions.intersection(key if isinstance(key, tuple) else (key,)):

@@ -383,7 +383,7 @@ export interface Missed extends Asker {
   again?: boolean;
 }
 
-/** Mode is how often Hermes asks. */
+/** Mode is how often an agent asks. */
 export type Mode = "manual" | "off" | "smart";
 
 /** NewPasskey gives a device its passkey, in place of any earlier one. */
@@ -430,18 +430,21 @@ export interface Presence {
   member: boolean;
 }
 
-/** Profile is the approval settings of one Hermes profile. */
+/** Profile is the approval settings of one profile of an agent. */
 export interface Profile {
+  agent?: Source;
   name: string;
   title: string;
   mode: Mode;
   timeout?: number;
   allowlist?: string[];
+  warnings?: string[];
   fault?: string;
 }
 
-/** ProfileEdit changes those settings of a Hermes profile that it sets. */
+/** ProfileEdit changes those settings of a profile that it sets. */
 export interface ProfileEdit {
+  agent?: Source;
   name: string;
   mode?: Mode;
   timeout?: number;
@@ -616,7 +619,7 @@ export interface Settings {
 }
 
 /** Source is the sort of program that asks. */
-export type Source = "askpass" | "hermes" | "host" | "script" | (string & {});
+export type Source = "askpass" | "demo" | "hermes" | "host" | "script" | (string & {});
 
 /** Span is a range of a text, in bytes of UTF-8. */
 export interface Span {

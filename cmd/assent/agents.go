@@ -1,0 +1,60 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"assent/agent"
+	"assent/agent/claudecode"
+	"assent/agent/hermes"
+	"assent/wire"
+)
+
+// agents returns every agent that Assent can connect, as the flags of cmd describe it. This is the
+// one list of them. Before the flags are read, only About may be called.
+func agents(cmd *cobra.Command) []agent.Agent {
+	return []agent.Agent{
+		hermesAt(cmd, flagText(cmd, hermes.HomeKey)),
+		claudecode.Agent{State: stateDir},
+	}
+}
+
+// everyAgent is agents, and also each place where an agent may have been connected earlier.
+func everyAgent(cmd *cobra.Command) []agent.Agent {
+	return append(agents(cmd), hermesAt(cmd, config.Get(hermes.HomeKey)), hermesAt(cmd, ""))
+}
+
+func hermesAt(cmd *cobra.Command, dir string) agent.Agent {
+	return &hermes.Agent{State: stateDir, Dir: dir, Saved: config.Get(hermes.HomeKey), Program: flagText(cmd, "hermes")}
+}
+
+// placeFlags adds the flags that say where agents are. Given names, it adds only the flags of those agents.
+func placeFlags(cmd *cobra.Command, names ...wire.Source) {
+	if len(names) == 0 || slices.Contains(names, hermes.Source) {
+		cmd.Flags().String(hermes.HomeKey, "", "Hermes's `folder` (default: $HERMES_HOME, the one that was connected, or its usual place)")
+		cmd.Flag(hermes.HomeKey).Annotations = map[string][]string{"variable": {"HERMES_HOME"}}
+	}
+}
+
+// watchFlags adds the flags that say which agents a host watches. The host is often started from
+// a shell that belongs to one profile or home, so the agents' own variables do not come first here.
+func watchFlags(cmd *cobra.Command) {
+	cmd.Flags().String(hermes.HomeKey, "", "Hermes's `folder` (default: the one that was connected)")
+}
+
+// programFlags adds the flags that name the agents' executables.
+func programFlags(cmd *cobra.Command) {
+	cmd.Flags().String("hermes", "", "the hermes `program` (default: the one on PATH)")
+}
+
+// savedByConnect reports whether a flag's key in the config file is written by connecting an agent.
+func savedByConnect(flag string) bool { return flag == hermes.HomeKey }
+
+// flagText returns the value of a flag, or "" if cmd has no such flag.
+func flagText(cmd *cobra.Command, name string) string {
+	if flag := cmd.Flag(name); flag != nil {
+		return flag.Value.String()
+	}
+	return ""
+}

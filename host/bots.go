@@ -1,0 +1,79 @@
+package host
+
+import (
+	"slices"
+	"sync"
+
+	"assent/session"
+	"assent/store/hostdb"
+	"assent/wire"
+)
+
+// maxSeenBots bounds the bots that the host remembers. Past it, the one that was first seen earliest is forgotten.
+const maxSeenBots = 100
+
+// seenBots holds the bots that have asked since they were last saved. It has a lock of its own,
+// and the watcher saves them later, so that no request waits for the disk on their account.
+type seenBots struct {
+	mu      sync.Mutex
+	unsaved []wire.Bot
+}
+
+func (s *seenBots) note(asker wire.Asker) {
+	if asker.BotID() == "" || asker.Source == wire.SourceDemo {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unsaved = withBots(s.unsaved, asker.AsBot())
+}
+
+// addedTo returns bots together with the unsaved ones. With forget, those count as saved from now on.
+func (s *seenBots) addedTo(bots []wire.Bot, forget bool) []wire.Bot {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	bots = withBots(slices.Clone(bots), s.unsaved...)
+	if forget {
+		s.unsaved = nil
+	}
+	return bots
+}
+
+// withBots adds bots to a list, each in place of the one with its id.
+func withBots(list []wire.Bot, bots ...wire.Bot) []wire.Bot {
+	for _, bot := range bots {
+		if at := slices.IndexFunc(list, func(b wire.Bot) bool { return b.ID == bot.ID }); at >= 0 {
+			list[at] = bot
+		} else {
+			list = session.KeepNewest(maxSeenBots, list, bot)
+		}
+	}
+	return list
+}
+
+// bots returns those that an owner can choose from: the agents' profiles, the other connected
+// agents, and whatever else has asked. Its caller holds the host's lock.
+func (w *settingsWatcher) bots() (all []wire.Bot) {
+	for _, profile := range w.profiles() {
+		all = append(all, profile.Asker().AsBot())
+	}
+	for _, bot := range slices.Concat(w.connected, w.seen.addedTo(w.stored.Bots, false)) {
+		if !slices.ContainsFunc(all, func(b wire.Bot) bool { return b.ID == bot.ID }) {
+			all = append(all, bot)
+		}
+	}
+	return all
+}
+
+// saveBots stores the bots that have asked. A profile is left out, so that it leaves the list when it is deleted.
+func (w *settingsWatcher) saveBots() {
+	bots := slices.DeleteFunc(w.seen.addedTo(w.stored.Bots, true), func(bot wire.Bot) bool {
+		return slices.ContainsFunc(w.views[bot.Agent].profiles, func(p wire.Profile) bool { return p.Asker().BotID() == bot.ID })
+	})
+	if slices.Equal(bots, w.stored.Bots) {
+		return
+	}
+	if err := w.save(announcement{}, func(next *hostdb.State) { next.Bots = bots }); err != nil {
+		w.Log.Warn("the list of bots was not saved", "cause", err)
+	}
+}

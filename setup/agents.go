@@ -1,0 +1,87 @@
+package setup
+
+import (
+	"context"
+
+	"assent/agent"
+	"assent/internal/home"
+	"assent/setup/console"
+	"assent/setup/service"
+)
+
+// agents offers to connect each agent that is on this computer.
+func (w *wizard) agents(ctx context.Context) error {
+	anyFound := false
+	for _, a := range w.Agents {
+		found := a.Detect()
+		if found.Where == "" && found.Expected {
+			return found.Obstacle
+		} else if found.Where == "" {
+			continue
+		}
+		anyFound = true
+		w.Heading(a.About().Title)
+		connected, err := w.connect(ctx, a, found)
+		if configurable, ok := a.(agent.Configurable); ok && connected {
+			err = w.approvals(ctx, configurable)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if !anyFound && len(w.Agents) > 0 {
+		first := w.Agents[0].About()
+		w.Heading("Agents")
+		w.Warnf("There is no %s or other agent here yet. Once there is, run `assent connect %s`. Scripts can ask without one, through `assent ask`.", first.Title, first.Name)
+	}
+	return nil
+}
+
+// connect reports whether the agent is connected afterwards. A failure is shown, and does not stop setup.
+func (w *wizard) connect(ctx context.Context, a agent.Agent, found agent.Presence) (bool, error) {
+	about := a.About()
+	if found.Obstacle != nil {
+		w.Failf("%s cannot be connected: %v.", about.Title, found.Obstacle)
+		return false, nil
+	}
+	if found.State != w.state && (w.Asks || !about.Usual) {
+		w.Sayf("Found in %s.", found.Where)
+		w.Sayf("%s `assent uninstall` takes that back.", about.Changes)
+		if found.State != "" {
+			w.Warnf("It now asks through the Assent in %s, and would stop doing so.", found.State)
+		}
+		yes, err := w.agree(ctx, "Connect "+about.Title+"?")
+		if err != nil {
+			return false, err
+		} else if !yes {
+			w.Sayf("It is not connected. `assent connect %s` connects it.", about.Name)
+			return false, nil
+		}
+	}
+	if err := Connect(ctx, w.Console, w.state, a); err != nil {
+		w.Failf("%v\nMend that, and run `assent connect %s`.", err, about.Name)
+	}
+	return a.Detect().State == w.state, nil
+}
+
+// Connect connects an agent to the host of a state folder, and shows what happened.
+func Connect(ctx context.Context, c *console.Console, state home.Dir, a agent.Agent) error {
+	program, err := service.Lasting(state)
+	if err != nil {
+		return err
+	}
+	said, err := a.Connect(ctx, agent.Host{Program: program, Status: Running(ctx, state)})
+	Show(c, said...)
+	return err
+}
+
+// Show writes findings, each with its remedy.
+func Show(c *console.Console, findings ...agent.Finding) {
+	for _, f := range findings {
+		show := map[agent.Level]func(string, ...any){agent.OK: c.Donef, agent.Warning: c.Warnf, agent.Fault: c.Failf}[f.Level]
+		show("%s", f.Detail)
+		if f.Remedy != "" {
+			c.Sayf("→ %s", f.Remedy)
+		}
+	}
+}
