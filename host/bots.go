@@ -57,7 +57,7 @@ func (w *settingsWatcher) bots() (all []wire.Bot) {
 	for _, profile := range w.profiles() {
 		all = append(all, profile.Asker().AsBot())
 	}
-	for _, bot := range slices.Concat(w.connected, w.seen.addedTo(w.stored.Bots, false)) {
+	for _, bot := range slices.Concat(w.connected, w.socket.seen.addedTo(w.stored.Bots, false)) {
 		if !slices.ContainsFunc(all, func(b wire.Bot) bool { return b.ID == bot.ID }) {
 			all = append(all, bot)
 		}
@@ -67,7 +67,7 @@ func (w *settingsWatcher) bots() (all []wire.Bot) {
 
 // saveBots stores the bots that have asked. A profile is left out, so that it leaves the list when it is deleted.
 func (w *settingsWatcher) saveBots() {
-	bots := slices.DeleteFunc(w.seen.addedTo(w.stored.Bots, true), func(bot wire.Bot) bool {
+	bots := slices.DeleteFunc(w.socket.seen.addedTo(w.stored.Bots, true), func(bot wire.Bot) bool {
 		return slices.ContainsFunc(w.views[bot.Agent].profiles, func(p wire.Profile) bool { return p.Asker().BotID() == bot.ID })
 	})
 	if slices.Equal(bots, w.stored.Bots) {

@@ -143,6 +143,7 @@ func (h *Host) Visit(ctx context.Context, embedded string, change func()) {
 // Close stops the host. What waits gets no outcome here: its sources ask again when the host is back.
 func (h *Host) Close() (err error) {
 	h.do(func() {
+		h.watcher.saveBots()
 		err = h.writeLastEntries()
 		h.stop()
 	})

@@ -54,9 +54,14 @@ func (k *socket) greet(s *source, hello *wire.SourceHello) error {
 }
 
 // tidy checks an ask, and marks it with the source that said hello, whatever it claims itself.
-func (s *source) tidy(ask *wire.Ask) error {
+// Its bot counts as seen from then on.
+func (k *socket) tidy(s *source, ask *wire.Ask) error {
 	ask.Source = s.hello.Source
-	return ask.Tidy()
+	if err := ask.Tidy(); err != nil {
+		return err
+	}
+	k.seen.note(ask.Asker)
+	return nil
 }
 
 // ask opens a request. The slow part, in step with its size, comes before the lock.
@@ -65,7 +70,7 @@ func (k *socket) ask(ctx context.Context, a asking, ask *wire.Ask, left wire.Mil
 		left = wire.ToMillis(wire.MaxWait)
 	}
 	deadline := time.Now().Add(left.Duration())
-	if err := a.tidy(ask); err != nil {
+	if err := k.tidy(a.source, ask); err != nil {
 		return err
 	}
 	key := wire.Sum([]byte(a.ref), wire.Marshal(ask.Asker), []byte(ask.Text))
@@ -89,7 +94,7 @@ func (k *socket) noteReport(s *source, report *wire.SourceReport) error {
 		return wire.Errorf(wire.CodeMalformed, "a report's event is %q or %q", wire.EventAutomatic, wire.EventBlocked)
 	}
 	report.Kind = wire.KindApproval
-	if err := s.tidy(&report.Ask); err != nil {
+	if err := k.tidy(s, &report.Ask); err != nil {
 		return err
 	}
 	entry := session.Summarise(report.Event, &report.Ask, nil)

@@ -22,7 +22,7 @@ func Judge(model *jev.Client) func(context.Context, *wire.ReviewAsk) wire.Review
 
 func (k *socket) judge(ctx context.Context, a asking, ask *wire.ReviewAsk) error {
 	ask.Kind = wire.KindApproval
-	if err := a.tidy(&ask.Ask); err != nil {
+	if err := k.tidy(a.source, &ask.Ask); err != nil {
 		return err
 	}
 	select {

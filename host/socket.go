@@ -33,6 +33,7 @@ type socket struct {
 	*core
 	admin   func(context.Context, wire.Admin) (*wire.AdminReply, error)
 	sources map[*source]struct{}
+	seen    seenBots
 }
 
 // source is one connection to the Unix socket.

@@ -22,7 +22,6 @@ type settingsWatcher struct {
 	link   *relayLink
 	socket *socket
 	tasks  chan watcherTask
-	seen   seenBots
 	// stamps are those of each agent's files as last read. Only the watcher's goroutine uses them.
 	stamps map[wire.Source]string
 
