@@ -6,11 +6,11 @@ type Admin struct {
 	Invite *Access `json:"invite,omitempty"`
 	Status bool    `json:"status,omitempty"`
 	// Remove names a device by its name or the start of its id.
-	Remove    *string      `json:"remove,omitempty"`
-	Reset     bool         `json:"reset,omitempty"`
-	Log       *Query       `json:"log,omitempty"`
-	VerifyLog bool         `json:"verify_log,omitempty"`
-	Export    *ExportQuery `json:"export,omitempty"`
+	Remove    *string `json:"remove,omitempty"`
+	Reset     bool    `json:"reset,omitempty"`
+	Log       *Query  `json:"log,omitempty"`
+	VerifyLog bool    `json:"verify_log,omitempty"`
+	Export    *Query  `json:"export,omitempty"`
 	// Snapshot has the host copy its file, inside the state folder, for a backup.
 	Snapshot bool `json:"snapshot,omitempty"`
 }

@@ -2,15 +2,8 @@ package wire
 
 import "encoding/json"
 
-// ExportQuery asks for the next part of the record as it is stored, oldest first.
-type ExportQuery struct {
-	// Search is as in Query.
-	Search string `json:"search,omitempty"`
-	// After is the Last of the page before, and zero at the start.
-	After uint64 `json:"after,omitempty"`
-}
-
-// ExportPage answers an ExportQuery.
+// ExportPage is the next part of the record as it is stored, oldest first. The Query for the part
+// after it has Last as its After. Before and Limit do not apply.
 type ExportPage struct {
 	// Lines are entries, as the bytes that their hashes cover.
 	Lines []json.RawMessage `json:"lines,omitempty"`

@@ -152,20 +152,3 @@ func (e *Entry) Result() Result {
 	}
 	return result
 }
-
-// Query asks for a page of the record, newest first.
-type Query struct {
-	// Search keeps entries that hold each of its words, in any letter case.
-	Search string `json:"search,omitempty"`
-	// Before keeps entries with a lower Seq. Zero starts at the newest.
-	Before uint64 `json:"before,omitempty"`
-	// Limit is at most MaxPage. Zero is 50.
-	Limit int `json:"limit,omitempty"`
-}
-
-// Page is a part of the record, newest first.
-type Page struct {
-	Entries []Entry `json:"entries"`
-	// More says that older entries may match.
-	More bool `json:"more,omitempty"`
-}

@@ -22,33 +22,37 @@ func logCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "log",
 		Short:   "Show who decided what, and when",
-		Example: "  assent log\n  assent log --search \"denied rm\" --limit 100\n  assent log verify",
+		Example: "  assent log\n  assent log --search \"denied rm\" --limit 100\n  assent log --outcome denied --bot Rev\n  assent log verify",
 		Args:    cobra.NoArgs,
 	}
-	search, asJSON := searchFlag(cmd), jsonFlag(cmd)
+	filter, asJSON := filterFlags(cmd), jsonFlag(cmd)
 	limit := cmd.Flags().IntP("limit", "n", 20, "show the newest `N` entries, or all for 0")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *limit < 0 {
 			return fmt.Errorf("--limit is a number of entries, or 0 for all, and not %d", *limit)
 		}
 		out := &entryPrinter{Writer: bufio.NewWriter(os.Stdout), asJSON: *asJSON}
-		if err := readLog(cmd.Context(), *search, *limit, out.print); err != nil {
+		if err := readLog(cmd.Context(), *filter, *limit, out.print); err != nil {
 			return errors.Join(err, out.Flush())
 		}
-		return out.finish(*search)
+		return out.finish(*filter)
 	}
 	cmd.AddCommand(logVerifyCommand(), logExportCommand())
 	return cmd
 }
 
-func searchFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().StringP("search", "s", "", "keep entries that hold each of these `words`, in any letter case")
+func filterFlags(cmd *cobra.Command) *wire.Query {
+	filter := wire.Query{Details: true}
+	cmd.Flags().StringVarP(&filter.Search, "search", "s", "", "keep entries that show each of these `words`, in any letter case")
+	cmd.Flags().StringVar(&filter.Outcome, "outcome", "", "keep entries with this `outcome`: "+strings.Join(wire.OutcomeFilters(), ", "))
+	cmd.Flags().StringVar(&filter.Bot, "bot", "", "keep the entries of the bot with this `name` or id")
+	return &filter
 }
 
 // readLog calls each with the newest entries, oldest first. The whole record is never in memory at once.
-func readLog(ctx context.Context, search string, limit int, each func(*wire.Entry)) error {
+func readLog(ctx context.Context, filter wire.Query, limit int, each func(*wire.Entry)) error {
 	if limit == 0 {
-		return exportLog(ctx, search, func(line []byte) error {
+		return exportLog(ctx, filter, func(line []byte) error {
 			var entry wire.Entry
 			if json.Unmarshal(line, &entry) == nil {
 				each(&entry)
@@ -56,15 +60,15 @@ func readLog(ctx context.Context, search string, limit int, each func(*wire.Entr
 			return nil
 		})
 	}
-	entries, err := local.Entries(ctx, stateDir, search, limit)
+	entries, err := local.Entries(ctx, stateDir, filter, limit)
 	for i := range entries {
 		each(&entries[i])
 	}
 	return err
 }
 
-func exportLog(ctx context.Context, search string, each func(line []byte) error) error {
-	unreadable, err := local.Export(ctx, stateDir, search, each)
+func exportLog(ctx context.Context, filter wire.Query, each func(line []byte) error) error {
+	unreadable, err := local.Export(ctx, stateDir, filter, each)
 	if unreadable > 0 {
 		fmt.Fprintf(os.Stderr, "assent: damaged or missing entries are left out (%d): `assent log verify` names them\n", unreadable)
 	}
@@ -87,11 +91,11 @@ func (p *entryPrinter) print(e *wire.Entry) {
 	p.count++
 }
 
-func (p *entryPrinter) finish(search string) error {
+func (p *entryPrinter) finish(filter wire.Query) error {
 	if p.asJSON {
 		fmt.Fprintln(p, either(p.count == 0, "[]", "]"))
 	} else if p.count == 0 {
-		fmt.Fprintln(p, either(search == "", "The record is empty.", "No entry has all of those words."))
+		fmt.Fprintln(p, either(filter.Filters(), "No entry matches.", "The record is empty."))
 	}
 	return p.Flush()
 }
@@ -115,13 +119,16 @@ func printEntry(w io.Writer, e *wire.Entry) {
 	if e.Shortened {
 		fmt.Fprintln(w, "  (shortened)")
 	}
-	if e.Detail != "" {
+	if e.Detail != "" && e.Decided() == e.Outcome {
 		fmt.Fprintf(w, "  (%s)\n", wire.Line(e.Detail))
 	}
 }
 
 // verdictOf says how an entry ended, and which device chose what: "approved (once on Pixel)".
 func verdictOf(e *wire.Entry) string {
+	if e.Decided() != e.Outcome {
+		return e.Detail // Such as "denied in the terminal".
+	}
 	var votes []string
 	for _, d := range e.Decisions {
 		vote := strings.TrimSpace(string(d.Choice) + " on " + d.Name)
@@ -147,10 +154,10 @@ func logExportCommand() *cobra.Command {
 		Example: "  assent log export > record.jsonl",
 		Args:    cobra.NoArgs,
 	}
-	search := searchFlag(cmd)
+	filter := filterFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		out := bufio.NewWriter(os.Stdout)
-		err := exportLog(cmd.Context(), *search, func(line []byte) error {
+		err := exportLog(cmd.Context(), *filter, func(line []byte) error {
 			// Only an entry that 0.1.1 wrote can still have a hidden character in its stored line.
 			_, err := fmt.Fprintf(out, "%s\n", wire.EscapeHidden(line))
 			return err

@@ -198,7 +198,7 @@ func (f *fleet) checkOutcomes(jobs []*job) {
 		if host.Must("log", "verify"); host.Status().Waiting > 0 {
 			f.t.Errorf("%d requests still wait", host.Status().Waiting)
 		}
-		for _, entry := range must.Get(local.Entries(rig.Context(f.t), host.State(), "job-", 0)) {
+		for _, entry := range must.Get(local.Entries(rig.Context(f.t), host.State(), wire.Query{Search: "job-"}, 0)) {
 			recorded[entry.Text] = append(recorded[entry.Text], entry.Outcome)
 			tally[entry.Outcome]++
 		}

@@ -11,10 +11,11 @@ import (
 	"assent/wire"
 )
 
-// Entries returns the newest entries of the record that match search, oldest first. A limit of zero is none.
-func Entries(ctx context.Context, dir home.Dir, search string, limit int) (entries []wire.Entry, err error) {
+// Entries returns the newest entries of the record that match q, oldest first. A limit of zero is none.
+func Entries(ctx context.Context, dir home.Dir, q wire.Query, limit int) (entries []wire.Entry, err error) {
 	entries = []wire.Entry{}
-	for q, more := (wire.Query{Search: search, Limit: wire.MaxPage}), true; more; {
+	q.Limit = wire.MaxPage
+	for more := true; more; {
 		if limit > 0 {
 			q.Limit = min(limit-len(entries), wire.MaxPage)
 		}
@@ -36,11 +37,11 @@ func Entries(ctx context.Context, dir home.Dir, search string, limit int) (entri
 	return entries, nil
 }
 
-// Export calls each with the stored line of every entry that matches search, oldest first, and
+// Export calls each with the stored line of every entry that matches q, oldest first, and
 // counts the entries that cannot be read. It holds one page at a time, and lets go of the state
 // folder between pages, so that a slow reader never keeps a host from starting.
-func Export(ctx context.Context, dir home.Dir, search string, each func(line []byte) error) (unreadable int, err error) {
-	for q, more := (wire.ExportQuery{Search: search}), true; more; {
+func Export(ctx context.Context, dir home.Dir, q wire.Query, each func(line []byte) error) (unreadable int, err error) {
+	for more := true; more; {
 		reply, err := Admin(ctx, dir, wire.Admin{Export: &q})
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return unreadable, err
@@ -68,7 +69,7 @@ func Verify(ctx context.Context, dir home.Dir, head wire.Hash) (*wire.Verified, 
 		return found, nil
 	}
 	pinned := false
-	_, err = Export(ctx, dir, "", func(line []byte) error {
+	_, err = Export(ctx, dir, wire.Query{}, func(line []byte) error {
 		var entry struct{ Prev, Hash wire.Hash }
 		err := json.Unmarshal(line, &entry)
 		pinned = pinned || entry.Hash == head || entry.Prev == head

@@ -11,8 +11,10 @@ import (
 )
 
 // Export returns the next stored lines of the record, oldest first.
-func (db *DB) Export(q wire.ExportQuery) (page wire.ExportPage, err error) {
-	words := bytes.Fields(fold(q.Search))
+func (db *DB) Export(q wire.Query) (page wire.ExportPage, err error) {
+	if err := q.Tidy(); err != nil {
+		return page, err
+	}
 	err = db.read(func(tx *bolt.Tx) error {
 		var c chain
 		if err := getSummed(tx, chainKey, &c); err != nil {
@@ -20,11 +22,15 @@ func (db *DB) Export(q wire.ExportQuery) (page wire.ExportPage, err error) {
 		}
 		page = wire.ExportPage{Last: max(q.After, c.Anchor.Seq)}
 		entries, index := tx.Bucket(entryBucket), tx.Bucket(wordBucket)
+		m, filtered := newMatcher(tx, q, nil), q.Filters()
 		for size := 0; page.Last < c.Head.Seq && size < maxPageBytes; {
 			page.Last++
 			key := seqKey(page.Last)
-			if text := index.Get(key); len(words) > 0 && len(text) >= likenessSize && !holds(text[likenessSize:], words) {
-				continue
+			// An entry without its line of index is left to the check below.
+			if words := index.Get(key); filtered && m.groupOf(key, words) != nil {
+				if entry, _ := m.match(key, words); entry == nil {
+					continue
+				}
 			}
 			line := entries.Get(key)
 			if !json.Valid(line) {

@@ -128,8 +128,11 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 		if !reflect.DeepEqual(entry, sample(4)) {
 			t.Errorf("format %d: an entry is %+v", version, entry)
 		}
+		if got := found(db, wire.Query{Search: "rm cache-4 Rev · Approved on Pixel", Outcome: "approved", Bot: "hermes/rev"}); got != "[4]" {
+			t.Errorf("format %d: a search finds %s", version, got)
+		}
 		check(t, db.Append(sample(7)))
-		if found := seqs(must.Get(db.Search(wire.Query{Search: "unconfirmed"}, nil))); wantWhole(t, db, 5).Retired != 2 || fmt.Sprint(found) != "[6]" {
+		if found := seqs(must.Get(db.Search(wire.Query{Search: "never confirmed"}, nil))); wantWhole(t, db, 5).Retired != 2 || fmt.Sprint(found) != "[6]" {
 			t.Errorf("format %d: the intent is at %v", version, found)
 		}
 	}

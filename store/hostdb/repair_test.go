@@ -19,7 +19,7 @@ import (
 func exported(t *testing.T, db *DB) (lines map[string]bool) {
 	t.Helper()
 	lines = map[string]bool{}
-	for q, more := (wire.ExportQuery{}), true; more; {
+	for q, more := (wire.Query{}), true; more; {
 		page, err := db.Export(q)
 		check(t, err)
 		for _, line := range page.Lines {

@@ -1,12 +1,9 @@
 package hostdb
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
+	"encoding/binary"
 	"slices"
-	"strings"
-	"unicode"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -15,8 +12,9 @@ import (
 
 const (
 	defaultPage = 50
-	// maxWords bounds the work of one search, which reads the record once for each word.
-	maxWords = 32
+	seqSize     = 8
+	// maxBots bounds Page.Bots.
+	maxBots = 200
 	// maxPageBytes keeps a page of long entries within one envelope.
 	maxPageBytes = wire.MaxFrame / 4
 )
@@ -35,39 +33,55 @@ func (db *DB) Find(id wire.ID) (entry wire.Entry, found bool) {
 // Search returns a page of the entries that match q and that keep, unless it is nil, lets through.
 // Keep must judge by Event, Kind and Asker alone: once it refuses an entry, all that are alike in
 // those are passed over unread.
-func (db *DB) Search(q wire.Query, keep func(*wire.Entry) bool) (wire.Page, error) {
-	page := wire.Page{Entries: []wire.Entry{}}
-	words := bytes.Fields(fold(q.Search))
-	if len(words) > maxWords {
-		return page, wire.Errorf(wire.CodeTooMany, "a search of %d words is over the limit of %d", len(words), maxWords)
+func (db *DB) Search(q wire.Query, keep func(*wire.Entry) bool) (page wire.Page, err error) {
+	if err := q.Tidy(); err != nil {
+		return page, err
 	}
-	limit, size := min(cmp.Or(max(q.Limit, 0), defaultPage), wire.MaxPage), 0
-	err := db.read(func(tx *bolt.Tx) error {
-		page, size = wire.Page{Entries: []wire.Entry{}}, 0 // After a repair this runs a second time.
-		entries, cursor := tx.Bucket(entryBucket), tx.Bucket(wordBucket).Cursor()
-		refused := map[likeness]bool{}
-		for key, text := below(cursor, q.Before); key != nil && !page.More; key, text = cursor.Prev() {
-			if len(text) < likenessSize || refused[likeness(text)] || !holds(text[likenessSize:], words) {
-				continue
-			}
-			line := entries.Get(key)
-			switch entry, ok := parse(line); {
-			case !ok: // Verify names it. It must not hide the others.
-			case keep != nil && !keep(&entry):
-				refused[likeness(text)] = true
+	limit := min(cmp.Or(max(q.Limit, 0), defaultPage), wire.MaxPage)
+	err = db.read(func(tx *bolt.Tx) error {
+		m, cursor, size := newMatcher(tx, q, keep), tx.Bucket(wordBucket).Cursor(), 0
+		newest, _ := cursor.Last()
+		page = wire.Page{Entries: []wire.Entry{}, Newest: seqOf(newest)}
+		for key, index := below(cursor, q.Before); seqOf(key) > q.After && !page.More; key, index = cursor.Prev() {
+			switch entry, lineSize := m.match(key, index); {
+			case entry == nil:
 			case len(page.Entries) == limit || size > maxPageBytes:
 				page.More = true
 			default:
-				page.Entries, size = append(page.Entries, entry), size+len(line)
+				page.Entries, size = append(page.Entries, *entry), size+lineSize
 			}
+		}
+		if q.Bots {
+			page.Bots = botsAfter(q.After, cursor, m)
 		}
 		return nil
 	})
 	return page, err
 }
 
-func holds(text []byte, words [][]byte) bool {
-	return !slices.ContainsFunc(words, func(word []byte) bool { return !bytes.Contains(text, word) })
+// botsAfter returns the bots of the visible entries past after, each under its latest title, the latest bot first.
+func botsAfter(after uint64, cursor *bolt.Cursor, m *matcher) (bots []wire.Bot) {
+	listed := map[*group]bool{nil: true}
+	for key, index := cursor.Last(); seqOf(key) > after && len(bots) < maxBots; key, index = cursor.Prev() {
+		g := m.groupOf(key, index)
+		if listed[g] {
+			continue
+		}
+		listed[g] = true
+		bot := g.sample.AsBot()
+		if g.visible && bot.ID != "" && !slices.ContainsFunc(bots, func(other wire.Bot) bool { return other.ID == bot.ID }) {
+			bots = append(bots, bot)
+		}
+	}
+	return bots
+}
+
+// seqOf returns the Seq that a key stands for, or zero where a cursor has run out of keys.
+func seqOf(key []byte) uint64 {
+	if len(key) != seqSize {
+		return 0
+	}
+	return binary.BigEndian.Uint64(key)
 }
 
 // below moves to the newest entry with a Seq under before, or to the newest of all for zero.
@@ -79,26 +93,4 @@ func below(cursor *bolt.Cursor, before uint64) (key, value []byte) {
 		return cursor.Last()
 	}
 	return cursor.Prev()
-}
-
-const likenessSize = 8
-
-// likeness is the same for entries with the same Event, Kind and Asker.
-type likeness [likenessSize]byte
-
-// wordsOf returns an entry's likeness and then its folded text, so that a search decodes only what matches.
-// Verify compares it with what is stored, so a change here needs a new format.
-func wordsOf(e *wire.Entry) []byte {
-	who := []string{string(e.Event), string(e.Kind), string(e.Source), e.Program, e.Profile, e.Bot, e.Room, e.Chat}
-	sum := wire.Sum(wire.Marshal(who))
-	text := fmt.Appendln(nil, strings.Join(who, " "), e.Outcome, e.Risk, e.Text, e.Dir, e.Detail)
-	for _, d := range e.Decisions {
-		text = fmt.Appendln(text, d.Name, d.Choice)
-	}
-	return append(sum[:likenessSize], fold(string(text))...)
-}
-
-// fold goes through upper case, so that a letter with two lower forms, as Greek sigma has, gets one.
-func fold(text string) []byte {
-	return []byte(strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text))
 }

@@ -10,6 +10,9 @@ from . import hermes, stack, wire
 from .call import Call, Flag
 from .wire import Json
 
+# What the record says of each choice at Hermes's own prompt. The host reads the first word.
+CHOSEN = {"once": "approved", "session": "approved for this session", "always": "approved always", "deny": "denied"}
+
 
 class Prompt(ABC):
     """Each table has a subclass. Its methods must not block."""
@@ -68,9 +71,9 @@ class Prompt(ABC):
     def _chosen_there(self, flag: Flag | None, where: str) -> Json:
         """Return the Close of an approval that no device settled."""
         choice = flag.choice if flag else None
-        if choice not in ("once", "session", "always", "deny"):
+        if choice not in CHOSEN:
             return self._unanswered()
         ending = self._answered_there()
         if ending["outcome"] == wire.ELSEWHERE:
-            ending["detail"] = f"{'denied' if choice == 'deny' else 'approved'} {where}"
+            ending["detail"] = f"{CHOSEN[choice]} {where}"
         return ending

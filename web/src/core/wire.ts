@@ -410,8 +410,10 @@ export type Outcome = "answered" | "approved" | "denied" | "elsewhere" | "expire
 
 /** Page is a part of the record, newest first. */
 export interface Page {
-  entries: Entry[] | null;
+  entries: Entry[];
   more?: boolean;
+  newest?: number;
+  bots?: Bot[];
 }
 
 /** Party names a host or a device: the hash of its public keys. */
@@ -471,11 +473,16 @@ export interface PushState {
   fault?: string;
 }
 
-/** Query asks for a page of the record, newest first. */
+/** Query asks for a page of the record. */
 export interface Query {
   search?: string;
+  details?: boolean;
+  outcome?: string;
+  bot?: string;
   before?: number;
+  after?: number;
   limit?: number;
+  bots?: boolean;
 }
 
 /** Question is one question of a batch. */
