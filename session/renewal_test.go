@@ -17,9 +17,9 @@ func withScript(content string) wire.Request {
 func TestAGrantCoversAScriptOnlyAsItWasShown(t *testing.T) {
 	shown, changed := withScript("one"), withScript("two")
 	now := time.Now()
-	policy := Policy{Devices: []wire.Device{pixel}}.WithGrant(wire.Grant{
+	policy := Policy{Devices: []wire.Device{pixel}, Grants: []wire.Grant{{
 		Match: match(Call{Ask: &shown.Ask, Review: shown.Review}), By: wire.Voter{ID: pixel.ID}, Until: now.Add(time.Hour),
-	}, now)
+	}}}
 	for request, want := range map[*wire.Request]wire.Verdict{&shown: wire.VerdictApprove, &changed: wire.VerdictEscalate} {
 		if got := Decide(Call{Ask: &request.Ask, Review: request.Review}, &policy, now).Verdict; got != want {
 			t.Errorf("got %s, want %s", got, want)
