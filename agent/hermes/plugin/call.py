@@ -44,6 +44,8 @@ class Call:
     said: str
     # Set if this is no tool call, but an approval that the parent call raises on another thread.
     parent: Call | None = None
+    # Whether it stands for one approval only, and ends with it.
+    adopted: bool = False
     thread: int = field(default_factory=threading.get_ident)
     context: contextvars.Context = field(default_factory=contextvars.copy_context)
     began: float = field(default_factory=time.monotonic)

@@ -173,6 +173,12 @@ def dispatched(thread: int) -> Json | None:
     return getattr(ruling, "modified_args", None) or getattr(call, "args", None)
 
 
+def held_call(thread: int) -> tuple[str, Json, str] | None:
+    """Return the tool, arguments and task of a call that another plugin holds up. Up to 0.19 it has not yet begun."""
+    tool, args, task = (stack.variable(thread, ("resolve_pre_tool_block",), n) for n in ("tool_name", "args", "task_id"))
+    return (tool, args or {}, task or "") if tool else None
+
+
 def interrupted(thread: int) -> bool:
     """Report whether the turn on a thread has been told to stop."""
     return thread in getattr(module("tools.interrupt"), "_interrupted_threads", ())

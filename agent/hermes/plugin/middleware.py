@@ -91,6 +91,7 @@ class Middleware:
             self._mirror.sweep()
             if call.parent:
                 call.parent.note = call.note
+            if call.adopted:
                 self._mirror.end(call)
 
 

@@ -104,13 +104,17 @@ class Mirror:
         return self._innermost(threading.get_ident())
 
     def adopt_thread(self) -> Call | None:
-        """Watch this thread too, if it works for an open call. That is how an MCP server's question is asked."""
+        """Watch this thread for an approval that it raises outside any tool call."""
         parent = self._latest_call.get()
-        if not parent or parent.done:
+        if held := hermes.held_call(threading.get_ident()):
+            call = Call(*held, said="", adopted=True)
+        elif parent and not parent.done:
+            # That is how an MCP server's question is asked.
+            call = Call(parent.tool, parent.args, parent.task, parent.said, parent=parent, adopted=True)
+        else:
             return None
-        child = Call(parent.tool, parent.args, parent.task, parent.said, parent=parent)
-        self.begin(child)
-        return child
+        self.begin(call)
+        return call
 
     def _innermost(self, thread: int) -> Call | None:
         return next((call for call in reversed(list(self._calls)) if call.thread == thread), None)
