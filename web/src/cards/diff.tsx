@@ -1,5 +1,5 @@
 import type { ComponentChild, JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { HIDDEN, line, visible } from "../core/text";
 import type { FileEdit } from "../core/wire";
 import { count } from "../ui/words";
@@ -17,7 +17,7 @@ const HIDDEN_RUN = new RegExp(`(${HIDDEN.source})`, "u");
 function spelt(text: string, endsLine: boolean): ComponentChild[] {
   const cr = endsLine && text.endsWith("\r");
   const parts = (cr ? text.slice(0, -1) : text).split(HIDDEN_RUN);
-  return [...parts.map((part, i) => (i % 2 ? <span class="hidden-character">{visible(part)}</span> : part)), cr && <small>␍</small>];
+  return [...parts.map((part, i) => (i % 2 ? <span class="hidden-character">{visible(part)}</span> : part)), cr && <small> CR</small>];
 }
 
 function drawRow(row: Row): JSX.Element {
