@@ -34,59 +34,94 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # Which part may import which. Tests and their harnesses may import anything.
+    # Which part may import which of the others. Every part may import internal/, whose packages import no other part.
+    # Tests and their harnesses may import anything but e2e/. Outside agent/, only cmd/ may import the folder of an agent.
     depguard:
       rules:
+        e2e:
+          list-mode: lax
+          files: ["!${base-path}/e2e/**"]
+          deny: [{ pkg: assent/e2e, desc: "nothing outside e2e/ imports it: use internal/testkit" }]
+        internal:
+          list-mode: lax
+          files: ["${base-path}/internal/**", "!$test", "!**/*test/*.go"]
+          allow: [assent/internal]
+          deny: &others [{ pkg: assent/, desc: "imports run one way: see docs/developing.md" }]
         wire:
           list-mode: lax
           files: ["${base-path}/wire/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/wire]
-          deny: [{ pkg: assent/, desc: "wire may import only what its allow list names" }]
+          allow: [assent/internal, assent/wire]
+          deny: *others
         pairing:
           list-mode: lax
           files: ["${base-path}/pairing/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/pairing, assent/wire]
-          deny: [{ pkg: assent/, desc: "pairing may import only what its allow list names" }]
+          allow: [assent/internal, assent/pairing, assent/wire]
+          deny: *others
+        link:
+          list-mode: lax
+          files: ["${base-path}/link/**", "!$test", "!**/*test/*.go"]
+          allow: [assent/internal, assent/pairing, assent/wire]
+          deny: *others
         review:
           list-mode: lax
           files: ["${base-path}/review/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/review, assent/wire]
-          deny: [{ pkg: assent/, desc: "review may import only what its allow list names" }]
+          allow: [assent/internal, assent/review, assent/wire]
+          deny: *others
         session:
           list-mode: lax
           files: ["${base-path}/session/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/session, assent/wire, assent/review]
-          deny: [{ pkg: assent/, desc: "session may import only what its allow list names" }]
+          allow: [assent/internal, assent/review, assent/session, assent/wire]
+          deny: *others
+        check:
+          list-mode: lax
+          files: ["${base-path}/check/**", "!$test", "!**/*test/*.go"]
+          allow: [assent/internal, assent/review, assent/session, assent/wire]
+          deny: *others
+        source:
+          list-mode: lax
+          files: ["${base-path}/source/**", "!$test", "!**/*test/*.go"]
+          allow: [assent/check, assent/internal, assent/wire]
+          deny: *others
         store:
           list-mode: lax
           files: ["${base-path}/store/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/store, assent/wire, assent/internal/atomicfile]
-          deny: [{ pkg: assent/, desc: "store may import only what its allow list names" }]
-        host:
-          list-mode: lax
-          files: ["${base-path}/host/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/host, assent/wire, assent/pairing, assent/review, assent/session, assent/store, assent/agent/hermes, assent/internal/home, assent/link]
-          deny: [{ pkg: assent/, desc: "host may import only what its allow list names" }]
-        hermes:
-          list-mode: lax
-          files: ["${base-path}/agent/hermes/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/agent/hermes, assent/wire, assent/internal/home, assent/internal/atomicfile]
-          deny: [{ pkg: assent/, desc: "hermes may import only what its allow list names" }]
+          allow: [assent/internal, assent/store, assent/wire]
+          deny: *others
         push:
           list-mode: lax
           files: ["${base-path}/push/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/push, assent/wire]
-          deny: [{ pkg: assent/, desc: "push may import only what its allow list names" }]
+          allow: [assent/internal, assent/push, assent/wire]
+          deny: *others
         relay:
           list-mode: lax
           files: ["${base-path}/relay/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/relay, assent/wire, assent/pairing, assent/store, assent/push, assent/internal/atomicfile]
-          deny: [{ pkg: assent/, desc: "relay may import only what its allow list names" }]
+          allow: [assent/internal, assent/pairing, assent/push, assent/relay, assent/store, assent/wire]
+          deny: *others
         client:
           list-mode: lax
           files: ["${base-path}/client/**", "!$test", "!**/*test/*.go"]
-          allow: [assent/client, assent/wire, assent/pairing, assent/link, assent/internal/atomicfile]
-          deny: [{ pkg: assent/, desc: "client may import only what its allow list names" }]
+          allow: [assent/client, assent/internal, assent/link, assent/pairing, assent/wire]
+          deny: *others
+        agent:
+          list-mode: lax
+          files: ["${base-path}/agent/**", "!$test", "!**/*test/*.go"]
+          allow: [assent/agent, assent/internal, assent/review, assent/source, assent/wire]
+          deny: *others
+        host:
+          list-mode: lax
+          files: ["${base-path}/host/**", "!${base-path}/host/daemon/**", "!$test", "!**/*test/*.go"]
+          allow: [assent/agent$, assent/check, assent/host, assent/internal, assent/link, assent/pairing, assent/review, assent/session, assent/source, assent/store, assent/wire]
+          deny: *others
+        daemon:
+          list-mode: lax
+          files: ["${base-path}/host/daemon/**", "!$test", "!**/*test/*.go"]
+          allow: [assent/host, assent/internal, assent/link, assent/push, assent/relay, assent/store, assent/web, assent/wire]
+          deny: *others
+        setup:
+          list-mode: lax
+          files: ["${base-path}/setup/**", "!$test", "!**/*test/*.go"]
+          allow: [assent/agent$, assent/check, assent/client, assent/host, assent/internal, assent/link, assent/pairing, assent/relay, assent/review, assent/setup, assent/source, assent/wire]
+          deny: *others
   exclusions:
     presets: [std-error-handling]
 

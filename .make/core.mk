@@ -6,7 +6,15 @@ BENCHES += bench-host
 tool-%:
 	@e2e/tools/install $*
 
-.PHONY: lint-go vulnerabilities bench-host
+.PHONY: check test-go-units lint-go vulnerabilities bench-host
+
+# What to run before a commit: every test that starts no agent and no browser, and the linters.
+# They run side by side, and Go skips the packages that have not changed.
+check: web/dist/app/sw.js tool-redis
+	@$(MAKE) --no-print-directory -j 3 test-go-units test-plugin test-web lint
+
+test-go-units:
+	go test $$(go list ./... | grep -v '^assent/e2e/')
 
 # With the flags of the build, it finds every dependency already compiled.
 lint-go: tool-golangci-lint

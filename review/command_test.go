@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
 func TestAssentReview(t *testing.T) {
 	// The build comes first, while HOME still leads to Go's caches.
-	home := rig.NewHome(t)
+	home := testkit.NewHome(t)
 	home.Must("review", "ls")
 	p := newProject(t)
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"assent/e2e/rig"
 	"assent/internal/home"
+	"assent/internal/testkit"
 	"assent/setup/console"
 	"assent/wire"
 )
@@ -39,7 +39,7 @@ func hurriedHost(listener net.Listener) {
 }
 
 func TestAFreshCodeFollowsOneThatExpires(t *testing.T) {
-	state := home.Dir(rig.TempDir(t))
+	state := home.Dir(testkit.TempDir(t))
 	listener, err := net.Listen("unix", state.Path("host.sock"))
 	if err != nil {
 		t.Fatal(err)
@@ -48,7 +48,7 @@ func TestAFreshCodeFollowsOneThatExpires(t *testing.T) {
 	go hurriedHost(listener)
 	var out strings.Builder
 	w := &wizard{Console: console.New(nil, &out), state: state}
-	device, err := w.awaitDevice(rig.Context(t), &wire.Status{})
+	device, err := w.awaitDevice(testkit.Context(t), &wire.Status{})
 	if _, after, _ := strings.Cut(out.String(), "has expired"); err != nil || device.Name != "Pixel" || !strings.Contains(after, "#pair=2") {
 		t.Fatalf("got %v after:\n%s", err, out.String())
 	}

@@ -6,15 +6,15 @@ import (
 	"testing"
 	"time"
 
-	"assent/e2e/rig"
 	"assent/internal/home"
+	"assent/internal/testkit"
 	"assent/source"
 	"assent/wire"
 )
 
 // askDyingHost asks a host that hands over an approval and dies, after it has read the confirmation or before.
 func askDyingHost(t *testing.T, readsConfirmation bool) source.Response {
-	dir := home.Dir(rig.TempDir(t))
+	dir := home.Dir(testkit.TempDir(t))
 	path, _ := dir.Socket()
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: path})
 	if err != nil {

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"assent/e2e/rig"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/store/relaydb"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
@@ -31,7 +31,7 @@ func TestRedisOverTLS(t *testing.T) {
 	t.Parallel()
 	lender := httptest.NewTLSServer(nil) // Its certificate is for 127.0.0.1.
 	lender.Close()
-	pair, address := lender.TLS.Certificates[0], rig.FreeAddress(t)
+	pair, address := lender.TLS.Certificates[0], testkit.FreeAddress(t)
 	cert := writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}))
 	key := writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Get(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))}))
 	redistest.Start(t, "--tls-port", redistest.Port(address), "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no")
@@ -44,7 +44,7 @@ func TestRedisOverTLS(t *testing.T) {
 
 func TestRedisCluster(t *testing.T) {
 	t.Parallel()
-	ctx, busPorts := t.Context(), []string{redistest.Port(rig.FreeAddress(t)), redistest.Port(rig.FreeAddress(t))}
+	ctx, busPorts := t.Context(), []string{redistest.Port(testkit.FreeAddress(t)), redistest.Port(testkit.FreeAddress(t))}
 	var servers []*redistest.Server
 	for i, port := range busPorts {
 		server := redistest.Start(t, "--cluster-enabled", "yes", "--cluster-port", port, "--cluster-node-timeout", "60000")
@@ -53,7 +53,7 @@ func TestRedisCluster(t *testing.T) {
 	}
 	must.Do(servers[0].Client.Do(ctx, "cluster", "meet", "127.0.0.1", redistest.Port(servers[1].Address), busPorts[1]).Err())
 	for _, server := range servers {
-		rig.Eventually(t, "the cluster", func() bool { return strings.Contains(server.Client.ClusterInfo(ctx).Val(), "cluster_state:ok") })
+		testkit.Eventually(t, "the cluster", func() bool { return strings.Contains(server.Client.ClusterInfo(ctx).Val(), "cluster_state:ok") })
 	}
 	runRedisSuite(t, "redis+cluster://"+servers[0].Address)
 	for _, server := range servers {
@@ -65,7 +65,7 @@ func TestRedisSentinelLeadsToTheNewMaster(t *testing.T) {
 	t.Parallel()
 	ctx, master := t.Context(), redistest.Start(t, "--repl-diskless-sync-delay", "0")
 	replica := redistest.Start(t, "--replicaof", "127.0.0.1", redistest.Port(master.Address))
-	rig.Eventually(t, "the replica", func() bool { return strings.Contains(master.Client.Info(ctx, "replication").Val(), "state=online") })
+	testkit.Eventually(t, "the replica", func() bool { return strings.Contains(master.Client.Info(ctx, "replication").Val(), "state=online") })
 	config := writeFile(t, fmt.Appendf(nil, "sentinel monitor main 127.0.0.1 %s 1\n", redistest.Port(master.Address)))
 	sentinel := redistest.Start(t, config, "--sentinel")
 	address := "redis+sentinel://" + sentinel.Address + "?master_name=main"
@@ -73,11 +73,11 @@ func TestRedisSentinelLeadsToTheNewMaster(t *testing.T) {
 
 	s := must.Get(relaydb.OpenRedis(ctx, address))
 	defer s.Close()
-	rig.Eventually(t, "the copy", func() bool { return replica.Client.DBSize(ctx).Val() == master.Client.DBSize(ctx).Val() })
-	rig.Eventually(t, "the failover to start", func() bool { return sentinel.Client.Do(ctx, "sentinel", "failover", "main").Err() == nil })
-	rig.Eventually(t, "the new master", func() bool { return strings.Contains(replica.Client.Info(ctx, "replication").Val(), "role:master") })
+	testkit.Eventually(t, "the copy", func() bool { return replica.Client.DBSize(ctx).Val() == master.Client.DBSize(ctx).Val() })
+	testkit.Eventually(t, "the failover to start", func() bool { return sentinel.Client.Do(ctx, "sentinel", "failover", "main").Err() == nil })
+	testkit.Eventually(t, "the new master", func() bool { return strings.Contains(replica.Client.Info(ctx, "replication").Val(), "role:master") })
 	master.Kill()
-	rig.Eventually(t, "a write", func() bool { return s.UpdateHost(ctx, party(), put(&relaydb.Host{})) == nil })
+	testkit.Eventually(t, "a write", func() bool { return s.UpdateHost(ctx, party(), put(&relaydb.Host{})) == nil })
 	checkSample(t, s)
 }
 
@@ -150,7 +150,7 @@ func (n *node) next(t *testing.T) string {
 	select {
 	case message := <-n.messages:
 		return message
-	case <-time.After(rig.Patience):
+	case <-time.After(testkit.Patience):
 		t.Fatal("no message came")
 		return ""
 	}
@@ -174,10 +174,10 @@ func TestTheBusReportsALastMessageThatWasLostAndANodeThatIsGone(t *testing.T) {
 	a.Send(b.id, make([]byte, 5<<20)) // So large that Wait lasts until Redis has refused it.
 	a.Wait()
 	must.Do(server.Client.Do(ctx, "acl", "setuser", "default", "+publish").Err())
-	rig.Eventually(t, "word of the loss", func() bool { return b.losses.Load() > 0 })
+	testkit.Eventually(t, "word of the loss", func() bool { return b.losses.Load() > 0 })
 
 	equal(t, must.Get(b.Alive(ctx, a.id)), true)
 	a.Close()
 	equal(t, must.Get(b.Alive(ctx, a.id)), false)
-	rig.Eventually(t, "word of the death", func() bool { return b.gone.Load() == a.id })
+	testkit.Eventually(t, "word of the death", func() bool { return b.gone.Load() == a.id })
 }

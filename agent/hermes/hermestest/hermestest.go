@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"assent/agent/hermes/trial"
-	"assent/e2e/tools"
+	"assent/internal/testkit"
 )
 
 // The versions that `make test` installs.
@@ -52,7 +52,7 @@ func New(t testing.TB, version, state string) *Hermes {
 	user, err := os.MkdirTemp("", "hermes-") //nolint:usetesting // See above.
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(user) })
-	home, err := trial.NewHome(tools.Path(t, "hermes-"+version, "hermes"), user, state, model)
+	home, err := trial.NewHome(testkit.Tool(t, "hermes-"+version, "hermes"), user, state, model)
 	must(t, err)
 	must(t, AddSudo(home))
 	return &Hermes{Home: home, Version: version}

@@ -9,8 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"assent/e2e/rig"
-	"assent/e2e/tools"
+	"assent/internal/testkit"
 )
 
 // Server is a running Redis. It ends with its test.
@@ -22,7 +21,7 @@ type Server struct {
 	// Dir holds whatever it saves.
 	Dir string
 	// Process is the server as it last started.
-	Process *rig.Process
+	Process *testkit.Process
 
 	t    testing.TB
 	args []string
@@ -31,7 +30,7 @@ type Server struct {
 // Start starts a Redis that saves nothing. args come first on its command line, and so may start with a config file.
 func Start(t testing.TB, args ...string) *Server {
 	t.Helper()
-	s := &Server{t: t, Address: rig.FreeAddress(t), Dir: t.TempDir()}
+	s := &Server{t: t, Address: testkit.FreeAddress(t), Dir: t.TempDir()}
 	s.URL, s.Client = "redis://"+s.Address, redis.NewClient(&redis.Options{Addr: s.Address, MaxRetries: -1, DialerRetries: 1})
 	t.Cleanup(func() { _ = s.Client.Close() })
 	s.args = append(s.args, args...)
@@ -55,8 +54,8 @@ func (s *Server) Restart() {
 	if s.Process != nil {
 		s.Kill()
 	}
-	s.Process = rig.Launch(s.t, exec.CommandContext(context.Background(), tools.Path(s.t, "redis", "redis-server"), s.args...))
-	rig.Eventually(s.t, "Redis to answer", func() bool {
+	s.Process = testkit.Launch(s.t, exec.CommandContext(context.Background(), testkit.Tool(s.t, "redis", "redis-server"), s.args...))
+	testkit.Eventually(s.t, "Redis to answer", func() bool {
 		if s.Process.Ended() {
 			s.t.Fatalf("Redis ended: %s", s.Process.Output())
 		}
