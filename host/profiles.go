@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"time"
 
 	"assent/review"
 	"assent/store/hostdb"
@@ -96,7 +97,7 @@ func (w *settingsWatcher) announceChanges(old, now wire.Profile, by wire.Decisio
 		say("command approvals set to %s", now.Mode.Label())
 	}
 	if now.Timeout != nil && (old.Timeout == nil || *old.Timeout != *now.Timeout) {
-		say("time to answer set to %d seconds", *now.Timeout)
+		say("time to answer set to %s", wire.InWords(time.Duration(*now.Timeout)*time.Second))
 	}
 	for _, entry := range missing(old.Allowlist, now.Allowlist) {
 		say("%q is no longer always allowed", entry)

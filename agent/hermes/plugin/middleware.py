@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from . import hermes, lend, smart, sudo
+from . import hermes, lend, settings, smart, sudo
 from .call import Call, Flag
 from .guard import Guard
 from .link import contained
@@ -48,6 +48,7 @@ class Middleware:
         self._reviewing = self._reviewing or smart.wrap_reviewer(self._mirror)
         if call.tool == "terminal":
             lend.sudo(self._mirror, call, cleanup)
+        self._mirror.profiles.follow_allowlist()
 
     def _after(self, call: Call, result: Any) -> Any:
         if call.tool == "skill_view" and isinstance(result, str):
@@ -82,6 +83,8 @@ class Middleware:
                 call.flag = Flag(flag["command"], flag["description"], covers, session, surface == "cli", deadline)
                 self._mirror.profiles.note(session)
                 self._mirror.stir()
+                if surface == "cli":
+                    settings.refresh_terminal_timeout()
 
     def on_choice(self, *, surface: str = "", choice: str = "", **_: Any) -> None:
         """Note what Hermes took for the answer, before the command runs."""
