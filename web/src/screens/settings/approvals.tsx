@@ -21,6 +21,8 @@ const TIMEOUTS = [30, 60, 120, 300, 600, 1800, 3600];
 /** Returns what a profile's bot is called. */
 export const profileName = (profile: Profile): string => proseLine(profile.title || profile.name);
 
+const keyOf = ({ agent, name }: Profile): string => `${agent}/${name}`;
+
 function duration(seconds?: number): string {
   if (seconds === undefined) return "Hermes’s default";
   if (seconds >= 3600 && seconds % 3600 === 0) return count(seconds / 3600, "hour");
@@ -40,7 +42,7 @@ function RevokeButton({ editor, what, edit }: { editor: Editor; what: string; ed
 
 function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile }): JSX.Element {
   const { change } = editor;
-  const { name, mode, timeout, allowlist = [], fault } = profile;
+  const { agent, name, mode, timeout, allowlist = [], warnings = [], fault } = profile;
   if (fault)
     return (
       <Callout tone="warn" icon="warning">
@@ -50,11 +52,18 @@ function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile
   const setMode = async (next: Mode): Promise<void> => {
     const text = `${profileName(profile)} will run dangerous commands, such as deleting files, without asking anyone.`;
     if (next !== "off" || (await confirm({ title: "Never ask?", text, action: "Never ask" })))
-      await change({ profile: { name, mode: next } });
+      await change({ profile: { agent, name, mode: next } });
   };
   const times = [...new Set([...TIMEOUTS, timeout])].sort((a = 0, b = 0) => a - b);
   return (
     <>
+      {warnings.map((warning) => (
+        <div key={warning} class="section">
+          <Callout tone="warn" icon="warning">
+            {prose(sentence(warning))}
+          </Callout>
+        </div>
+      ))}
       <Section title={`When ${profileName(profile)} asks`}>
         <Options label="When to ask" value={mode} options={MODES} onChange={(next) => void setMode(next)} />
       </Section>
@@ -63,7 +72,7 @@ function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile
           label="Time to answer"
           value={timeout}
           options={times.map((value) => ({ value, label: duration(value) }))}
-          onChange={(seconds) => void change({ profile: { name, timeout: seconds } })}
+          onChange={(seconds) => void change({ profile: { agent, name, timeout: seconds } })}
         />
       </Section>
       <Section title="Always allowed" note={allowlist.length > 0 && "Commands flagged only for these run without asking."}>
@@ -72,7 +81,7 @@ function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile
           <Row
             key={entry}
             label={line(entry)}
-            value={<RevokeButton editor={editor} what={line(entry)} edit={{ profile: { name, revoke: entry } }} />}
+            value={<RevokeButton editor={editor} what={line(entry)} edit={{ profile: { agent, name, revoke: entry } }} />}
           />
         ))}
       </Section>
@@ -103,7 +112,7 @@ function Grants(editor: Editor): JSX.Element | null {
 function Profiles(editor: Editor): JSX.Element {
   const { profiles = [] } = editor.settings;
   const [chosen, setChosen] = useState<string>();
-  const profile = profiles.find(({ name }) => name === chosen) ?? profiles[0];
+  const profile = profiles.find((each) => keyOf(each) === chosen) ?? profiles[0];
   if (!profile) {
     return (
       <Empty icon="terminal" title="No Hermes here">
@@ -117,8 +126,8 @@ function Profiles(editor: Editor): JSX.Element {
         <Section>
           <Select
             label="Bot"
-            value={profile.name}
-            options={profiles.map((each) => ({ value: each.name, label: profileName(each) }))}
+            value={keyOf(profile)}
+            options={profiles.map((each) => ({ value: keyOf(each), label: profileName(each) }))}
             onChange={setChosen}
           />
         </Section>
