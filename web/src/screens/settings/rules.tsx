@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import { line } from "../../core/text";
+import { line, proseLine } from "../../core/text";
 import type { RulesEdit } from "../../core/wire";
 import type { Host } from "../../state/host";
 import { confirm } from "../../ui/confirm";
 import { Section, Select, Toggle } from "../../ui/rows";
 import { Callout } from "../../ui/screen";
-import { count, listOf } from "../../ui/words";
+import { count, listOf, namesBot } from "../../ui/words";
 import { profileName } from "./approvals";
 import { type Editor, HostPage } from "./page";
 
@@ -37,13 +37,10 @@ function Passkeys(editor: Editor): JSX.Element {
 }
 
 /** Returns each bot that has or could have a quorum, by the name that its rule goes by. */
-function bots({ settings: { profiles = [], rules } }: Editor): Map<string, string> {
+function bots({ settings: { bots: known = [], rules } }: Editor): Map<string, string> {
   const ruled = Object.keys(rules.bot_quorum ?? {});
-  const named = new Map(ruled.map((name) => [name, line(name)]));
-  for (const profile of profiles) {
-    const own = [profile.name, profile.title].map((name) => name.toLowerCase());
-    named.set(ruled.find((name) => own.includes(name.toLowerCase())) ?? profile.name, profileName(profile));
-  }
+  const named = new Map(known.map((bot) => [ruled.find((name) => namesBot(name, bot)) ?? bot.id, proseLine(bot.title)]));
+  for (const name of ruled) if (!named.has(name)) named.set(name, line(name));
   return named;
 }
 
