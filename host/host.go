@@ -93,7 +93,7 @@ func withDefaults(options Options) Options {
 func (h *Host) ID() wire.Party { return h.identity.Load().ID }
 
 // Start connects to the relay and then takes sources, so that whoever finds the socket can pair at once.
-// A relay that is out of reach is tried until it answers; one that refuses the host is an error.
+// A relay that is out of reach, or that refuses the host, is tried until it admits the host.
 func (h *Host) Start(ctx context.Context, routes Routes) error {
 	err := h.db.Check()
 	if err != nil {

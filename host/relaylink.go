@@ -21,6 +21,8 @@ type Routes struct {
 	Embedded string
 	// Relay is a relay elsewhere, or "" to use the embedded one. Token enrols the host there.
 	Relay, Token string
+	// MustAdmit has Start fail if the relay refuses the host. Otherwise the host runs, shows the refusal as a fault, and tries again.
+	MustAdmit bool
 }
 
 // public returns the relay's address as devices reach it.
@@ -40,17 +42,25 @@ type relayLink struct {
 	warnings rate.Sometimes
 	// storedNews is held while the store's news is announced, so that none is announced twice.
 	storedNews sync.Mutex
+	// These bound what a relay can make the host write to its disk, and announce.
+	addressSaves  *rate.Limiter
+	duplicateNews rate.Sometimes
 
 	routes    Routes
 	uplink    *uplink
 	redirects map[string]*uplink
+	// duplicateAt is when the relay last told of another computer with this host's keys.
+	duplicateAt time.Time
 	// unannounced and recentOutcomes are sent when the next connection opens.
 	unannounced    []announcement
 	recentOutcomes []sentOutcome
 }
 
 func newRelayLink(c *core) *relayLink {
-	return &relayLink{core: c, warnings: rate.Sometimes{First: 20, Interval: time.Minute}, redirects: map[string]*uplink{}}
+	return &relayLink{
+		core: c, warnings: rate.Sometimes{First: 20, Interval: time.Minute}, redirects: map[string]*uplink{},
+		addressSaves: rate.NewLimiter(1, 2*wire.MaxDevices), duplicateNews: rate.Sometimes{Interval: time.Hour},
+	}
 }
 
 // connect starts the uplink for routes, and notes a move if they name another relay than last time.
@@ -58,7 +68,7 @@ func (l *relayLink) connect(routes Routes) (*uplink, error) {
 	l.routes = routes
 	if routes.Relay != l.stored.Relay || routes.Token != l.stored.Token {
 		err := l.save(announcement{}, func(next *hostdb.State) {
-			left := hostdb.FormerRelay{Address: next.Relay, Token: next.Token, Unmoved: l.deviceIDs()}
+			left := hostdb.FormerRelay{Address: next.Relay, Token: next.Token, Unmoved: l.deviceIDs(), Left: time.Now()}
 			next.Relay, next.Token = routes.Relay, routes.Token
 			next.Former = slices.DeleteFunc(append(slices.Clone(next.Former), left), func(f hostdb.FormerRelay) bool {
 				return f.Address == routes.Relay || len(f.Unmoved) == 0
@@ -68,6 +78,7 @@ func (l *relayLink) connect(routes Routes) (*uplink, error) {
 			return nil, err
 		}
 	}
+	l.dropFormer()
 	l.uplink = l.startUplink(l.target(routes.Relay, routes.Token), uplinkRole{opened: l.opened, take: l.receive})
 	return l.uplink, nil
 }
@@ -103,65 +114,7 @@ func (l *relayLink) opened(u *uplink, relay wire.ID) {
 	}
 	l.unannounced = nil
 	l.work.Go(l.announceStoredNews)
-	for _, former := range l.stored.Former {
-		if l.redirects[former.Address] == nil && l.mayMove(former) {
-			target := l.target(former.Address, former.Token)
-			target.Unless = &relay
-			l.redirects[former.Address] = l.startUplink(target, l.redirectLink(former.Address))
-		}
-	}
-}
-
-// mayMove keeps a run without flags from sending phones to an address that only this computer reaches.
-func (l *relayLink) mayMove(from hostdb.FormerRelay) bool {
-	return !wire.Local(l.routes.public()) || from.Address == "" || wire.Local(from.Address)
-}
-
-// redirectLink stays on a former relay, only to tell each device that comes there where the host has gone.
-func (l *relayLink) redirectLink(address string) uplinkRole {
-	return uplinkRole{
-		opened: func(u *uplink, _ wire.ID) {
-			u.control(&wire.Control{Open: &wire.OpenSet{}})
-			for _, former := range l.stored.Former {
-				for _, device := range former.Unmoved {
-					if former.Address == address {
-						l.notify(u, device, l.moved(), false)
-					}
-				}
-			}
-		},
-		take: func(u *uplink, e *wire.Envelope) {
-			l.do(func() { l.notify(u, e.From, l.moved(), false) })
-		},
-	}
-}
-
-func (l *relayLink) moved() wire.Notice { return wire.Notice{Moved: l.routes.public()} }
-
-// arrived notes that a device has reached the current relay, and leaves a former one that nobody needs.
-func (l *relayLink) arrived(device wire.Party) {
-	var needed []hostdb.FormerRelay
-	changed := false
-	for _, former := range l.stored.Former {
-		if slices.Contains(former.Unmoved, device) && l.mayMove(former) {
-			changed = true
-			former.Unmoved = slices.DeleteFunc(slices.Clone(former.Unmoved), func(id wire.Party) bool {
-				return id == device || l.peers[id] == nil
-			})
-		}
-		if len(former.Unmoved) > 0 {
-			needed = append(needed, former)
-		} else {
-			l.redirects[former.Address].leave()
-		}
-	}
-	if changed {
-		// It may have come by an old address of this same relay.
-		l.notify(l.uplink, device, l.moved(), false)
-		if err := l.save(announcement{}, func(next *hostdb.State) { next.Former = needed }); err != nil {
-			l.Log.Warn("a device's move was not saved", "cause", err)
-		}
-	}
+	l.startRedirects(relay)
 }
 
 // inspect asks the relay how devices can be reached. Without an answer the report is empty.

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"assent/pairing"
@@ -43,6 +44,9 @@ func (s *state) load() error {
 func (s *state) save(said announcement, change func(*hostdb.State)) error {
 	next := s.stored
 	change(&next)
+	next.PushAddresses = slices.DeleteFunc(slices.Clone(next.PushAddresses), func(kept wire.PushAddress) bool {
+		return kept.Subscription.Service == "" || !slices.ContainsFunc(next.Devices, func(d wire.Device) bool { return d.ID == kept.Device })
+	})
 	if err := s.db.Save(next, said.entry()); err != nil {
 		return wire.Errorf(wire.CodeStorage, "the host cannot write its state, so nothing changed: %v", err)
 	}

@@ -35,7 +35,7 @@ func (h *Host) status(ctx context.Context) *wire.Status {
 			status.Sources = append(status.Sources, *s.hello)
 		}
 		slices.SortFunc(status.Sources, func(a, b wire.SourceHello) int { return a.PID - b.PID })
-		for _, fault := range []error{h.link.uplink.fault, h.desk.Fault(), h.watcher.fault(), stuck} {
+		for _, fault := range []error{h.link.uplink.fault, h.link.duplicateFault(), h.desk.Fault(), h.watcher.fault(), stuck} {
 			if fault != nil {
 				status.Faults = append(status.Faults, fault.Error())
 			}

@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -24,7 +25,11 @@ type uplink struct {
 	target link.Target
 	stop   context.CancelFunc
 	tried  chan error
-	done   <-chan struct{}
+	// mustAdmit is as in Routes.
+	mustAdmit bool
+	// standby says that another computer with the same keys has taken this one's place. Only the uplink's own goroutine uses it.
+	standby bool
+	done    <-chan struct{}
 
 	// These are under the host's lock.
 	queue    *queue
@@ -43,7 +48,7 @@ type uplinkRole struct {
 func (l *relayLink) startUplink(target link.Target, role uplinkRole) *uplink {
 	ctx, stop := context.WithCancel(l.life)
 	u := &uplink{
-		target: target, stop: stop, tried: make(chan error, 1), done: ctx.Done(),
+		target: target, mustAdmit: l.routes.MustAdmit, stop: stop, tried: make(chan error, 1), done: ctx.Done(),
 		fault: errors.New("connecting to the relay"), reports: map[wire.ID]chan *wire.Report{},
 	}
 	l.work.Go(func() {
@@ -68,10 +73,15 @@ func (l *relayLink) startUplink(target link.Target, role uplinkRole) *uplink {
 }
 
 func (l *relayLink) serveUplink(ctx context.Context, u *uplink, role uplinkRole) error {
-	conn, err := link.Dial(ctx, u.target)
-	if err != nil {
+	target := u.target
+	target.Standby = u.standby
+	conn, err := link.Dial(ctx, target)
+	if wire.CodeOf(err) == wire.CodeReplaced {
+		return errReplaced
+	} else if err != nil {
 		return err
 	}
+	u.standby = false
 	ctx, stop := context.WithCancelCause(ctx)
 	var writer sync.WaitGroup
 	defer writer.Wait()
@@ -86,6 +96,7 @@ func (l *relayLink) serveUplink(ctx context.Context, u *uplink, role uplinkRole)
 	l.do(func() {
 		u.queue, u.fault = out, nil
 		u.control(l.roster())
+		l.offerPushAddresses(u)
 		role.opened(u, conn.Relay)
 	})
 	l.Log.Debug("connected", "relay", u.target.Address)
@@ -95,11 +106,22 @@ func (l *relayLink) serveUplink(ctx context.Context, u *uplink, role uplinkRole)
 		Control:   func(c *wire.Control) { l.takeControl(u, c) },
 		Malformed: l.dropped,
 	}))
+	if u.standby {
+		return errReplaced
+	}
 	return context.Cause(ctx)
 }
 
 func (l *relayLink) takeControl(u *uplink, c *wire.Control) {
 	switch {
+	case c.Address != nil:
+		l.do(func() { l.keepPushAddress(u, *c.Address) })
+	case c.Resend:
+		l.do(func() { l.offerPushAddresses(u) })
+	case c.Duplicate:
+		l.do(l.noteDuplicate)
+	case c.Refusal != nil && c.Refusal.Code == wire.CodeReplaced:
+		u.standby = true
 	case c.Refusal != nil:
 		l.warn("the relay refused a message", &c.Refusal.Error)
 	case c.Report != nil:
@@ -126,11 +148,11 @@ func (u *uplink) report(err error) {
 	}
 }
 
-// awaitFirstAttempt waits briefly for the first attempt, and returns a refusal that trying again will not mend.
+// awaitFirstAttempt waits briefly for the first attempt, and with mustAdmit returns a refusal that needs a person to mend it.
 func (u *uplink) awaitFirstAttempt(ctx context.Context) error {
 	select {
 	case err := <-u.tried:
-		if code := wire.CodeOf(err); code == wire.CodeToken || code == wire.CodeVersion {
+		if u.mustAdmit && slices.Contains([]wire.Code{wire.CodeToken, wire.CodeVersion, wire.CodeAddress}, wire.CodeOf(err)) {
 			return err
 		}
 	case <-time.After(firstTry):

@@ -34,6 +34,8 @@ type Target struct {
 	Identity *pairing.Identity
 	Host     wire.Party
 	Token    string
+	// Standby is as in wire.Hello.
+	Standby bool
 	// Unless is a relay to leave alone: Dial returns ErrSameRelay, before any hello, if it meets that one.
 	Unless *wire.ID
 }
@@ -58,7 +60,8 @@ func newConn(ws *websocket.Conn) *Conn {
 // Dial connects and answers the challenge. A refusal by the relay is a *wire.Error.
 func Dial(ctx context.Context, to Target) (*Conn, error) {
 	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: patience}
-	ws, response, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(to.Address, "http")+wire.SocketPath, nil)
+	address := "ws" + strings.TrimPrefix(to.Address, "http") + wire.SocketPath + "?" + wire.HostParameter + "=" + to.Host.String()
+	ws, response, err := dialer.DialContext(ctx, address, nil)
 	if response != nil {
 		defer response.Body.Close()
 	}
@@ -93,13 +96,14 @@ func (c *Conn) greet(to Target) error {
 	if err != nil {
 		return err
 	}
-	if first.Challenge == nil || !slices.Contains(first.Challenge.Versions, wire.Version) {
-		return wire.Errorf(wire.CodeVersion, "the relay at %s does not speak version %d of the protocol: upgrade the older side", to.Address, wire.Version)
+	if err := checkVersion(first.Challenge, to.Address); err != nil {
+		return err
 	}
 	if c.Relay = first.Challenge.Relay; to.Unless != nil && *to.Unless == c.Relay {
 		return ErrSameRelay
 	}
-	if err := c.Control(&wire.Control{Hello: to.Identity.Hello(first.Challenge, to.Host, to.Token)}); err != nil {
+	hello := to.Identity.Hello(first.Challenge, wire.Hello{Host: to.Host, Address: to.Address, Token: to.Token, Standby: to.Standby})
+	if err := c.Control(&wire.Control{Hello: hello}); err != nil {
 		return err
 	}
 	second, err := c.control()
@@ -111,6 +115,19 @@ func (c *Conn) greet(to Target) error {
 	}
 	c.Welcome = *second.Welcome
 	return nil
+}
+
+func checkVersion(challenge *wire.Challenge, address string) error {
+	switch {
+	case challenge == nil:
+		return wire.Errorf(wire.CodeMalformed, "%s does not answer as a relay: check the address", address)
+	case slices.Contains(challenge.Versions, wire.RelayVersion):
+		return nil
+	case slices.ContainsFunc(challenge.Versions, func(version int) bool { return version > wire.RelayVersion }):
+		return wire.Errorf(wire.CodeVersion, "this program is older than the relay at %s: upgrade Assent on this computer", address)
+	default:
+		return wire.Errorf(wire.CodeVersion, "the relay at %s is older than this program: ask its operator to upgrade Assent there", address)
+	}
 }
 
 // control reads one step of the handshake.

@@ -109,19 +109,20 @@ func (i *Identity) Sign(parts ...[]byte) []byte {
 	return signature
 }
 
-// Hello answers a relay's challenge, for a host itself or for one of its devices.
-func (i *Identity) Hello(challenge *wire.Challenge, host wire.Party, token string) *wire.Hello {
-	signature := i.Sign(wire.HelloText(challenge.Nonce, host))
-	return &wire.Hello{Version: wire.Version, Keys: i.Keys, Host: host, Token: token, Signature: signature}
+// Hello completes and signs the answer to a relay's challenge, for a host itself or for one of its devices.
+func (i *Identity) Hello(challenge *wire.Challenge, hello wire.Hello) *wire.Hello {
+	hello.Version, hello.Keys = wire.RelayVersion, i.Keys
+	hello.Signature = i.Sign(wire.HelloText(challenge, &hello))
+	return &hello
 }
 
-// CheckHello returns who sent hello, if it answers the challenge with this nonce.
-func CheckHello(hello *wire.Hello, nonce wire.ID) (wire.Party, error) {
+// CheckHello returns who sent hello, if it answers this challenge. The caller checks its Address.
+func CheckHello(hello *wire.Hello, challenge *wire.Challenge) (wire.Party, error) {
 	peer, err := NewPeer(hello.Keys)
 	if err != nil {
 		return wire.Party{}, err
 	}
-	if !peer.Verify(hello.Signature, wire.HelloText(nonce, hello.Host)) {
+	if !peer.Verify(hello.Signature, wire.HelloText(challenge, hello)) {
 		return wire.Party{}, wire.Errorf(wire.CodeForged, "the hello's signature does not answer this challenge")
 	}
 	return peer.ID, nil

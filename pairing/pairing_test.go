@@ -64,13 +64,13 @@ func TestValuesComeBackExactlyAndHideTheirLength(t *testing.T) {
 
 func TestAHelloAnswersOneChallengeForOneHost(t *testing.T) {
 	device, challenge := NewIdentity(), &wire.Challenge{Nonce: wire.NewID()}
-	hello := device.Hello(challenge, wire.Party{1}, "")
-	if who, err := CheckHello(hello, challenge.Nonce); err != nil || who != device.ID {
+	hello := device.Hello(challenge, wire.Hello{Host: wire.Party{1}})
+	if who, err := CheckHello(hello, challenge); err != nil || who != device.ID {
 		t.Fatalf("got %v, %v", who, err)
 	}
-	_, replayed := CheckHello(hello, wire.NewID())
+	_, replayed := CheckHello(hello, &wire.Challenge{Nonce: wire.NewID()})
 	hello.Host = wire.Party{2}
-	if _, moved := CheckHello(hello, challenge.Nonce); replayed == nil || moved == nil {
+	if _, moved := CheckHello(hello, challenge); replayed == nil || moved == nil {
 		t.Fatalf("replayed: %v; for another host: %v", replayed, moved)
 	}
 }

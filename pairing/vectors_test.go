@@ -56,7 +56,7 @@ func makeVectors() vectors {
 	request := wire.Request{ID: id, SealTo: valueKey.Public(), Ask: wire.Ask{Kind: wire.KindSudo, Text: "sudo echo \"é <b> \u202e\r\n😀\""}}
 	v := vectors{Host: party(host), Device: party(device), ID: id, Request: string(wire.Marshal(request))}
 	v.Digest, v.Values = wire.Sum([]byte(v.Request)), wire.Values{wire.ValueField: `pä"$s'word `}
-	v.HelloText, v.ProofText = wire.HelloText(id, host.ID), wire.ProofText(id, v.Digest, wire.ChoiceOnce)
+	v.HelloText, v.ProofText = helloText(id, host.ID), wire.ProofText(id, v.Digest, wire.ChoiceOnce)
 	v.Proof, v.ValuesInfo = device.Sign(v.ProofText), wire.ValuesInfo(id, v.Digest)
 	v.PasskeyChallenge = wire.PasskeyChallenge(id, v.Digest, wire.ChoiceOnce)
 	v.ValueSecret, v.Sealed = must.Get(valueKey.key.Bytes()), must.Get(SealValues(&request, v.Digest, v.Values))
@@ -119,7 +119,7 @@ func TestSharedVectors(t *testing.T) {
 		same(forged.Name, wire.CodeOf(device.Open(&e, &host.Peer, new(any))), wire.CodeForged)
 	}
 	same("digest", wire.Sum([]byte(v.Request)), v.Digest)
-	same("hello", wire.Bytes(wire.HelloText(v.ID, host.ID)), v.HelloText)
+	same("hello", wire.Bytes(helloText(v.ID, host.ID)), v.HelloText)
 	same("proof", device.Verify(v.Proof, wire.ProofText(v.ID, v.Digest, wire.ChoiceOnce)), true)
 	same("passkey", wire.PasskeyChallenge(v.ID, v.Digest, wire.ChoiceOnce), v.PasskeyChallenge)
 	valueKey := ValueKey{must.Get(kem().NewPrivateKey(v.ValueSecret))}
@@ -130,4 +130,8 @@ func TestSharedVectors(t *testing.T) {
 	for text, visible := range v.Visible {
 		same("visible", wire.Visible(text), visible)
 	}
+}
+
+func helloText(id wire.ID, host wire.Party) []byte {
+	return wire.HelloText(&wire.Challenge{Nonce: id, Relay: id}, &wire.Hello{Host: host, Address: "https://relay.example/"})
 }

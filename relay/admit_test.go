@@ -21,7 +21,7 @@ func TestAHelloThatProvesNothingIsRefusedWithItsCause(t *testing.T) {
 	_, earlier := host.open(n)
 	edited := func(edit func(*wire.Hello)) func(*wire.Challenge) []byte {
 		return func(challenge *wire.Challenge) []byte {
-			hello := device.Hello(challenge, host.ID, "")
+			hello := device.hello(n, challenge)
 			edit(hello)
 			return (&wire.Control{Hello: hello}).Encode()
 		}
@@ -30,9 +30,14 @@ func TestAHelloThatProvesNothingIsRefusedWithItsCause(t *testing.T) {
 		code  wire.Code
 		hello func(*wire.Challenge) []byte
 	}{
-		{wire.CodeForged, edited(func(h *wire.Hello) { *h = *host.Hello(earlier, host.ID, "") })},
+		{wire.CodeForged, edited(func(h *wire.Hello) { *h = *host.hello(n, earlier) })},
 		{wire.CodeForged, edited(func(h *wire.Hello) { h.Keys = host.Keys })},
 		{wire.CodeForged, edited(func(h *wire.Hello) { h.Host = device.ID })},
+		{wire.CodeForged, edited(func(h *wire.Hello) { h.Address += "other/" })},
+		{wire.CodeForged, edited(func(h *wire.Hello) { h.Token = "another" })},
+		{wire.CodeForged, func(c *wire.Challenge) []byte {
+			return (&wire.Control{Hello: device.hello(n, &wire.Challenge{Nonce: c.Nonce, Relay: wire.NewID()})}).Encode()
+		}},
 		{wire.CodeMalformed, edited(func(h *wire.Hello) { h.Keys = h.Keys[1:] })},
 		{wire.CodeVersion, edited(func(h *wire.Hello) { h.Version++ })},
 		{wire.CodeTooLarge, edited(func(h *wire.Hello) { h.Token = strings.Repeat("x", 1<<20) })},
@@ -51,7 +56,7 @@ func TestAClientMaySendRightAfterItsHello(t *testing.T) {
 	n := plain(t)
 	host, devices := family(n, 1)
 	device, challenge := devices[0].open(n)
-	device.tell(wire.Control{Hello: device.Hello(challenge, host.ID, "")})
+	device.tell(wire.Control{Hello: device.hello(n, challenge)})
 	host.gets(device.send(wire.TypeCall, host, wire.NewID()))
 	equal(t, device.control().Welcome.Member, true)
 }

@@ -50,7 +50,7 @@ func (t *tenant) nextChores() (batch []chore) {
 	batch = t.queue
 	if record := t.record; t.recordUnsaved {
 		batch = append(batch, func(ctx context.Context) error {
-			if err := t.storeRecord(ctx, record); err != nil {
+			if err := t.relay.store.PutHost(ctx, t.id, record); err != nil {
 				return err
 			}
 			return t.relay.store.KeepAddresses(ctx, t.id, record.Roster)

@@ -19,8 +19,8 @@ type conn struct {
 	device *device
 	// silent is how long nothing has come. The tenant's lock guards it.
 	silent time.Duration
-	// vouches says that it came in as no guest, and so makes its address a shared one.
-	vouches bool
+	// proved says that it came in as a host or a paired device.
+	proved bool
 }
 
 // serve reads until the connection ends.

@@ -1,8 +1,10 @@
 package relay
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"assent/store/relaydb"
@@ -25,7 +27,7 @@ func (t *tenant) control(c *conn, frame []byte) error {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	hosts := control.Roster != nil || control.Open != nil || control.Leave || control.Inspect != nil
+	hosts := control.Roster != nil || control.Open != nil || control.Leave || control.Inspect != nil || control.Address != nil
 	devices := control.Subscribe != nil || control.Test != nil
 	switch {
 	case hosts && c.device != nil || devices && c.device == nil:
@@ -52,6 +54,10 @@ func (t *tenant) hostControl(c *conn, control *wire.Control) error {
 		t.keepOnly(control.Open.IDs)
 	case control.Leave:
 		t.leave()
+	case control.Address != nil && len(t.queue) >= maxChores:
+		return errStore
+	case control.Address != nil:
+		t.later(func(ctx context.Context) error { return t.restoreAddress(ctx, *control.Address) })
 	default:
 		return t.errand(&t.errands, func(ctx context.Context) { t.report(ctx, c, *control.Inspect) })
 	}
@@ -83,18 +89,21 @@ func (t *tenant) subscribe(ctx context.Context, c *conn, sub wire.Subscription) 
 	r := t.relay
 	var (
 		fault error
-		state wire.PushState
+		stored *relaydb.Address
 	)
 	if sub.Service != "" {
 		fault = r.checkSubscription(sub)
 	}
 	// The roster that makes this device a member may itself still wait to be saved.
-	rosterErr := t.storeRecord(ctx, t.knownRecord())
+	rosterErr := r.store.PutHost(ctx, t.id, t.knownRecord())
 	addressErr := r.store.UpdateAddress(ctx, t.id, c.party, func(old *relaydb.Address) *relaydb.Address {
-		address := resubscribed(old, sub, fault)
-		state = stateOf(address)
-		return address
+		stored = resubscribed(old, sub, fault)
+		return stored
 	})
+	state := stateOf(stored)
+	if addressErr == nil {
+		t.shareAddress(c.party, stored.Subscription)
+	}
 	if fault != nil {
 		state = wire.PushState{Fault: fault.Error()}
 	}
@@ -102,6 +111,32 @@ func (t *tenant) subscribe(ctx context.Context, c *conn, sub wire.Subscription) 
 		state = r.unknownState(err)
 	}
 	t.tellPush(c, state)
+}
+
+// restoreAddress takes the host's copy of a push address if the store has none, and otherwise corrects that copy.
+func (t *tenant) restoreAddress(ctx context.Context, kept wire.PushAddress) error {
+	if !slices.Contains(t.knownRecord().Roster, kept.Device) {
+		return nil
+	}
+	var stored *relaydb.Address
+	err := t.relay.store.UpdateAddress(ctx, t.id, kept.Device, func(old *relaydb.Address) *relaydb.Address {
+		stored = old
+		if old == nil && kept.Subscription.Service != "" && t.relay.checkSubscription(kept.Subscription) == nil {
+			return resubscribed(nil, kept.Subscription, nil)
+		}
+		return old
+	})
+	if err == nil && stored != nil && !bytes.Equal(wire.Marshal(stored.Subscription), wire.Marshal(kept.Subscription)) {
+		t.shareAddress(kept.Device, stored.Subscription)
+	}
+	return err
+}
+
+// shareAddress gives the host a copy of a push address.
+func (t *tenant) shareAddress(device wire.Party, sub wire.Subscription) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.tellHost(&wire.Control{Address: &wire.PushAddress{Device: device, Subscription: sub}})
 }
 
 // unknownState is what a client is told of a push address when the store fails.
@@ -119,7 +154,7 @@ func resubscribed(old *relaydb.Address, sub wire.Subscription, fault error) *rel
 	case fault != nil:
 		return &relaydb.Address{State: wire.PushState{Fault: fault.Error()}}
 	case sub.Service == "":
-		return nil
+		return &relaydb.Address{} // With no record at all, the host's copy would be restored.
 	case old != nil && sameAddress(old.Subscription, sub):
 		// The app subscribes at every launch, which mends no fault.
 		return &relaydb.Address{Subscription: sub, State: old.State, Registered: time.Now()}
@@ -132,8 +167,8 @@ func (r *Relay) checkSubscription(sub wire.Subscription) error {
 	if r.options.Push == nil {
 		return errNoPush
 	}
-	if len(wire.Marshal(sub)) > 2*wire.MaxHello {
-		return tooLarge(2 * wire.MaxHello)
+	if len(wire.Marshal(sub)) > wire.MaxPushAddress {
+		return tooLarge(wire.MaxPushAddress)
 	}
 	return r.options.Push.Check(sub)
 }

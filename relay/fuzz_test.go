@@ -32,10 +32,11 @@ func seeds() (all [][]byte) {
 		}
 	}
 	for _, control := range []wire.Control{
-		{Hello: &wire.Hello{Version: wire.Version, Host: names[0], Keys: make([]byte, 130)}},
+		{Hello: &wire.Hello{Version: wire.RelayVersion, Host: names[0], Keys: make([]byte, 130)}},
 		{Roster: &wire.Roster{Devices: []wire.Party{names[2], names[2]}}},
 		{Open: &wire.OpenSet{IDs: []wire.ID{{}}}},
 		{Leave: true},
+		{Address: &wire.PushAddress{Device: names[2], Subscription: wire.Subscription{Service: wire.FCM}}},
 		{Inspect: &wire.ID{}},
 		{Subscribe: &wire.Subscription{Service: wire.FCM}},
 		{Test: &wire.Test{}},
@@ -71,7 +72,7 @@ func FuzzMessages(f *testing.F) {
 // No message between nodes stops one, or reaches another tenant.
 func FuzzPeerMessages(f *testing.F) {
 	news := wire.Marshal(news{Lost: true})
-	for kind := range peerStop + 1 {
+	for kind := range peerTellHost + 1 {
 		for _, body := range [][]byte{news, seeds()[7], make([]byte, 16), make([]byte, 17)} {
 			f.Add(kind, body)
 		}

@@ -2,7 +2,9 @@ package relay
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -21,6 +23,11 @@ type peer struct {
 	t       *testing.T
 	host    wire.Party
 	token   string
+	standby bool
+	// dialled is the address that it signs, if not the node's own.
+	dialled string
+	// addresses, unless nil, gets the push addresses that a host is told of.
+	addresses chan wire.PushAddress
 	header  http.Header
 	ws      *websocket.Conn
 	writing *sync.Mutex
@@ -54,7 +61,7 @@ func couple(n *node) (host, device *peer) {
 // open returns a copy of p with a connection that has had its challenge.
 func (p *peer) open(n *node) (*peer, *wire.Challenge) {
 	c := *p
-	ws, response, err := (&websocket.Dialer{NetDialContext: n.connect}).Dial(n.url, p.header)
+	ws, response, err := (&websocket.Dialer{NetDialContext: n.connect}).Dial(n.url+"?host="+p.host.String(), p.header)
 	must.Do(err)
 	_ = response.Body.Close()
 	p.t.Cleanup(func() { _ = ws.Close() })
@@ -62,10 +69,15 @@ func (p *peer) open(n *node) (*peer, *wire.Challenge) {
 	return &c, c.control().Challenge
 }
 
+func (p *peer) hello(n *node, challenge *wire.Challenge) *wire.Hello {
+	own := "http" + strings.TrimSuffix(strings.TrimPrefix(n.url, "ws"), wire.SocketPath)
+	return p.Hello(challenge, wire.Hello{Host: p.host, Address: cmp.Or(p.dialled, own), Token: p.token, Standby: p.standby})
+}
+
 // try says hello, and returns the code of the refusal or "". It reads no further.
 func (p *peer) try(n *node) (*peer, wire.Code) {
 	c, challenge := p.open(n)
-	c.tell(wire.Control{Hello: p.Hello(challenge, p.host, p.token)})
+	c.tell(wire.Control{Hello: p.hello(n, challenge)})
 	answer := c.control()
 	if answer.Refusal != nil {
 		c.hangUp()
@@ -97,7 +109,12 @@ func (p *peer) connect(n *node) *peer {
 				c.hangUp()
 				return
 			}
-			c.inbox <- frame
+			switch control, _ := wire.ParseControl(frame); {
+			case control == nil || control.Address == nil && !control.Resend:
+				c.inbox <- frame
+			case control.Address != nil && c.addresses != nil:
+				c.addresses <- *control.Address
+			}
 		}
 	}()
 	go func() {
@@ -186,6 +203,12 @@ func (p *peer) settle() {
 func (p *peer) isClosed() {
 	p.t.Helper()
 	p.gets(nil)
+}
+
+func (p *peer) isReplaced() {
+	p.t.Helper()
+	p.isRefused(wire.CodeReplaced, wire.ID{})
+	p.isClosed()
 }
 
 // envelope is not really sealed, which a relay cannot tell.

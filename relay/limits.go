@@ -51,8 +51,10 @@ var (
 	pairPace = pace{300, 2}
 	// guessPace is for the wrong tokens from one address.
 	guessPace = pace{20, 0.2}
-	// strangerPace is for the HTTP requests, WebSockets included, from an address that is not shared.
+	// strangerPace is for one address's plain requests, and its WebSockets that are no host's or paired device's.
 	strangerPace = pace{2000, 50}
+	// tunnelPace is for all the strangers together whose addresses an untrusted tunnel reports.
+	tunnelPace = pace{4000, 200}
 	// pushPace is for the alerts to one device, and is FCM's own limit.
 	pushPace = pace{240, 4}
 )
@@ -77,6 +79,8 @@ const (
 	// A request that waits under remindFrom gets none.
 	remindBefore = time.Minute
 	remindFrom   = 6 * time.Second
+	// renewEvery is how often a connected host's record is renewed, so that the operator can tell when it was last seen.
+	renewEvery = 24 * time.Hour
 	// How long the pushes that have no deadline are tried for.
 	noticeLife = 10 * time.Minute
 	testLife   = 10 * time.Second

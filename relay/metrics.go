@@ -16,12 +16,12 @@ type metrics struct {
 	connected                       *prometheus.GaugeVec
 	envelopes, storeFaults, resyncs prometheus.Counter
 	refusals, dropped, pushes       *prometheus.CounterVec
-	// storeLog keeps a store that is down from flooding the log.
-	storeLog rate.Sometimes
+	// These keep a store that is down, and clients of another version, from flooding the log.
+	storeLog, versionLog rate.Sometimes
 }
 
 func newMetrics() *metrics {
-	m := &metrics{storeLog: rate.Sometimes{Interval: 10 * time.Second}}
+	m := &metrics{storeLog: rate.Sometimes{Interval: 10 * time.Second}, versionLog: rate.Sometimes{Interval: time.Minute}}
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		vec := prometheus.NewCounterVec(prometheus.CounterOpts{Name: "assent_relay_" + name + "_total", Help: help}, labels)
 		m.all = append(m.all, vec)

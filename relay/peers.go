@@ -20,6 +20,8 @@ const (
 	peerToDevice byte = 3
 	// peerStop has the id of a request whose push the node has claimed, and is no longer owed.
 	peerStop byte = 4
+	// peerTellHost has a control message for the host.
+	peerTellHost byte = 5
 
 	peerHeader = 1 + 2*len(wire.Party{})
 )
@@ -49,6 +51,8 @@ func (r *Relay) fromPeer(node wire.ID, message []byte) {
 		t.takeNews(node, body)
 	case kind == peerToDevice:
 		t.toLocalDevice(device, body, nil)
+	case kind == peerTellHost && t.host != nil:
+		t.host.send(body, nil)
 	case kind == peerStop && len(body) == len(wire.ID{}):
 		r.lanes.stop(relaydb.Key{Host: t.id, Device: device, ID: wire.ID(body)})
 	case kind == peerToHost && len(body) == seenSize:
@@ -70,7 +74,11 @@ func (r *Relay) resync() {
 	r.log.Warn("messages between nodes may have been lost: devices will list again")
 	r.recheckSeats(func(t *tenant) bool {
 		t.lost = true
-		t.recordUnsaved = t.recordUnsaved || t.host != nil // Redis may have come back empty.
+		// Redis may have come back empty.
+		t.recordUnsaved = t.recordUnsaved || t.host != nil
+		if t.host != nil {
+			t.host.tell(&wire.Control{Resend: true})
+		}
 		return true
 	})
 }
@@ -245,7 +253,7 @@ func (t *tenant) learnSeat(seat relaydb.Seat) {
 	}
 	if t.host != nil && seat.Host > t.since {
 		// The host has connected to that node, and sends it every open request again.
-		t.host.dismiss(nil)
+		t.host.dismiss(errReplaced)
 		t.host = nil
 		t.forgetHeld()
 		t.seatChanged()

@@ -103,7 +103,7 @@ func TestAHostThatConnectsToAnotherNodeAlertsNobodyTwice(t *testing.T) {
 	a.awaitStory(asked)
 
 	moved := host.connect(b)
-	host.isClosed()
+	host.isReplaced()
 	moved.roster(device)
 	moved.ask(device, id, wait)
 	moved.inspect()

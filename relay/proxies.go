@@ -16,7 +16,7 @@ func clientAddress(request *http.Request, proxies []netip.Prefix) netip.Addr {
 	hops := strings.Split(strings.Join(request.Header.Values("X-Forwarded-For"), ","), ",")
 	for _, hop := range slices.Backward(hops) {
 		next := parseHop(hop)
-		if !next.IsValid() || !slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(address) }) {
+		if !next.IsValid() || !isTrusted(address, proxies) {
 			break
 		}
 		address = next
@@ -25,6 +25,10 @@ func clientAddress(request *http.Request, proxies []netip.Prefix) netip.Addr {
 		return netip.PrefixFrom(address, 64).Masked().Addr()
 	}
 	return address
+}
+
+func isTrusted(address netip.Addr, proxies []netip.Prefix) bool {
+	return slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(address) })
 }
 
 // parseHop reads an address with or without a port.

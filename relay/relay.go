@@ -41,6 +41,10 @@ type Options struct {
 	Admit func(host wire.Party, token string) error
 	// Tokens admits a host that has one, until it is revoked.
 	Tokens *Tokens
+	// HostsPerToken bounds the hosts that one token enrols, unless it is zero. Those that are enrolled stay.
+	HostsPerToken int
+	// Addresses are where clients reach the relay. Without any, it believes the Host header.
+	Addresses []string
 	// App is the app's files. Without it only the WebSocket is served.
 	App fs.FS
 	// Push sends the pushes. Without it no device can subscribe. Close closes it if a push outlasts the drain.
@@ -62,7 +66,7 @@ type Relay struct {
 	app      app
 	lobby    lobby
 	attempts attempts
-	shared   shared
+	own ownAddresses
 	backlog  backlog
 	lanes    lanes
 	metrics  *metrics
@@ -74,6 +78,9 @@ type Relay struct {
 	closing  sync.Once
 	// working counts every goroutine but the bus's.
 	working sync.WaitGroup
+
+	// enrolling is held while a token's hosts are counted and a new one is added.
+	enrolling sync.Mutex
 
 	mu      sync.Mutex
 	tenants map[wire.Party]*tenant
@@ -89,6 +96,9 @@ func New(options Options) *Relay {
 	if r.log == nil {
 		r.log = slog.New(slog.DiscardHandler)
 	}
+	for _, address := range options.Addresses {
+		r.own = append(r.own, plainURL(address).String())
+	}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
 	r.bus = r.store.Join(r.node, relaydb.Listener{Message: r.fromPeer, Lost: r.resync, Gone: r.peerGone})
 	r.every(sweepEvery, r.sweep)
@@ -103,19 +113,25 @@ func New(options Options) *Relay {
 // path, so a proxy may put the relay under a sub-path and strip that or not.
 func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	address := clientAddress(request, r.options.TrustedProxies)
-	if !r.paceStranger(address) {
+	from := newStranger(request, address, r.options.TrustedProxies)
+	if !r.mayServe(request, from) {
+		r.metrics.refusals.WithLabelValues(string(wire.CodeTooMany)).Inc()
 		w.Header().Set("Retry-After", "1")
 		http.Error(w, "too many requests from this address: wait a moment", http.StatusTooManyRequests)
 		return
 	}
+	_, name := path.Split(request.URL.Path)
+	if name == wire.SocketPath {
+		r.accept(w, request, address, from)
+		return
+	}
+	from.count(&r.attempts)
 	if request.Method != http.MethodGet && request.Method != http.MethodHead {
 		w.Header().Set("Allow", "GET, HEAD")
 		http.Error(w, "a relay takes only GET and HEAD", http.StatusMethodNotAllowed)
 		return
 	}
-	switch _, name := path.Split(request.URL.Path); name {
-	case wire.SocketPath:
-		r.accept(w, request, address)
+	switch name {
 	case "healthz":
 		answerProbe(w, "")
 	case "readyz":
@@ -221,6 +237,7 @@ func (r *Relay) tidy() {
 	for _, t := range r.allTenants() {
 		t.dropSilent()
 		t.ageEnded()
+		t.renew()
 	}
 	r.attempts.tidy()
 	r.lanes.tidy()

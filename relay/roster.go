@@ -1,9 +1,9 @@
 package relay
 
 import (
-	"bytes"
 	"context"
 	"slices"
+	"time"
 
 	"assent/store/relaydb"
 	"assent/wire"
@@ -30,33 +30,48 @@ func (t *tenant) load(ctx context.Context) error {
 	return t.loadSeats(ctx)
 }
 
-// enrol records a host's keys and the token that admitted it.
-func (t *tenant) enrol(ctx context.Context, keys wire.Keys, token wire.Hash) error {
-	if err := t.load(ctx); err != nil {
-		return err
+// enrol records a host's keys, the token that admitted it, and the address that it came by.
+func (t *tenant) enrol(keys wire.Keys, token wire.Hash, by dialled) error {
+	r := t.relay
+	if r.withStore(t.load) != nil {
+		return errStore
+	}
+	if known, limit := t.knownRecord(), r.options.HostsPerToken; limit > 0 && (known.Keys == nil || known.Token != token) {
+		r.enrolling.Lock()
+		defer r.enrolling.Unlock()
+		var count int
+		if r.withStore(func(ctx context.Context) (err error) {
+			count, err = r.store.CountHosts(ctx, token)
+			return err
+		}) != nil {
+			return errStore
+		}
+		if count >= limit {
+			return wire.Errorf(wire.CodeToken, "this token has enrolled its limit of %d hosts: ask the relay's operator for another token, or to remove a host that is gone", limit)
+		}
 	}
 	t.mu.Lock()
 	record := t.record
-	if !bytes.Equal(record.Keys, keys) || record.Token != token {
-		record.Rev, record.Keys, record.Token = after(record.Rev), keys, token
+	addresses := r.own.after(by, record.Addresses)
+	if record.Keys == nil || record.Token != token || !slices.Equal(record.Addresses, addresses) {
+		record.Rev, record.Keys, record.Token, record.Addresses = after(record.Rev), keys, token, addresses
 		t.learnRecord(record)
+		t.tellPeers(false)
 	}
 	t.mu.Unlock()
-	return t.storeRecord(ctx, record)
+	if r.withStore(func(ctx context.Context) error { return r.store.PutHost(ctx, t.id, record) }) != nil {
+		return errStore
+	}
+	return nil
 }
 
-// storeRecord leaves a later record in place. One without keys is a host that has left.
-func (t *tenant) storeRecord(ctx context.Context, record relaydb.Host) error {
-	return t.relay.store.UpdateHost(ctx, t.id, func(stored *relaydb.Host) *relaydb.Host {
-		switch {
-		case stored != nil && stored.Rev > record.Rev:
-			return stored
-		case record.Keys == nil:
-			return nil
-		default:
-			return &record
-		}
-	})
+// renew keeps the record of a connected host from growing old.
+func (t *tenant) renew() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.host != nil && t.record.Keys != nil && time.Since(time.Unix(0, t.record.Rev)) > renewEvery {
+		t.changeRecord(t.record)
+	}
 }
 
 // The methods below need the tenant's lock.

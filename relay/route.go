@@ -45,7 +45,7 @@ func (t *tenant) routeEnvelope(c *conn, e *wire.Envelope, frame []byte) error {
 	switch {
 	case e.From != c.party:
 		return errNotYours
-	case e.Type.FromHost() != (c.device == nil):
+	case e.Type.FromHost() && c.device != nil || e.Type.FromDevice() && c.device == nil:
 		return errDirection
 	case c.device != nil:
 		return t.fromDevice(c, e, frame)
@@ -109,6 +109,15 @@ func (t *tenant) toHost(e *wire.Envelope, frame []byte, via *conn) error {
 	}
 	t.host.send(frame, via)
 	return nil
+}
+
+// tellHost sends the host a control message, on whichever node it is.
+func (t *tenant) tellHost(control *wire.Control) {
+	if t.host != nil {
+		t.host.tell(control)
+	} else if seat := t.hostSeat(); seat.Host != 0 {
+		t.toPeer(seat.Node, peerTellHost, wire.Party{}, control.Encode())
+	}
 }
 
 // toDevice delivers to each of a device's connections, on every node.

@@ -32,6 +32,19 @@ func TestEnvelopesPassUnchangedToEveryConnectionOfADevice(t *testing.T) {
 	device.settle()
 }
 
+func TestAnEnvelopeOfALaterReleasePassesBetweenAHostAndItsPairedDevices(t *testing.T) {
+	n := plain(t)
+	host, device := couple(n)
+	guest, id := host.newDevice().connect(n), wire.NewID()
+	const unknown = wire.Type(99)
+	device.gets(host.send(unknown, device, id))
+	host.gets(device.send(unknown, host, id))
+	for _, way := range [][2]*peer{{guest, host}, {host, guest}} {
+		way[0].send(unknown, way[1], id)
+		way[0].isRefused(wire.CodeNotPaired, id)
+	}
+}
+
 func TestAMisaddressedEnvelopeIsRefusedAndTheConnectionGoesOn(t *testing.T) {
 	n := plain(t)
 	host, devices := family(n, 2)
@@ -94,7 +107,7 @@ func TestControlsOfTheOtherSideAndUnreadableMessagesAreRefused(t *testing.T) {
 		guest.tell(control)
 		guest.isRefused(wire.CodeNotPaired, wire.ID{})
 	}
-	for _, frame := range [][]byte{{}, {byte(wire.TypeSeen), 1}, {byte(wire.TypeControl), '{'}, bytes.Repeat([]byte{99}, 500)} {
+	for _, frame := range [][]byte{{}, {byte(wire.TypeSeen), 1}, {byte(wire.TypeControl), '{'}, bytes.Repeat([]byte{0x99}, 500)} {
 		device.write(frame)
 		device.isRefused(wire.CodeMalformed, wire.ID{})
 	}
@@ -127,7 +140,7 @@ func TestDevicesHearWhenTheHostComesGoesOrConnectsAnew(t *testing.T) {
 	host, device := couple(n)
 	newer, id := host.connect(n), wire.NewID()
 	device.hearsPresence(true, true)
-	host.isClosed()
+	host.isReplaced()
 	newer.gets(device.send(wire.TypeAnswer, host, id))
 
 	newer.hangUp()

@@ -1,42 +1,68 @@
 package relay
 
 import (
+	"context"
+	"net/http"
 	"net/netip"
-	"sync"
+	"path"
 
 	"assent/wire"
 )
 
-// shared is the addresses that honest clients may share with a flood, and so are never refused as a
-// whole: a tunnel's or a proxy's, and any from which a host or a paired device is connected.
-type shared struct {
-	mu    sync.Mutex
-	conns map[netip.Addr]int
+// stranger is whom an HTTP request is counted against, until it proves to be a host's or a paired device's.
+type stranger struct {
+	// visitor is the client's address. Behind a tunnel that is not trusted, it is the one that the tunnel reports.
+	visitor attempt
+	// tunnel is then the tunnel's own address, since a client may have made that report up.
+	tunnel *attempt
 }
 
-// count adds to the connections of hosts and paired devices from an address.
-func (s *shared) count(address netip.Addr, change int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.conns == nil {
-		s.conns = map[netip.Addr]int{}
+// isPrivate reports whether an address may be that of a tunnel or a proxy, which many clients share.
+func isPrivate(address netip.Addr) bool { return !address.IsGlobalUnicast() || address.IsPrivate() }
+
+func newStranger(request *http.Request, address netip.Addr, proxies []netip.Prefix) stranger {
+	direct := parseHop(request.RemoteAddr)
+	if isPrivate(address) && isPrivate(direct) {
+		if reported := clientAddress(request, append([]netip.Prefix{netip.PrefixFrom(direct, direct.BitLen())}, proxies...)); reported != address {
+			return stranger{attempt{pace: &strangerPace, address: reported}, &attempt{pace: &tunnelPace, address: address}}
+		}
 	}
-	if s.conns[address] += change; s.conns[address] == 0 {
-		delete(s.conns, address)
+	return stranger{visitor: attempt{pace: &strangerPace, address: address}}
+}
+
+func (s stranger) count(limits *attempts) {
+	// The tunnel goes first, so that made-up addresses cannot fill the table.
+	if s.tunnel == nil || limits.allow(*s.tunnel) {
+		limits.allow(s.visitor)
 	}
 }
 
-func (s *shared) has(address netip.Addr) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return !address.IsGlobalUnicast() || address.IsPrivate() || s.conns[address] > 0
+func (s stranger) spent(limits *attempts) bool {
+	return limits.spent(s.visitor) || s.tunnel != nil && limits.spent(*s.tunnel)
 }
 
-// paceStranger counts an HTTP request, and reports whether it may be served.
-func (r *Relay) paceStranger(address netip.Addr) bool {
-	if r.shared.has(address) || r.attempts.allow(attempt{pace: &strangerPace, address: address}) {
+// mayServe lets a request in unless its stranger has used up the limit. Even then it lets in what a flood
+// must not shut out: a load balancer's probe, and a WebSocket that names an enrolled host, which few know of.
+func (r *Relay) mayServe(request *http.Request, s stranger) bool {
+	if !s.spent(&r.attempts) {
 		return true
 	}
-	r.metrics.refusals.WithLabelValues(string(wire.CodeTooMany)).Inc()
-	return false
+	var host wire.Party
+	switch address := s.visitor.address; {
+	case path.Base(request.URL.Path) == "readyz":
+		return isPrivate(address)
+	case path.Base(request.URL.Path) != wire.SocketPath || host.UnmarshalText([]byte(request.URL.Query().Get(wire.HostParameter))) != nil:
+		return false
+	default:
+		return r.isEnrolled(host) && (isPrivate(address) || r.attempts.allow(attempt{pace: &strangerPace, host: host, address: address}))
+	}
+}
+
+func (r *Relay) isEnrolled(host wire.Party) (enrolled bool) {
+	_ = r.withStore(func(ctx context.Context) error {
+		record, err := r.store.Host(ctx, host)
+		enrolled = record != nil
+		return err
+	})
+	return enrolled
 }

@@ -19,8 +19,16 @@ import (
 )
 
 func behindProxy(n *node) {
-	n.config.TrustedProxies = []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32"), netip.MustParsePrefix("192.0.2.1/32")}
+	n.config.TrustedProxies = []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
 	n.restart()
+}
+
+// tunnel is a relay whose requests all come from loopback.
+type tunnel struct{ *node }
+
+func (n tunnel) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	request.RemoteAddr = "127.0.0.1:1"
+	n.node.ServeHTTP(w, request)
 }
 
 func from(address string) http.Header { return http.Header{"X-Forwarded-For": {address}} }
@@ -28,7 +36,7 @@ func from(address string) http.Header { return http.Header{"X-Forwarded-For": {a
 // flood sends more plain requests than a stranger may, and returns how many were served.
 func flood(n *node, address string) (served int) {
 	for range strangerPace.burst + 1 {
-		if get(n, "/healthz", "X-Forwarded-For", address).StatusCode == http.StatusOK {
+		if get(tunnel{n}, "/healthz", "X-Forwarded-For", address).StatusCode == http.StatusOK {
 			served++
 		}
 	}
@@ -54,21 +62,27 @@ func TestAStrangersFloodIsRefusedBeforeAnyHelloAndHarmsNoOtherAddress(t *testing
 	})
 }
 
-func TestAnAddressThatManyMayShareIsNeverShutOut(t *testing.T) {
+func TestAFloodThroughATunnelIsLimitedAndShutsOutNoHostOrPairedDevice(t *testing.T) {
 	inBubble(t, func(t *testing.T, n *node) {
-		behindProxy(n)
-		for _, tunnel := range []string{"127.0.0.1", "::1", "172.17.0.1", "fd00::1"} {
-			equal(t, flood(n, tunnel), strangerPace.burst+1)
+		host, devices := family(n, 1)
+		equal(t, flood(n, "198.51.100.7"), strangerPace.burst)
+		served := 0
+		for i := range tunnelPace.burst {
+			if get(tunnel{n}, "/healthz", "X-Forwarded-For", netip.AddrFrom4([4]byte{203, 0, byte(i >> 8), byte(i)}).String()).StatusCode == http.StatusOK {
+				served++
+			}
 		}
-		_, devices := family(n, 1)
+		equal(t, served, tunnelPace.burst-strangerPace.burst)
 		devices[0].header = from("198.51.100.7")
-		first, second := devices[0].connect(n), devices[0].connect(n)
-		first.hangUp()
-		pass(0)
-		equal(t, flood(n, "198.51.100.7"), strangerPace.burst+1)
-		second.hangUp()
-		pass(0)
-		equal(t, flood(n, "198.51.100.7"), strangerPace.burst-1) // The first came as a stranger.
+		devices[0].connect(n).settle()
+
+		// Some tunnels report no address.
+		host.newDevice().connect(n)
+		equal(t, flood(n, ""), strangerPace.burst-1)
+		equal(t, []int{get(tunnel{n}, "/readyz").StatusCode, get(tunnel{n}, "/ws?host="+newHost(t).ID.String()).StatusCode}, []int{200, 429})
+		devices[0].header = nil
+		host = host.connect(n)
+		host.gets(devices[0].connect(n).send(wire.TypeCall, host, wire.NewID()))
 	})
 }
 

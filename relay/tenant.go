@@ -62,15 +62,19 @@ func (t *tenant) release() {
 	}
 }
 
-// attachHost welcomes the host's connection, in place of any older one.
-func (t *tenant) attachHost(c *conn) error {
+// attachHost welcomes the host's connection, in place of any older one. One on standby replaces none.
+func (t *tenant) attachHost(c *conn, standby bool) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.relay.stopping() {
 		return errStopping
 	}
+	if standby && t.hostSince() != 0 {
+		t.tellHost(&wire.Control{Duplicate: true})
+		return errReplaced
+	}
 	if t.host != nil {
-		t.host.dismiss(nil)
+		t.host.dismiss(errReplaced)
 	}
 	t.host, t.since = c, after(t.hostSince())
 	t.welcome(c, wire.PushState{})
@@ -120,9 +124,7 @@ func (t *tenant) welcome(c *conn, state wire.PushState) {
 	c.tenant = t.relay.acquire(t.id)
 	c.tell(&wire.Control{Welcome: &wire.Welcome{HostKeys: t.record.Keys, Presence: t.presence(c), Push: state}})
 	t.relay.metrics.connections(c).Inc()
-	if c.vouches = !c.isGuest(); c.vouches {
-		t.relay.shared.count(c.address, 1)
-	}
+	c.proved = !c.isGuest()
 	t.seatChanged()
 	t.announceHost()
 }
@@ -132,9 +134,6 @@ func (t *tenant) detach(c *conn) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.relay.metrics.connections(c).Dec()
-	if c.vouches {
-		t.relay.shared.count(c.address, -1)
-	}
 	if c.device != nil {
 		c.device.conns, t.guests = without(c.device.conns, c), without(t.guests, c)
 		t.forgetIfStranger(c.party)

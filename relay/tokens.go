@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -24,13 +25,13 @@ type Tokens struct {
 	given []wire.Hash
 
 	mu sync.Mutex
-	// valid is nil until the book has been read.
-	valid map[wire.Hash]bool
+	// kept is every token that the book ever had.
+	kept map[wire.Hash]relaydb.Token
 }
 
 // NewTokens reads the book. A token that is revoked there is refused even if it is given.
 func NewTokens(ctx context.Context, book relaydb.TokenBook, given []string) (*Tokens, error) {
-	t := &Tokens{book: book}
+	t := &Tokens{book: book, kept: map[wire.Hash]relaydb.Token{}}
 	for _, token := range given {
 		if strings.TrimSpace(token) != "" {
 			t.given = append(t.given, hashToken(token))
@@ -46,7 +47,7 @@ func hashToken(token string) wire.Hash {
 // AddFirst makes a token if none is given and the book never had one. Otherwise it returns "".
 func (t *Tokens) AddFirst(ctx context.Context) (string, error) {
 	t.mu.Lock()
-	some := len(t.valid) > 0
+	some := len(t.kept)+len(t.given) > 0
 	t.mu.Unlock()
 	if some {
 		return "", nil
@@ -109,32 +110,38 @@ func (t *Tokens) Revoke(ctx context.Context, which string) error {
 	return t.refresh(ctx)
 }
 
-// refresh reads the book. Nothing is ever taken out of a book, so what is missing was lost and stays as it was known.
+// refresh reads the book. Nothing is ever taken out of a book, so what is missing was lost, as when Redis is flushed, and is put back.
 func (t *Tokens) refresh(ctx context.Context) error {
 	all, err := t.book.Tokens(ctx)
 	if err != nil {
 		return err
 	}
+	for _, token := range t.merge(all) {
+		err = errors.Join(err, t.book.PutToken(ctx, token))
+	}
+	return err
+}
+
+// merge learns the book's tokens, and returns those that it has lost, or whose revocation it has lost.
+func (t *Tokens) merge(all []relaydb.Token) map[wire.Hash]relaydb.Token {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.valid == nil {
-		t.valid = map[wire.Hash]bool{}
-		for _, hash := range t.given {
-			t.valid[hash] = true
+	lost := maps.Clone(t.kept)
+	for _, token := range all {
+		if token.Revoked || !t.kept[token.Hash].Revoked {
+			t.kept[token.Hash] = token
+			delete(lost, token.Hash)
 		}
 	}
-	for _, token := range all {
-		valid, known := t.valid[token.Hash]
-		t.valid[token.Hash] = !token.Revoked && (valid || !known)
-	}
-	return nil
+	return lost
 }
 
 func (t *Tokens) state(hash wire.Hash) (valid, known bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	valid, known = t.valid[hash]
-	return valid, known
+	token, known := t.kept[hash]
+	known = known || slices.Contains(t.given, hash)
+	return known && !token.Revoked, known
 }
 
 // checkToken returns the hash of a token that is good. Past the limit of wrong ones, an address

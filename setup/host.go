@@ -30,6 +30,7 @@ func (r *running) close() {
 func (w *wizard) start(ctx context.Context, a Address, state home.Dir) (*running, error) {
 	options, secure := w.Host, w.ACME
 	options.Home, options.URL, options.Relay, options.Token = state, a.URL, a.Relay, a.Token
+	options.MustAdmit = true
 	if a.Tailscale != "" && options.TrustedProxies == nil {
 		options.TrustedProxies, _ = relay.ParseProxies(tailscaleProxy)
 	}

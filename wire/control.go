@@ -1,10 +1,17 @@
 package wire
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // SocketPath is where a relay takes WebSockets, below its address. An address is
 // http(s) and ends in a slash, such as "https://example.org/tools/approve/".
 const SocketPath = "ws"
+
+// HostParameter is the query parameter of SocketPath that names the client's host. With it a client
+// gets in while strangers at the same network address are refused.
+const HostParameter = "host"
 
 // Control is a message between a client and its relay. Exactly one field is set.
 //
@@ -25,6 +32,14 @@ type Control struct {
 	// Inspect is from a host, and is answered by a Report with the same id.
 	Inspect *ID     `json:"inspect,omitempty"`
 	Report  *Report `json:"report,omitempty"`
+
+	// Address goes from a relay to a host when a device's push address changes. The host keeps a copy, and
+	// sends one for each device after Roster. The relay takes a copy only if it has no word from the device.
+	Address *PushAddress `json:"address,omitempty"`
+	// Resend goes to a host when the relay's store may have been emptied. The host sends each Address again.
+	Resend bool `json:"resend,omitempty"`
+	// Duplicate goes to a host when a hello with its keys was refused because of Standby.
+	Duplicate bool `json:"duplicate,omitempty"`
 
 	// Presence goes to a device when its host comes or goes, and whenever envelopes may have been
 	// lost. If the host is there, the device lists again and repeats its unconfirmed answers.
@@ -65,15 +80,20 @@ type Hello struct {
 	Version int   `json:"version"`
 	Keys    Keys  `json:"keys"`
 	Host    Party `json:"host"`
+	// Address is the relay's, as the client dialled it.
+	Address string `json:"address"`
+	// Standby is from a host that another with its keys has replaced. It is admitted only if that one has gone.
+	Standby bool `json:"standby,omitempty"`
 	// Token enrols a host on a shared relay.
 	Token string `json:"token,omitempty"`
 	// Signature covers HelloText.
 	Signature Bytes `json:"signature"`
 }
 
-// HelloText is what a client signs to be admitted.
-func HelloText(nonce ID, host Party) []byte {
-	return append(append([]byte("assent/1 hello"), nonce[:]...), host[:]...)
+// HelloText is what a client signs to be admitted. It names the relay and its address, so that the
+// hello is of no use at any other.
+func HelloText(challenge *Challenge, hello *Hello) []byte {
+	return slices.Concat([]byte("assent/2 hello"), challenge.Nonce[:], challenge.Relay[:], hello.Host[:], []byte(hello.Address+"\x00"+hello.Token))
 }
 
 // Welcome admits a connection. A host has one connection, the newest; a device may have several.
@@ -102,6 +122,15 @@ type Refusal struct {
 // Roster is every device of a host. The relay forgets the push address of any other.
 type Roster struct {
 	Devices []Party `json:"devices"`
+}
+
+// MaxPushAddress bounds a Subscription in JSON.
+const MaxPushAddress = 8 << 10
+
+// PushAddress is where to push to a device. The zero Subscription is none.
+type PushAddress struct {
+	Device       Party        `json:"device"`
+	Subscription Subscription `json:"subscription"`
 }
 
 // OpenSet is every request that waits on a host.

@@ -5,7 +5,8 @@ import "encoding/binary"
 // Type is the first byte of every WebSocket message. All messages are binary.
 type Type byte
 
-// Types of envelope, with the JSON that each one seals.
+// Types of envelope, with the JSON that each one seals. A relay passes any other type below
+// TypeControl between a host and its paired devices, so that a new feature needs no new relay.
 const (
 	// TypeRequest goes from host to device with a Card. The relay holds it until the outcome or
 	// the deadline. Sent again with the same id it updates the card and the deadline, and alerts nobody twice.
@@ -97,7 +98,7 @@ func ParseEnvelope(frame []byte) (Envelope, error) {
 	}
 	extra, hint, rest := int(binary.BigEndian.Uint16(frame[85:])), int(frame[87]), frame[headerSize:]
 	switch {
-	case !e.Type.FromHost() && !e.Type.FromDevice():
+	case e.Type == 0 || e.Type == TypeBanner || e.Type >= TypeControl:
 		return Envelope{}, Errorf(CodeMalformed, "no envelope has type %d", e.Type)
 	case extra > MaxBanner:
 		return Envelope{}, Errorf(CodeTooLarge, "a banner of %d bytes is over the limit of %d", extra, MaxBanner)

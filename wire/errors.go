@@ -16,6 +16,8 @@ const (
 	CodeTooMany     Code = "too_many"     // past a limit of number or rate
 	CodeForged      Code = "forged"       // a signature or a seal does not hold
 	CodeToken       Code = "token"        // the relay does not admit this host
+	CodeAddress     Code = "address"      // the hello is signed for an address that is not the relay's
+	CodeReplaced    Code = "replaced"     // another computer is connected with this host's keys
 	CodeUnknownHost Code = "unknown_host" // the relay has no such host
 	CodeHostAway    Code = "host_away"    // the host is not connected to the relay
 	CodeInvitation  Code = "invitation"   // used, too old or never made

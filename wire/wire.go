@@ -23,8 +23,11 @@ import (
 	"time"
 )
 
-// Version is the protocol that this build speaks, to relays and to sources.
+// Version is the protocol that this build speaks to sources.
 const Version = 1
+
+// RelayVersion is the protocol between a relay and its clients.
+const RelayVersion = 2
 
 // Millis is a duration in milliseconds.
 type Millis int64

@@ -15,12 +15,14 @@ import (
 	"assent/relay"
 	"assent/store/relaydb"
 	"assent/web"
+	"assent/wire"
 )
 
 // A shared relay keeps its state apart from that of a host's embedded one.
 const (
 	relayFile   = "shared-relay.db"
 	relayTokens = "shared-relay-tokens"
+	relaySocket = "shared-relay.sock"
 )
 
 // relayGC is half of Go's default. Routing makes next to no garbage, so room for more would only
@@ -51,12 +53,21 @@ func relayCommand() *cobra.Command {
 	cmd.PersistentFlags().StringVar(&shared.redis, "redis", "", "share state with other nodes through the Redis at this `URL`")
 	cmd.PersistentFlags().StringSliceVar(&shared.tokens, "token", nil, "enrol hosts that have this `token` (default: the relay makes one)")
 	listen := cmd.Flags().String("listen", "localhost:8743", "`address` to serve on, in plain HTTP")
+	addresses := cmd.Flags().StringSlice("public-url", nil, "`address` at which hosts and devices reach this relay (default: whichever the Host header names)")
+	hostsPerToken := cmd.Flags().Uint16("hosts-per-token", 100, "let one token enrol `N` hosts, or any number for 0")
 	ownKeys(cmd.Flags(), "relay", "listen")
 	ownKeys(cmd.PersistentFlags(), "relay", "token")
 	metrics := cmd.Flags().String("metrics", "", "serve Prometheus metrics on this `address`")
 	proxies, pushConfig, logger := proxyFlag(cmd), pushFlags(cmd), logFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		options := relay.Options{App: web.Files(), Log: logger()}
+		options := relay.Options{App: web.Files(), Log: logger(), HostsPerToken: int(*hostsPerToken)}
+		for _, typed := range *addresses {
+			address, err := wire.ParseAddress(typed)
+			if err != nil {
+				return fmt.Errorf("--public-url: %w", err)
+			}
+			options.Addresses = append(options.Addresses, address)
+		}
 		if options.TrustedProxies, err = proxies(); err != nil {
 			return err
 		}
@@ -70,9 +81,9 @@ func relayCommand() *cobra.Command {
 		if options.Tokens, err = shared.readTokens(cmd.Context(), options.Store); err != nil {
 			return err
 		}
-		return serveRelay(cmd.Context(), options, *listen, *metrics)
+		return shared.serve(cmd.Context(), options, *listen, *metrics)
 	}
-	cmd.AddCommand(relayTokenCommand(&shared), exportAppCommand())
+	cmd.AddCommand(relayTokenCommand(&shared), relayHostsCommand(&shared), exportAppCommand())
 	return cmd
 }
 
@@ -94,7 +105,7 @@ func (f *relayFlags) readTokens(ctx context.Context, store *relaydb.Store) (*rel
 	return relay.NewTokens(ctx, relaydb.TokenDir(stateDir.Path(relayTokens)), f.tokens)
 }
 
-func serveRelay(ctx context.Context, options relay.Options, listen, metricsAddress string) error {
+func (f *relayFlags) serve(ctx context.Context, options relay.Options, listen, metricsAddress string) error {
 	public, err := relay.Listen(ctx, listen)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
@@ -115,6 +126,9 @@ func serveRelay(ctx context.Context, options relay.Options, listen, metricsAddre
 		debug.SetGCPercent(relayGC)
 	}
 	node := relay.New(options)
+	if f.redis == "" {
+		defer serveHosts(ctx, node)()
+	}
 	fmt.Printf("The relay is listening on http://%s/\n", public.Addr())
 	return node.Serve(ctx, public, metrics)
 }

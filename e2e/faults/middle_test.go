@@ -60,7 +60,7 @@ func newMiddle(t *testing.T, nodes ...string) *middle {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		first := int(m.turn.Add(1))
 		for i := range nodes {
-			node, response, err := websocket.DefaultDialer.Dial("ws://"+nodes[(first+i)%len(nodes)]+r.URL.Path, nil)
+			node, response, err := websocket.DefaultDialer.Dial("ws://"+nodes[(first+i)%len(nodes)]+r.URL.RequestURI(), http.Header{"Host": {r.Host}})
 			if err != nil {
 				continue
 			}

@@ -22,6 +22,7 @@ func routes(options Options, bound net.Addr) (r host.Routes, err error) {
 		name = "localhost"
 	}
 	r.Embedded, r.Token = "http://"+at.String()+"/", strings.TrimSpace(options.Token)
+	r.MustAdmit = options.MustAdmit
 	app := options.URL
 	if strings.TrimSpace(app) == "" {
 		if !wire.Loopback(name) {

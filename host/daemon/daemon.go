@@ -32,7 +32,9 @@ type Options struct {
 	// URL is the public address that leads to Listen, or wherever else devices load the app.
 	URL string
 	// Relay is a relay to use in place of the embedded one, and Token enrols the host there.
-	Relay, Token   string
+	Relay, Token string
+	// MustAdmit is as in host.Routes.
+	MustAdmit      bool
 	Push           push.Config
 	TrustedProxies []netip.Prefix
 }
@@ -117,8 +119,12 @@ func (d *Daemon) embedRelay(options Options) error {
 		return err
 	}
 	d.closers = append(d.closers, store.Close)
+	addresses := []string{d.Routes.Embedded}
+	if d.Routes.Relay == "" {
+		addresses = append(addresses, d.Routes.App)
+	}
 	embedded := relay.New(relay.Options{
-		Store: store, App: web.Files(), Push: pusher, Log: d.Host.Log, TrustedProxies: options.TrustedProxies,
+		Store: store, Addresses: addresses, App: web.Files(), Push: pusher, Log: d.Host.Log, TrustedProxies: options.TrustedProxies,
 		Admit: func(id wire.Party, _ string) error {
 			if id != d.Host.ID() {
 				return wire.Errorf(wire.CodeToken, "this relay is embedded in another host, and admits only that one: a shared one is `assent relay`")

@@ -3,6 +3,7 @@ package hostdb
 import (
 	"encoding/json"
 	"fmt"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -21,6 +22,8 @@ type State struct {
 	Relay  string        `json:"relay,omitempty"`
 	Token  string        `json:"token,omitempty"`
 	Former []FormerRelay `json:"former,omitempty"`
+	// PushAddresses are copies of the relay's, for when it loses them.
+	PushAddresses []wire.PushAddress `json:"push_addresses,omitempty"`
 	// Bots are those that have asked, other than the Profiles.
 	Bots []wire.Bot `json:"bots,omitempty"`
 	// Profiles are the agents' settings as devices last heard of them, with their allowlists masked.
@@ -34,6 +37,8 @@ type FormerRelay struct {
 	Address string       `json:"address"`
 	Token   string       `json:"token,omitempty"`
 	Unmoved []wire.Party `json:"unmoved,omitempty"`
+	// Left is when the host moved away. It is zero in a file of 0.1.1.
+	Left time.Time `json:"left,omitzero"`
 }
 
 // Load returns the state, which is zero in a new file.

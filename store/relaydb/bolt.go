@@ -112,19 +112,31 @@ func (b *boltFile) sync(ctx context.Context) error {
 }
 
 func (b *boltFile) names(_ context.Context, t table, host wire.Party) ([]string, error) {
+	return b.below(row{table: t, host: host}.String(), func(at row) bool { return at.host == host && at.table == t })
+}
+
+func (b *boltFile) owners(_ context.Context, t table) ([]wire.Party, error) {
+	rows, err := b.below(string(t)+"/", func(at row) bool { return at.table == t })
+	return parseOwners(rows), err
+}
+
+func (*boltFile) alive(context.Context, wire.ID) (bool, error) { return false, nil }
+
+// below returns the rest of the name of each row that starts with prefix. has tells the same of a row, more cheaply.
+func (b *boltFile) below(prefix string, has func(row) bool) ([]string, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	found, prefix := map[string]bool{}, row{table: t, host: host}.String()
+	found := map[string]bool{}
 	err := b.db.View(func(tx *bbolt.Tx) error {
 		cursor := tx.Bucket([]byte(rowsBucket)).Cursor()
 		for key, _ := cursor.Seek([]byte(prefix)); bytes.HasPrefix(key, []byte(prefix)); key, _ = cursor.Next() {
-			found[strings.TrimPrefix(string(key), prefix)] = true
+			found[string(key[len(prefix):])] = true
 		}
 		return nil
 	})
 	for at, value := range b.unwritten {
-		if at.host == host && at.table == t {
-			found[at.name] = value != nil
+		if has(at) {
+			found[strings.TrimPrefix(at.String(), prefix)] = value != nil
 		}
 	}
 	maps.DeleteFunc(found, func(_ string, there bool) bool { return !there })

@@ -116,13 +116,13 @@ func (b *Bus) Wait() {
 
 // Alive reports whether a node lives. If so, Gone is called when it dies.
 func (b *Bus) Alive(ctx context.Context, node wire.ID) (bool, error) {
-	n, err := b.redis.client.Exists(ctx, nodeKey(node)).Result()
-	if n > 0 {
+	alive, err := b.redis.alive(ctx, node)
+	if alive {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		b.peer(node)
 	}
-	return n > 0, err
+	return alive, err
 }
 
 // Close sends what is queued, and tells the other nodes that this one is gone.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -102,6 +104,34 @@ func (r *redisServer) swap(ctx context.Context, at row, c change) (bool, error) 
 
 func (r *redisServer) names(ctx context.Context, t table, host wire.Party) ([]string, error) {
 	return r.client.HKeys(ctx, hashKey(t, host)).Result()
+}
+
+func (r *redisServer) owners(ctx context.Context, t table) ([]wire.Party, error) {
+	var (
+		mu  sync.Mutex
+		ids []string
+	)
+	scan := func(ctx context.Context, server redis.Cmdable) error {
+		keys := server.Scan(ctx, 0, keyPrefix+"{?}:"+string(t)+":*", dueBatch).Iterator()
+		mu.Lock()
+		defer mu.Unlock()
+		for keys.Next(ctx) {
+			ids = append(ids, keys.Val()[strings.LastIndex(keys.Val(), ":")+1:])
+		}
+		return keys.Err()
+	}
+	var err error
+	if cluster, ok := r.client.(*redis.ClusterClient); ok {
+		err = cluster.ForEachMaster(ctx, func(ctx context.Context, master *redis.Client) error { return scan(ctx, master) })
+	} else {
+		err = scan(ctx, r.client)
+	}
+	return parseOwners(ids), err
+}
+
+func (r *redisServer) alive(ctx context.Context, node wire.ID) (bool, error) {
+	n, err := r.client.Exists(ctx, nodeKey(node)).Result()
+	return n > 0, err
 }
 
 func (r *redisServer) due(ctx context.Context, now time.Time) (rows []row, _ error) {

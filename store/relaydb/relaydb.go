@@ -40,6 +40,8 @@ const (
 	seats     table = "seat"
 	identity  table = "id"
 	tokens    table = "token"
+	// enrolments has a token's hash in place of the host, and a row for each of that token's hosts.
+	enrolments table = "enrolled"
 )
 
 // row is where one record lives. Every row of a tenant is under its host, so no read crosses tenants.
@@ -63,6 +65,8 @@ type backend interface {
 	get(ctx context.Context, at row) ([]byte, error)
 	swap(ctx context.Context, at row, c change) (swapped bool, err error)
 	names(ctx context.Context, t table, host wire.Party) ([]string, error)
+	owners(ctx context.Context, t table) ([]wire.Party, error)
+	alive(ctx context.Context, node wire.ID) (bool, error)
 	due(ctx context.Context, now time.Time) ([]row, error)
 	sync(ctx context.Context) error
 	ping(ctx context.Context) error

@@ -37,3 +37,14 @@ func (s *Store) PutSeat(ctx context.Context, host wire.Party, seat Seat) error {
 func (s *Store) Seats(ctx context.Context, host wire.Party) ([]Seat, error) {
 	return readAll[Seat](ctx, s, seats, host)
 }
+
+// HostConnected reports whether a host is connected to a living node of those that share this store.
+func (s *Store) HostConnected(ctx context.Context, host wire.Party) (bool, error) {
+	all, err := s.Seats(ctx, host)
+	for _, seat := range all {
+		if alive, err := s.backend.alive(ctx, seat.Node); err != nil || alive && seat.Host != 0 {
+			return alive, err
+		}
+	}
+	return false, err
+}

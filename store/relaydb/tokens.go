@@ -35,9 +35,14 @@ func (s *Store) Tokens(ctx context.Context) ([]Token, error) {
 	return readAll[Token](ctx, s, tokens, wire.Party{})
 }
 
-// PutToken adds a token, or replaces the one with its hash.
+// PutToken adds a token, or replaces the one with its hash unless that is revoked.
 func (s *Store) PutToken(ctx context.Context, token Token) error {
-	return update(ctx, s, row{table: tokens, name: token.Hash.String()}, func(*Token) *Token { return &token })
+	return update(ctx, s, row{table: tokens, name: token.Hash.String()}, func(stored *Token) *Token {
+		if stored != nil && stored.Revoked {
+			return stored
+		}
+		return &token
+	})
 }
 
 // TokenDir is a folder with a file for each token. A running relay locks its bbolt file, and a

@@ -134,8 +134,8 @@ func (p ntfyPair) publish(to string, message []byte) {
 
 // enter answers a relay's challenge.
 func enter(s server, who *pairing.Identity, host wire.Party) (*socket, *wire.Welcome) {
-	conn := dial("ws://" + s.address + "/" + wire.SocketPath)
-	conn.tell(wire.Control{Hello: who.Hello(conn.control().Challenge, host, token)})
+	conn := dial("ws://" + s.address + "/" + wire.SocketPath + "?host=" + host.String())
+	conn.tell(wire.Control{Hello: who.Hello(conn.control().Challenge, wire.Hello{Host: host, Address: "http://" + s.address + "/", Token: token})})
 	control := conn.control()
 	if control.Welcome == nil {
 		panic(control.Refusal.Message)

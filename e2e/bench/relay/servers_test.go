@@ -56,7 +56,7 @@ func startAssent(b *testing.B, args ...string) server {
 }
 
 func startAssentAt(b *testing.B, home *rig.Home, address string, args ...string) server {
-	return launch(b, address, home.Command(append([]string{"relay", "--listen", address, "--token", token}, args...)...))
+	return launch(b, address, home.Command(append([]string{"relay", "--listen", address, "--token", token, "--hosts-per-token", "0"}, args...)...))
 }
 
 // startNtfy turns off its cache, which is its fastest, and lifts the limits that would refuse the load.

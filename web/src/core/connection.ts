@@ -1,9 +1,9 @@
 import { base64, type Bytes, concat, fromHex, fromUtf8, utf8 } from "./bytes";
 import { type Envelope, parseEnvelope, Type } from "./envelope";
 import { type Identity, partyOf, sign } from "./identity";
-import { PING_EVERY, PONG_WITHIN, VERSION } from "./limits";
+import { PING_EVERY, PONG_WITHIN, RELAY_VERSION } from "./limits";
 import { Refusal } from "./refusal";
-import type { Control, Party } from "./wire";
+import type { Challenge, Control, Party } from "./wire";
 
 /** A relay, the host to reach through it, and who connects. */
 export interface Target {
@@ -25,6 +25,17 @@ export interface Handler {
 /** Returns a control message as a WebSocket message. */
 export const encodeControl = (control: Control): Bytes => concat([Type.control], utf8(JSON.stringify(control)));
 
+/** Returns what a device signs to be admitted. It names the relay and its address, so that the hello is of no use at any other. */
+export const helloText = ({ nonce, relay }: Challenge, host: Party, address: string): Bytes =>
+  concat(utf8("assent/2 hello"), fromHex(nonce), fromHex(relay), fromHex(host), utf8(address), [0]);
+
+function otherVersion(challenge?: Challenge): Refusal {
+  const advice = challenge?.versions.some((version) => version > RELAY_VERSION)
+    ? "this app is older than the relay: reload it, or upgrade the Assent that serves it"
+    : "the relay is older than this app: upgrade Assent where the relay runs";
+  return new Refusal("version", advice);
+}
+
 /** One WebSocket to a relay: it answers the challenge, pings, and ends when the relay falls silent. */
 export class Connection {
   private readonly socket: WebSocket;
@@ -43,7 +54,7 @@ export class Connection {
     private readonly target: Target,
     private readonly handler: Handler,
   ) {
-    this.socket = new WebSocket(target.relay.replace(/^http/, "ws") + "ws");
+    this.socket = new WebSocket(`${target.relay.replace(/^http/, "ws")}ws?host=${target.id}`);
     this.socket.binaryType = "arraybuffer";
     this.socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => {
       this.heard = Date.now();
@@ -111,7 +122,7 @@ export class Connection {
   }
 
   private async greet(control: Control): Promise<void> {
-    const { identity, id } = this.target;
+    const { identity, id, relay } = this.target;
     if (control.refusal) return this.fail(Refusal.from(control.refusal));
     if (control.welcome) {
       if ((await partyOf(control.welcome.host_keys)) !== id) {
@@ -121,11 +132,11 @@ export class Connection {
       clearTimeout(this.watchdog);
       return this.closed ? undefined : this.handler.control(control);
     }
-    if (!control.challenge?.versions.includes(VERSION)) {
-      return this.fail(new Refusal("version", "the relay and this app share no version of the protocol: upgrade the older one"));
-    }
-    const signature = await sign(identity, utf8("assent/1 hello"), fromHex(control.challenge.nonce), fromHex(id));
-    this.write(encodeControl({ hello: { version: VERSION, keys: identity.keys, host: id, signature: base64(signature) } }));
+    const { challenge } = control;
+    if (!challenge?.versions.includes(RELAY_VERSION)) return this.fail(otherVersion(challenge));
+    const signature = await sign(identity, helloText(challenge, id, relay));
+    const hello = { version: RELAY_VERSION, keys: identity.keys, host: id, address: relay, signature: base64(signature) };
+    this.write(encodeControl({ hello }));
     this.expect(PONG_WITHIN);
     this.greeted();
   }

@@ -48,6 +48,9 @@ export const MAX_PAGE = 200;
 /** MaxPattern bounds the pattern of a rule, its bot and its directory, in bytes. */
 export const MAX_PATTERN = 1024;
 
+/** MaxPushAddress bounds a Subscription in JSON. */
+export const MAX_PUSH_ADDRESS = 8192;
+
 /** MaxQuestions bounds a batch, and the fields of an MCP card. */
 export const MAX_QUESTIONS = 32;
 
@@ -74,6 +77,9 @@ export const POINT_SIZE = 65;
 /** PongWithin is how long a client then waits for any frame before it reconnects. */
 export const PONG_WITHIN = 10000;
 
+/** RelayVersion is the protocol between a relay and its clients. */
+export const RELAY_VERSION = 2;
+
 /** SeenWithin is how long a connected device has to say that a card is visible before it is pushed. */
 export const SEEN_WITHIN = 1500;
 
@@ -86,5 +92,5 @@ export const SILENCE_LIMIT = 75000;
 /** ValuePadding hides the length of a password. */
 export const VALUE_PADDING = 1024;
 
-/** Version is the protocol that this build speaks, to relays and to sources. */
+/** Version is the protocol that this build speaks to sources. */
 export const VERSION = 1;

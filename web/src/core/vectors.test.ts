@@ -6,6 +6,7 @@ import { readCard } from "../state/card";
 import { passkeyChallenge } from "../state/passkey";
 import { signAnswer } from "./answer";
 import { base64, fromBase64, fromHex, fromUtf8, hex } from "./bytes";
+import { helloText } from "./connection";
 import { encodeEnvelope, header, parseEnvelope, Type } from "./envelope";
 import { newIdentity, newPeer, partyCode, suite, verify } from "./identity";
 import { parseInvitation } from "./invitation";
@@ -69,6 +70,11 @@ describe("what the app seals", () => {
     const mine = await seal(device, hostPeer, Type.answer, vectors.ID, vector.body);
     expect(hex(await header(mine))).toBe(vector.header);
     expect(await open(host, devicePeer, parseEnvelope(encodeEnvelope(mine)))).toEqual(vector.body);
+  });
+
+  test("signs the same hello", () => {
+    const challenge = { versions: [], nonce: vectors.ID, relay: vectors.ID };
+    expect(base64(helloText(challenge, host.id, "https://relay.example/"))).toBe(vectors.HelloText);
   });
 
   test("signs the same proof and passkey challenge", async () => {

@@ -143,7 +143,7 @@ export interface Change {
 export type Choice = "always" | "answer" | "day" | "deny" | "hour" | "once" | "session" | "skip";
 
 /** Code names a kind of refusal. */
-export type Code = "changed" | "choice" | "failed" | "forged" | "gone" | "host_away" | "invitation" | "malformed" | "not_allowed" | "not_paired" | "passkey" | "stale" | "storage" | "taken" | "token" | "too_large" | "too_many" | "unknown_host" | "version" | (string & {});
+export type Code = "address" | "changed" | "choice" | "failed" | "forged" | "gone" | "host_away" | "invitation" | "malformed" | "not_allowed" | "not_paired" | "passkey" | "replaced" | "stale" | "storage" | "taken" | "token" | "too_large" | "too_many" | "unknown_host" | "version" | (string & {});
 
 /** Control is a message between a client and its relay. */
 export interface Control {
@@ -156,6 +156,9 @@ export interface Control {
   leave?: boolean;
   inspect?: ID;
   report?: Report;
+  address?: PushAddress;
+  resend?: boolean;
+  duplicate?: boolean;
   presence?: Presence;
   lapsed?: ID;
   subscribe?: Subscription;
@@ -326,6 +329,8 @@ export interface Hello {
   version: number;
   keys: Keys;
   host: Party;
+  address: string;
+  standby?: boolean;
   token?: string;
   signature: Base64;
 }
@@ -461,6 +466,12 @@ export interface Push {
   banner?: Base64;
   left?: Millis;
   waiting: number;
+}
+
+/** PushAddress is where to push to a device. */
+export interface PushAddress {
+  device: Party;
+  subscription: Subscription;
 }
 
 /** PushEvent is why a push is sent. */

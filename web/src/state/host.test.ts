@@ -5,17 +5,17 @@ import { card, desk, host, list, sockets, stranger, until } from "./testing/rela
 
 test("the list is asked for right behind the hello, before any welcome", async () => {
   const [socket] = sockets;
-  socket.control({ challenge: { versions: [1], nonce: newID() } });
+  socket.control({ challenge: { versions: [1, 2], nonce: newID(), relay: newID() } });
   expect((await socket.next(Type.call)).body).toEqual({ list: { known: [] } });
-  expect([socket.url, JSON.parse(fromUtf8(socket.sent[0].slice(1))).hello.host]).toEqual(["wss://relay.example/a/ws", desk.id]);
+  expect([socket.url, JSON.parse(fromUtf8(socket.sent[0].slice(1))).hello.host]).toEqual([`wss://relay.example/a/ws?host=${desk.id}`, desk.id]);
 });
 
 test("a relay that gives other keys, or speaks another version, is named as the fault", async () => {
   sockets[0].control({ welcome: { host_keys: stranger.keys } });
   expect(await until(() => host.outage.value?.detail)).toMatch(/not this host's/);
   host.wake();
-  sockets[1].control({ challenge: { versions: [2] } });
-  await until(() => /version/.test(host.outage.value?.detail));
+  sockets[1].control({ challenge: { versions: [1] } });
+  await until(() => /the relay is older/i.test(host.outage.value?.detail));
   expect(host.reach.value).toBe("offline");
 });
 

@@ -54,7 +54,7 @@ class Socket {
     return { id: envelope.id, body: await open(desk, phonePeer, envelope) };
   }
   async welcome(member = true) {
-    this.control({ challenge: { versions: [1], nonce: newID() } });
+    this.control({ challenge: { versions: [1, 2], nonce: newID(), relay: newID() } });
     this.control({ welcome: { host_keys: desk.keys, online: true, member, push: {} } });
     await until(() => host.reach.value === "online");
     return this;

@@ -1,0 +1,81 @@
+package relay
+
+import (
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/idna"
+
+	"assent/store/relaydb"
+	"assent/wire"
+)
+
+// A hello is signed for the address that its client dialled, and a relay takes it only if that
+// address is its own. Otherwise another relay could pass on this one's challenge, and come in with the answer.
+
+// maxKnownAddresses is how many of the relay's addresses a host's record keeps, for devices that still use an older one.
+const maxKnownAddresses = 8
+
+// dialled is the address in a hello, in one spelling.
+type dialled struct {
+	address string
+	// requested says that the HTTP request was for the same host name. Whoever reaches the relay's
+	// port chooses that header, unless a proxy in front routes by name.
+	requested bool
+}
+
+func readDialled(address string, request *http.Request, proxies []netip.Prefix) dialled {
+	u := plainURL(address)
+	names := []string{request.Host}
+	if isTrusted(parseHop(request.RemoteAddr), proxies) {
+		names = append(names, request.Header.Get("X-Forwarded-Host"))
+	}
+	return dialled{u.String(), u.Host != "" && slices.ContainsFunc(names, func(name string) bool {
+		named := plainURL(u.Scheme + "://" + name).Host
+		return named == u.Host || named == u.Hostname() // Some proxies leave the port out.
+	})}
+}
+
+// plainURL spells an address as a browser does. It returns an empty URL for one that cannot be read.
+func plainURL(address string) *url.URL {
+	u, err := url.Parse(address)
+	if err != nil {
+		return &url.URL{}
+	}
+	host, _ := idna.ToASCII(strings.ToLower(u.Host))
+	usualPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return &url.URL{Scheme: u.Scheme, Host: strings.TrimSuffix(host, usualPort), Path: strings.TrimRight(u.Path, "/") + "/"}
+}
+
+// ownAddresses are those that the relay was told it has.
+type ownAddresses []string
+
+// check refuses an address that is not the relay's. If there are known ones, the request's header is
+// believed only for loopback, which a client never dials to reach another computer.
+func (own ownAddresses) check(d dialled, known []string) error {
+	if slices.Contains(own, d.address) || slices.Contains(known, d.address) || d.requested && (len(known) == 0 || wire.Local(d.address)) {
+		return nil
+	}
+	return wire.Errorf(wire.CodeAddress, "the relay does not know %s as its own address: if it is, its operator must give it with --public-url", wire.Shorten(d.address, wire.MaxName))
+}
+
+func (own ownAddresses) checkHost(d dialled) error { return own.check(d, own) }
+
+// checkDevice takes the addresses under which the device's host has known the relay.
+func (own ownAddresses) checkDevice(d dialled, host relaydb.Host) error {
+	return own.check(d, host.Addresses)
+}
+
+// after returns the addresses in a host's record once the host has come in by d.
+func (own ownAddresses) after(d dialled, known []string) []string {
+	known = slices.Clone(known)
+	for _, address := range append(slices.Clone(own), d.address) {
+		if strings.HasPrefix(address, "https:") && !slices.Contains(known, address) {
+			known = append(known, address)
+		}
+	}
+	return known[max(len(known)-maxKnownAddresses, 0):]
+}
