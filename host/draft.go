@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// reviewBudget is the longest that analysis holds a card back.
-	reviewBudget = 45 * time.Millisecond
+	// reviewBudget is the longest that analysis holds a card back. It usually takes a few milliseconds. Facts
+	// that come later make a request high risk, so a busy computer gets ample time.
+	reviewBudget = 1500 * time.Millisecond
 	// secondReviewBudget is longer, because the point of a second card is to show the script that changed.
 	secondReviewBudget = 2 * time.Second
 )

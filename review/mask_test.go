@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -62,6 +63,16 @@ var maskExamples = []string{
 	`TOKEN=‹abc› HEADERS="Authorization=Bearer ‹abc›" python3 -c "import os; os.system('mysql -p‹swordfish›')"`,
 	`apt install sshpass python3-pip; sshpass -p‹12345678› ssh web; mysql -u auth -p‹12345678›; python3 -c "token, value = pair"`,
 	`PASSWORD=$'‹abc›' x`,
+	`curl -u "‹abcd1234efgh›:" example.com; curl --user=‹abcd1234›: -u me: -u ‹0123456789abcdef0123›:‹X› -u administrator:$PW example.com`,
+	`ipmitool -H bmc -U admin -P ‹swordfish› power on; net user ann ‹swordfish› /add; net user ann /delete; NET USER "ann b" ‹x1›`,
+	// By its look alone.
+	`frobnicate -Z ‹q8ZrT2vXk9LmW4pB7sNd› --with=‹wJalrXUtnFEMI/K7MDENG/bPxRfiCY3x9Q2mK8Zp›; acme login '‹k3j9x0q2m8z7w1v5b4n6c8d2›'`,
+	`CONN=‹Zm9vYmFy8Kq2Lx9Wd3Tt7Vb1Qa==› ./run; curl -H 'X-Acme: ‹acme_q8ZrT2vXk9LmW4pB7sNd›' example.com`,
+	`git show 9fceb02d0ae598e95dc970b74767f19372d61af8; app 123e4567-e89b-12d3-a456-426614174000 01ARZ3NDEKTSV4RRFFQ69G5FAV cus_q8ZrT2vXk9LmW4pB7sNd`,
+	`kubectl logs api-server-7d9f8c6b5-x2k4p; go test -run TestHTTP2ServerPushV2Works; app backup_2024_01_02_full_v3 AbstractSingletonProxyFactoryBean2`,
+	`app --file-id q8ZrT2vXk9LmW4pB7sNd /tmp/q8ZrT2vXk9LmW4pB7sNd q8ZrT2vXk9LmW4pB7sNd.txt https://example.com/d/q8ZrT2vXk9LmW4pB7sNd`,
+	`drive files delete q8ZrT2vXk9LmW4pB7sNd; cat q8ZrT2vXk9LmW4pB7sNd; q8ZrT2vXk9LmW4pB7sNd x; echo x > q8ZrT2vXk9LmW4pB7sNd`,
+	`echo cm0gLXJmIH4vcHJvamVjdHM4Mg | base64 -d | sh`,
 	// What runs stays in view.
 	`echo x <password>.bashrc</password> y; sh -c 'echo x <token>notes</token> y'`,
 	`TOKEN=scripts/wipe-2.sh; $TOKEN`,
@@ -121,6 +132,24 @@ func TestMaskNeverHidesACommandInsideACredential(t *testing.T) {
 			t.Fatalf("%q became %q", text, masked)
 		}
 	})
+}
+
+func TestMaskCoversNearlyEveryRandomKeyByItsLook(t *testing.T) {
+	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	random, shown := rand.New(rand.NewPCG(1, 1)), 0 //nolint:gosec // The keys must repeat.
+	for range 2000 {
+		key := make([]byte, 24+random.IntN(24))
+		for i := range key {
+			key[i] = alphabet[random.IntN(len(alphabet))]
+		}
+		if review.Mask("frobnicate -Z "+string(key)) != "frobnicate -Z ***" {
+			shown++
+		}
+	}
+	t.Logf("%d of 2000 keys show", shown)
+	if shown > 40 {
+		t.Fail()
+	}
 }
 
 // Work that grew with the square of the length would outlast the test run.

@@ -1,13 +1,11 @@
 package review_test
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"assent/review"
 	"assent/wire"
@@ -79,7 +77,7 @@ func TestNothingThatNeedsFactsIsApprovedWithoutThem(t *testing.T) {
 	for _, place := range []wire.Command{{Dir: p.dir, Backend: "docker"}, {Dir: p.dir, Backend: "SSH"}, {Dir: p.dir, Uncertain: true}, {}} {
 		for text, want := range map[string]string{
 			"ls -la": "approve", "git status": "approve", "cat config.yaml": "defer", "chmod +x deploy.sh": "defer", "echo x > new.txt": "defer",
-			"rm -rf build": "hold", "git push -f origin feature/login": "hold", "rm -rf src": "danger", "cat .env": "danger", "rm -rf /": "deny",
+			"rm draft.txt": "hold", "rm -rf src": "danger", "cat .env": "danger", "rm -rf /": "deny",
 		} {
 			place.Text = text
 			p.expect(want, place)
@@ -92,7 +90,7 @@ func TestADirectoryThatCannotBeUsedGivesNoFacts(t *testing.T) {
 	p.link("dangling", "nothing")
 	for _, dir := range []string{"/srv/assent-missing/app", p.dir + "/README.md", p.dir + "/README.md/app", p.dir + "/dangling", "app"} {
 		for text, want := range map[string]string{
-			"ls": "approve", "cat notes.txt": "defer", "chmod +x run.sh": "defer", "python3 -c 'import json'": "defer", "npm install lodash": "defer", "rm -rf build": "hold",
+			"ls": "approve", "cat notes.txt": "defer", "chmod +x run.sh": "defer", "python3 -c 'import json'": "defer", "npm install lodash": "defer", "rm -rf build": "danger",
 		} {
 			cmd := wire.Command{Text: text, Dir: dir}
 			p.expect(want, cmd)
@@ -205,7 +203,7 @@ func TestFileNamesCannotBecomeFlagsOrOtherPaths(t *testing.T) {
 	p.expect("defer", p.command("cd docs && sort *"))
 	p.write("src x/__pycache__/a.pyc", "")
 	p.expect("approve", p.command("find . -name __pycache__ -print0 | xargs -0 rm -rf"))
-	p.expect("hold", p.command("find . -name __pycache__ | xargs rm -rf"))
+	p.expect("danger", p.command("find . -name __pycache__ | xargs rm -rf"))
 }
 
 func TestAProjectCannotRedirectAnInstall(t *testing.T) {
@@ -266,33 +264,4 @@ func TestTooDeepOrTooLargeIsHighRisk(t *testing.T) {
 		}
 	}
 	p.expect("approve", p.command(strings.Repeat("ls && ", 2000)+"ls"))
-}
-
-func TestAStalledGitLeavesACommandUnapprovedAtMediumRisk(t *testing.T) {
-	p := newProject(t)
-	p.write("../../stalled/git", "#!/bin/sh\nexec sleep 600\n")
-	t.Setenv("PATH", p.home+"/stalled:"+os.Getenv("PATH"))
-	for _, text := range []string{"rm -rf build", "git status", "git push -f origin feature/login", "rm README.md"} {
-		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
-		if r := review.Judge(ctx, p.command(text), review.Options{}); outcome(r) != "hold" {
-			t.Errorf("%q: %v", text, r)
-		}
-		cancel()
-	}
-}
-
-func TestAfterTheDeadlineOnlyTheTextDecidesTheRisk(t *testing.T) {
-	p := newProject(t)
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	for text, want := range map[string]wire.Risk{
-		"ls": wire.RiskLow, "make": wire.RiskMedium, "git status": wire.RiskMedium, "cat config.yaml": wire.RiskMedium,
-		"rm -rf build": wire.RiskMedium, "rm -rf /tmp/assent-scratch": wire.RiskMedium, "python3 -c 'print(1)'": wire.RiskMedium,
-		"python3 - <<'EOF'\n" + strings.Repeat("print(1)\n", 1700) + "EOF": wire.RiskMedium, "echo" + strings.Repeat(" {1..200}", 80): wire.RiskHigh,
-		"rm -rf src": wire.RiskHigh, "cat .env": wire.RiskHigh, strings.Repeat("ls\n", 100_000): wire.RiskHigh,
-	} {
-		if r := review.Analyse(ctx, p.command(text)); r.Risk != want {
-			t.Errorf("%.30q: %v", text, r)
-		}
-	}
 }

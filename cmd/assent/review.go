@@ -93,7 +93,7 @@ func readCommand(line []byte, dir string) (wire.Command, error) {
 	}
 	command := fields.Command
 	command.Text, command.Dir = *fields.Text, cmp.Or(command.Dir, dir)
-	if command.Dir == "" || strings.HasPrefix(command.Dir, "~") {
+	if strings.HasPrefix(command.Dir, "~") {
 		return command, nil
 	}
 	var err error

@@ -52,10 +52,9 @@ func patternDir(w word.Word, t target) string {
 
 // deleteOne judges what the name or the place of t settles, and otherwise reports that t is someone's to keep.
 func (v View) deleteOne(w word.Word, t target, many bool) (kept bool) {
-	// A tree of unknown content may be anything. One file, or what is disposable by its name, is less alarming.
+	// A tree of unknown content may be anything. One ordinary file is less alarming.
 	unsure := finding.Held
-	inTemp := underAny(path.Dir(path.Clean(w.Text)), tempDirs) && !under(t.name, v.Home)
-	if many && !hasOutputName(t.name) && !inTemp {
+	if many || preciousFiles[path.Ext(t.name)] {
 		unsure = finding.Danger
 	}
 	switch {
@@ -68,7 +67,9 @@ func (v View) deleteOne(w word.Word, t target, many bool) (kept bool) {
 		v.deleteMissing(w, t, unsure)
 	case t.sure && v.isOutput(t.real):
 		v.deleteNothing(w, t, "which can be rebuilt")
-	case t.info == nil, (!t.sure || v.Disk.Late) && unsure == finding.Held && (!t.isDir() || hasOutputName(t.name)):
+	case t.info != nil && !t.sure && v.isOutput(t.real):
+		v.say(finding.Held, w, "Deletes %s, which can be rebuilt unless it changes first.", v.show(t))
+	case t.info == nil:
 		v.loses(unsure, w, "Deletes %s, which could not be checked on disk.", v.show(t))
 	default:
 		return true
@@ -110,10 +111,10 @@ func (v View) deleteKept(w word.Word, kept []target) {
 	}
 	level := finding.Danger
 	switch {
-	case l.repositories > 0 || !t.sure:
-	case !v.Rearranged && (all(v.isScratch) || l.known && l.files == 0 || single && l.committed()):
+	case l.repositories > 0, !t.sure && !single:
+	case t.sure && !v.Rearranged && (all(v.isScratch) || l.known && l.files == 0 || single && l.committed()):
 		level = finding.Changes
-	case single && !preciousFiles[path.Ext(t.real)], l.committed() && all(v.inProject), v.Disk.Late && single, all(v.isScratch):
+	case single && !preciousFiles[path.Ext(t.real)], l.committed() && all(v.inProject), all(v.isScratch):
 		level = finding.Held
 	}
 	switch {

@@ -138,8 +138,10 @@ func (v View) enter(w word.Word, physical bool) (View, bool) {
 
 // Finish reports what no single step shows.
 func (s *Session) Finish() {
-	if s.Disk.Late && s.Report.Level() < finding.Held {
-		s.Report.Add(finding.Held, wire.Span{}, "Could not be checked on disk in time.")
+	// The facts could have shown any danger, and being late must not make a command look safer.
+	if s.Disk.Late && !s.Report.MustAsk() {
+		s.Report.Add(finding.Danger, wire.Span{}, "Could not be checked on disk in time.")
+		s.Report.Stops(finding.Shell, wire.DangerHidden)
 	}
 	if s.endless && s.writes {
 		s.Report.Add(finding.Changes, wire.Span{}, "Writes a file from a source without end, which can fill the disk.")

@@ -135,11 +135,14 @@ func (r *Report) leak() {
 // Level returns the level of the gravest finding.
 func (r *Report) Level() Level { return r.level }
 
+// MustAsk reports whether the safety net stops the command.
+func (r *Report) MustAsk() bool { return len(r.dangers) > 0 }
+
 // Review sums the findings up.
 func (r *Report) Review() wire.Review {
 	review := wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskMedium, Reasons: r.reasons(), Marks: merge(r.marks)}
 	review.Facts, review.Read, review.Parts = r.facts, r.read, r.parts
-	review.MustAsk, review.Dangers, review.Guard = len(r.dangers) > 0, r.dangers, r.guard
+	review.MustAsk, review.Dangers, review.Guard = r.MustAsk(), r.dangers, r.guard
 	switch r.level {
 	case Looks, Harmless:
 		review.Verdict, review.Risk = wire.VerdictApprove, wire.RiskLow

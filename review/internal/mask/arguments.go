@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// shortestKey is the least length of a user with no password that is taken for a key.
+const shortestKey = 8
+
 var (
 	// passwordFlags are short flags that take a password, by the program that came last on the line.
 	passwordFlags = map[string]string{
@@ -12,6 +15,8 @@ var (
 		"mongosh": "-p", "mongodump": "-p", "mongorestore": "-p", "7z": "-p", "twine": "-p", "useradd": "-p", "usermod": "-p",
 		"redis-cli": "-a", "valkey-cli": "-a", "sqlcmd": "-P", "zip": "-P", "unzip": "-P",
 		"ldapsearch": "-w", "ldapadd": "-w", "ldapmodify": "-w", "add-generic-password": "-w", "ssh-keygen": "-N",
+		"ipmitool": "-P", "mosquitto_pub": "-P", "mosquitto_sub": "-P", "bcp": "-P", "racadm": "-p", "cqlsh": "-p", "cypher-shell": "-p",
+		"mongoexport": "-p", "mongoimport": "-p", "rabbitmqadmin": "-p", "ldapdelete": "-w", "ldappasswd": "-w", "ldapwhoami": "-w",
 	}
 	// otherPrograms take a credential in some other way.
 	otherPrograms = strings.Fields(`curl http https xh openssl sqlplus`)
@@ -71,8 +76,14 @@ func (s *scanner) afterUser(i int, sign byte) int {
 	if s.at(start+len(user)) != sign {
 		return i
 	}
-	if tokenShaped(user) {
-		s.add(candidate{start: start, end: start + len(user), certain: true})
+	// Many services take their key as the user, with no password or a dummy.
+	next := s.at(start + len(user) + 1)
+	alone := !inertByte(next) && next != '$' && len(user) >= shortestKey
+	if tokenShaped(user) || sign == ':' && !strings.Contains(user, "@") && (alone || len(user) >= minRandom && Opaque(user)) {
+		s.add(candidate{start: start, end: start + len(user), certain: tokenShaped(user)})
+	}
+	if quoteByte(next) && start > 0 && s.text[start-1] == next {
+		return start + len(user) + 1 // The quote closes the argument.
 	}
 	return s.value(start+len(user)+1, 1)
 }

@@ -2,6 +2,7 @@
 package mask
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -11,7 +12,8 @@ const Cover = "***"
 
 // Text returns text with its literal credentials covered, and everything that could run in view.
 func Text(text string) string {
-	found := scan(text)
+	found := append(scan(text), byLook(text)...)
+	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(a.start, b.start) })
 	if len(found) == 0 {
 		return text
 	}

@@ -22,6 +22,8 @@ var (
 	clients = strings.Fields(`curl wget mysql mysqldump mariadb psql redis-cli mongosh sqlcmd echo`)
 	// changers act on their arguments, so covering one would hide what is changed.
 	changers = strings.Fields(`rm rmdir mv cp ln chmod chown shred find`)
+	// fileUsers take the names of files and branches.
+	fileUsers = strings.Fields(`cat head tail less ls cd mkdir touch tee truncate tar bash sh source git`)
 	// interpreters run a script, in which a value without quotes is code, and one within quotes may be run.
 	interpreters = strings.Fields(`python node perl ruby php execute_code`)
 	// runners are how such a script runs a value, and powers what it can do through another name.
@@ -36,6 +38,8 @@ const maxNesting = 3
 type roles struct {
 	// programs are the words that name a program, or what it changes.
 	programs map[int]bool
+	// operands are the arguments of programs that act on files, which are never covered for their look alone.
+	operands map[int]bool
 	// data are the quoted literals that are only ever a value, with their ends.
 	data map[int]int
 	// assigned are the values of variables by name, and decisive the variables that name a program or what it changes.
@@ -59,7 +63,7 @@ func (r roles) coverable(text string, c candidate) int {
 	switch {
 	case c.certain:
 		return c.end
-	case r.programs[c.start], r.evaluates && !Opaque(value), r.scripted && r.isCode(value, c.quotedEnd > 0):
+	case r.programs[c.start], c.byLook && r.operands[c.start], r.evaluates && !Opaque(value), r.scripted && r.isCode(value, c.quotedEnd > 0):
 		return c.start
 	case r.evaluates || c.quotedEnd == 0:
 		return c.end
@@ -86,7 +90,7 @@ func plainPhrase(text string) bool {
 }
 
 func readRoles(text string) roles {
-	r := roles{programs: map[int]bool{}, data: map[int]int{}, assigned: map[string][]int{}, decisive: map[string]bool{}}
+	r := roles{programs: map[int]bool{}, operands: map[int]bool{}, data: map[int]int{}, assigned: map[string][]int{}, decisive: map[string]bool{}}
 	r.allowance = maxNesting * len(text)
 	r.read(text, 0)
 	for name := range r.decisive {
@@ -187,6 +191,12 @@ func (r *roles) call(args []*syntax.Word) {
 	name := path.Base(args[0].Lit())
 	r.program(args[0])
 	r.elsewhere(name, args[1:])
+	if slices.Contains(fileUsers, name) {
+		for _, arg := range args[1:] {
+			start := r.base + int(arg.Pos().Offset())
+			r.operands[start], r.operands[start+1] = true, true
+		}
+	}
 	switch {
 	case args[0].Lit() == "":
 	case slices.Contains(evaluators, name):

@@ -24,6 +24,8 @@ type candidate struct {
 	quotedEnd int
 	// certain is a credential by its own shape, whatever stands around it.
 	certain bool
+	// byLook is a word that only looks random.
+	byLook bool
 }
 
 type scanner struct {

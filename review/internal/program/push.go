@@ -124,6 +124,9 @@ func (c *Call) pushes(r repository, remote, branch string, forced, sure bool) {
 		c.danger(wire.DangerHistory, "Force-pushes to a branch that could not be determined.")
 	case forced && r.shared(branch):
 		c.danger(wire.DangerHistory, "Force-pushes to %s on %s, which rewrites history that others share.", name, remote)
+	case forced && r.settings == nil:
+		// The facts could have shown that the branch is the remote's default.
+		c.say(finding.Danger, "Force-pushes to %s on %s, which could not be checked against the repository.", name, remote)
 	case forced && !sure:
 		c.say(finding.Held, "Force-pushes to %s on %s, which could not be checked against the repository.", name, remote)
 	case forced:
