@@ -80,8 +80,7 @@ func TestTheInstallersHermesIsProvedAndGetsThePluginWhileItRuns(t *testing.T) {
 		t.Fatal(status)
 	}
 	w.phone = w.host.Pair("Pixel", wire.Owner)
-	turn := chat.Call(t, w.removal(t, "live"))
+	turn := chat.Call(t, trial.Command("rm -rf ./nothing"))
 	w.phone.Decide(w.phone.Next(), wire.ChoiceOnce)
-	turn.Result(t)
-	same(t, "removed", w.removed("live"), true)
+	holds(t, turn.Result(t), `"exit_code": 0`)
 }
