@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"testing"
 	"time"
@@ -22,8 +21,11 @@ var build = sync.OnceValues(func() (string, error) {
 	if path := os.Getenv("ASSENT_TEST_BINARY"); path != "" {
 		return path, nil
 	}
-	_, here, _, _ := runtime.Caller(0)
-	root := filepath.Join(filepath.Dir(here), "..", "..")
+	module, err := exec.CommandContext(context.Background(), "go", "env", "GOMOD").Output()
+	if err != nil {
+		return "", err
+	}
+	root := filepath.Dir(string(module))
 	path := filepath.Join(root, "bin", "assent-test")
 	cmd := exec.CommandContext(context.Background(), "go", "build", "-o", path, "./cmd/assent")
 	cmd.Dir, cmd.Stderr = root, os.Stderr
