@@ -17,6 +17,8 @@ type announcement struct {
 	by wire.Decision
 	// about is the bot whose settings changed, if that is what did.
 	about wire.Asker
+	// grant is the one that was revoked. Only the record names its command, since a banner may be set to hide commands.
+	grant *wire.Grant
 }
 
 func (a announcement) entry() *wire.Entry {
@@ -24,6 +26,9 @@ func (a announcement) entry() *wire.Entry {
 		return nil
 	}
 	entry := &wire.Entry{At: time.Now(), Event: wire.EventChange, Asker: a.about, Text: a.text}
+	if a.grant != nil {
+		entry.Text, entry.Dir = a.text+": "+a.grant.Text, a.grant.Dir
+	}
 	if a.by.Name != "" {
 		entry.Decisions = []wire.Decision{a.by}
 	}

@@ -135,7 +135,12 @@ func (s *settings) editPolicy(device wire.Device, edit *wire.Edit, by wire.Decis
 	if err != nil {
 		return err
 	}
-	return s.adopt(next, announcement{text: text, by: by})
+	said := announcement{text: text, by: by}
+	if edit.RevokeGrant != nil {
+		said.grant = s.policy.Grant(*edit.RevokeGrant)
+		said.about = wire.Asker{Bot: said.grant.Bot}
+	}
+	return s.adopt(next, said)
 }
 
 func (s *settings) addPasskey(device wire.Device, token wire.ID, made wire.NewPasskey, by wire.Decision) (err error) {

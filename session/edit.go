@@ -188,11 +188,19 @@ func describeRules(old, rules wire.Rules) string {
 	return strings.Join(parts, ". ")
 }
 
+// Grant returns the grant with this id, or nil.
+func (p *Policy) Grant(id wire.ID) *wire.Grant {
+	if at := slices.IndexFunc(p.Grants, func(g wire.Grant) bool { return g.ID == id }); at >= 0 {
+		return &p.Grants[at]
+	}
+	return nil
+}
+
 func (p Policy) revokeGrant(id wire.ID) (Policy, string, error) {
-	kept := slices.DeleteFunc(slices.Clone(p.Grants), func(g wire.Grant) bool { return g.ID == id })
-	if len(kept) == len(p.Grants) {
+	grant := p.Grant(id)
+	if grant == nil {
 		return p, "", wire.Errorf(wire.CodeGone, "that grant has already ended")
 	}
-	p.Grants = kept
-	return p, "A grant was revoked", nil
+	p.Grants = slices.DeleteFunc(slices.Clone(p.Grants), func(g wire.Grant) bool { return g.ID == id })
+	return p, "A grant for " + grant.Bot + " was revoked", nil
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"assent/client"
 	"assent/e2e/rig"
 	"assent/internal/must"
 	"assent/store/hostdb"
@@ -69,11 +70,18 @@ func TestAGrantYieldsToAQuorumAndToRevoking(t *testing.T) {
 	t.Parallel()
 	host, owner := granted(t)
 	host.Pair("Second", wire.Approver)
+	outsider := host.PairWith("Outsider", wire.Access{Role: wire.Viewer, Bots: []string{"other"}}, client.Options{}, "")
 	owner.Edit(wire.Edit{Rules: &wire.RulesEdit{BotQuorum: map[string]int{"rev": 2}}})
 	wantAsked(t, host, owner, command(ordinary))
 	grants := owner.Edit(wire.Edit{Rules: &wire.RulesEdit{BotQuorum: map[string]int{"rev": 1}}}).Settings.Grants
 	wantGranted(t, host, owner)
 	owner.Edit(wire.Edit{RevokeGrant: &grants[0].ID})
+	if entry := host.Log()[0]; entry.Text != "A grant for "+grants[0].Bot+" was revoked: "+ordinary || entry.Dir != grants[0].Dir {
+		t.Errorf("the record says %q in %q", entry.Text, entry.Dir)
+	}
+	if page := must.Get(outsider.Call(rig.Context(t), wire.Call{History: &wire.Query{Search: "revoked"}})).Page; len(page.Entries) > 0 {
+		t.Errorf("a device that is limited to another bot reads %q", page.Entries[0].Text)
+	}
 	wantAsked(t, host, owner, command(ordinary))
 
 	raise(host, command(dangerous))
