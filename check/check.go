@@ -29,7 +29,7 @@ type Judge func(ctx context.Context, ask *wire.ReviewAsk) wire.Review
 // WithModel returns the Judge that asks model about what the local analysis leaves open. The model may be nil.
 func WithModel(model *jev.Client) Judge {
 	return func(ctx context.Context, ask *wire.ReviewAsk) wire.Review {
-		return review.Judge(ctx, ask.Command(), review.Options{FlaggedAs: ask.Why, Policy: ask.Policy, Jev: model})
+		return review.Judge(ctx, ask.Command(), review.Options{FlaggedAs: ask.Why, Policy: ask.Policy, Credentials: ask.Credentials, Jev: model})
 	}
 }
 

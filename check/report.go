@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"assent/review"
 	"assent/session"
 	"assent/wire"
 )
@@ -29,7 +30,7 @@ func Entry(ref string, report *wire.SourceReport) (wire.Entry, error) {
 		return wire.Entry{}, err
 	}
 	entry := session.Summarise(report.Event, &report.Ask, nil)
-	entry.At, entry.Outcome, entry.Detail = time.Now().Round(0), report.Outcome, session.Detail(report.Detail)
+	entry.At, entry.Outcome, entry.Detail = time.Now().Round(0), report.Outcome, session.Detail(review.Mask(report.Detail, report.Credentials...))
 	entry.Rule = session.Detail(report.Rule)
 	if ref != "" {
 		entry.Key = report.Key(ref)

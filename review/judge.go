@@ -15,6 +15,8 @@ type Options struct {
 	FlaggedAs string
 	// Policy is the owner's rules in prose. With one, only a model that has read it may approve.
 	Policy string
+	// Credentials are kept from the model, like those that masking finds by itself.
+	Credentials []string
 	// Jev, if set, judges what the analysis leaves open, in place of the source's own reviewer.
 	Jev *jev.Client
 }

@@ -22,7 +22,7 @@ func askJev(ctx context.Context, text string, opts Options, local wire.Review) w
 	if len(text) > maxForModel {
 		return overrule(local, wire.VerdictEscalate, "Too long for Jev to read whole.")
 	}
-	answers, err := opts.Jev.Ask(ctx, jev.State{Command: Mask(text), FlaggedAs: Mask(opts.FlaggedAs), Policy: Mask(opts.Policy)})
+	answers, err := opts.Jev.Ask(ctx, jev.State{Command: Mask(text, opts.Credentials...), FlaggedAs: Mask(opts.FlaggedAs), Policy: Mask(opts.Policy)})
 	if err != nil {
 		return overrule(local, wire.VerdictEscalate, "Jev gave no verdict: "+wire.Line(Mask(err.Error()))+".")
 	}

@@ -46,8 +46,8 @@ func Card(ctx context.Context, ask *wire.Ask) *wire.Review {
 	return &judged
 }
 
-// Mask covers the literal credentials in a command or in prose. It never covers anything that runs.
-func Mask(text string) string { return mask.Text(text) }
+// Mask covers the literal credentials in a command or in prose, and those that its source has named. It never covers anything that runs.
+func Mask(text string, credentials ...string) string { return mask.Text(mask.Known(text, credentials)) }
 
 // subject is a command under review.
 type subject struct {

@@ -22,7 +22,9 @@ type Draft struct {
 // NewDraft gives request its id and fixes its bytes. A sealed kind needs openValues.
 func NewDraft(request wire.Request, openValues OpenValues) (*Draft, error) {
 	request.ID = wire.NewID()
-	text := wire.Marshal(request)
+	shown := request
+	shown.Credentials = nil
+	text := wire.Marshal(shown)
 	// In a card the text is a JSON string, where each quote and backslash doubles.
 	if size := len(wire.Marshal(string(text))); size > wire.MaxCard {
 		return nil, wire.Errorf(wire.CodeTooLarge, "the request takes %d bytes to send, over the limit of %d", size, wire.MaxCard)

@@ -41,14 +41,14 @@ func summary(ask *wire.Ask) (text string, partial bool) {
 	case ask.Subject == wire.SubjectEdit:
 		return editSummary(ask), true
 	case ask.Subject == wire.SubjectTool:
-		return toolSummary(ask.Tool)
+		return toolSummary(ask.Tool, ask.Credentials)
 	case ask.Subject == wire.SubjectText:
-		prose := review.Mask(strings.TrimSpace(ask.Text))
+		prose := review.Mask(strings.TrimSpace(ask.Text), ask.Credentials...)
 		return ask.Name + ": " + wire.Shorten(prose, recordedProse), len(prose) > recordedProse
 	case ask.Keep > 0 && ask.Keep < len(ask.Text):
-		return review.Mask(strings.ToValidUTF8(ask.Text[:ask.Keep], "") + " …"), true
+		return review.Mask(strings.ToValidUTF8(ask.Text[:ask.Keep], "")+" …", ask.Credentials...), true
 	}
-	return review.Mask(ask.Text), false
+	return review.Mask(ask.Text, ask.Credentials...), false
 }
 
 // editSummary names the files, as seen from the request's directory, and none of their content.
@@ -63,14 +63,14 @@ func editSummary(ask *wire.Ask) string {
 	return review.Mask(strings.Join(lines, ", "))
 }
 
-func toolSummary(tool *wire.Tool) (text string, partial bool) {
+func toolSummary(tool *wire.Tool, credentials []string) (text string, partial bool) {
 	lines := []string{tool.Title()}
 	for _, argument := range tool.Arguments {
 		if argument.JSON || !slices.Contains(toolTargets, argument.Name) {
 			partial = true
 			continue
 		}
-		argument.Value = review.Mask(argument.Value)
+		argument.Value = review.Mask(argument.Value, credentials...)
 		lines = append(lines, argument.String())
 	}
 	if partial {

@@ -39,6 +39,8 @@ const (
 	MaxEdits = 1000
 	// MaxChoices bounds the choices of one question.
 	MaxChoices = 100
+	// MaxCredentials bounds the credentials that a source names in one request.
+	MaxCredentials = 64
 	// MaxPage bounds one page of the record.
 	MaxPage = 200
 )

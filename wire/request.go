@@ -108,6 +108,9 @@ type Ask struct {
 	// Keep, if above zero, is how many bytes of Text the record and banners may have. The rest, such
 	// as the contents of a file, is only ever on the card.
 	Keep int `json:"keep,omitempty"`
+	// Credentials are parts of this request that its source knows to be credentials. They are masked in the
+	// record, in banners and for a model. No device is sent this list.
+	Credentials []string `json:"credentials,omitempty"`
 	// Name is the secret's or the MCP server's name, or what a SubjectText is, such as "Plan".
 	Name string `json:"name,omitempty"`
 	// Fate says what the source does with a password or secret, as a sentence.

@@ -22,6 +22,9 @@ func (a *Ask) Tidy() error {
 	for _, text := range []*string{&a.Why, &a.Said, &a.Fate, &a.Problem, &a.OnComputer} {
 		*text = Shorten(strings.TrimSpace(*text), MaxContext)
 	}
+	if len(a.Credentials) > MaxCredentials {
+		return Errorf(CodeTooMany, "%d credentials are over the limit of %d", len(a.Credentials), MaxCredentials)
+	}
 	if len(a.Fields) > MaxQuestions {
 		return Errorf(CodeTooMany, "%d fields are over the limit of %d", len(a.Fields), MaxQuestions)
 	}
