@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"assent/session"
@@ -15,7 +16,10 @@ const longestAlarm = time.Second
 type core struct {
 	Options
 	state
-	desk *session.Desk
+	desk   *session.Desk
+	record onceRecord
+	// unrecorded says, to those who do not hold the lock, that the last write to the record failed.
+	unrecorded atomic.Bool
 
 	// life and work own every goroutine of a host that has started.
 	life context.Context
@@ -42,6 +46,7 @@ func (c *core) do(step func()) {
 			next()
 		}
 	}
+	c.unrecorded.Store(c.desk.Fault() != nil)
 	if next, waiting := c.desk.Next(); waiting {
 		c.alarm.Reset(min(time.Until(next), longestAlarm))
 	}

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"assent/agent"
+	"assent/check"
 	"assent/internal/home"
 	"assent/session"
 	"assent/store/hostdb"
@@ -32,8 +33,8 @@ type Options struct {
 	Version string
 	// Agents are those whose settings and bots devices are shown.
 	Agents []agent.Agent
-	// Judge decides in smart mode. It defaults to the review without a model of its own.
-	Judge func(ctx context.Context, ask *wire.ReviewAsk) wire.Review
+	// Judge decides in smart mode, if the host has a model of its own.
+	Judge check.Judge
 	Log   *slog.Logger
 }
 
@@ -45,6 +46,7 @@ type Host struct {
 	watcher     *settingsWatcher
 	settings    *settings
 	invitations *invitations
+	standby     *standbyKeeper
 }
 
 // Open takes the state folder, and makes the host's keys the first time. Until Start, only Admin works.
@@ -56,7 +58,7 @@ func Open(options Options) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &core{Options: withDefaults(options), state: state{db: db}}
+	c := &core{Options: withDefaults(options), state: state{db: db, policyCopy: policyCopy{dir: options.Home}}, record: onceRecord{DB: db}}
 	if err := c.load(); err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("%s: %w", options.Home.HostDB(), err)
@@ -66,8 +68,9 @@ func Open(options Options) (*Host, error) {
 	h.watcher = &settingsWatcher{core: c, link: h.link, socket: h.socket, tasks: make(chan watcherTask, maxWatcherTasks)}
 	h.settings = &settings{core: c, link: h.link, socket: h.socket, watcher: h.watcher}
 	h.invitations = &invitations{core: c, link: h.link, settings: h.settings, bySecret: map[wire.ID]*invitation{}}
+	h.standby = &standbyKeeper{core: c, link: h.link}
 	h.link.receive = inbox{core: c, link: h.link, settings: h.settings, invitations: h.invitations}.take
-	c.desk = session.New(c.Name, c.policy, db, audience{h.link, h.settings}, time.Now)
+	c.desk = session.New(c.Name, c.policy, &c.record, audience{h.link, h.settings}, time.Now)
 	c.life, c.stop = context.WithCancel(context.Background())
 	c.alarm = time.AfterFunc(wire.MaxWait, func() { c.do(func() { c.desk.Tick() }) })
 	return h, nil
@@ -82,9 +85,6 @@ func withDefaults(options Options) Options {
 	options.Name = wire.Shorten(wire.ProseLine(options.Name), wire.MaxName/2)
 	if options.Log == nil {
 		options.Log = slog.New(slog.DiscardHandler)
-	}
-	if options.Judge == nil {
-		options.Judge = Judge(nil)
 	}
 	return options
 }
@@ -120,6 +120,7 @@ func (h *Host) Start(ctx context.Context, routes Routes) error {
 	h.db.Reserve()
 	h.work.Go(h.link.watchRepairs)
 	h.watcher.start()
+	h.standby.start()
 	return h.socket.listen()
 }
 

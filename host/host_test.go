@@ -66,7 +66,7 @@ func FuzzSourceLines(f *testing.F) {
 	h := opened(f)
 	f.Fuzz(func(t *testing.T, text []byte) {
 		s, lines := newSource(), bufio.NewReader(bytes.NewReader(text))
-		for line, err := readLine(lines); !errors.Is(err, io.EOF); line, err = readLine(lines) {
+		for line, _, err := readLine(lines); !errors.Is(err, io.EOF); line, _, err = readLine(lines) {
 			if err == nil && line.Review == nil {
 				_ = h.socket.takeLine(context.Background(), s, line)
 			}

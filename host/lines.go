@@ -4,11 +4,10 @@ import (
 	"context"
 	"time"
 
-	"assent/session"
 	"assent/wire"
 )
 
-// takeLine acts on one line from a source. Only the goroutine that reads the source sets its hello.
+// takeLine acts on one line from a source.
 func (k *socket) takeLine(ctx context.Context, s *source, line wire.SourceLine) error {
 	switch {
 	case line.Admin != nil:
@@ -19,14 +18,16 @@ func (k *socket) takeLine(ctx context.Context, s *source, line wire.SourceLine) 
 		return err
 	case line.Hello != nil:
 		return k.greet(s, line.Hello)
-	case s.hello == nil:
+	case s.hello.Load() == nil:
 		return wire.Errorf(wire.CodeMalformed, "the first line must be a hello")
 	case line.Report != nil:
-		return k.noteReport(s, line.Report)
+		return k.noteReport(asking{s, line.Ref}, line.Report)
 	case line.Ref == "" || len(line.Ref) > wire.MaxName:
 		return wire.Errorf(wire.CodeMalformed, "a line needs a ref of 1 to %d bytes", wire.MaxName)
 	case line.Ask != nil:
 		return k.ask(ctx, asking{s, line.Ref}, line.Ask, line.Left)
+	case line.Check != nil:
+		return k.check(ctx, asking{s, line.Ref}, line.Check)
 	case line.Review != nil:
 		return k.judge(ctx, asking{s, line.Ref}, line.Review)
 	case line.Update != nil:
@@ -46,17 +47,18 @@ func (k *socket) greet(s *source, hello *wire.SourceHello) error {
 	case hello.Source == "" || hello.Source == wire.SourceHost || len(hello.Source) > wire.MaxName:
 		return wire.Errorf(wire.CodeMalformed, "a hello must name its source, such as %q", wire.SourceScript)
 	}
-	k.do(func() {
-		s.hello, k.sources[s] = hello, struct{}{}
-		s.tell(wire.HostLine{State: k.sourceState()})
-	})
+	k.sourcesMu.Lock()
+	defer k.sourcesMu.Unlock()
+	s.hello.Store(hello)
+	k.sources[s] = struct{}{}
+	s.tell(wire.HostLine{State: k.sourceState()})
 	return nil
 }
 
 // tidy checks an ask, and marks it with the source that said hello, whatever it claims itself.
 // Its bot counts as seen from then on.
 func (k *socket) tidy(s *source, ask *wire.Ask) error {
-	ask.Source = s.hello.Source
+	ask.Source = s.hello.Load().Source
 	if err := ask.Tidy(); err != nil {
 		return err
 	}
@@ -73,8 +75,7 @@ func (k *socket) ask(ctx context.Context, a asking, ask *wire.Ask, left wire.Mil
 	if err := k.tidy(a.source, ask); err != nil {
 		return err
 	}
-	key := wire.Sum([]byte(a.ref), wire.Marshal(ask.Asker), []byte(ask.Text))
-	draft, err := newDraft(ctx, wire.ID(key[:]), ask)
+	draft, err := newDraft(ctx, ask.Key(a.ref), ask)
 	if err != nil {
 		return err
 	}
@@ -87,21 +88,4 @@ func (k *socket) ask(ctx context.Context, a asking, ask *wire.Ask, left wire.Mil
 	})
 	k.Log.Debug("ask", "request", draft.ID, "kind", ask.Kind, "refusal", wire.CodeOf(err))
 	return err
-}
-
-func (k *socket) noteReport(s *source, report *wire.SourceReport) error {
-	if report.Event != wire.EventAutomatic && report.Event != wire.EventBlocked {
-		return wire.Errorf(wire.CodeMalformed, "a report's event is %q or %q", wire.EventAutomatic, wire.EventBlocked)
-	}
-	report.Kind = wire.KindApproval
-	if err := k.tidy(s, &report.Ask); err != nil {
-		return err
-	}
-	entry := session.Summarise(report.Event, &report.Ask, nil)
-	entry.Detail = session.Detail(report.Detail)
-	if report.Event == wire.EventAutomatic {
-		entry.Outcome = wire.Approved
-	}
-	k.do(func() { k.desk.Note(entry) })
-	return nil
 }

@@ -2,17 +2,15 @@ package host
 
 import (
 	"bufio"
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net"
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"assent/session"
@@ -31,19 +29,22 @@ const (
 // socket serves the sources on the Unix socket.
 type socket struct {
 	*core
-	admin   func(context.Context, wire.Admin) (*wire.AdminReply, error)
-	sources map[*source]struct{}
-	seen    seenBots
+	admin func(context.Context, wire.Admin) (*wire.AdminReply, error)
+
+	// sourcesMu is not the host's lock, so that no write to the disk holds up a hello.
+	sourcesMu sync.Mutex
+	sources   map[*source]struct{}
+	seen      seenBots
 }
 
 // source is one connection to the Unix socket.
 type source struct {
 	queue   *queue
 	reviews chan struct{}
+	hello   atomic.Pointer[wire.SourceHello]
 
-	// These are under the host's lock.
-	hello *wire.SourceHello
-	open  map[string]wire.ID
+	// open is under the host's lock.
+	open map[string]wire.ID
 }
 
 func newSource() *source {
@@ -70,14 +71,26 @@ func (s *source) tell(line wire.HostLine) {
 	s.queue.add(func() []byte { return append(wire.Marshal(line), '\n') })
 }
 
+// hellos returns what each connected source has said of itself.
+func (k *socket) hellos() (hellos []wire.SourceHello) {
+	k.sourcesMu.Lock()
+	defer k.sourcesMu.Unlock()
+	for s := range k.sources {
+		hellos = append(hellos, *s.hello.Load())
+	}
+	return hellos
+}
+
 func (k *socket) tellAll(line wire.HostLine) {
+	k.sourcesMu.Lock()
+	defer k.sourcesMu.Unlock()
 	for s := range k.sources {
 		s.tell(line)
 	}
 }
 
 func (k *socket) sourceState() *wire.HostState {
-	return &wire.HostState{Paired: len(k.policy.Devices) > 0}
+	return &wire.HostState{Paired: len(k.published.Load().Devices) > 0}
 }
 
 func (k *socket) listen() error {
@@ -119,47 +132,16 @@ func (k *socket) serveSource(conn net.Conn) {
 			return err
 		})
 	})
-	lines := bufio.NewReader(conn)
-	for {
-		line, err := readLine(lines)
-		if err == nil {
-			err = k.takeLine(ctx, s, line)
-		} else if _, refused := errors.AsType[*wire.Error](err); !refused {
-			break
-		}
-		if err != nil {
-			s.tell(wire.HostLine{Ref: line.Ref, Error: wire.AsError(err)})
-		}
-	}
+	k.readSource(ctx, s, bufio.NewReader(conn))
 	k.do(func() { k.forget(s) })
 	s.queue.add(nil)
 	writer.Wait()
 }
 
-// readLine returns the next line that is not blank. One that is too long or malformed is
-// skipped with a *wire.Error, so that the source's other requests go on waiting.
-func readLine(lines *bufio.Reader) (line wire.SourceLine, err error) {
-	var text []byte
-	for size, more := 0, true; more || len(bytes.TrimSpace(text)) == 0; {
-		var part []byte
-		if part, more, err = lines.ReadLine(); err != nil {
-			return line, io.EOF
-		}
-		size += len(part)
-		if size <= wire.MaxFrame {
-			text = append(text, part...)
-		} else if !more {
-			return line, wire.Errorf(wire.CodeTooLarge, "a line of %d bytes is over the limit of %d MiB", size, wire.MaxFrame>>20)
-		}
-	}
-	if err := json.Unmarshal(text, &line); err != nil {
-		return line, wire.Errorf(wire.CodeMalformed, "a line is not the JSON of the source protocol: %v", err)
-	}
-	return line, nil
-}
-
 func (k *socket) forget(s *source) {
+	k.sourcesMu.Lock()
 	delete(k.sources, s)
+	k.sourcesMu.Unlock()
 	k.desk.Abandon(slices.Collect(maps.Values(s.open)))
 	k.desk.ForgetSources(func(of session.Source) bool {
 		a, ok := of.(asking)

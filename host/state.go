@@ -17,6 +17,9 @@ type state struct {
 	identity atomic.Pointer[pairing.Identity]
 	policy   session.Policy
 	peers    map[wire.Party]*peer
+	// published is the policy again, for those who do not hold the host's lock.
+	published  atomic.Pointer[session.Policy]
+	policyCopy policyCopy
 }
 
 // peer is what the host holds in memory for a paired device.
@@ -37,6 +40,7 @@ func (s *state) load() error {
 	if err != nil {
 		return err
 	}
+	s.policyCopy.load(stored.Rules)
 	return s.use(stored)
 }
 
@@ -50,6 +54,7 @@ func (s *state) save(said announcement, change func(*hostdb.State)) error {
 	if err := s.db.Save(next, said.entry()); err != nil {
 		return wire.Errorf(wire.CodeStorage, "the host cannot write its state, so nothing changed: %v", err)
 	}
+	s.policyCopy.follow(next.Rules)
 	return s.use(next)
 }
 
@@ -72,6 +77,7 @@ func (s *state) use(stored hostdb.State) error {
 	s.identity.Store(identity)
 	s.stored, s.peers = stored, peers
 	s.policy = session.Policy{Devices: stored.Devices, Rules: stored.Rules, Grants: stored.Grants}
+	s.published.Store(new(s.policy))
 	return nil
 }
 

@@ -31,11 +31,9 @@ func (h *Host) status(ctx context.Context) *wire.Status {
 		status.Running, status.Version, status.PID = true, h.Version, os.Getpid()
 		status.URL, status.Relay, status.Linked = h.link.routes.App, h.link.routes.public(), h.link.uplink.fault == nil
 		status.Services, status.Waiting, status.Profiles = report.Services, len(h.desk.IDs()), h.watcher.profiles()
-		for s := range h.socket.sources {
-			status.Sources = append(status.Sources, *s.hello)
-		}
+		status.Sources = append(status.Sources, h.socket.hellos()...)
 		slices.SortFunc(status.Sources, func(a, b wire.SourceHello) int { return a.PID - b.PID })
-		for _, fault := range []error{h.link.uplink.fault, h.link.duplicateFault(), h.desk.Fault(), h.watcher.fault(), stuck} {
+		for _, fault := range []error{h.link.uplink.fault, h.link.duplicateFault(), h.desk.Fault(), h.standby.fault, h.watcher.fault(), stuck} {
 			if fault != nil {
 				status.Faults = append(status.Faults, fault.Error())
 			}

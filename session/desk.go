@@ -13,9 +13,7 @@
 package session
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"assent/wire"
@@ -109,19 +107,6 @@ func (d *Desk) answerUnasked(r *request) bool {
 	r.unasked = true
 	r.unasked = d.hand(r, nil, wire.Decision{Voter: wire.Voter{Name: "A rule"}, Choice: handover.Choice}, handover) == nil
 	return r.unasked
-}
-
-// Judge returns the verdict on a call that nobody has been asked about. An approval is in the record, as entry, before it is given.
-func (d *Desk) Judge(call Call, entry wire.Entry) wire.Review {
-	judged := Decide(call, &d.policy, d.now()).Applied(*call.Review)
-	if judged.Verdict == wire.VerdictApprove {
-		entry.At, entry.Outcome, entry.Detail = d.now(), wire.Approved, Detail(cmp.Or(judged.Rule, strings.Join(judged.Reasons, " ")))
-		entry.Rule = judged.Rule
-		if d.journal.write(entry) != nil {
-			judged.Verdict = wire.VerdictEscalate
-		}
-	}
-	return judged
 }
 
 // Update takes a source's word that a deadline has moved, or that a slow step goes on.

@@ -120,7 +120,6 @@ func TestAFullDiskApprovesNothingAndLosesNoOutcome(t *testing.T) {
 	a := w.ask(command("make", wire.RiskMedium))
 	w.full = true
 	same(t, "approve", a.answer(pixel, wire.ChoiceOnce), wire.CodeStorage)
-	same(t, "review", w.Judge(Call{Ask: &a.Ask, Review: &wire.Review{Verdict: wire.VerdictApprove, Risk: wire.RiskLow}, Stage: Judging}, wire.Entry{}).Verdict, wire.VerdictEscalate)
 	same(t, "deny", a.answer(pixel, wire.ChoiceDeny), "")
 	a.confirm()
 	same(t, "handed", a.handed(), list(wire.ChoiceDeny))

@@ -51,7 +51,7 @@ func TestAQuorumNeedsThatManyDevicesAndOneDenyEndsIt(t *testing.T) {
 	ops := command("ls", wire.RiskLow)
 	ops.Profile = "Ops"
 	for _, verdict := range list(wire.VerdictApprove, wire.VerdictDefer) {
-		same(t, "automatic", w.Judge(Call{Ask: &ops.Ask, Review: &wire.Review{Verdict: verdict, Risk: wire.RiskLow}, Stage: Judging}, wire.Entry{}).Verdict, wire.VerdictEscalate)
+		same(t, "automatic", Decide(Call{Ask: &ops.Ask, Review: &wire.Review{Verdict: verdict, Risk: wire.RiskLow}, Stage: Judging}, &w.policy, time.Time{}).Verdict, wire.VerdictEscalate)
 	}
 	b := w.ask(ops)
 	b.answer(pixel, wire.ChoiceOnce)
@@ -64,13 +64,12 @@ func TestAQuorumNeedsThatManyDevicesAndOneDenyEndsIt(t *testing.T) {
 	same(t, "more than there are", wire.CodeOf(err), wire.CodeNotAllowed)
 }
 
-func TestAnAutomaticApprovalIsRecordedAndNeverWiderThanItsCommand(t *testing.T) {
+func TestAnAutomaticApprovalIsNeverWiderThanItsCommand(t *testing.T) {
 	w := newWorld(t, wire.Rules{})
 	call := Call{Ask: new(command("ls", wire.RiskLow).Ask), Review: &wire.Review{Verdict: wire.VerdictApprove, Reasons: list("Only reads.")}, Stage: Judging}
-	same(t, "verdict", w.Judge(call, wire.Entry{}).Verdict, wire.VerdictApprove)
+	same(t, "verdict", Decide(call, &w.policy, time.Time{}).Verdict, wire.VerdictApprove)
 	call.Stage = JudgingPattern
-	same(t, "where it would cover a pattern", w.Judge(call, wire.Entry{}).Verdict, wire.VerdictDefer)
-	same(t, "record", list[any](len(w.entries), w.entries[0].Detail), list[any](1, "Only reads."))
+	same(t, "where it would cover a pattern", Decide(call, &w.policy, time.Time{}).Verdict, wire.VerdictDefer)
 }
 
 func TestARemovedDevicesApprovalStopsCounting(t *testing.T) {

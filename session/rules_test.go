@@ -50,9 +50,10 @@ func reviewed(ask wire.Ask) wire.Request {
 	return wire.Request{Ask: ask, Review: review.Card(context.Background(), &ask)}
 }
 
+// check returns what the rules alone make of a call, with the safety net off.
 func check(ask wire.Ask, rules ...wire.Rule) Ruling {
 	request := reviewed(ask)
-	return Decide(Call{Ask: &request.Ask, Review: request.Review, Stage: Checking}, &Policy{Rules: wire.Rules{List: rules}}, time.Now())
+	return Decide(Call{Ask: &request.Ask, Review: request.Review, Stage: Checking}, &Policy{Rules: wire.Rules{List: rules, NoSafetyNet: list(ask.BotID())}}, time.Now())
 }
 
 type verdicts = map[wire.Verdict][]string
@@ -225,7 +226,7 @@ func TestNoRulePassesAQuorumOrAPasskeyAndOneThatAsksMayNeedThem(t *testing.T) {
 	two.Quorum, unlock.Passkey = 2, true
 	w := newWorld(t, wire.Rules{List: list(two, unlock)})
 	harmless := reviewed(wire.Ask{Text: "ls -l", Dir: dangerous.Dir})
-	same(t, "smart mode", w.Judge(Call{Ask: &harmless.Ask, Review: harmless.Review, Stage: Judging}, wire.Entry{}).Verdict, wire.VerdictEscalate)
+	same(t, "smart mode", Decide(Call{Ask: &harmless.Ask, Review: harmless.Review, Stage: Judging}, &w.policy, w.clock).Verdict, wire.VerdictEscalate)
 	card := w.ask(harmless).card(pixel)
 	same(t, "the terms of both", list[any](card.Quorum, card.Passkey), list[any](2, list(wire.ChoiceOnce)))
 	same(t, "removing it", wire.CodeOf(w.policy.MayEdit(&pixel, &wire.Edit{RemoveRule: &unlock.ID}, false, w.clock)), wire.CodePasskey)

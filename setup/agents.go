@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"errors"
 
 	"assent/agent"
 	"assent/internal/home"
@@ -72,6 +73,9 @@ func Connect(ctx context.Context, c *console.Console, state home.Dir, a agent.Ag
 	}
 	said, err := a.Connect(ctx, agent.Host{Program: program, Status: Running(ctx, state)})
 	Show(c, said...)
+	if a.Detect().State == state {
+		err = errors.Join(err, service.Keep(state))
+	}
 	return err
 }
 

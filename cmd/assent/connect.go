@@ -38,7 +38,7 @@ func disconnectCommand() *cobra.Command {
 }
 
 func hookCommand() *cobra.Command {
-	cmd := group("hook", "What an agent runs, once `assent connect` has set it up")
+	cmd := group("hook", "What an agent runs, once `assent connect` has set it up", checkCommand())
 	cmd.Hidden = true
 	forEachAgent(cmd, "Ask about the request of %s on standard input", func(cmd *cobra.Command, a agent.Hooked) error {
 		decision, err := a.Hook(cmd.Context(), os.Stdin)

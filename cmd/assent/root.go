@@ -43,8 +43,8 @@ func rootCommand() *cobra.Command {
 	return root
 }
 
-// prepare finds the state folder, and from it and the environment fills the flags.
-func prepare(cmd *cobra.Command, _ []string) (err error) {
+// findState sets stateDir.
+func findState(cmd *cobra.Command) (err error) {
 	if named := cmd.Flag("home"); named != nil && named.Changed {
 		_ = os.Setenv("ASSENT_HOME", named.Value.String()) // It refuses only a NUL, which no argument holds.
 	}
@@ -54,6 +54,14 @@ func prepare(cmd *cobra.Command, _ []string) (err error) {
 	if os.Getenv("ASSENT_HOME") != "" {
 		// The review, and the programs that a command starts, get the folder as it was understood.
 		_ = os.Setenv("ASSENT_HOME", string(stateDir))
+	}
+	return nil
+}
+
+// prepare finds the state folder, and from it and the environment fills the flags.
+func prepare(cmd *cobra.Command, _ []string) (err error) {
+	if err := findState(cmd); err != nil {
+		return err
 	}
 	if config, err = stateDir.Config(); err != nil {
 		return err

@@ -5,14 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"assent/host"
+	"assent/agent"
+	"assent/check"
 	"assent/host/daemon"
 	"assent/review/jev"
 	"assent/setup/acme"
 	"assent/setup/invite"
+	"assent/setup/service"
 	"assent/wire"
 )
 
@@ -36,7 +39,7 @@ func daemonFlags(cmd *cobra.Command) func() (daemon.Options, error) {
 			return options, err
 		}
 		model, err := jev.New(*provider, *key)
-		options.Judge = host.Judge(model)
+		options.Judge = check.WithModel(model)
 		return options, err
 	}
 }
@@ -60,6 +63,7 @@ func runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		keepProgram(options)
 		https, err := acme.Start(cmd.Context(), readACME(options.URL, options.Log), running.Handler)
 		if err != nil {
 			return errors.Join(err, running.Close())
@@ -73,6 +77,16 @@ func runCommand() *cobra.Command {
 		return running.Close()
 	}
 	return cmd
+}
+
+// keepProgram renews the copy of the program that a connected agent runs while the host is away.
+func keepProgram(options daemon.Options) {
+	if !slices.ContainsFunc(options.Agents, func(a agent.Agent) bool { return a.Detect().State == stateDir }) {
+		return
+	}
+	if err := service.Keep(stateDir); err != nil {
+		options.Log.Warn("flagged calls will go to a person while the host is stopped", "cause", err)
+	}
 }
 
 // greet says where the host is. An invitation goes only to a terminal, as a service's output is a log.

@@ -176,6 +176,8 @@ func names(devices []wire.Device) string {
 func (r *Restore) Apply(ctx context.Context) (keptIn string, err error) {
 	// A grant approves with nobody asked, and may have been ended since the backup.
 	r.state.Grants = nil
+	// The copy of the rules here is not that of the backup, which is no news.
+	r.state.PolicyCopied = false
 	if err := r.withStaged(func(db *hostdb.DB) error { return db.SaveRestored(r.state, r.Announcement()) }); err != nil {
 		return "", err
 	}

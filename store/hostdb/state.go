@@ -30,6 +30,8 @@ type State struct {
 	Profiles []wire.Profile `json:"profiles,omitempty"`
 	// Modes is what format 1 has in place of Profiles: the mode of each profile by its name.
 	Modes map[string]wire.Mode `json:"modes,omitempty"`
+	// PolicyCopied says that the copy of the rules has been written to this state folder, so it is news if that is missing.
+	PolicyCopied bool `json:"policy_copied,omitempty"`
 }
 
 // FormerRelay is a relay that the host has left, and the devices that have yet to learn of it.

@@ -16,6 +16,9 @@ export const MAX_CHOICES = 100;
 /** MaxContext bounds each text that explains a request. */
 export const MAX_CONTEXT = 4096;
 
+/** MaxCredentials bounds the credentials that a source names in one request. */
+export const MAX_CREDENTIALS = 64;
+
 /** MaxDeviceFrame bounds a WebSocket message from a device, which sends only answers and calls. */
 export const MAX_DEVICE_FRAME = 524288;
 

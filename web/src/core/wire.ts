@@ -36,6 +36,7 @@ export interface Ask extends Asker {
   edits?: FileEdit[];
   text: string;
   keep?: number;
+  credentials?: string[];
   name?: string;
   fate?: string;
   problem?: string;

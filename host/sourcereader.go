@@ -1,0 +1,79 @@
+package host
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"assent/wire"
+)
+
+// The lines of one source that wait for the host's lock are bounded in number and in bytes. Past that the source is not read.
+const (
+	maxWaitingLines = 64
+	maxWaitingBytes = 1 << 20
+)
+
+// readSource acts on a source's lines until it has no more. A hello, a check and a review are answered at once.
+// The others need the host's lock, and so may wait for the disk: they are taken in order on a second goroutine.
+func (k *socket) readSource(ctx context.Context, s *source, lines *bufio.Reader) {
+	refuse := func(ref string, err error) {
+		if err != nil {
+			s.tell(wire.HostLine{Ref: ref, Error: wire.AsError(err)})
+		}
+	}
+	waiting, room := make(chan func(), maxWaitingLines), semaphore.NewWeighted(maxWaitingBytes)
+	var inOrder sync.WaitGroup
+	defer inOrder.Wait()
+	defer close(waiting)
+	inOrder.Go(func() {
+		for take := range waiting {
+			take()
+		}
+	})
+	for {
+		line, size, err := readLine(lines)
+		_, refused := errors.AsType[*wire.Error](err)
+		switch weight := min(int64(size), maxWaitingBytes); {
+		case refused:
+			refuse(line.Ref, err)
+		case err != nil:
+			return
+		case line.Hello != nil, line.Check != nil, line.Review != nil, s.hello.Load() == nil:
+			refuse(line.Ref, k.takeLine(ctx, s, line))
+		case room.Acquire(context.WithoutCancel(ctx), weight) == nil:
+			waiting <- func() {
+				defer room.Release(weight)
+				refuse(line.Ref, k.takeLine(ctx, s, line))
+			}
+		}
+	}
+}
+
+// readLine returns the next line that is not blank. One that is too long or malformed is
+// skipped with a *wire.Error, so that the source's other requests go on waiting.
+func readLine(lines *bufio.Reader) (line wire.SourceLine, size int, err error) {
+	var text []byte
+	for more := true; more || len(bytes.TrimSpace(text)) == 0; {
+		var part []byte
+		if part, more, err = lines.ReadLine(); err != nil {
+			return line, size, io.EOF
+		}
+		size += len(part)
+		if size <= wire.MaxFrame {
+			text = append(text, part...)
+		} else if !more {
+			return line, size, wire.Errorf(wire.CodeTooLarge, "a line of %d bytes is over the limit of %d MiB", size, wire.MaxFrame>>20)
+		}
+	}
+	if err := json.Unmarshal(text, &line); err != nil {
+		return line, size, wire.Errorf(wire.CodeMalformed, "a line is not the JSON of the source protocol: %v", err)
+	}
+	return line, size, nil
+}
