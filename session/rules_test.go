@@ -53,7 +53,7 @@ func reviewed(ask wire.Ask) wire.Request {
 // check returns what the rules alone make of a call, with the safety net off.
 func check(ask wire.Ask, rules ...wire.Rule) Ruling {
 	request := reviewed(ask)
-	return Decide(Call{Ask: &request.Ask, Review: request.Review, Stage: Checking}, &Policy{Rules: wire.Rules{List: rules, NoSafetyNet: list(ask.BotID())}}, time.Now())
+	return Decide(Call{Ask: &request.Ask, Review: request.Review, Stage: Checking}, &Policy{Rules: wire.Rules{List: rules, NoSafetyNet: list(request.BotID())}}, time.Now())
 }
 
 type verdicts = map[wire.Verdict][]string
