@@ -92,7 +92,7 @@ func (w *world) directory(t *testing.T, term *hermestest.Terminal) {
 		card := w.phone.Next()
 		// Before 0.19 the plugin cannot follow cd, and says so.
 		if w.Version >= "0.19" || !card.Asked.Uncertain {
-			same(t, "the place", card.Asked.Command(), wire.Command{Text: card.Asked.Text, Dir: dir, Backend: "local"})
+			same(t, "the place", []any{card.Asked.Dir, card.Asked.Backend, card.Asked.Uncertain}, []any{dir, "local", false})
 		}
 		w.phone.Decide(card, wire.ChoiceOnce)
 	}
