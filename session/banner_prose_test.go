@@ -1,0 +1,19 @@
+package session
+
+import (
+	"testing"
+
+	"assent/wire"
+)
+
+func TestABannerShowsAQuestionAsProseAndACommandCharacterByCharacter(t *testing.T) {
+	const text = "Déployer\u00a0? ❤️ \u202e"
+	w := newWorld(t, wire.Rules{})
+	request := command(text, wire.RiskLow)
+	request.Bot = "👩\u200d💻 Rev"
+	w.ask(request)
+	same(t, "title", w.banners[pixel.ID].Title, "👩\u200d💻 Rev needs approval")
+	same(t, "command", w.banners[pixel.ID].Text, "Déployer⟨U+00A0⟩? ❤⟨U+FE0F⟩ ⟨U+202E⟩")
+	w.ask(wire.Request{Ask: wire.Ask{Kind: wire.KindQuestion, Asker: request.Asker, Text: text}})
+	same(t, "question", w.banners[pixel.ID].Text, "Déployer\u00a0? ❤️ ⟨U+202E⟩")
+}
