@@ -125,6 +125,16 @@ func TestATextStaysWholeAndStaysText(t *testing.T) {
 	}
 }
 
+func TestATerminalShowsAQuestionAsProse(t *testing.T) {
+	t.Parallel()
+	host := rig.Start(t)
+	phone := pairTerminal(host, "Laptop")
+	host.Feed("Déployer\u00a0? ❤️ \u202e", "ask", "question", "-", "--choice", "می\u200cخواهم")
+	phone.next()
+	shown := phone.Must("phone", "list")
+	same(t, shown, strings.Contains(shown, "Déployer\u00a0? ❤️ ⟨U+202E⟩") && strings.Contains(shown, "می\u200cخواهم"), true)
+}
+
 func TestEveryDeviceHearsWhoAnsweredAndALaterTapChangesNothing(t *testing.T) {
 	t.Parallel()
 	host := rig.Start(t)

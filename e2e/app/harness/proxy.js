@@ -30,7 +30,7 @@ export class Proxy {
     const server = connect({ host: "localhost", port: this.target, noDelay: true });
     const pair = { ends: [client, server], opened: Date.now() };
     this.pairs.add(pair);
-    client.once("data", (data) => /^GET \S*\/ws /.test(data) && this.upgrades++);
+    client.once("data", (data) => /^GET \S*\/ws[ ?]/.test(data) && this.upgrades++);
     this.carry(pair, client, server);
     this.carry(pair, server, client);
   }

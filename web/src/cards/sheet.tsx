@@ -96,7 +96,7 @@ export function CardSheet({ name }: { name: string }): JSX.Element {
           This device is not paired with its host.
         </Empty>
       )}
-      {host && (card ? <Card host={host} card={card} whole /> : <Missing host={host} id={id} />)}
+      {host && (card ? <Card host={host} card={card} whole /> : <Missing key={id} host={host} id={id} />)}
     </Sheet>
   );
 }
