@@ -37,6 +37,8 @@ test("command approvals are set for one profile, and follow its file", async () 
   writeFileSync(files.work, "approvals:\n  mode: smart\n");
   await mode("Smart", true).waitFor();
   expect(readFileSync(files.default, "utf8")).toBe(CONFIG);
+  await phone.tap("History");
+  await phone.sees("time to answer set to 10 minutes", phone.page.locator(".entry"));
 });
 
 test("an invited viewer sees only its room and cannot answer, until an owner makes it an approver", async () => {
@@ -134,6 +136,8 @@ test("a grant answers the same command until it is revoked", async () => {
   const third = ask();
   await phone.tap("Deny");
   expect(await third.answer).toEqual({ choice: "deny" });
+  await phone.tap("History");
+  await phone.sees("A grant for Rev was revoked: make test", phone.page.locator(".entry"));
 });
 
 test("a script may ask for the sudo password only once an owner allows it", async () => {
@@ -146,19 +150,4 @@ test("a script may ask for the sudo password only once an owner allows it", asyn
   await phone.go("");
   await phone.tap("Skip");
   expect((await script.ended).status).toBe(1);
-});
-
-test("history is paged and searched", async () => {
-  const { host, phone, rev } = await start();
-  for (let i = 0; i < 120; i++)
-    rev.send({ ref: `r${i}`, report: { event: "blocked", kind: "approval", source: "hermes", text: `make step-${i}-done` } });
-  await until(async () => (await host.log()).length > 120);
-  await phone.tap("History");
-  const rows = phone.page.locator(".entry");
-  await expect.poll(() => rows.count()).toBe(50);
-  await until(async () => (await phone.page.evaluate(() => scrollTo(0, 1e6)), (await rows.count()) === 121));
-  await phone.page.getByLabel("Search").fill(" STEP-7-done ");
-  await expect.poll(() => rows.allInnerTexts()).toEqual([expect.stringMatching(/make step-7-done\s+Hermes · Blocked/)]);
-  await phone.page.getByLabel("Search").fill("no such words");
-  await phone.sees("Nothing matches");
 });

@@ -42,10 +42,10 @@ func TestDesktop(t *testing.T) {
 func (w *world) approvedInDesktop(t *testing.T, session *hermestest.Session) {
 	turn := session.Call(t, w.removal(t, "there"))
 	card := w.phone.Next()
-	session.Approve(t, "once")
+	session.Approve(t, "session")
 	result := w.phone.Outcome(card)
 	same(t, "the outcome", result.Outcome, wire.Elsewhere)
-	same(t, "the detail", result.Detail, "approved in Hermes")
+	same(t, "the detail", result.Detail, "approved for this session in Hermes")
 	turn.Result(t)
 	same(t, "removed", w.removed("there"), true)
 }

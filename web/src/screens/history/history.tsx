@@ -1,82 +1,80 @@
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Entry } from "../../core/wire";
+import { visible } from "../../state/clock";
 import type { Host } from "../../state/host";
 import { findHost, hosts } from "../../state/hosts";
-import { Icon } from "../../ui/icon";
 import { More } from "../../ui/more";
 import { Section, Select } from "../../ui/rows";
 import { Callout, Empty, Screen } from "../../ui/screen";
-import { EntryRow, EntrySheet } from "./entry";
-import { usePages } from "./pages";
+import { EntrySheet } from "./entry";
+import { Feed, NO_FILTER } from "./feed";
+import { Filters } from "./filters";
+import { EntryList } from "./list";
 
-const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "full" });
+/** How long typing must pause before it is searched for. */
+const TYPING_PAUSE = 150;
+/** How often an open History asks for new entries. A host tells no device of an entry that nobody was asked about. */
+const REFRESH_EVERY = 1500;
 
-/** Splits entries into runs of one day each. */
-function byDay(entries: Entry[]): Entry[][] {
-  const days: Entry[][] = [];
-  let last = "";
-  for (const entry of entries) {
-    const day = new Date(entry.at).toDateString();
-    if (day !== last) days.push([]);
-    days.at(-1)?.push(entry);
-    last = day;
+function useRefresh(host: Host, feed: Feed): void {
+  const live = visible.value && !host.unreachable.value;
+  useEffect(() => {
+    if (!live) return;
+    void feed.refresh();
+    const timer = setInterval(() => void feed.refresh(), REFRESH_EVERY);
+    return () => clearInterval(timer);
+  }, [live, host.news.value]);
+}
+
+/** What stands below the entries, or in their place. */
+function ListEnd({ host, feed, filtered }: { host: Host; feed: Feed; filtered: boolean }): JSX.Element | null {
+  const [entries, fault] = [feed.entries.value, host.outage.value?.detail ?? feed.fault.value];
+  if (fault) {
+    return (
+      <Callout tone="warn" icon="warning">
+        {fault} The history is kept on {host.name.value}, not on this device.
+      </Callout>
+    );
   }
-  return days;
+  if (!entries) return <Empty icon="spinner" title={`Asking ${host.name.value}`} />;
+  if (feed.outdated.value) return null;
+  if (feed.more.value) return <More shown={entries.length} onMore={() => void feed.fetchOlder()} />;
+  return entries.length > 0 ? null : <Empty icon={filtered ? "search" : "clock"} title={filtered ? "Nothing matches" : "Nothing yet"} />;
 }
 
-function dayName(at = ""): string {
-  return new Date(at).toDateString() === new Date().toDateString() ? "Today" : calendar.format(new Date(at));
-}
-
-function Entries({ host, search }: { host: Host; search: string }): JSX.Element {
-  const [{ entries, more, fault }, fetchMore] = usePages(host, search);
+function HostHistory({ host }: { host: Host }): JSX.Element {
+  const feed = useMemo(() => new Feed(host), []);
+  const [filter, setFilter] = useState(NO_FILTER);
   const [open, setOpen] = useState<Entry>();
-  // A row that is already drawn is reused as it is, so that a further page costs only its own rows.
-  const rows = useMemo(() => new WeakMap<Entry, JSX.Element>(), []);
-  const row = (entry: Entry): JSX.Element | undefined => {
-    if (!rows.has(entry)) rows.set(entry, <EntryRow key={entry.seq} entry={entry} onOpen={setOpen} />);
-    return rows.get(entry);
-  };
+  const search = filter.search.trim();
+  useEffect(() => {
+    const timer = setTimeout(() => feed.show({ ...filter, search }), search ? TYPING_PAUSE : 0);
+    return () => clearTimeout(timer);
+  }, [search, filter.outcome, filter.bot]);
+  useRefresh(host, feed);
+  const slow = feed.slowCalls.value > 0 && `${host.name.value} is slow to answer. Still trying.`;
+  // Entries of an earlier filter stay only while those of this one are on their way.
+  const withheld = feed.outdated.value && !!(slow || feed.fault.value);
   return (
     <>
-      {byDay(entries ?? []).map((day, i) => (
-        <Section key={i} title={dayName(day[0]?.at)}>
-          {day.map(row)}
-        </Section>
-      ))}
-      {more && <More shown={entries?.length ?? 0} onMore={fetchMore} />}
-      {fault && (
-        <Callout tone="warn" icon="warning">
-          {fault} The history is kept there, not on this device.
-        </Callout>
-      )}
-      {entries?.length === 0 && !fault && (
-        <Empty icon={search ? "search" : "clock"} title={search ? "Nothing matches" : "Nothing yet"} />
-      )}
-      {open && <EntrySheet entry={open} onClose={() => setOpen(undefined)} />}
+      <Filters filter={filter} bots={feed.bots.value} onChange={(patch) => setFilter({ ...filter, ...patch })} />
+      <p class="history-status" role="status">
+        {host.outage.value?.title ?? slow}
+      </p>
+      <EntryList entries={(!withheld && feed.entries.value) || []} outdated={feed.outdated.value} onOpen={setOpen} />
+      <ListEnd host={host} feed={feed} filtered={!!(search || filter.outcome || filter.bot)} />
+      {open && <EntrySheet host={host} entry={open} onClose={() => setOpen(undefined)} />}
     </>
   );
 }
 
 /** A host's record, newest first. */
 export function History(): JSX.Element {
-  const [search, setSearch] = useState("");
   const [chosen, setChosen] = useState<string>();
   const host = findHost(chosen) ?? hosts.value[0];
   return (
     <Screen title="History">
-      <label class="search">
-        <Icon name="search" />
-        <input
-          type="search"
-          aria-label="Search"
-          placeholder="Search"
-          autocapitalize="none"
-          value={search}
-          onInput={(event) => setSearch(event.currentTarget.value)}
-        />
-      </label>
       {hosts.value.length > 1 && (
         <Section>
           <Select
@@ -87,7 +85,7 @@ export function History(): JSX.Element {
           />
         </Section>
       )}
-      {host && <Entries key={host.id} host={host} search={search.trim()} />}
+      {host && <HostHistory key={host.id} host={host} />}
     </Screen>
   );
 }
