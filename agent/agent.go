@@ -49,6 +49,8 @@ type Presence struct {
 	Expected bool
 	// State is the state folder of the host that the agent asks through, or empty if it is not connected.
 	State home.Dir
+	// RuleGap says, as a sentence, why the connected agent does not have all its calls checked against the rules.
+	RuleGap string
 }
 
 // Host is the Assent that an agent asks through.

@@ -19,6 +19,8 @@ func (h *Host) Admin(ctx context.Context, call wire.Admin) (*wire.AdminReply, er
 		h.do(func() { reply.Invited, err = h.invitations.invite(*call.Invite) })
 	case call.Status:
 		reply.Status, err = h.status(ctx), nil
+	case call.Rules:
+		h.do(func() { reply.Rules, err = new(h.policy.Rules), nil })
 	case call.Remove != nil:
 		h.do(func() { reply.Removed, err = h.remove(*call.Remove) })
 	case call.Reset:

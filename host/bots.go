@@ -62,6 +62,13 @@ func (w *settingsWatcher) bots() (all []wire.Bot) {
 			all = append(all, bot)
 		}
 	}
+	for i, bot := range all {
+		gap, connected := w.ruleGaps[bot.Agent]
+		if !connected {
+			gap = "Assent is not connected to this agent, so rules hold only for the calls that it chooses to ask about."
+		}
+		all[i].RuleGap = gap
+	}
 	return all
 }
 

@@ -2,6 +2,7 @@ package host
 
 import (
 	"encoding/json"
+	"sync"
 	"time"
 
 	"assent/pairing/passkey"
@@ -16,6 +17,8 @@ type settings struct {
 	link    *relayLink
 	socket  *socket
 	watcher *settingsWatcher
+	// previewing lets one preview of a rule run at a time.
+	previewing sync.Mutex
 }
 
 // inviter makes an invitation.
@@ -135,7 +138,11 @@ func (s *settings) editPolicy(device wire.Device, edit *wire.Edit, by wire.Decis
 	if err != nil {
 		return err
 	}
-	said := announcement{text: text, by: by}
+	bots := s.watcher.bots()
+	if text != "" && len(next.Warnings(bots)) > len(s.policy.Warnings(bots)) {
+		text += ". There are now too few devices for a quorum"
+	}
+	said := announcement{text: text, by: by, about: s.policy.RuleSubject(edit, bots)}
 	if edit.RevokeGrant != nil {
 		said.grant = s.policy.Grant(*edit.RevokeGrant)
 		said.about = wire.Asker{Bot: said.grant.Bot}

@@ -29,6 +29,8 @@ type settingsWatcher struct {
 	views map[wire.Source]agentView
 	// connected are the bots of connected agents that have no profiles.
 	connected []wire.Bot
+	// ruleGaps has each connected agent, with its agent.Presence.RuleGap.
+	ruleGaps map[wire.Source]string
 }
 
 // watcherTask is something that needs the agents' files as they are now.
@@ -109,12 +111,18 @@ func (w *settingsWatcher) look(a agent.Configurable, by wire.Decision) {
 
 func (w *settingsWatcher) findConnected() {
 	var connected []wire.Bot
+	gaps := map[wire.Source]string{}
 	for _, a := range w.Agents {
-		if _, hasProfiles := a.(agent.Configurable); !hasProfiles && a.Detect().State == w.Home {
+		found := a.Detect()
+		if found.State != w.Home {
+			continue
+		}
+		gaps[a.About().Name] = found.RuleGap
+		if _, hasProfiles := a.(agent.Configurable); !hasProfiles {
 			connected = append(connected, wire.Asker{Source: a.About().Name, Bot: a.About().Title}.AsBot())
 		}
 	}
-	w.do(func() { w.connected = connected })
+	w.do(func() { w.connected, w.ruleGaps = connected, gaps })
 }
 
 // profiles returns those of every agent. Its caller holds the host's lock.

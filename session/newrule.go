@@ -128,3 +128,17 @@ func (p Policy) removeRule(id wire.ID) (Policy, string, error) {
 	p.Rules.List = slices.Delete(slices.Clone(p.Rules.List), at, at+1)
 	return p, sentence, nil
 }
+
+// RuleSubject returns the bot that an edit adds or removes a rule for, if it does. A device that is limited to other bots is not told the rule.
+func (p *Policy) RuleSubject(edit *wire.Edit, bots []wire.Bot) wire.Asker {
+	rule := edit.AddRule
+	for i := range p.Rules.List {
+		if edit.RemoveRule != nil && p.Rules.List[i].ID == *edit.RemoveRule {
+			rule = &p.Rules.List[i]
+		}
+	}
+	if rule == nil || rule.Bot == "" {
+		return wire.Asker{}
+	}
+	return askerNamed(rule.Bot, bots)
+}

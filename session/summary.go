@@ -25,10 +25,36 @@ func Summarise(event wire.Event, ask *wire.Ask, judged *wire.Review) wire.Entry 
 		Event: event, Kind: ask.Kind, Subject: ask.Subject, Asker: ask.Asker, Dir: wire.Shorten(ask.Dir, maxRecorded),
 		Text: strings.Clone(wire.Shorten(text, maxRecorded)), Shortened: partial || len(text) > maxRecorded,
 	}
+	if ask.Tool != nil {
+		entry.Tool = &wire.Tool{Server: wire.Shorten(ask.Tool.Server, wire.MaxName), Name: wire.Shorten(ask.Tool.Name, wire.MaxName)}
+	}
+	entry.Paths = recordedPaths(ask)
 	if judged != nil {
 		entry.Risk = judged.Risk
 	}
 	return entry
+}
+
+// recordedPaths returns the first files of an edit or a tool, by which a new rule is tried on the entry.
+func recordedPaths(ask *wire.Ask) (paths []string) {
+	const most = 8
+	keep := func(path string) {
+		if path != "" && len(paths) < most && len(path) <= wire.MaxPattern {
+			paths = append(paths, review.Mask(path))
+		}
+	}
+	for _, edit := range ask.Edits {
+		keep(edit.Path)
+		keep(edit.MoveTo)
+	}
+	if ask.Subject == wire.SubjectTool {
+		for _, argument := range ask.Tool.Arguments {
+			if !argument.JSON && strings.HasSuffix(argument.Name, "path") && slices.Contains(toolTargets, argument.Name) {
+				keep(argument.Value)
+			}
+		}
+	}
+	return paths
 }
 
 // summary returns the masked words for a request, and whether they leave out a part of what its card shows.

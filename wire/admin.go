@@ -5,6 +5,8 @@ package wire
 type Admin struct {
 	Invite *Access `json:"invite,omitempty"`
 	Status bool    `json:"status,omitempty"`
+	// Rules gets the owners' rules, for `assent review`.
+	Rules bool `json:"rules,omitempty"`
 	// Remove names a device by its name or the start of its id.
 	Remove    *string `json:"remove,omitempty"`
 	Reset     bool    `json:"reset,omitempty"`
@@ -17,6 +19,7 @@ type Admin struct {
 
 // AdminReply is the result of an Admin.
 type AdminReply struct {
+	Rules    *Rules      `json:"rules,omitempty"`
 	Invited  *Invited    `json:"invited,omitempty"`
 	Status   *Status     `json:"status,omitempty"`
 	Removed  *Device     `json:"removed,omitempty"`

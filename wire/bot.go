@@ -20,6 +20,8 @@ type Bot struct {
 	Profile string `json:"profile,omitempty"`
 	// Title is what cards call the bot.
 	Title string `json:"title"`
+	// RuleGap says, as a sentence, why rules cannot be enforced on all of this bot's calls. It is empty if they can.
+	RuleGap string `json:"rule_gap,omitempty"`
 }
 
 // BotID returns the id of the bot that asks. It is empty for a script and for the host, which are no bots.

@@ -17,6 +17,10 @@ type Call struct {
 	Again *ID `json:"again,omitempty"`
 	// Invitation gets Reply.Invited, if the last invitation that this device made still works.
 	Invitation bool `json:"invitation,omitempty"`
+	// Preview gets Reply.Preview for a rule that an owner has typed, or why it cannot be read. Nothing is saved.
+	Preview *Rule `json:"preview,omitempty"`
+	// Suggest gets Reply.Patterns, from which an owner can start a rule about this command.
+	Suggest *SuggestCall `json:"suggest,omitempty"`
 	// Test gets Reply.Banner, sealed under this call's id, for Control.Test.
 	Test bool `json:"test,omitempty"`
 }
@@ -24,6 +28,12 @@ type Call struct {
 // ListCall names the requests that a device believes open, to learn how those that are not ended.
 type ListCall struct {
 	Known []ID `json:"known,omitempty"`
+}
+
+// SuggestCall is a command, and where it would run.
+type SuggestCall struct {
+	Text string `json:"text"`
+	Dir  string `json:"cwd,omitempty"`
 }
 
 // Reply is the host's response to a call, a join or an answer.
@@ -40,6 +50,8 @@ type Reply struct {
 	Settings *Settings `json:"settings,omitempty"`
 	Invited  *Invited  `json:"invited,omitempty"`
 	Banner   Bytes     `json:"banner,omitempty"`
+	Preview  *Preview  `json:"preview,omitempty"`
+	Patterns []string  `json:"patterns,omitempty"`
 }
 
 // List is everything that waits for a device.

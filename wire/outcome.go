@@ -104,6 +104,11 @@ type Entry struct {
 	Asker   `json:",omitzero"`
 	// Text is the command, the question, the secret's name, or a sentence about a change.
 	Text string `json:"text"`
+	// Tool is the agent's tool, without its arguments, and Paths the first files that an edit or a tool names.
+	Tool  *Tool    `json:"tool,omitempty"`
+	Paths []string `json:"paths,omitempty"`
+	// Count is set on an entry that stands for that many, which a flood kept out of the record.
+	Count int `json:"count,omitempty"`
 	// Shortened says that Text is only the start of what was shown.
 	Shortened bool    `json:"shortened,omitempty"`
 	Dir       string  `json:"cwd,omitempty"`

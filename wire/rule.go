@@ -73,3 +73,12 @@ func (r Rule) String() string {
 	}
 	return text
 }
+
+// Preview is what a rule would have made of the latest calls in the record.
+type Preview struct {
+	// Tried is how many calls were looked at, and Matched how many of those the rule would have decided.
+	Tried   int `json:"tried"`
+	Matched int `json:"matched"`
+	// Matches are the latest of those, without repeats. The Rule of each says what this rule would have done.
+	Matches []Entry `json:"matches,omitempty"`
+}

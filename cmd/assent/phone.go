@@ -20,6 +20,7 @@ func phoneCommand() *cobra.Command {
   assent phone list
   assent phone answer 3f9a07c2 once`
 	cmd.AddCommand(phonePairCommand(), phoneListCommand(), gate(phoneAnswerCommand()), phoneWatchCommand(), phoneSubscribeCommand(), phoneAllowCommand())
+	cmd.AddCommand(phoneRuleCommand(), phoneRulesCommand())
 	return cmd
 }
 

@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assent/review"
 	"assent/wire"
 )
 
@@ -21,7 +20,7 @@ func reviewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review [COMMAND]",
 		Short: "Say what a command would do, and whether smart mode approves it",
-		Long: "Say what a command would do, and whether smart mode approves it. Nothing is run, and no model is asked.\n\n" +
+		Long: "Say what a command would do, and whether smart mode approves it under your rules. Nothing is run, and no model is asked.\n\n" +
 			`Without an argument, reads JSON lines {"command", "cwd"} and writes a line {"verdict", "risk", "reasons"} for each.`,
 		Example: "  assent review 'rm -rf ./build'",
 	}
@@ -29,9 +28,11 @@ func reviewCommand() *cobra.Command {
 	cmd.Flags().SetInterspersed(false)
 	asJSON := jsonFlag(cmd)
 	dir := cmd.Flags().String("cwd", "", "the directory where COMMAND would run (default: this one)")
+	bot := cmd.Flags().String("bot", "", "also apply the rules for this `bot`, named as in the rule")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		under := newReviewer(cmd.Context(), *bot)
 		if len(args) == 0 {
-			return reviewLines(cmd, *dir)
+			return reviewLines(cmd, under, *dir)
 		}
 		if len(args) > 1 {
 			return errors.New("give the command as one argument, in quotes, so that this shell leaves it as it is")
@@ -40,7 +41,7 @@ func reviewCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result := review.Analyse(cmd.Context(), wire.Command{Text: args[0], Dir: cwd})
+		result := under.review(cmd.Context(), wire.Command{Text: args[0], Dir: cwd})
 		if *asJSON {
 			return printJSON(cmd.OutOrStdout(), result)
 		}
@@ -51,7 +52,7 @@ func reviewCommand() *cobra.Command {
 }
 
 // reviewLines answers every line, also a bad one, so that answers stay in step with questions.
-func reviewLines(cmd *cobra.Command, dir string) error {
+func reviewLines(cmd *cobra.Command, under *reviewer, dir string) error {
 	// Reading cannot be interrupted, so let a signal end the program as it usually would.
 	signal.Reset()
 	lines := bufio.NewScanner(cmd.InOrStdin())
@@ -65,7 +66,7 @@ func reviewLines(cmd *cobra.Command, dir string) error {
 		command, err := readCommand(line, dir)
 		result := wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskHigh}
 		if err == nil {
-			result = review.Analyse(cmd.Context(), command)
+			result = under.review(cmd.Context(), command)
 		} else {
 			err = fmt.Errorf("line %d: %w", number, err)
 			result.Reasons, firstFault = []string{"Could not be read: " + err.Error() + "."}, cmp.Or(firstFault, err)

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { proseLine } from "../core/text";
+import { MakeRule } from "../rules/make";
 import { TextArea } from "../ui/textarea";
 import { askerName, listOf } from "../ui/words";
 import { Grants, Once, Wider } from "./allow";
@@ -57,6 +58,7 @@ export function Approval(view: View): JSX.Element {
       <Facts {...view} />
       <DetailsLink view={view} label={more ? "Details and more choices" : "Details"} />
       <Quorum {...view} />
+      {whole && <MakeRule host={view.host} example={card.request} />}
       {whole && takes_note && !watching(view) && (
         <label class="field">
           Note for {askerName(card.request)}

@@ -59,12 +59,13 @@ function place({ cwd = "" }: Request, whole: boolean): string {
 }
 
 /** Where a request comes from, and what led to it. */
-export function Facts({ card: { request }, whole }: View): JSX.Element {
+export function Facts({ card: { request, terms }, whole }: View): JSX.Element {
   const { backend, machine, why, said, bot } = request;
   return (
     <FactList
       whole={whole}
       facts={[
+        ["Rule", terms.value.rule && line(terms.value.rule)],
         ["Calls itself", scripted(request) && bot && `“${line(bot)}” (not checked)`],
         ["Runs on", machine && line(machine)],
         ["Directory", request.cwd && <span class="path">{place(request, whole)}</span>],

@@ -35,7 +35,7 @@ interface OneProps {
 }
 
 // Where only one reply is taken, typing unpicks the choice, and a choice sets the typed text aside.
-function One({ question: { text, choices = [], multi }, draft, disabled, onChange }: OneProps): JSX.Element {
+function One({ question: { text, choices = [], multi, choices_only }, draft, disabled, onChange }: OneProps): JSX.Element {
   const group = useId();
   const toggle = (choice: string): void => {
     const others = multi ? draft.picked.filter((other) => other !== choice) : [];
@@ -59,16 +59,18 @@ function One({ question: { text, choices = [], multi }, draft, disabled, onChang
           <span dir="auto">{prose(choice)}</span>
         </label>
       ))}
-      <TextArea
-        rows={choices.length ? 1 : 3}
-        aria-label={prompt}
-        placeholder={prompt}
-        class={setAside ? "set-aside" : undefined}
-        dir="auto"
-        readOnly={disabled}
-        value={draft.typed}
-        onInput={(event) => onChange({ picked: multi ? draft.picked : [], typed: event.currentTarget.value })}
-      />
+      {!choices_only && (
+        <TextArea
+          rows={choices.length ? 1 : 3}
+          aria-label={prompt}
+          placeholder={prompt}
+          class={setAside ? "set-aside" : undefined}
+          dir="auto"
+          readOnly={disabled}
+          value={draft.typed}
+          onInput={(event) => onChange({ picked: multi ? draft.picked : [], typed: event.currentTarget.value })}
+        />
+      )}
       {setAside && <p class="quiet">This text is not sent while a choice is picked.</p>}
     </fieldset>
   );
@@ -109,7 +111,7 @@ function Form({ view, questions }: { view: View; questions: Question[] }): JSX.E
   );
 }
 
-/** One question or a batch. Typing a reply is always possible. */
+/** One question or a batch. */
 export function Questions(view: View): JSX.Element {
   const { text, questions = [{ text }] } = view.card.request;
   if (view.whole || fitsList(questions)) return <Form view={view} questions={questions} />;

@@ -92,6 +92,7 @@ export interface Bot {
   agent: Source;
   profile?: string;
   title: string;
+  rule_gap?: string;
 }
 
 /** Bytes is binary data. */
@@ -107,6 +108,8 @@ export interface Call {
   extend?: ID;
   again?: ID;
   invitation?: boolean;
+  preview?: Rule;
+  suggest?: SuggestCall;
   test?: boolean;
 }
 
@@ -236,6 +239,9 @@ export interface Entry extends Asker {
   kind?: Kind;
   subject?: Subject;
   text: string;
+  tool?: Tool;
+  paths?: string[];
+  count?: number;
   shortened?: boolean;
   cwd?: string;
   risk?: Risk;
@@ -438,6 +444,13 @@ export interface Presence {
   member: boolean;
 }
 
+/** Preview is what a rule would have made of the latest calls in the record. */
+export interface Preview {
+  tried: number;
+  matched: number;
+  matches?: Entry[];
+}
+
 /** Profile is the approval settings of one profile of an agent. */
 export interface Profile {
   agent?: Source;
@@ -528,6 +541,8 @@ export interface Reply {
   settings?: Settings;
   invited?: Invited;
   banner?: Base64;
+  preview?: Preview;
+  patterns?: string[];
 }
 
 /** Report is what a relay knows of a host's devices. */
@@ -662,6 +677,12 @@ export interface Subscription {
   sandbox?: boolean;
   generic?: boolean;
   remind?: boolean;
+}
+
+/** SuggestCall is a command, and where it would run. */
+export interface SuggestCall {
+  text: string;
+  cwd?: string;
 }
 
 /** Target is what the pattern of a rule is compared with. */

@@ -3,7 +3,7 @@ import { hex, newID, sum, utf8 } from "../core/bytes";
 import type { PairedHost } from "../core/hosts";
 import type { Link } from "../core/link";
 import { Refusal } from "../core/refusal";
-import type { Base64, Call, Change, Device, Edit, ID, Reply, Settings } from "../core/wire";
+import type { Base64, Call, Change, Device, Edit, ID, Reply, Rules, Settings } from "../core/wire";
 import { Order } from "./order";
 import type { Outage } from "./outage";
 import { assertPasskey, createPasskey } from "./passkey";
@@ -11,6 +11,9 @@ import { when } from "./when";
 
 /** How long a change whose reply was lost waits for the connection to come back. */
 const RECONNECT_WITHIN = 10_000;
+
+/** Reports whether changes of settings need a passkey: wire.Rules.GuardsSettings. */
+const guardsSettings = ({ passkey, list = [] }: Rules): boolean => !!passkey || list.some((rule) => rule.passkey);
 
 /** What the settings need of their host. */
 interface SettingsHost {
@@ -64,7 +67,7 @@ export class HostSettings {
   async addPasskey(): Promise<void> {
     const { token, rules } = await this.latest();
     const me = this.me();
-    if (!me || (rules.passkey && !me.passkey && !me.vouched)) {
+    if (!me || (guardsSettings(rules) && !me.passkey && !me.vouched)) {
       throw new Refusal("passkey", "this needs a passkey, and this device has none. An owner can remove it and invite it again");
     }
     const attestation = await createPasskey(token, me.id, `${me.name} for ${this.host.name.value}`);
@@ -108,7 +111,7 @@ export class HostSettings {
 
   private needsPasskey(edit: Edit, { rules }: Settings): boolean {
     const exempt = edit.self || edit.leave || (edit.add_passkey && this.me()?.vouched);
-    return !exempt && !!(rules.passkey || edit.rules?.passkey);
+    return !exempt && !!(guardsSettings(rules) || edit.rules?.passkey || edit.add_rule?.passkey);
   }
 
   // A refusal too comes with the settings, and in them the next token.

@@ -1,5 +1,5 @@
 // The grouped rows that settings are made of.
-import type { ComponentChildren, JSX } from "preact";
+import type { ComponentChildren, InputHTMLAttributes, JSX } from "preact";
 import { Icon, type IconName } from "./icon";
 
 /** A group of rows, with a heading above and an explanation below. */
@@ -152,11 +152,9 @@ export function Select<T>({ label, value, options, onChange }: PickerProps<T>): 
   );
 }
 
-interface TextRowProps {
+interface TextRowProps extends Pick<InputHTMLAttributes, "placeholder" | "maxLength" | "class" | "autocapitalize" | "autocorrect" | "spellcheck"> {
   label: string;
   value: string;
-  placeholder?: string;
-  maxLength?: number;
   onInput: (value: string) => void;
 }
 

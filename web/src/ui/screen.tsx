@@ -61,3 +61,17 @@ export function Callout({
     </p>
   );
 }
+
+/** A warning for each sentence, or nothing if there are none. */
+export function Warnings({ sentences }: { sentences: string[] }): JSX.Element | null {
+  if (sentences.length === 0) return null;
+  return (
+    <div class="section stack">
+      {sentences.map((sentence) => (
+        <Callout key={sentence} tone="warn" icon="warning">
+          {sentence}
+        </Callout>
+      ))}
+    </div>
+  );
+}

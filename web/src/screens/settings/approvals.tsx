@@ -1,15 +1,14 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { line, prose, proseLine, sentence } from "../../core/text";
-import type { Edit, Grant, Mode, Profile } from "../../core/wire";
-import { now } from "../../state/clock";
+import type { Mode, Profile } from "../../core/wire";
 import type { Host } from "../../state/host";
 import { confirm } from "../../ui/confirm";
-import { useSteady } from "../../ui/hooks";
 import { Options, Row, Section, Select } from "../../ui/rows";
 import { Callout, Empty } from "../../ui/screen";
-import { count, dotted, timeLeft } from "../../ui/words";
+import { count } from "../../ui/words";
 import { type Editor, HostPage } from "./page";
+import { RevokeButton } from "./revoke";
 
 const MODES: { value: Mode; label: string; detail: string }[] = [
   { value: "smart", label: "Smart", detail: "Asks unless a command is harmless." },
@@ -27,17 +26,6 @@ function duration(seconds?: number): string {
   if (seconds === undefined) return "Hermes’s default";
   if (seconds >= 3600 && seconds % 3600 === 0) return count(seconds / 3600, "hour");
   return seconds >= 60 && seconds % 60 === 0 ? count(seconds / 60, "minute") : count(seconds, "second");
-}
-
-// When a row goes, the next one moves under the finger, and must not take the second half of a double tap.
-function RevokeButton({ editor, what, edit }: { editor: Editor; what: string; edit: Edit }): JSX.Element {
-  const { profiles = [], grants = [] } = editor.settings;
-  const steady = useSteady(JSON.stringify([profiles.map((profile) => profile.allowlist), grants.map((grant) => grant.id)]));
-  return (
-    <button class="revoke" aria-label={`Revoke ${what}`} disabled={!steady} onClick={() => void editor.change(edit)}>
-      Revoke
-    </button>
-  );
 }
 
 function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile }): JSX.Element {
@@ -89,26 +77,6 @@ function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile
   );
 }
 
-function Grants(editor: Editor): JSX.Element | null {
-  const { host, settings } = editor;
-  if (!settings.grants?.length) return null;
-  const left = (grant: Grant): number => host.settings.received + (grant.left ?? 0) - now();
-  const live = settings.grants.filter((grant) => left(grant) > 0);
-  if (live.length === 0) return null;
-  return (
-    <Section title="Allowed for a while" note="Each is one exact command, in one directory, for one bot.">
-      {live.map((grant) => (
-        <Row
-          key={grant.id}
-          label={<span class="code">{line(grant.text)}</span>}
-          detail={dotted(proseLine(grant.bot), line(grant.cwd), `${timeLeft(left(grant))} left`)}
-          value={<RevokeButton editor={editor} what={line(grant.text)} edit={{ revoke_grant: grant.id }} />}
-        />
-      ))}
-    </Section>
-  );
-}
-
 function Profiles(editor: Editor): JSX.Element {
   const { profiles = [] } = editor.settings;
   const [chosen, setChosen] = useState<string>();
@@ -141,12 +109,7 @@ function Profiles(editor: Editor): JSX.Element {
 export function Approvals({ host }: { host: Host }): JSX.Element {
   return (
     <HostPage host={host} title="Command approvals">
-      {(editor) => (
-        <>
-          <Profiles {...editor} />
-          <Grants {...editor} />
-        </>
-      )}
+      {(editor) => <Profiles {...editor} />}
     </HostPage>
   );
 }

@@ -8,14 +8,22 @@ import type { Host } from "../../state/host";
 import { replace, route } from "../../state/route";
 import { confirm } from "../../ui/confirm";
 import { Row, Section, TextRow } from "../../ui/rows";
+import { Warnings } from "../../ui/screen";
 import { Sheet } from "../../ui/sheet";
 import { accessName, dotted } from "../../ui/words";
 import { AccessFields, accessOf, draftOf } from "./access";
 import { Invite } from "./invite";
 import { type Editor, HostPage } from "./page";
 
+function differences<T extends object>(before: T, after: Partial<T>): Partial<T> {
+  const changed = Object.entries(after).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(before[key as keyof T] ?? []));
+  return Object.fromEntries(changed) as Partial<T>;
+}
+
 function DeviceSheet({ editor, device, onClose }: { editor: Editor; device: Device; onClose: () => void }): JSX.Element {
   const { host, settings, change } = editor;
+  // Only what differs from the device as it was opened is sent, so that another owner's change since then stands.
+  const [opened] = useState(device);
   const [name, setName] = useState(device.name);
   const [draft, setDraft] = useState(draftOf(device));
   const mine = device.id === host.record.value.identity.id;
@@ -24,7 +32,8 @@ function DeviceSheet({ editor, device, onClose }: { editor: Editor; device: Devi
     const text = "This device will lose passwords and settings. Only another owner can give them back.";
     if (mine && draft.role !== "owner" && !(await confirm({ title: "Stop being an owner?", text, action: "Change my role" })))
       return;
-    if (await change({ device: { id: device.id, name, ...accessOf(draft, device) } })) onClose();
+    const edit = differences(opened, { name, ...accessOf(draft, opened) });
+    if (Object.keys(edit).length === 0 || (await change({ device: { id: device.id, ...edit } }))) onClose();
   };
   const remove = async (): Promise<void> => {
     const text = `It will at once stop seeing and answering the requests of ${host.name.value}.`;
@@ -65,6 +74,7 @@ function DeviceList(editor: Editor): JSX.Element {
   const here = `settings/devices/${host.id}`;
   return (
     <>
+      <Warnings sentences={settings.warnings?.map(proseLine) ?? []} />
       <Section>
         {settings.devices.map((each) => (
           <Row

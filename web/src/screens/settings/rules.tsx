@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { line, proseLine } from "../../core/text";
 import type { RulesEdit } from "../../core/wire";
+import { RuleList } from "../../rules/list";
 import type { Host } from "../../state/host";
 import { confirm } from "../../ui/confirm";
 import { Section, Select, Toggle } from "../../ui/rows";
-import { Callout } from "../../ui/screen";
+import { Warnings } from "../../ui/screen";
 import { count, listOf, namesBot } from "../../ui/words";
 import { profileName } from "./approvals";
 import { type Editor, HostPage } from "./page";
@@ -12,6 +13,8 @@ import { type Editor, HostPage } from "./page";
 function setRules({ change }: Editor, rules: RulesEdit): void {
   void change({ rules });
 }
+
+const Unmet = ({ settings }: Editor): JSX.Element => <Warnings sentences={settings.warnings?.map(proseLine) ?? []} />;
 
 function Passkeys(editor: Editor): JSX.Element {
   const { host, settings } = editor;
@@ -78,25 +81,17 @@ function Quorums(editor: Editor): JSX.Element | null {
   );
 }
 
-/** What the rules above cannot stop. */
+/** What a quorum or a passkey cannot stop. */
 function Bypasses({ settings: { rules, profiles = [] } }: Editor): JSX.Element | null {
   if (!rules.passkey && (rules.high_risk_quorum ?? 0) < 2 && Object.keys(rules.bot_quorum ?? {}).length === 0) return null;
   const gaps = profiles.flatMap((profile) => {
-    if (profile.mode === "off") return `${profileName(profile)} is set to Never ask, so these rules never apply to it.`;
+    if (profile.mode === "off") return `${profileName(profile)} is set to Never ask, so a quorum or a passkey holds only where one of your rules asks.`;
     const entries = profile.allowlist?.map((entry) => `“${line(entry)}”`) ?? [];
     return entries.length
-      ? `${profileName(profile)} is always allowed ${listOf(entries)}, which bypasses these rules. Revoke that in Command approvals.`
+      ? `${profileName(profile)} is always allowed ${listOf(entries)}, which needs no quorum or passkey. Revoke that in Command approvals.`
       : [];
   });
-  return (
-    <div class="section stack">
-      {["Hermes’s own prompt, in a terminal, the desktop app or a chat, can still answer alone.", ...gaps].map((gap) => (
-        <Callout key={gap} tone="warn" icon="warning">
-          {gap}
-        </Callout>
-      ))}
-    </div>
-  );
+  return <Warnings sentences={["An agent’s own prompt, in a terminal, a desktop app or a chat, can still answer alone.", ...gaps]} />;
 }
 
 function Scripts(editor: Editor): JSX.Element {
@@ -123,7 +118,7 @@ function Scripts(editor: Editor): JSX.Element {
 export function Rules({ host }: { host: Host }): JSX.Element {
   return (
     <HostPage host={host} title="Rules">
-      {(editor) => [Passkeys, Quorums, Bypasses, Scripts].map((Part, i) => <Part key={i} {...editor} />)}
+      {(editor) => [Unmet, RuleList, Passkeys, Quorums, Bypasses, Scripts].map((Part, i) => <Part key={i} {...editor} />)}
     </HostPage>
   );
 }
