@@ -1,11 +1,16 @@
 package relay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"net/netip"
+	"slices"
+	"sync"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"assent/pairing"
 	"assent/relay/internal/socket"
@@ -15,38 +20,46 @@ import (
 
 var (
 	errStopping = wire.Errorf(wire.CodeFailed, "the relay is stopping")
-	errStore    = wire.Errorf(wire.CodeStorage, "the relay cannot use its store just now")
 	errNoHost   = wire.Errorf(wire.CodeUnknownHost, "the relay does not know this host: it has not connected here, or it was reset")
-	errReplaced = wire.Errorf(wire.CodeReplaced, "another computer with this host's keys is connected to the relay")
-	errPairing  = wire.Errorf(wire.CodeTooMany, "too many attempts to pair with this host: wait a minute")
 )
+
+// admission decides which WebSockets come in, and gives them to their tenants.
+type admission struct {
+	*shared
+	own   ownAddresses
+	lobby lobby
+	// enrolling is held while a token's hosts are counted and a new one is added.
+	enrolling sync.Mutex
+	// versionLog keeps clients of another version from flooding the log.
+	versionLog rate.Sometimes
+}
 
 // accept takes a WebSocket through its hello. An admitted one gets a fresh goroutine, so that
 // the handler's deep stack and the server's buffers go when it returns.
-func (r *Relay) accept(w http.ResponseWriter, request *http.Request, address netip.Addr, from stranger) {
-	if !r.begin() {
+func (a *admission) accept(w http.ResponseWriter, request *http.Request, address netip.Addr, from stranger) {
+	if !a.begin() {
 		answerProbe(w, errStopping.Message)
 		return
 	}
-	defer r.working.Done()
+	defer a.working.Done()
 	s, err := socket.Upgrade(w, request)
 	if err != nil {
-		from.count(&r.attempts)
+		from.count(&a.attempts)
 		return
 	}
 	c := &conn{socket: s, address: address}
-	leave := r.lobby.enter(maxLobby, s.Close)
+	leave := a.lobby.enter(maxLobby, s.Close)
 	defer leave()
-	err = r.admit(c, request)
+	err = a.admit(c, request)
 	if !c.proved {
-		from.count(&r.attempts)
+		from.count(&a.attempts)
 	}
 	if c.tenant != nil {
-		r.working.Go(c.serve)
+		a.working.Go(c.serve)
 	}
 	if refusal, refused := errors.AsType[*wire.Error](err); refused {
-		r.log.Debug("refused a connection", "code", refusal.Code, "address", c.address)
-		s.Send(r.refusal(refusal, wire.ID{}))
+		a.log.Debug("refused a connection", "code", refusal.Code, "address", c.address)
+		s.Send(a.metrics.refusal(refusal, wire.ID{}))
 		s.Finish()
 	}
 	if c.tenant == nil {
@@ -55,25 +68,25 @@ func (r *Relay) accept(w http.ResponseWriter, request *http.Request, address net
 }
 
 // admit sets c.tenant if the connection joins one, even if it then fails.
-func (r *Relay) admit(c *conn, request *http.Request) error {
-	hello, err := r.challenge(c)
+func (a *admission) admit(c *conn, request *http.Request) error {
+	hello, err := a.challenge(c)
 	if err != nil {
 		return err
 	}
-	t := r.acquire(hello.Host)
-	defer t.release()
-	by := readDialled(hello.Address, request, r.options.TrustedProxies)
+	t := a.tenants.acquire(hello.Host)
+	defer a.tenants.release(t.id)
+	by := readDialled(hello.Address, request, a.options.TrustedProxies)
 	if c.party == hello.Host {
-		return t.admitHost(c, hello, by)
+		return a.admitHost(t, c, hello, by)
 	}
-	return t.admitDevice(c, by)
+	return a.admitDevice(t, c, by)
 }
 
 // challenge returns a hello that proves c.party, which it sets.
-func (r *Relay) challenge(c *conn) (*wire.Hello, error) {
+func (a *admission) challenge(c *conn) (*wire.Hello, error) {
 	defer time.AfterFunc(helloWithin, c.socket.Close).Stop()
 	// Version 1 is listed so that a client of 0.1.1 says hello, and can be told what to upgrade.
-	challenge := wire.Challenge{Versions: []int{1, wire.RelayVersion}, Nonce: wire.NewID(), Relay: r.store.ID()}
+	challenge := wire.Challenge{Versions: []int{1, wire.RelayVersion}, Nonce: wire.NewID(), Relay: a.store.ID()}
 	c.socket.Send((&wire.Control{Challenge: &challenge}).Encode())
 	frame, err := c.socket.Read(wire.MaxHello)
 	if errors.Is(err, socket.ErrTooLarge) {
@@ -86,96 +99,101 @@ func (r *Relay) challenge(c *conn) (*wire.Hello, error) {
 	case err != nil || control.Hello == nil:
 		return nil, wire.Errorf(wire.CodeMalformed, "a connection must begin with a hello")
 	case control.Hello.Version != wire.RelayVersion:
-		return nil, r.refuseVersion(control.Hello)
+		return nil, a.refuseVersion(control.Hello)
 	}
 	c.party, err = pairing.CheckHello(control.Hello, &challenge)
 	return control.Hello, err
 }
 
 // refuseVersion tells the client, and the operator, which side to upgrade.
-func (r *Relay) refuseVersion(hello *wire.Hello) error {
+func (a *admission) refuseVersion(hello *wire.Hello) error {
 	advice := "the relay is older than this program: ask its operator to upgrade Assent there"
 	if hello.Version < wire.RelayVersion && wire.PartyOf(hello.Keys) == hello.Host {
 		advice = "this host is older than its relay: upgrade Assent on the host's computer"
 	} else if hello.Version < wire.RelayVersion {
 		advice = "this device's Assent is older than the relay: reload the app, or upgrade the Assent that serves it"
 	}
-	r.metrics.versionLog.Do(func() { r.log.Warn("refused a client of another version", "host", hello.Host.Code(), "told", advice) })
+	a.versionLog.Do(func() { a.log.Warn("refused a client of another version", "host", hello.Host.Code(), "told", advice) })
 	return wire.Errorf(wire.CodeVersion, "%s", advice)
 }
 
-func (t *tenant) admitHost(c *conn, hello *wire.Hello, by dialled) error {
-	r := t.relay
-	if err := r.own.checkHost(by); err != nil {
+func (a *admission) admitHost(t *tenant, c *conn, hello *wire.Hello, by dialled) error {
+	if err := a.own.checkHost(by); err != nil {
 		return err
 	}
-	token, err := r.checkHost(c, hello.Token)
+	token, err := a.checkHost(c, hello.Token)
 	if err != nil {
 		return err
 	}
-	if err := r.paceParty(t, c); err != nil {
+	if err := a.attempts.allowParty(t.id, c); err != nil {
 		return err
 	}
 	// The record is stored before the welcome, so that a device finds it on any node.
-	if err := t.enrol(hello.Keys, token, by); err != nil {
+	if err := a.enrol(t, hello.Keys, token, by); err != nil {
 		return err
 	}
-	if err := t.attachHost(c, hello.Standby); err != nil {
+	t.locked(func() { err = t.attachHost(c, hello.Standby) })
+	if err != nil {
 		return err
 	}
-	if r.withStore(t.adopt) != nil {
-		return errStore
-	}
-	return nil
+	return a.store.try(t.held.adopt)
 }
 
 // checkHost returns the hash of the token that admits a host, which is zero if Admit did.
-func (r *Relay) checkHost(c *conn, token string) (wire.Hash, error) {
-	if r.options.Tokens != nil {
-		return r.checkToken(c, token)
+func (a *admission) checkHost(c *conn, token string) (wire.Hash, error) {
+	if a.options.Tokens != nil {
+		return a.checkToken(c, token)
 	}
-	if r.options.Admit == nil {
+	if a.options.Admit == nil {
 		return wire.Hash{}, wire.Errorf(wire.CodeToken, "this relay admits no host")
 	}
-	if err := r.options.Admit(c.party, token); err != nil {
+	if err := a.options.Admit(c.party, token); err != nil {
 		return wire.Hash{}, wire.Errorf(wire.CodeToken, "%v", err)
 	}
 	return wire.Hash{}, nil
 }
 
-func (t *tenant) admitDevice(c *conn, by dialled) error {
-	r := t.relay
+// enrol records a host's keys, the token that admitted it, and the address that it came by.
+func (a *admission) enrol(t *tenant, keys wire.Keys, token wire.Hash, by dialled) error {
+	if err := a.store.try(t.sync.load); err != nil {
+		return err
+	}
+	known, limit := t.record.get(), a.options.HostsPerToken
+	isNew := known.Keys == nil || known.Token != token
+	if isNew && limit > 0 {
+		a.enrolling.Lock()
+		defer a.enrolling.Unlock()
+		if count, err := a.store.countHosts(token); err != nil {
+			return err
+		} else if count >= limit {
+			return wire.Errorf(wire.CodeToken, "this token has enrolled its limit of %d hosts: ask the relay's operator for another token, or to remove a host that is gone", limit)
+		}
+	}
+	if addresses := a.own.after(by, known.Addresses); isNew || !slices.Equal(known.Addresses, addresses) {
+		t.locked(func() {
+			t.record.replace(relaydb.Host{Keys: keys, Token: token, Roster: t.record.Roster, Addresses: addresses})
+			t.sync.tellNodes(false)
+		})
+	}
+	return a.store.try(func(ctx context.Context) error { return a.store.PutHost(ctx, t.id, t.record.get()) })
+}
+
+func (a *admission) admitDevice(t *tenant, c *conn, by dialled) error {
 	var address *relaydb.Address
-	err := r.withStore(func(ctx context.Context) (err error) {
-		if address, err = r.store.Address(ctx, t.id, c.party); err != nil || t.knownRecord().Keys != nil {
+	err := a.store.try(func(ctx context.Context) (err error) {
+		address, err = a.store.Address(ctx, t.id, c.party)
+		if err != nil || t.record.get().Keys != nil {
 			return err
 		}
-		return t.load(ctx)
+		return t.sync.load(ctx)
 	})
 	if err != nil {
-		return errStore
-	}
-	if err := r.checkEnrolment(t.knownRecord()); err != nil {
 		return err
 	}
-	if err := r.own.checkDevice(by, t.knownRecord()); err != nil {
+	record := t.record.get()
+	if err := cmp.Or(a.checkEnrolment(record), a.own.checkDevice(by, record)); err != nil {
 		return err
 	}
-	return t.attachDevice(c, stateOf(address))
-}
-
-// paceParty counts a connection of the host or of a paired device.
-func (r *Relay) paceParty(t *tenant, c *conn) error {
-	if r.attempts.allow(attempt{pace: &connectPace, host: t.id, party: c.party}) {
-		return nil
-	}
-	return wire.Errorf(wire.CodeTooMany, "too many connections in a short time: wait a minute")
-}
-
-// paceGuest counts a guest's connection or join.
-func (r *Relay) paceGuest(t *tenant, c *conn) error {
-	if r.attempts.allow(attempt{pace: &pairPace, host: t.id, address: c.address}) {
-		return nil
-	}
-	return errPairing
+	t.locked(func() { err = t.attachDevice(c, stateOf(address)) })
+	return err
 }

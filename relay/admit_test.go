@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"assent/e2e/rig"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/store/relaydb"
 	"assent/wire"
 )
@@ -247,7 +247,7 @@ func TestCloseSaysGoodbyeAndTurnsNewConnectionsAway(t *testing.T) {
 	idler, _ := host.open(n)
 	status := func(path string) int { return get(n, path).StatusCode }
 	equal(t, [3]int{status("/healthz"), status("/sub/readyz"), status("/metrics")}, [3]int{200, 200, 404})
-	rig.Eventually(t, "the count", func() bool { return n.metric(`connections{party="device"} 1`) })
+	testkit.Eventually(t, "the count", func() bool { return n.metric(`connections{party="device"} 1`) })
 
 	must.Do(n.Close())
 	host.isClosed()

@@ -57,91 +57,93 @@ func decide(h relaydb.Held, self wire.ID, hostOnline, room bool, now time.Time) 
 	}
 }
 
+// alerts sends a tenant's pushes: those that decide owes for requests in the store, and those of notices.
+type alerts struct {
+	*scope
+	conns *connections
+	queue *storeQueue
+	held  *heldRequests
+}
+
 // advance applies an edit to a held request, and does what it is then owed. Of several nodes
 // that do so at once, the store lets one decide.
-func (t *tenant) advance(ctx context.Context, key relaydb.Key, edit func(*relaydb.Held) *relaydb.Held) error {
-	r := t.relay
+func (a *alerts) advance(ctx context.Context, key relaydb.Key, edit func(*relaydb.Held) *relaydb.Held) error {
 	var (
 		h     *relaydb.Held
 		event wire.PushEvent
 	)
-	err := r.store.UpdateHeld(ctx, key, func(stored *relaydb.Held) (next *relaydb.Held) {
-		if h, event = edit(stored), ""; h == nil {
+	err := a.store.UpdateHeld(ctx, key, func(stored *relaydb.Held) (next *relaydb.Held) {
+		h, event = edit(stored), ""
+		if h == nil {
 			return nil
 		}
-		now := time.Now()
-		if !r.claimStands(ctx, key, h, now) {
+		now, hostOnline := time.Now(), false
+		if !a.claimStands(ctx, key, h, now) {
 			h.Claim = wire.ID{}
 		}
-		next, event = decide(*h, r.node, t.hostOnline(), r.lanes.hasRoom(key) && !r.stopping(), now)
+		a.locked(func() { hostOnline = a.conns.hostOnline() })
+		next, event = decide(*h, a.node, hostOnline, a.pushes.limiter.hasRoom(key) && !a.stopping(), now)
 		return next
 	})
 	switch {
 	case err != nil || h == nil:
 	case event == wire.PushRequest || event == wire.PushReminder:
-		t.alert(ctx, key, h, event)
+		a.alert(ctx, key, h, event)
 	case event != "":
-		t.conclude(ctx, key, h, event)
-	case h.Claim != wire.ID{} && owed(h, time.Now()) == "":
-		t.stopPush(h.Claim, key)
+		a.conclude(ctx, key, h, event)
+	case h.Claim == wire.ID{} || owed(h, time.Now()) != "":
+	case h.Claim == a.node:
+		a.pushes.limiter.stop(key)
+	default:
+		a.conns.nodes.send(h.Claim, nodeStopPush, key.Device, key.ID[:])
 	}
 	return err
 }
 
-func unchanged(h *relaydb.Held) *relaydb.Held { return h }
-
 // claimStands reports whether the node that claimed a push is still at it.
-func (r *Relay) claimStands(ctx context.Context, key relaydb.Key, h *relaydb.Held, now time.Time) bool {
+func (a *alerts) claimStands(ctx context.Context, key relaydb.Key, h *relaydb.Held, now time.Time) bool {
 	switch {
-	case h.Claim == r.node:
-		return now.Before(h.Due) || r.lanes.isFlying(key) // A fresh claim is not in its lane yet.
-	case h.Claim == wire.ID{} || r.bus == nil:
+	case h.Claim == a.node:
+		return now.Before(h.Due) || a.pushes.limiter.find(key) != nil // The push of a fresh claim has not begun yet.
+	case h.Claim == wire.ID{} || a.bus == nil:
 		return false
 	default:
-		alive, err := r.bus.Alive(ctx, h.Claim)
+		alive, err := a.bus.Alive(ctx, h.Claim)
 		return alive || err != nil
 	}
 }
 
-func (t *tenant) hostOnline() bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.hostSince() != 0
-}
-
 // alert sends the push that this node has claimed. If it cannot begin, the claim runs out and is taken again.
-func (t *tenant) alert(ctx context.Context, key relaydb.Key, h *relaydb.Held, event wire.PushEvent) {
-	r := t.relay
-	address, err := r.store.Address(ctx, t.id, key.Device)
+func (a *alerts) alert(ctx context.Context, key relaydb.Key, h *relaydb.Held, event wire.PushEvent) {
+	address, err := a.store.Address(ctx, a.id, key.Device)
 	if err != nil {
 		return
 	}
-	if !r.canPush(address) || event == wire.PushReminder && !address.Subscription.Remind {
-		_ = t.advance(ctx, key, r.finished(event, true, false))
+	if !a.pushes.canSend(address) || event == wire.PushReminder && !address.Subscription.Remind {
+		_ = a.advance(ctx, key, finished(a.node, event, true, false))
 		return
 	}
-	f, err := r.takeOff(key, event, h.Deadline)
+	attempt, err := a.pushes.limiter.begin(a.pushes.newAttempt(key, event, h.Deadline, h.Banner, h.Hint))
 	if err != nil {
 		return
 	}
-	f.banner, f.hint, f.waiting = h.Banner, h.Hint, t.waiting(ctx, key.Device)
-	r.acquire(t.id)
-	r.working.Go(func() {
-		defer t.release()
-		defer r.lanes.land(f)
-		err := r.send(f, address)
-		edit := r.finished(event, err == nil || f.ctx.Err() == nil, err == nil)
-		r.insist(func(ctx context.Context) error { return t.advance(ctx, key, edit) })
+	attempt.Waiting = a.held.count(ctx, key.Device)
+	a.inBackground(func() {
+		defer a.pushes.limiter.end(attempt)
+		err := a.pushes.send(attempt, address)
+		edit := finished(a.node, event, err == nil || attempt.ctx.Err() == nil, err == nil)
+		a.store.retry(func(ctx context.Context) error { return a.advance(ctx, key, edit) })
 	})
 }
 
-// finished returns the edit that gives up this node's claim. A push that is not over was cut short, and stays owed.
-func (r *Relay) finished(event wire.PushEvent, over, pushed bool) func(*relaydb.Held) *relaydb.Held {
+// finished returns the edit that gives up a node's claim. A push that is not over was cut short, and stays owed.
+func finished(node wire.ID, event wire.PushEvent, over, pushed bool) func(*relaydb.Held) *relaydb.Held {
 	return func(h *relaydb.Held) *relaydb.Held {
 		if h == nil {
 			return nil
 		}
-		if h.Pushed = h.Pushed || pushed; h.Claim == r.node {
+		h.Pushed = h.Pushed || pushed
+		if h.Claim == node {
 			h.Claim = wire.ID{}
 		}
 		if over && event == wire.PushRequest {
@@ -155,54 +157,44 @@ func (r *Relay) finished(event wire.PushEvent, over, pushed bool) func(*relaydb.
 }
 
 // conclude tells a device of a request that has left the store. Only a banner that was pushed is replaced.
-func (t *tenant) conclude(ctx context.Context, key relaydb.Key, h *relaydb.Held, event wire.PushEvent) {
-	r := t.relay
+func (a *alerts) conclude(ctx context.Context, key relaydb.Key, h *relaydb.Held, event wire.PushEvent) {
 	if event == wire.PushLapsed {
-		t.mu.Lock()
-		t.toDevice(key.Device, (&wire.Control{Lapsed: &key.ID}).Encode(), nil)
-		t.mu.Unlock()
+		a.locked(func() { a.conns.toDevice(key.Device, (&wire.Control{Lapsed: &key.ID}).Encode(), nil) })
 	}
 	if !h.Pushed || len(h.Banner) == 0 {
 		return
 	}
 	// The address is read now, since the host may be about to leave. A sweep does not wait for a second try.
-	address, err := r.store.Address(ctx, t.id, key.Device)
-	// It follows an alert, so the limits on alerts bound it too.
-	f := r.newFlight(key, event, time.Now().Add(noticeLife))
-	f.banner, f.hint, f.waiting = h.Banner, h.Hint, t.waiting(ctx, key.Device)
-	f.late = time.Until(h.Deadline) < lapseAfter
-	r.working.Go(func() {
-		defer f.cancel()
+	address, err := a.store.Address(ctx, a.id, key.Device)
+	// This push follows an alert, so the limits on alerts bound it too.
+	attempt := a.pushes.newAttempt(key, event, time.Now().Add(noticeLife), h.Banner, h.Hint)
+	attempt.Waiting, attempt.Late = a.held.count(ctx, key.Device), time.Until(h.Deadline) < lapseAfter
+	a.working.Go(func() {
+		defer attempt.cancel()
 		if err != nil {
-			address = r.awaitAddress(key)
+			address = a.store.awaitAddress(key)
 		}
-		if r.canPush(address) {
-			_ = r.send(f, address)
+		if a.pushes.canSend(address) {
+			_ = a.pushes.send(attempt, address)
 		}
 	})
 }
 
-// notify pushes a notice that has a banner, unless the device sees it first. It needs the tenant's lock.
-func (t *tenant) notify(d *device, e *wire.Envelope) error {
-	r := t.relay
-	if len(e.Extra) == 0 || d.ended.has(e.ID) {
-		return nil
-	}
-	d.ended.add(e.ID)
-	f, err := r.takeOff(relaydb.Key{Host: t.id, Device: e.To, ID: e.ID}, wire.PushNotice, time.Now().Add(noticeLife))
+// notify pushes a notice's banner, unless the device sees the notice first.
+func (a *alerts) notify(e *wire.Envelope) error {
+	attempt, err := a.pushes.limiter.begin(a.pushes.newAttempt(a.key(e.To, e.ID), wire.PushNotice, time.Now().Add(noticeLife), e.Extra, e.Hint))
 	if err != nil {
 		return err
 	}
-	f.banner, f.hint = append(f.banner, e.Extra...), append(f.hint, e.Hint...)
-	due := time.Now().Add(t.patience(e.To))
+	due := a.dueAt(e.To, time.Now())
 	// The address is read now: the notice may be of this device's removal, which forgets it.
-	t.later(func(ctx context.Context) error {
-		address := r.awaitAddress(f.key)
-		f.waiting = t.waiting(ctx, f.key.Device)
-		r.working.Go(func() {
-			defer r.lanes.land(f)
-			if r.canPush(address) && sleep(f.ctx, time.Until(due)) {
-				_ = r.send(f, address)
+	a.queue.add(func(ctx context.Context) error {
+		address := a.store.awaitAddress(attempt.key)
+		attempt.Waiting = a.held.count(ctx, attempt.key.Device)
+		a.working.Go(func() {
+			defer a.pushes.limiter.end(attempt)
+			if a.pushes.canSend(address) && sleep(attempt.ctx, time.Until(due)) {
+				_ = a.pushes.send(attempt, address)
 			}
 		})
 		return nil
@@ -210,20 +202,10 @@ func (t *tenant) notify(d *device, e *wire.Envelope) error {
 	return nil
 }
 
-// awaitAddress outlasts a store that fails, for a push that no record would bring up again.
-func (r *Relay) awaitAddress(key relaydb.Key) (address *relaydb.Address) {
-	r.insist(func(ctx context.Context) (err error) {
-		address, err = r.store.Address(ctx, key.Host, key.Device)
-		return err
-	})
-	return address
-}
-
-// sleep reports whether ctx outlasted the wait.
-func sleep(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(wait):
+// dueAt returns when something that is sent now is pushed, unless the device says that it sees it.
+func (a *alerts) dueAt(device wire.Party, now time.Time) time.Time {
+	if a.conns.isConnected(device) {
+		return now.Add(wire.SeenWithin)
 	}
-	return ctx.Err() == nil
+	return now
 }

@@ -41,6 +41,22 @@ func (a *attempts) allow(who attempt) bool {
 	return a.buckets[who].Allow()
 }
 
+// allowParty counts a connection of the host or of a paired device.
+func (a *attempts) allowParty(host wire.Party, c *conn) error {
+	if !a.allow(attempt{pace: &connectPace, host: host, party: c.party}) {
+		return wire.Errorf(wire.CodeTooMany, "too many connections in a short time: wait a minute")
+	}
+	return nil
+}
+
+// allowGuest counts a guest's connection or join.
+func (a *attempts) allowGuest(host wire.Party, c *conn) error {
+	if !a.allow(attempt{pace: &pairPace, host: host, address: c.address}) {
+		return wire.Errorf(wire.CodeTooMany, "too many attempts to pair with this host: wait a minute")
+	}
+	return nil
+}
+
 // spent reports whether the next attempt would be past its pace.
 func (a *attempts) spent(who attempt) bool {
 	a.mu.Lock()

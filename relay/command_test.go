@@ -11,20 +11,20 @@ import (
 	"syscall"
 	"testing"
 
-	"assent/e2e/rig"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
 )
 
 // command starts `assent relay`, and returns it with a node that only says where to connect.
-func command(t *testing.T, home *rig.Home, args ...string) (*rig.Process, *node) {
+func command(t *testing.T, home *testkit.Home, args ...string) (*testkit.Process, *node) {
 	process := home.Go(append([]string{"relay", "--listen", "127.0.0.1:0"}, args...)...)
-	rig.Eventually(t, "the relay", func() bool { return process.Ended() || printed(process, "listening on") != "" })
+	testkit.Eventually(t, "the relay", func() bool { return process.Ended() || printed(process, "listening on") != "" })
 	return process, &node{t: t, url: strings.Replace(printed(process, "listening on"), "http", "ws", 1) + wire.SocketPath}
 }
 
-func printed(process *rig.Process, after string) string {
+func printed(process *testkit.Process, after string) string {
 	if found := regexp.MustCompile(after + ` (\S+)\n`).FindStringSubmatch(process.Output()); found != nil {
 		return found[1]
 	}
@@ -41,7 +41,7 @@ func fetch(t *testing.T, url string) (status int, text string) {
 func TestTheCommandMakesATokenOnceDrainsAndLetsTokensBeManagedWhileItRuns(t *testing.T) {
 	t.Parallel()
 	for _, env := range [][]string{nil, {"ASSENT_REDIS=" + redistest.Start(t).URL}} {
-		home := rig.NewHome(t)
+		home := testkit.NewHome(t)
 		home.Env = env
 		process, n := command(t, home)
 		first := withToken(t, printed(process, "Token:")).connect(n)
@@ -64,7 +64,7 @@ func TestTheCommandMakesATokenOnceDrainsAndLetsTokensBeManagedWhileItRuns(t *tes
 
 func TestMetricsAreOnlyAtTheirOwnAddress(t *testing.T) {
 	t.Parallel()
-	process, n := command(t, rig.NewHome(t), "--metrics", "127.0.0.1:0", "--token", "given")
+	process, n := command(t, testkit.NewHome(t), "--metrics", "127.0.0.1:0", "--token", "given")
 	withToken(t, "given").connect(n).settle()
 	status, _ := fetch(t, printed(process, "listening on")+"metrics")
 	_, text := fetch(t, printed(process, "Metrics are at"))
@@ -73,12 +73,12 @@ func TestMetricsAreOnlyAtTheirOwnAddress(t *testing.T) {
 
 func TestTheCommandNamesWhatKeepsItFromStarting(t *testing.T) {
 	t.Parallel()
-	home, damaged := rig.NewHome(t), rig.NewHome(t)
+	home, damaged := testkit.NewHome(t), testkit.NewHome(t)
 	process, _ := command(t, home)
 	must.Do(os.WriteFile(filepath.Join(damaged.Dir, "shared-relay.db"), []byte("text"), 0o600))
-	for want, result := range map[string]rig.Result{
+	for want, result := range map[string]testkit.Result{
 		"another Assent process":         home.Run("relay", "--listen", "127.0.0.1:0"),
-		"already in use":                 rig.NewHome(t).Run("relay", "--listen", printed(process, "listening on")),
+		"already in use":                 testkit.NewHome(t).Run("relay", "--listen", printed(process, "listening on")),
 		"shared-relay.db: it is damaged": damaged.Run("relay", "--listen", "127.0.0.1:0"),
 		"no proxy's address":             home.Run("relay", "--trusted-proxy", "nginx"),
 		"no such token":                  home.Run("relay", "token", "revoke", "nobody"),

@@ -25,7 +25,8 @@ type conn struct {
 
 // serve reads until the connection ends.
 func (c *conn) serve() {
-	defer c.tenant.detach(c)
+	defer c.tenant.tenants.release(c.tenant.id)
+	defer c.tenant.locked(func() { c.tenant.detach(c) })
 	limit := wire.MaxFrame
 	if c.device != nil {
 		limit = wire.MaxDeviceFrame
@@ -37,7 +38,7 @@ func (c *conn) serve() {
 			c.take(frame)
 		case errors.Is(err, socket.ErrTooLarge):
 			e, _ := wire.ParseEnvelope(frame)
-			c.answer(tooLarge(limit), e.ID)
+			c.tenant.locked(func() { c.refuse(tooLarge(limit), e.ID) })
 		default:
 			return
 		}
@@ -47,7 +48,7 @@ func (c *conn) serve() {
 // take acts on one message.
 func (c *conn) take(frame []byte) {
 	if len(frame) == 0 || wire.Type(frame[0]) != wire.TypeControl {
-		if bus := c.tenant.relay.bus; c.tenant.route(c, frame) && bus.Busy() {
+		if bus := c.tenant.bus; c.tenant.route(c, frame) && bus.Busy() {
 			c.socket.Flush()
 			bus.Wait() // So that no tenant fills the queue to other nodes, and has the others' messages dropped.
 		}
@@ -58,16 +59,23 @@ func (c *conn) take(frame []byte) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		c.answer(c.tenant.control(c, frame), wire.ID{})
+		c.takeControl(frame)
 	}()
 	<-done
 }
 
-// answer refuses the message with this id, unless err is nil.
-func (c *conn) answer(err error, id wire.ID) {
-	c.tenant.mu.Lock()
-	defer c.tenant.mu.Unlock()
-	c.refuse(err, id)
+func (c *conn) takeControl(frame []byte) {
+	var control *wire.Control
+	err := tooLarge(maxControl)
+	if len(frame) <= maxControl {
+		control, err = wire.ParseControl(frame)
+	}
+	c.tenant.locked(func() {
+		if err == nil {
+			err = c.tenant.control(c, control)
+		}
+		c.refuse(err, wire.ID{})
+	})
 }
 
 // The methods below need the tenant's lock, but for drop.
@@ -81,14 +89,14 @@ func (c *conn) send(frame []byte, via *conn) {
 	} else {
 		c.socket.Send(frame)
 	}
-	c.tenant.relay.backlog.queued(c, len(frame))
+	c.tenant.backlog.queued(c, len(frame))
 }
 
 func (c *conn) tell(control *wire.Control) { c.send(control.Encode(), nil) }
 
 func (c *conn) refuse(err error, id wire.ID) {
 	if err != nil {
-		c.send(c.tenant.relay.refusal(err, id), nil)
+		c.send(c.tenant.metrics.refusal(err, id), nil)
 	}
 }
 
@@ -100,17 +108,9 @@ func (c *conn) dismiss(reason error) {
 
 // drop ends the connection of a peer that does not keep up.
 func (c *conn) drop(why string) {
-	r := c.tenant.relay
-	r.metrics.dropped.WithLabelValues(why).Inc()
-	r.log.Debug("dropped a connection", "why", why, "host", c.tenant.id.Code(), "party", c.party.Code())
+	c.tenant.metrics.dropped.WithLabelValues(why).Inc()
+	c.tenant.log.Debug("dropped a connection", "why", why, "host", c.tenant.id.Code(), "party", c.party.Code())
 	c.socket.Close()
-}
-
-// refusal returns the message that refuses the one with this id.
-func (r *Relay) refusal(err error, id wire.ID) []byte {
-	refusal := wire.Refusal{Error: *wire.AsError(err), ID: id}
-	r.metrics.refusals.WithLabelValues(string(refusal.Code)).Inc()
-	return (&wire.Control{Refusal: &refusal}).Encode()
 }
 
 func tooLarge(limit int) error {

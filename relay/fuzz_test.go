@@ -71,8 +71,8 @@ func FuzzMessages(f *testing.F) {
 
 // No message between nodes stops one, or reaches another tenant.
 func FuzzPeerMessages(f *testing.F) {
-	news := wire.Marshal(news{Lost: true})
-	for kind := range peerTellHost + 1 {
+	news := wire.Marshal(tenantUpdate{Lost: true})
+	for kind := range nodeTellHost + 1 {
 		for _, body := range [][]byte{news, seeds()[7], make([]byte, 16), make([]byte, 17)} {
 			f.Add(kind, body)
 		}
@@ -82,7 +82,7 @@ func FuzzPeerMessages(f *testing.F) {
 		n := onTCP(t, redisStore(t, server), Options{})
 		host, device := couple(n)
 		otherHost, other := couple(n)
-		n.fromPeer(wire.ID{}, named(slices.Concat([]byte{kind}, names[0][:], names[1][:], body), host, device, other))
+		n.fromNode(wire.ID{}, named(slices.Concat([]byte{kind}, names[0][:], names[1][:], body), host, device, other))
 		frame := otherHost.ask(other, wire.ID{}, wait)
 		equal(t, other.past(), frame)
 	})

@@ -11,8 +11,8 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"assent/e2e/rig"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/pairing"
 	"assent/wire"
 )
@@ -28,11 +28,11 @@ type peer struct {
 	dialled string
 	// addresses, unless nil, gets the push addresses that a host is told of.
 	addresses chan wire.PushAddress
-	header  http.Header
-	ws      *websocket.Conn
-	writing *sync.Mutex
-	inbox   chan []byte
-	welcome *wire.Welcome
+	header    http.Header
+	ws        *websocket.Conn
+	writing   *sync.Mutex
+	inbox     chan []byte
+	welcome   *wire.Welcome
 }
 
 func newHost(t *testing.T) *peer {
@@ -144,7 +144,7 @@ func (p *peer) tell(control wire.Control) { p.write(control.Encode()) }
 func (p *peer) next() []byte {
 	p.t.Helper()
 	if p.inbox == nil {
-		_ = p.ws.SetReadDeadline(time.Now().Add(rig.Patience))
+		_ = p.ws.SetReadDeadline(time.Now().Add(testkit.Patience))
 		_, frame, _ := p.ws.ReadMessage()
 		_ = p.ws.SetReadDeadline(time.Time{})
 		return frame
@@ -152,7 +152,7 @@ func (p *peer) next() []byte {
 	select {
 	case frame := <-p.inbox:
 		return frame
-	case <-time.After(rig.Patience):
+	case <-time.After(testkit.Patience):
 		p.t.Fatal("no message came")
 		return nil
 	}
@@ -281,7 +281,7 @@ func (p *peer) asleep(n *node, host *peer, sub wire.Subscription) *peer {
 	p.t.Helper()
 	c := p.connect(n)
 	if !c.welcome.Member {
-		rig.Eventually(p.t, "the roster", func() bool { return c.control().Presence.Member })
+		testkit.Eventually(p.t, "the roster", func() bool { return c.control().Presence.Member })
 	}
 	equal(p.t, c.subscribe(sub), wire.PushState{Service: sub.Service})
 	c.hangUp()
@@ -291,7 +291,7 @@ func (p *peer) asleep(n *node, host *peer, sub wire.Subscription) *peer {
 
 func (p *peer) awaitConnected(device *peer, connected bool) {
 	p.t.Helper()
-	rig.Eventually(p.t, "the host's report", func() bool {
+	testkit.Eventually(p.t, "the host's report", func() bool {
 		for _, state := range p.inspect().Devices {
 			if state.ID == device.ID {
 				return state.Connected == connected

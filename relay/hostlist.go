@@ -108,15 +108,15 @@ func (r *Relay) ServeHosts(listener net.Listener) {
 }
 
 func (r *Relay) manageHosts(call HostsCall) ([]ListedHost, error) {
-	hosts, err := manageHosts(r.ctx, r.store, call, func(host wire.Party) (bool, error) {
-		t := r.acquire(host)
-		defer t.release()
-		return t.hostOnline(), nil
+	hosts, err := manageHosts(r.ctx, r.store.Store, call, func(host wire.Party) (online bool, _ error) {
+		r.tenants.with(host, func(t *tenant) { online = t.conns.hostOnline() })
+		return online, nil
 	})
 	for i := 0; len(call.Remove) > 0 && i < len(hosts); i++ {
-		t := r.acquire(hosts[i].ID)
-		t.dismiss(errNoHost)
-		t.release()
+		r.tenants.with(hosts[i].ID, func(t *tenant) {
+			t.record.replace(relaydb.Host{})
+			t.conns.dismiss(errNoHost)
+		})
 	}
 	return hosts, err
 }

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"assent/e2e/rig"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
 )
@@ -15,7 +15,7 @@ import (
 func TestATokenEnrolsSoManyHostsAndTheOperatorListsAndRemovesThem(t *testing.T) {
 	t.Parallel()
 	for _, env := range [][]string{nil, {"ASSENT_REDIS=" + redistest.Start(t).URL}} {
-		home := rig.NewHome(t)
+		home := testkit.NewHome(t)
 		home.Env = env
 		process, n := command(t, home, "--hosts-per-token", "2")
 		token := printed(process, "Token:")
@@ -29,7 +29,7 @@ func TestATokenEnrolsSoManyHostsAndTheOperatorListsAndRemovesThem(t *testing.T) 
 			Devices   int
 			Connected bool
 		}
-		rig.Eventually(t, "one host to be listed as gone", func() bool {
+		testkit.Eventually(t, "one host to be listed as gone", func() bool {
 			must.Do(json.Unmarshal([]byte(home.Must("relay", "hosts", "--json")), &listed))
 			return listed[0].ID == kept.ID && listed[0].Connected && !listed[1].Connected
 		})
@@ -69,7 +69,7 @@ func TestAHostOnStandbyEvictsNobodyAndTheOtherHearsOfIt(t *testing.T) {
 		second.hears(wire.Control{Duplicate: true})
 	}
 	second.hangUp()
-	rig.Eventually(t, "the standby to take over", func() bool {
+	testkit.Eventually(t, "the standby to take over", func() bool {
 		_, code := first.try(a)
 		return code == ""
 	})

@@ -18,12 +18,12 @@ const (
 	maxTabs = 16
 	// maxGuests bounds a host's guests on a node: more than a roster, since every device is a guest until that comes.
 	maxGuests = wire.MaxDevices + 28
-	// maxErrands bounds one party's controls that wait for the store.
-	maxErrands = 32
-	// maxChores bounds a tenant's writes that wait for the store: the start and the end of all that it may hold.
-	maxChores = 2 * wire.MaxOpen * wire.MaxDevices
-	// maxFlights bounds the alerts on their way to one device. Further ones wait their turn.
-	maxFlights = 32
+	// maxPendingControls bounds one party's controls that wait for the store.
+	maxPendingControls = 32
+	// maxStoreJobs bounds a tenant's writes that wait for the store: the start and the end of all that it may hold.
+	maxStoreJobs = 2 * wire.MaxOpen * wire.MaxDevices
+	// maxPushAttempts bounds the alerts on their way to one device. Further ones wait their turn.
+	maxPushAttempts = 32
 )
 
 // Limits of what waits for a peer that reads slowly. Past one, the longest queue's connection is dropped.

@@ -2,12 +2,12 @@ package relay
 
 import (
 	"net/http"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"golang.org/x/time/rate"
+
+	"assent/wire"
 )
 
 // metrics count what a node does. No label names a host, a device or an address.
@@ -16,12 +16,10 @@ type metrics struct {
 	connected                       *prometheus.GaugeVec
 	envelopes, storeFaults, resyncs prometheus.Counter
 	refusals, dropped, pushes       *prometheus.CounterVec
-	// These keep a store that is down, and clients of another version, from flooding the log.
-	storeLog, versionLog rate.Sometimes
 }
 
 func newMetrics() *metrics {
-	m := &metrics{storeLog: rate.Sometimes{Interval: 10 * time.Second}, versionLog: rate.Sometimes{Interval: time.Minute}}
+	m := &metrics{}
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		vec := prometheus.NewCounterVec(prometheus.CounterOpts{Name: "assent_relay_" + name + "_total", Help: help}, labels)
 		m.all = append(m.all, vec)
@@ -53,7 +51,9 @@ func (r *Relay) Metrics() http.Handler {
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
-func (r *Relay) storeFailed(err error) {
-	r.metrics.storeFaults.Inc()
-	r.metrics.storeLog.Do(func() { r.log.Error("the relay's store failed", "fault", err) })
+// refusal counts and returns the message that refuses the one with this id.
+func (m *metrics) refusal(err error, id wire.ID) []byte {
+	refusal := wire.Refusal{Error: *wire.AsError(err), ID: id}
+	m.refusals.WithLabelValues(string(refusal.Code)).Inc()
+	return (&wire.Control{Refusal: &refusal}).Encode()
 }

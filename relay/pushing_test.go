@@ -77,7 +77,7 @@ func TestPushesPastADevicesLimitsWaitTheirTurnAndDelayNobodyElse(t *testing.T) {
 		}
 		other.ask(otherDevice, wire.NewID(), wait)
 		pass(0)
-		equal(t, n.pusher.tries(), maxFlights+1)
+		equal(t, n.pusher.tries(), maxPushAttempts+1)
 		notice := wire.NewID()
 		host.announce(wire.TypeNotice, device, notice, "one too many", 0)
 		host.isRefused(wire.CodeTooMany, notice)

@@ -2,16 +2,16 @@
 // that is not looking. It holds no key that opens an envelope.
 //
 // New returns an http.Handler. A connection is admitted (admit.go) to its host's tenant (tenant.go),
-// and its envelopes are routed (route.go). A request is held in memory (hold.go); only one that is
+// and its envelopes are routed (route.go). A request is held in memory (held.go); only one that is
 // still open when a push may be owed goes to the store, where alert.go decides what is pushed when.
-// Nodes that share a store tell each other who is connected where (peers.go).
+// Nodes that share a store tell each other who is connected where (nodesync.go).
 package relay
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"log/slog"
-	"maps"
 	"net/http"
 	"net/netip"
 	"path"
@@ -19,6 +19,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"assent/push"
 	"assent/store/relaydb"
@@ -54,57 +56,51 @@ type Options struct {
 	Log            *slog.Logger
 }
 
+// shared is what every part of one node uses.
+type shared struct {
+	lifetime
+	options Options
+	node    wire.ID
+	log     *slog.Logger
+	metrics *metrics
+	store   *store
+	bus     *relaydb.Bus // nil on a single node
+	// presenceRev numbers what this node says of its connections.
+	presenceRev atomic.Int64
+
+	tenants  tenants
+	attempts attempts
+	backlog  backlog
+	pushes   pushSender
+}
+
 // Relay is one node of a relay.
 type Relay struct {
-	options Options
-	store   *relaydb.Store
-	log     *slog.Logger
-	node    wire.ID
-	bus     *relaydb.Bus // nil on a single node
-	seatRev atomic.Int64
-
-	app      app
-	lobby    lobby
-	attempts attempts
-	own ownAddresses
-	backlog  backlog
-	lanes    lanes
-	metrics  *metrics
-
-	// ctx ends when Close stops waiting for work to finish.
-	ctx      context.Context
-	cancel   context.CancelFunc
-	draining chan struct{}
-	closing  sync.Once
-	// working counts every goroutine but the bus's.
-	working sync.WaitGroup
-
-	// enrolling is held while a token's hosts are counted and a new one is added.
-	enrolling sync.Mutex
-
-	mu      sync.Mutex
-	tenants map[wire.Party]*tenant
+	shared
+	admission admission
+	app       app
+	closing   sync.Once
 }
 
 // New starts a relay. Close stops it.
 func New(options Options) *Relay {
-	r := &Relay{
-		options: options, store: options.Store, log: options.Log, node: wire.NewID(),
-		app: app{files: options.App}, metrics: newMetrics(),
-		draining: make(chan struct{}), tenants: map[wire.Party]*tenant{},
-	}
-	if r.log == nil {
-		r.log = slog.New(slog.DiscardHandler)
-	}
-	for _, address := range options.Addresses {
-		r.own = append(r.own, plainURL(address).String())
-	}
+	r := &Relay{app: app{files: options.App}}
+	r.options, r.node, r.metrics = options, wire.NewID(), newMetrics()
+	r.log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
+	r.draining, r.drain = context.WithCancel(context.Background())
 	r.ctx, r.cancel = context.WithCancel(context.Background())
-	r.bus = r.store.Join(r.node, relaydb.Listener{Message: r.fromPeer, Lost: r.resync, Gone: r.peerGone})
+	r.store = newStore(r.ctx, options.Store, r.log, r.metrics)
+	r.tenants = tenants{shared: &r.shared, byHost: map[wire.Party]*tenant{}}
+	r.pushes = pushSender{shared: &r.shared, limiter: pushLimiter{byDevice: map[relaydb.Key]*devicePushes{}}}
+	r.admission = admission{shared: &r.shared, versionLog: rate.Sometimes{Interval: time.Minute}}
+	for _, address := range options.Addresses {
+		r.admission.own = append(r.admission.own, plainURL(address).String())
+	}
+	r.bus = r.store.Join(r.node, relaydb.Listener{Message: r.fromNode, Lost: r.resync, Gone: r.nodeGone})
 	r.every(sweepEvery, r.sweep)
 	r.every(tidyEvery, r.tidy)
 	if options.Tokens != nil {
-		r.every(tokensEvery, r.enforceTokens)
+		r.every(tokensEvery, r.admission.enforceTokens)
 	}
 	return r
 }
@@ -114,7 +110,7 @@ func New(options Options) *Relay {
 func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	address := clientAddress(request, r.options.TrustedProxies)
 	from := newStranger(request, address, r.options.TrustedProxies)
-	if !r.mayServe(request, from) {
+	if !r.admission.mayServe(request, from) {
 		r.metrics.refusals.WithLabelValues(string(wire.CodeTooMany)).Inc()
 		w.Header().Set("Retry-After", "1")
 		http.Error(w, "too many requests from this address: wait a moment", http.StatusTooManyRequests)
@@ -122,7 +118,7 @@ func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	_, name := path.Split(request.URL.Path)
 	if name == wire.SocketPath {
-		r.accept(w, request, address, from)
+		r.admission.accept(w, request, address, from)
 		return
 	}
 	from.count(&r.attempts)
@@ -170,13 +166,11 @@ func answerProbe(w http.ResponseWriter, fault string) {
 // holds, and gives pushes a few seconds to leave. Whatever is still owed falls to the next start or another node.
 func (r *Relay) Close() error {
 	r.closing.Do(func() {
-		r.mu.Lock()
-		close(r.draining)
-		r.mu.Unlock()
-		r.lobby.empty()
-		for _, t := range r.allTenants() {
-			t.dismiss(nil)
-		}
+		r.starting.Lock()
+		r.drain()
+		r.starting.Unlock()
+		r.admission.lobby.empty()
+		r.tenants.each(func(t *tenant) { t.conns.dismiss(nil) })
 		defer time.AfterFunc(drainWithin, r.abort).Stop()
 		r.working.Wait()
 		r.cancel()
@@ -195,67 +189,36 @@ func (r *Relay) abort() {
 	}
 }
 
-func (r *Relay) stopping() bool {
-	select {
-	case <-r.draining:
-		return true
-	default:
-		return false
-	}
-}
-
-// begin counts work that starts from outside, unless Close has begun. Work that is counted may
-// start more with r.working.Go.
-func (r *Relay) begin() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.stopping() {
-		return false
-	}
-	r.working.Add(1)
-	return true
-}
-
-// every runs a job again and again until Close begins.
-func (r *Relay) every(period time.Duration, job func()) {
-	r.working.Go(func() {
-		tick := time.NewTicker(period)
-		defer tick.Stop()
-		for {
-			select {
-			case <-r.draining:
-				return
-			case <-tick.C:
-				job()
-			}
-		}
-	})
-}
-
 // tidy drops silent connections and forgets limits that have run their course.
 func (r *Relay) tidy() {
-	for _, t := range r.allTenants() {
-		t.dropSilent()
-		t.ageEnded()
-		t.renew()
-	}
+	r.tenants.each((*tenant).tidy)
 	r.attempts.tidy()
-	r.lanes.tidy()
+	r.pushes.limiter.tidy()
 }
 
-func (r *Relay) allTenants() []*tenant {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Collect(maps.Values(r.tenants))
-}
-
-// withStore runs one job on the store, within a time limit.
-func (r *Relay) withStore(job func(ctx context.Context) error) error {
-	ctx, stop := context.WithTimeout(r.ctx, storeWithin)
-	defer stop()
-	err := job(ctx)
-	if err != nil {
-		r.storeFailed(err)
+func (r *Relay) fromNode(node wire.ID, message []byte) {
+	if len(message) >= nodeHeader {
+		host, device := wire.Party(message[1:]), wire.Party(message[1+len(wire.Party{}):])
+		r.run(func() {
+			r.tenants.with(host, func(t *tenant) { t.fromNode(node, message[0], device, message[nodeHeader:]) })
+		})
 	}
-	return err
+}
+
+func (r *Relay) resync() {
+	r.metrics.resyncs.Inc()
+	r.log.Warn("messages between nodes may have been lost: devices will list again")
+	r.run(func() { r.tenants.each(func(t *tenant) { t.sync.resync() }) })
+}
+
+// nodeGone concerns only the tenants that had connections on that node.
+func (r *Relay) nodeGone(node wire.ID) {
+	r.log.Info("another node has gone")
+	r.run(func() {
+		r.tenants.each(func(t *tenant) {
+			if slices.ContainsFunc(t.nodes.all, onNode(node)) {
+				t.sync.save()
+			}
+		})
+	})
 }

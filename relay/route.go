@@ -1,10 +1,6 @@
 package relay
 
-import (
-	"slices"
-
-	"assent/wire"
-)
+import "assent/wire"
 
 var (
 	errNotYours  = wire.Errorf(wire.CodeForged, "the envelope names a sender other than this connection's")
@@ -18,7 +14,7 @@ var (
 // seenSize is a TypeSeen message: its type and an id.
 const seenSize = 1 + len(wire.ID{})
 
-// route acts on any message but a control. It touches only memory.
+// route acts on any message but a control. It touches only memory, and takes the lock itself.
 // It reports whether the tenant is also on other nodes.
 func (t *tenant) route(c *conn, frame []byte) (spread bool) {
 	t.mu.Lock()
@@ -27,7 +23,10 @@ func (t *tenant) route(c *conn, frame []byte) (spread bool) {
 	case len(frame) == 1 && wire.Type(frame[0]) == wire.TypePing:
 		c.send(frame, c)
 	case len(frame) == seenSize && wire.Type(frame[0]) == wire.TypeSeen:
-		t.routeSeen(c.party, frame)
+		// The host's node holds the request.
+		if t.conns.host != nil || !t.nodes.toHost(nodeToHost, c.party, frame) {
+			t.held.seen(c.party, wire.ID(frame[1:]))
+		}
 	default:
 		e, err := wire.ParseEnvelope(frame)
 		if err == nil {
@@ -35,13 +34,11 @@ func (t *tenant) route(c *conn, frame []byte) (spread bool) {
 		}
 		c.refuse(err, e.ID)
 	}
-	return len(t.seats) > 0
+	return len(t.nodes.all) > 0
 }
 
-// The methods below need the tenant's lock.
-
 func (t *tenant) routeEnvelope(c *conn, e *wire.Envelope, frame []byte) error {
-	t.relay.metrics.envelopes.Inc()
+	t.metrics.envelopes.Inc()
 	switch {
 	case e.From != c.party:
 		return errNotYours
@@ -49,7 +46,7 @@ func (t *tenant) routeEnvelope(c *conn, e *wire.Envelope, frame []byte) error {
 		return errDirection
 	case c.device != nil:
 		return t.fromDevice(c, e, frame)
-	case c != t.host:
+	case c != t.conns.host:
 		return nil // A newer connection has taken this one's place, and sends everything again.
 	default:
 		return t.fromHost(c, e, frame)
@@ -57,21 +54,20 @@ func (t *tenant) routeEnvelope(c *conn, e *wire.Envelope, frame []byte) error {
 }
 
 func (t *tenant) fromHost(c *conn, e *wire.Envelope, frame []byte) (err error) {
-	d := t.devices[e.To]
 	switch {
 	case e.Type == wire.TypeReply:
-	case d == nil || !d.member:
+	case !t.conns.isMember(e.To):
 		return errNotPaired
 	case e.Type == wire.TypeRequest:
-		if err := t.hold(d, e); err != nil {
+		if err := t.held.hold(e); err != nil {
 			return err
 		}
 	case e.Type == wire.TypeOutcome:
-		t.letGo(d, e.ID, e)
-	case e.Type == wire.TypeNotice:
-		err = t.notify(d, e) // A notice that cannot be pushed is still delivered.
+		t.held.letGo(e.To, e.ID, e)
+	case e.Type == wire.TypeNotice && len(e.Extra) > 0 && t.held.isNewNotice(e):
+		err = t.alerts.notify(e) // A notice that cannot be pushed is still delivered.
 	}
-	t.toDevice(e.To, frame, c)
+	t.conns.toDevice(e.To, frame, c)
 	return err
 }
 
@@ -83,66 +79,49 @@ func (t *tenant) fromDevice(c *conn, e *wire.Envelope, frame []byte) error {
 		if len(frame) > wire.MaxHello {
 			return tooLarge(wire.MaxHello)
 		}
-		if err := t.relay.paceGuest(t, c); err != nil {
+		if err := t.attempts.allowGuest(t.id, c); err != nil {
 			return err
 		}
-	}
-	if seat := t.hostSeat(); t.host == nil && seat.Host != 0 && t.maySend(e) {
-		t.toPeer(seat.Node, peerToHost, c.party, frame)
-		return nil
 	}
 	return t.toHost(e, frame, c)
 }
 
-// maySend reports whether a device's envelope is one that it may send, as a member or a guest.
-func (t *tenant) maySend(e *wire.Envelope) bool { return e.Type == wire.TypeJoin || t.isMember(e.From) }
-
-// toHost delivers to the host's connection on this node.
+// toHost delivers a device's envelope. via is nil for one from another node, which is not passed on again.
 func (t *tenant) toHost(e *wire.Envelope, frame []byte, via *conn) error {
-	switch {
-	case !t.maySend(e):
+	switch host := t.conns.host; {
+	case e.Type != wire.TypeJoin && !t.conns.isMember(e.From):
 		return errNotPaired
-	case t.host == nil:
+	case host == nil && via != nil && t.nodes.toHost(nodeToHost, e.From, frame):
+	case host == nil:
 		return errHostAway
-	case t.host.socket.Queued() > maxHostQueue:
+	case host.socket.Queued() > maxHostQueue:
 		return errHostBusy
+	default:
+		host.send(frame, via)
 	}
-	t.host.send(frame, via)
 	return nil
 }
 
-// tellHost sends the host a control message, on whichever node it is.
-func (t *tenant) tellHost(control *wire.Control) {
-	if t.host != nil {
-		t.host.tell(control)
-	} else if seat := t.hostSeat(); seat.Host != 0 {
-		t.toPeer(seat.Node, peerTellHost, wire.Party{}, control.Encode())
-	}
-}
-
-// toDevice delivers to each of a device's connections, on every node.
-func (t *tenant) toDevice(id wire.Party, frame []byte, via *conn) {
-	t.toLocalDevice(id, frame, via)
-	for i := range t.seats {
-		if seat := &t.seats[i]; slices.Contains(seat.Devices, id) {
-			t.toPeer(seat.Node, peerToDevice, id, frame)
+// fromNode acts on a message from another node. It touches only memory.
+func (t *tenant) fromNode(node wire.ID, kind byte, device wire.Party, body []byte) {
+	switch {
+	case kind == nodeUpdate:
+		t.sync.takeUpdate(node, body)
+	case kind == nodeToDevice:
+		t.conns.toLocalDevice(device, body, nil)
+	case kind == nodeTellHost && t.conns.host != nil:
+		t.conns.host.send(body, nil)
+	case kind == nodeStopPush && len(body) == len(wire.ID{}):
+		t.pushes.limiter.stop(t.key(device, wire.ID(body)))
+	case kind == nodeToHost && len(body) == seenSize:
+		t.held.seen(device, wire.ID(body[1:]))
+	case kind == nodeToHost:
+		e, err := wire.ParseEnvelope(body)
+		if err == nil {
+			err = t.toHost(&e, body, nil)
+		}
+		if err != nil {
+			t.nodes.send(node, nodeToDevice, device, t.metrics.refusal(err, e.ID))
 		}
 	}
-}
-
-func (t *tenant) toLocalDevice(id wire.Party, frame []byte, via *conn) {
-	if d := t.devices[id]; d != nil {
-		for _, c := range d.conns {
-			c.send(frame, via)
-		}
-	}
-}
-
-// routeSeen takes a TypeSeen to the host's node, which holds the request.
-func (t *tenant) routeSeen(device wire.Party, frame []byte) {
-	if seat := t.hostSeat(); t.host == nil && seat.Host != 0 {
-		t.toPeer(seat.Node, peerToHost, device, frame)
-		return
-	}
-	t.seen(device, wire.ID(frame[1:]))
 }

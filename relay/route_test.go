@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"assent/e2e/rig"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -287,5 +287,9 @@ func TestNothingIsLeftOfATenantWhoseConnectionsHaveGone(t *testing.T) {
 	newHost(t).newDevice().refusedAt(n, wire.CodeUnknownHost)
 	host.hangUp()
 	device.hangUp()
-	rig.Eventually(t, "the tenants to go", func() bool { return len(n.allTenants()) == 0 })
+	testkit.Eventually(t, "the tenants to go", func() bool {
+		left := 0
+		n.tenants.each(func(*tenant) { left++ })
+		return left == 0
+	})
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"assent/e2e/rig"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/push"
 	"assent/push/pushtest"
 	"assent/wire"
@@ -28,7 +28,7 @@ func withWebPush(t *testing.T) (n *node, host *peer, devices []*peer, phones []*
 }
 
 func (p *peer) awaitPushState(index int, done func(wire.PushState) bool) (state wire.PushState) {
-	rig.Eventually(p.t, "the push's state", func() bool {
+	testkit.Eventually(p.t, "the push's state", func() bool {
 		state = p.inspect().Devices[index].Push
 		return done(state)
 	})

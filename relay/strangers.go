@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"context"
 	"net/http"
 	"net/netip"
 	"path"
@@ -43,8 +42,8 @@ func (s stranger) spent(limits *attempts) bool {
 
 // mayServe lets a request in unless its stranger has used up the limit. Even then it lets in what a flood
 // must not shut out: a load balancer's probe, and a WebSocket that names an enrolled host, which few know of.
-func (r *Relay) mayServe(request *http.Request, s stranger) bool {
-	if !s.spent(&r.attempts) {
+func (a *admission) mayServe(request *http.Request, s stranger) bool {
+	if !s.spent(&a.attempts) {
 		return true
 	}
 	var host wire.Party
@@ -54,15 +53,6 @@ func (r *Relay) mayServe(request *http.Request, s stranger) bool {
 	case path.Base(request.URL.Path) != wire.SocketPath || host.UnmarshalText([]byte(request.URL.Query().Get(wire.HostParameter))) != nil:
 		return false
 	default:
-		return r.isEnrolled(host) && (isPrivate(address) || r.attempts.allow(attempt{pace: &strangerPace, host: host, address: address}))
+		return a.store.host(host) != nil && (isPrivate(address) || a.attempts.allow(attempt{pace: &strangerPace, host: host, address: address}))
 	}
-}
-
-func (r *Relay) isEnrolled(host wire.Party) (enrolled bool) {
-	_ = r.withStore(func(ctx context.Context) error {
-		record, err := r.store.Host(ctx, host)
-		enrolled = record != nil
-		return err
-	})
-	return enrolled
 }

@@ -15,7 +15,7 @@ const sweepers = 32
 // sweep advances every held request that is due, whichever node stored it.
 func (r *Relay) sweep() {
 	byHost := map[wire.Party][]relaydb.Key{}
-	_ = r.withStore(func(ctx context.Context) error {
+	_ = r.store.try(func(ctx context.Context) error {
 		keys, err := r.store.Due(ctx, time.Now())
 		for _, key := range keys {
 			byHost[key.Host] = append(byHost[key.Host], key)
@@ -29,23 +29,24 @@ func (r *Relay) sweep() {
 		turns <- struct{}{}
 		sweeping.Go(func() {
 			defer func() { <-turns }()
-			t := r.acquire(host)
-			defer t.release()
-			t.sweep(keys)
+			r.sweepTenant(host, keys)
 		})
 	}
 }
 
-// sweep gives a tenant one turn of at most sweepEvery, so that one with very many delays no other for long.
-func (t *tenant) sweep(keys []relaydb.Key) {
-	r, began := t.relay, time.Now()
-	if r.withStore(t.load) != nil {
+// sweepTenant gives a tenant one turn of at most sweepEvery, so that one with very many requests delays no other for long.
+func (r *Relay) sweepTenant(host wire.Party, keys []relaydb.Key) {
+	t, began := r.tenants.acquire(host), time.Now()
+	defer r.tenants.release(host)
+	if r.store.try(t.sync.load) != nil {
 		return
 	}
 	for _, key := range keys {
 		if r.stopping() || time.Since(began) > sweepEvery {
 			return
 		}
-		_ = r.withStore(func(ctx context.Context) error { return t.advance(ctx, key, unchanged) })
+		_ = r.store.try(func(ctx context.Context) error {
+			return t.alerts.advance(ctx, key, func(h *relaydb.Held) *relaydb.Held { return h })
+		})
 	}
 }

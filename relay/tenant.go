@@ -1,8 +1,6 @@
 package relay
 
 import (
-	"iter"
-	"slices"
 	"sync"
 	"time"
 
@@ -10,242 +8,130 @@ import (
 	"assent/wire"
 )
 
+// scope is what the parts of one tenant share. They work under one lock, so that a message is routed
+// with a single one. A method that takes a context may wait for the store, and takes the lock itself.
+// Every other method needs it held, unless its comment says otherwise.
+type scope struct {
+	*shared
+	id wire.Party
+	mu sync.Mutex
+}
+
+func (s *scope) locked(step func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	step()
+}
+
+// inBackground runs work on a goroutine of its own, and keeps the tenant for that long.
+func (s *scope) inBackground(work func()) {
+	s.tenants.acquire(s.id)
+	s.working.Go(func() {
+		defer s.tenants.release(s.id)
+		work()
+	})
+}
+
+func (s *scope) key(device wire.Party, id wire.ID) relaydb.Key {
+	return relaydb.Key{Host: s.id, Device: device, ID: id}
+}
+
 // tenant is one host and its devices, as far as this node knows them. Everything is routed within
-// a tenant, so nothing can reach another's. It lasts while it has connections or chores.
+// a tenant, so nothing can reach another's. It lasts while it has connections or work on the store.
 type tenant struct {
-	relay *Relay
-	id    wire.Party
-	users int // guarded by the relay's lock
+	scope
+	users int // guarded by the lock of tenants
 
-	mu     sync.Mutex
-	record relaydb.Host
-	host   *conn
-	// since is when host connected, and announced when the host that devices were last told of did.
-	since, announced int64
-	errands          int // the host's
-	devices          map[wire.Party]*device
-	guests           []*conn // oldest first
-	// seats are the tenant's connections on other nodes.
-	seats []relaydb.Seat
-	// timer runs while a held request waits to be seen.
-	timer *time.Timer
-	chores
+	queue     storeQueue
+	nodes     otherNodes
+	conns     connections
+	alerts    alerts
+	held      heldRequests
+	record    hostRecord
+	sync      nodeSync
+	addresses pushAddresses
 }
 
-// device is one on the roster, or a guest that is connected here.
-type device struct {
-	member  bool
-	conns   []*conn // oldest first
-	held    map[wire.ID]*held
-	ended   recent
-	errands int
-}
-
-// acquire returns a host's tenant, which the caller must release.
-func (r *Relay) acquire(host wire.Party) *tenant {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	t := r.tenants[host]
-	if t == nil {
-		t = &tenant{relay: r, id: host, devices: map[wire.Party]*device{}}
-		r.tenants[host] = t
-	}
-	t.users++
+func newTenant(node *shared, host wire.Party) *tenant {
+	t := &tenant{scope: scope{shared: node, id: host}}
+	s := &t.scope
+	t.queue = storeQueue{scope: s}
+	t.nodes = otherNodes{scope: s}
+	t.conns = connections{scope: s, nodes: &t.nodes, devices: map[wire.Party]*device{}}
+	t.alerts = alerts{scope: s, conns: &t.conns, queue: &t.queue, held: &t.held}
+	t.held = heldRequests{scope: s, conns: &t.conns, queue: &t.queue, alerts: &t.alerts}
+	t.record = hostRecord{scope: s, conns: &t.conns, queue: &t.queue, held: &t.held}
+	t.sync = nodeSync{scope: s, nodes: &t.nodes, conns: &t.conns, queue: &t.queue, held: &t.held, record: &t.record}
+	t.addresses = pushAddresses{scope: s, conns: &t.conns, held: &t.held, record: &t.record}
 	return t
-}
-
-func (t *tenant) release() {
-	t.relay.mu.Lock()
-	defer t.relay.mu.Unlock()
-	if t.users--; t.users == 0 {
-		delete(t.relay.tenants, t.id)
-	}
 }
 
 // attachHost welcomes the host's connection, in place of any older one. One on standby replaces none.
 func (t *tenant) attachHost(c *conn, standby bool) error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.relay.stopping() {
+	switch {
+	case t.stopping():
 		return errStopping
-	}
-	if standby && t.hostSince() != 0 {
-		t.tellHost(&wire.Control{Duplicate: true})
+	case standby && t.conns.hostOnline():
+		t.conns.tellHost(&wire.Control{Duplicate: true})
 		return errReplaced
 	}
-	if t.host != nil {
-		t.host.dismiss(errReplaced)
-	}
-	t.host, t.since = c, after(t.hostSince())
+	t.conns.setHost(c)
 	t.welcome(c, wire.PushState{})
-	t.relay.log.Debug("a host connected", "host", t.id.Code())
+	t.log.Debug("a host connected", "host", t.id.Code())
 	return nil
 }
 
 // attachDevice welcomes a device's connection, as a member or a guest.
 func (t *tenant) attachDevice(c *conn, state wire.PushState) error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if err := t.checkDevice(c); err != nil {
-		return err
-	}
-	c.device = t.device(c.party)
-	c.device.conns = append(c.device.conns, c)
-	if c.isGuest() {
-		t.guests = append(t.guests, c)
-	}
-	t.welcome(c, state)
-	makeRoom(c.device.conns, maxTabs, "connections of one device")
-	makeRoom(t.guests, maxGuests, "unpaired devices of one host")
-	return nil
-}
-
-func (t *tenant) checkDevice(c *conn) error {
-	switch r := t.relay; {
-	case r.stopping():
+	pace := t.attempts.allowGuest
+	switch {
+	case t.stopping():
 		return errStopping
 	case t.record.Keys == nil:
 		return errNoHost // It has left this moment.
-	case t.isMember(c.party):
-		return r.paceParty(t, c)
-	default:
-		return r.paceGuest(t, c)
+	case t.conns.isMember(c.party):
+		pace = t.attempts.allowParty
 	}
-}
-
-// makeRoom dismisses all but the newest of conns.
-func makeRoom(conns []*conn, limit int, what string) {
-	for _, c := range conns[:max(len(conns)-limit, 0)] {
-		c.dismiss(wire.Errorf(wire.CodeTooMany, "a relay keeps %d %s, and this was the oldest", limit, what))
+	if err := pace(t.id, c); err != nil {
+		return err
 	}
+	t.conns.addDevice(c)
+	t.welcome(c, state)
+	return nil
 }
 
 func (t *tenant) welcome(c *conn, state wire.PushState) {
-	c.tenant = t.relay.acquire(t.id)
-	c.tell(&wire.Control{Welcome: &wire.Welcome{HostKeys: t.record.Keys, Presence: t.presence(c), Push: state}})
-	t.relay.metrics.connections(c).Inc()
-	c.proved = !c.isGuest()
-	t.seatChanged()
-	t.announceHost()
+	c.tenant, c.proved = t.tenants.acquire(t.id), !c.isGuest()
+	c.tell(&wire.Control{Welcome: &wire.Welcome{HostKeys: t.record.Keys, Presence: t.conns.presence(c), Push: state}})
+	t.metrics.connections(c).Inc()
+	t.sync.connectionsChanged()
 }
 
 func (t *tenant) detach(c *conn) {
-	defer t.release()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.relay.metrics.connections(c).Dec()
-	if c.device != nil {
-		c.device.conns, t.guests = without(c.device.conns, c), without(t.guests, c)
-		t.forgetIfStranger(c.party)
-	} else if t.host == c {
-		t.host = nil
-		t.handOver()
-		t.relay.log.Debug("a host went away", "host", t.id.Code())
+	t.metrics.connections(c).Dec()
+	if t.conns.host == c {
+		t.held.handOver()
+		t.log.Debug("a host went away", "host", t.id.Code())
 	}
-	t.seatChanged()
-	t.announceHost()
+	t.conns.remove(c)
+	t.sync.connectionsChanged()
 }
 
-func without(conns []*conn, c *conn) []*conn {
-	return slices.DeleteFunc(conns, func(other *conn) bool { return other == c })
+// changeRecord takes effect here at once, on other nodes before any later envelope, and in the store soon.
+func (t *tenant) changeRecord(record relaydb.Host) {
+	t.record.replace(record)
+	t.sync.tellNodes(false)
+	t.record.save()
 }
 
-// dismiss ends every connection on this node.
-func (t *tenant) dismiss(reason error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for c := range t.conns() {
-		c.dismiss(reason)
+// tidy drops silent connections, forgets old requests, and keeps a connected host's record from growing old.
+func (t *tenant) tidy() {
+	t.conns.dropSilent()
+	t.held.tidy()
+	if t.conns.host != nil && t.record.Keys != nil && time.Since(time.Unix(0, t.record.Rev)) > renewEvery {
+		t.changeRecord(t.record.Host)
 	}
 }
 
-func (t *tenant) dropSilent() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for c := range t.conns() {
-		if c.silent += tidyEvery; c.socket.Heard() {
-			c.silent = 0
-		} else if c.silent >= wire.SilenceLimit {
-			c.drop("silent")
-		}
-	}
-}
-
-// The methods below need the tenant's lock.
-
-func (t *tenant) conns() iter.Seq[*conn] {
-	return func(yield func(*conn) bool) {
-		if t.host != nil && !yield(t.host) {
-			return
-		}
-		for _, d := range t.devices {
-			for _, c := range d.conns {
-				if !yield(c) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (t *tenant) device(id wire.Party) *device {
-	if t.devices[id] == nil {
-		t.devices[id] = &device{}
-	}
-	return t.devices[id]
-}
-
-func (t *tenant) forgetIfStranger(id wire.Party) {
-	if d := t.devices[id]; !d.member && len(d.conns) == 0 {
-		delete(t.devices, id)
-	}
-}
-
-func (t *tenant) isMember(id wire.Party) bool {
-	d := t.devices[id]
-	return d != nil && d.member
-}
-
-// isConnected reports whether a device is connected to any node.
-func (t *tenant) isConnected(id wire.Party) bool {
-	if d := t.devices[id]; d != nil && len(d.conns) > 0 {
-		return true
-	}
-	return slices.ContainsFunc(t.seats, func(seat relaydb.Seat) bool { return slices.Contains(seat.Devices, id) })
-}
-
-// hostSince returns when the host's newest connection to any node was made, or 0 if it has none.
-func (t *tenant) hostSince() int64 {
-	since := t.hostSeat().Host
-	if t.host != nil {
-		since = max(since, t.since)
-	}
-	return since
-}
-
-func (t *tenant) presence(c *conn) wire.Presence {
-	return wire.Presence{Online: t.hostSince() != 0, Member: !c.isGuest()}
-}
-
-// announceHost tells devices if the host came, went or connected anew, which may have lost envelopes.
-func (t *tenant) announceHost() {
-	if since := t.hostSince(); since != t.announced {
-		t.announced = since
-		t.tellAll()
-	}
-}
-
-func (t *tenant) tellAll() {
-	for _, d := range t.devices {
-		t.tellPresence(d)
-	}
-}
-
-func (t *tenant) tellPresence(d *device) {
-	for _, c := range d.conns {
-		c.tell(&wire.Control{Presence: new(t.presence(c))})
-	}
-}
-
-// after returns the time in Unix nanoseconds, but later than last even if a clock is behind.
-func after(last int64) int64 { return max(time.Now().UnixNano(), last+1) }
+// nowAfter returns the time in Unix nanoseconds, but later than last even if a clock is behind.
+func nowAfter(last int64) int64 { return max(time.Now().UnixNano(), last+1) }

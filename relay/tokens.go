@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -146,23 +147,23 @@ func (t *Tokens) state(hash wire.Hash) (valid, known bool) {
 
 // checkToken returns the hash of a token that is good. Past the limit of wrong ones, an address
 // gets no verdict on another, but hosts that are enrolled with theirs still come in.
-func (r *Relay) checkToken(c *conn, token string) (wire.Hash, error) {
+func (a *admission) checkToken(c *conn, token string) (wire.Hash, error) {
 	hash, guesser := hashToken(token), attempt{pace: &guessPace, address: c.address}
-	spent := r.attempts.spent(guesser)
-	if _, known := r.options.Tokens.state(hash); !known {
+	spent := a.attempts.spent(guesser)
+	if _, known := a.options.Tokens.state(hash); !known {
 		// It is counted before the book is read, or any number of guesses would pass meanwhile.
-		spent = !r.attempts.allow(guesser)
+		spent = !a.attempts.allow(guesser)
 	}
-	if spent && !r.enrolledWith(c.party, hash) {
+	if spent && cmp.Or(a.store.host(c.party), &relaydb.Host{}).Token != hash {
 		return hash, wire.Errorf(wire.CodeTooMany, "too many wrong tokens from this address: check the token, and wait a minute")
 	}
-	return hash, r.judgeToken(hash)
+	return hash, a.judgeToken(hash)
 }
 
 // judgeToken reads the book again for a token that it does not know, which may be newly made.
-func (r *Relay) judgeToken(hash wire.Hash) error {
-	tokens := r.options.Tokens
-	if _, known := tokens.state(hash); !known && r.withStore(tokens.refresh) != nil {
+func (a *admission) judgeToken(hash wire.Hash) error {
+	tokens := a.options.Tokens
+	if _, known := tokens.state(hash); !known && a.store.try(tokens.refresh) != nil {
 		return errStore
 	}
 	switch valid, known := tokens.state(hash); {
@@ -175,24 +176,15 @@ func (r *Relay) judgeToken(hash wire.Hash) error {
 	}
 }
 
-func (r *Relay) enrolledWith(host wire.Party, token wire.Hash) (enrolled bool) {
-	_ = r.withStore(func(ctx context.Context) error {
-		record, err := r.store.Host(ctx, host)
-		enrolled = record != nil && record.Token == token
-		return err
-	})
-	return enrolled
-}
-
 // checkEnrolment says why the devices of a host may not connect: its token is revoked, or no longer given.
-func (r *Relay) checkEnrolment(record relaydb.Host) error {
+func (a *admission) checkEnrolment(record relaydb.Host) error {
 	if record.Keys == nil {
 		return errNoHost
 	}
-	if r.options.Tokens == nil {
+	if a.options.Tokens == nil {
 		return nil
 	}
-	err := r.judgeToken(record.Token)
+	err := a.judgeToken(record.Token)
 	if errors.Is(err, errToken) {
 		return errRevoked
 	}
@@ -200,11 +192,11 @@ func (r *Relay) checkEnrolment(record relaydb.Host) error {
 }
 
 // enforceTokens ends the connections of each host whose token is revoked, and of its devices.
-func (r *Relay) enforceTokens() {
-	_ = r.withStore(r.options.Tokens.refresh)
-	for _, t := range r.allTenants() {
-		if valid, known := r.options.Tokens.state(t.knownRecord().Token); known && !valid {
-			t.dismiss(errRevoked)
+func (a *admission) enforceTokens() {
+	_ = a.store.try(a.options.Tokens.refresh)
+	a.tenants.each(func(t *tenant) {
+		if valid, known := a.options.Tokens.state(t.record.Token); known && !valid {
+			t.conns.dismiss(errRevoked)
 		}
-	}
+	})
 }

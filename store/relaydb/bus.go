@@ -48,7 +48,7 @@ type Bus struct {
 	mu      sync.Mutex
 	changed sync.Cond
 	peers   map[wire.ID]*peer
-	unsent  []letter
+	unsent  []outgoing
 	bytes   int
 	closed  bool
 }
@@ -56,7 +56,7 @@ type Bus struct {
 // peer is another node that is thought to live, with the numbers of the last messages to and from it.
 type peer struct{ sent, got uint64 }
 
-type letter struct {
+type outgoing struct {
 	to   wire.ID
 	data []byte
 }
@@ -94,7 +94,7 @@ func (b *Bus) Send(to wire.ID, parts ...[]byte) {
 		return
 	}
 	binary.BigEndian.PutUint64(data[len(b.self):], p.sent)
-	b.unsent, b.bytes = append(b.unsent, letter{to, data}), b.bytes+len(data)
+	b.unsent, b.bytes = append(b.unsent, outgoing{to, data}), b.bytes+len(data)
 	b.changed.Broadcast()
 }
 
@@ -159,7 +159,7 @@ func (b *Bus) publish() {
 }
 
 // nextBatch waits for messages, and returns nil once the bus is closed and empty.
-func (b *Bus) nextBatch(done []letter) (batch []letter) {
+func (b *Bus) nextBatch(done []outgoing) (batch []outgoing) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, l := range done {
@@ -248,7 +248,7 @@ func (b *Bus) renew(ctx context.Context) (lapsed bool, err error) {
 		return false, err
 	}
 	_ = b.redis.checkFormat(ctx)
-	_, _ = b.store.settleID(ctx, b.store.id)
+	_, _ = b.store.establishID(ctx, b.store.id)
 	return true, nil
 }
 

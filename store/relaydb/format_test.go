@@ -24,12 +24,12 @@ import (
 
 // The sample is what each file in testdata holds. Those files are never written again.
 var (
-	sampleTime    = time.Date(2100, 1, 2, 3, 4, 5, 0, time.UTC)
-	sampleKey     = relaydb.Key{Host: wire.Sum([]byte("host")), Device: wire.Sum([]byte("device")), ID: wire.ID{1, 2, 3}}
-	sampleToken   = relaydb.Token{Hash: wire.Sum([]byte("token")), Name: "family", Made: sampleTime, Revoked: true}
-	sampleHost    = relaydb.Host{Rev: 7, Keys: []byte("keys"), Token: sampleToken.Hash, Roster: []wire.Party{sampleKey.Device}}
-	sampleSeat    = relaydb.Seat{Node: wire.ID{9}, Rev: 3, Host: 4, Devices: sampleHost.Roster}
-	sampleAddress = relaydb.Address{
+	sampleTime     = time.Date(2100, 1, 2, 3, 4, 5, 0, time.UTC)
+	sampleKey      = relaydb.Key{Host: wire.Sum([]byte("host")), Device: wire.Sum([]byte("device")), ID: wire.ID{1, 2, 3}}
+	sampleToken    = relaydb.Token{Hash: wire.Sum([]byte("token")), Name: "family", Made: sampleTime, Revoked: true}
+	sampleHost     = relaydb.Host{Rev: 7, Keys: []byte("keys"), Token: sampleToken.Hash, Roster: []wire.Party{sampleKey.Device}}
+	samplePresence = relaydb.NodePresence{Node: wire.ID{9}, Rev: 3, Host: 4, Devices: sampleHost.Roster}
+	sampleAddress  = relaydb.Address{
 		Subscription: wire.Subscription{
 			Service: wire.WebPush, Endpoint: "https://push.example.org/a", P256DH: []byte("p"), Auth: []byte("a"),
 			VAPID: []byte("v"), App: "https://app.example.org/", Remind: true,
@@ -47,7 +47,7 @@ func writeSample(s *relaydb.Store) {
 	must.Do(s.UpdateHost(ctx, sampleKey.Host, put(&sampleHost)))
 	must.Do(s.UpdateAddress(ctx, sampleKey.Host, sampleKey.Device, put(&sampleAddress)))
 	must.Do(s.UpdateHeld(ctx, sampleKey, put(&sampleHeld)))
-	must.Do(s.PutSeat(ctx, sampleKey.Host, sampleSeat))
+	must.Do(s.PutPresence(ctx, sampleKey.Host, samplePresence))
 	must.Do(s.PutToken(ctx, sampleToken))
 }
 
@@ -58,7 +58,7 @@ func checkSample(t *testing.T, s *relaydb.Store) {
 	equal(t, must.Get(s.Address(ctx, sampleKey.Host, sampleKey.Device)), &sampleAddress)
 	equal(t, peek(s, sampleKey), &sampleHeld)
 	equal(t, slices.Contains(must.Get(s.Due(ctx, sampleTime.Add(time.Second))), sampleKey), true)
-	equal(t, must.Get(s.Seats(ctx, sampleKey.Host)), []relaydb.Seat{sampleSeat})
+	equal(t, must.Get(s.Presences(ctx, sampleKey.Host)), []relaydb.NodePresence{samplePresence})
 	equal(t, must.Get(s.Tokens(ctx)), []relaydb.Token{sampleToken})
 }
 

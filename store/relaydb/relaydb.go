@@ -37,7 +37,7 @@ const (
 	hosts     table = "host"
 	addresses table = "push"
 	holds     table = "held"
-	seats     table = "seat"
+	presences table = "seat"
 	identity  table = "id"
 	tokens    table = "token"
 	// enrolments has a token's hash in place of the host, and a row for each of that token's hosts.
@@ -82,15 +82,15 @@ type Store struct {
 // newStore reads the relay's id, or gives it one. It closes b if it fails.
 func newStore(ctx context.Context, b backend) (*Store, error) {
 	s := &Store{backend: b}
-	id, err := s.settleID(ctx, wire.NewID())
+	id, err := s.establishID(ctx, wire.NewID())
 	if s.id = id; err != nil {
 		return nil, errors.Join(err, b.close())
 	}
 	return s, nil
 }
 
-// settleID stores id unless there is one already, and returns the one that stands.
-func (s *Store) settleID(ctx context.Context, id wire.ID) (stands wire.ID, err error) {
+// establishID stores id unless there is one already, and returns the one that stands.
+func (s *Store) establishID(ctx context.Context, id wire.ID) (stands wire.ID, err error) {
 	err = update(ctx, s, row{table: identity}, func(stored *wire.ID) *wire.ID {
 		stands = *cmp.Or(stored, &id)
 		return &stands

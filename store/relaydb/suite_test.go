@@ -67,7 +67,7 @@ func runSuite(t *testing.T, open func() *relaydb.Store) {
 		"no update is lost":                 noUpdateIsLost,
 		"a held request falls due in time":  heldFallsDue,
 		"a roster keeps only its addresses": rosterKeepsAddresses,
-		"a later seat stays":                laterSeatStays,
+		"a later presence stays":            laterPresenceStays,
 		"it acts as a map for each host":    actsAsAMap,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -158,14 +158,14 @@ func rosterKeepsAddresses(t *testing.T, s *relaydb.Store) {
 	equal(t, must.Get(s.Address(t.Context(), host, removed)) == nil, true)
 }
 
-func laterSeatStays(t *testing.T, s *relaydb.Store) {
-	host, seat := party(), relaydb.Seat{Node: wire.NewID(), Rev: 5, Host: 1}
-	for _, next := range []relaydb.Seat{seat, {Node: seat.Node, Rev: 4, Host: 2}, {Node: seat.Node, Rev: 4}} {
-		must.Do(s.PutSeat(t.Context(), host, next))
-		equal(t, must.Get(s.Seats(t.Context(), host)), []relaydb.Seat{seat})
+func laterPresenceStays(t *testing.T, s *relaydb.Store) {
+	host, presence := party(), relaydb.NodePresence{Node: wire.NewID(), Rev: 5, Host: 1}
+	for _, next := range []relaydb.NodePresence{presence, {Node: presence.Node, Rev: 4, Host: 2}, {Node: presence.Node, Rev: 4}} {
+		must.Do(s.PutPresence(t.Context(), host, next))
+		equal(t, must.Get(s.Presences(t.Context(), host)), []relaydb.NodePresence{presence})
 	}
-	must.Do(s.PutSeat(t.Context(), host, relaydb.Seat{Node: seat.Node, Rev: 5}))
-	equal(t, len(must.Get(s.Seats(t.Context(), host))), 0)
+	must.Do(s.PutPresence(t.Context(), host, relaydb.NodePresence{Node: presence.Node, Rev: 5}))
+	equal(t, len(must.Get(s.Presences(t.Context(), host))), 0)
 }
 
 func actsAsAMap(t *testing.T, s *relaydb.Store) {

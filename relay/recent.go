@@ -19,12 +19,8 @@ func (r *recent) add(id wire.ID) {
 	r.newer[id] = true
 }
 
-func (r *recent) age() { r.older, r.newer = r.newer, nil }
-
-func (t *tenant) ageEnded() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for _, d := range t.devices {
-		d.ended.age()
-	}
+// age forgets the older ones, and reports whether none is left.
+func (r *recent) age() (empty bool) {
+	r.older, r.newer = r.newer, nil
+	return r.older == nil
 }

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"assent/e2e/rig"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/store/relaydb"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
@@ -46,7 +46,7 @@ func (p *peer) awaitPresence(online, member bool) {
 }
 
 // online connects a device, and returns once it knows that it is a member and its host is there.
-// A node that is still reading the others' seats says so only after its welcome.
+// A node that is still reading the others' presences says so only after its welcome.
 func (p *peer) online(n *node) *peer {
 	p.t.Helper()
 	c := p.connect(n)
@@ -66,7 +66,7 @@ func (p *peer) joined(n *node, host *peer) *peer {
 
 func (n *node) awaitStory(want string) {
 	n.t.Helper()
-	rig.Eventually(n.t, want, func() bool { return len(n.pusher.story()) >= len(want) })
+	testkit.Eventually(n.t, want, func() bool { return len(n.pusher.story()) >= len(want) })
 	equal(n.t, n.pusher.story(), want)
 }
 
@@ -118,12 +118,12 @@ func TestSeenOnOneNodeStopsThePushFromAnother(t *testing.T) {
 	a.pusher.change(func() { a.pusher.busy = true })
 	host.ask(device, id, wait)
 	key := relaydb.Key{Host: host.ID, Device: device.ID, ID: id}
-	rig.Eventually(t, "the push", func() bool { return a.lanes.isFlying(key) })
+	testkit.Eventually(t, "the push", func() bool { return a.pushes.limiter.find(key) != nil })
 
 	host = host.connect(b)
 	device = device.joined(a, host)
 	device.sees(id)
-	rig.Eventually(t, "the push to stop", func() bool { return !a.lanes.isFlying(key) })
+	testkit.Eventually(t, "the push to stop", func() bool { return a.pushes.limiter.find(key) == nil })
 	equal(t, a.pusher.story(), "")
 }
 
@@ -136,7 +136,7 @@ func TestWhatANodeLeavesIsPushedAndLapsesOnceOnTheOthers(t *testing.T) {
 	for range requests {
 		host.ask(device, wire.NewID(), time.Hour)
 	}
-	rig.Eventually(t, "the pushes", func() bool { return a.pusher.tries() >= requests })
+	testkit.Eventually(t, "the pushes", func() bool { return a.pusher.tries() >= requests })
 	a.stop()
 	a.pusher.change(func() { a.pusher.busy = false })
 	pushes := strings.TrimSpace(strings.Repeat(asked+" ", requests))
@@ -145,7 +145,7 @@ func TestWhatANodeLeavesIsPushedAndLapsesOnceOnTheOthers(t *testing.T) {
 	device = device.connect(c)
 	keys := must.Get(b.store.HeldKeys(t.Context(), host.ID))
 	for _, key := range keys {
-		rig.Eventually(t, "the claim to end", func() bool { return !b.lanes.isFlying(key) && !c.lanes.isFlying(key) })
+		testkit.Eventually(t, "the claim to end", func() bool { return b.pushes.limiter.find(key) == nil && c.pushes.limiter.find(key) == nil })
 		must.Do(b.store.UpdateHeld(t.Context(), key, func(h *relaydb.Held) *relaydb.Held {
 			h.Deadline, h.Due = time.Now(), time.Now()
 			return h
@@ -161,17 +161,17 @@ func TestWhatANodeLeavesIsPushedAndLapsesOnceOnTheOthers(t *testing.T) {
 	equal(t, a.pusher.story(), pushes+strings.Repeat(" lapsed:asked", requests))
 }
 
-func TestTheSeatAndTheClaimOfANodeThatDiedAreTakenOver(t *testing.T) {
+func TestThePresenceAndTheClaimOfANodeThatDiedAreTakenOver(t *testing.T) {
 	a, b, server := twoNodes(t)
 	host, device := sleeper(a)
 	host.hangUp()
 	dead, key := wire.NewID(), relaydb.Key{Host: host.ID, Device: device.ID, ID: wire.NewID()}
 	must.Do(server.Client.Set(t.Context(), "assent:node:"+dead.String(), 1, 0).Err())
-	must.Do(a.store.PutSeat(t.Context(), host.ID, relaydb.Seat{Node: dead, Rev: 1, Host: time.Now().UnixNano()}))
+	must.Do(a.store.PutPresence(t.Context(), host.ID, relaydb.NodePresence{Node: dead, Rev: 1, Host: time.Now().UnixNano()}))
 	now := time.Now()
 	held := relaydb.Held{Deadline: now.Add(wait), Due: now, AlertAt: now, Banner: []byte("asked"), Claim: dead}
 	must.Do(a.store.UpdateHeld(t.Context(), key, func(*relaydb.Held) *relaydb.Held { return &held }))
-	rig.Eventually(t, "a node to look at it", func() bool { return len(must.Get(a.store.Due(t.Context(), now.Add(time.Second)))) == 0 })
+	testkit.Eventually(t, "a node to look at it", func() bool { return len(must.Get(a.store.Due(t.Context(), now.Add(time.Second)))) == 0 })
 	device = device.online(b)
 	equal(t, a.pusher.story(), "")
 
@@ -199,12 +199,12 @@ func TestRedisComingBackEmptyIsMendedAndDevicesAreToldToListAgain(t *testing.T) 
 			far.send(wire.TypeCall, host, wire.ID{})
 		case <-host.inbox:
 			arrived = true
-		case <-time.After(rig.Patience):
+		case <-time.After(testkit.Patience):
 			t.Fatal("nothing arrived, and the device was not told")
 		}
 	}
 	c := onTCP(t, a.open, Options{})
-	rig.Eventually(t, "the host's record", func() bool { return must.Get(c.store.Host(t.Context(), host.ID)) != nil })
+	testkit.Eventually(t, "the host's record", func() bool { return must.Get(c.store.Host(t.Context(), host.ID)) != nil })
 	equal(t, devices[0].connect(c).welcome.Member, true)
 }
 
@@ -220,13 +220,13 @@ func TestANoticeAndAnOutcomeWaitForAStoreThatFails(t *testing.T) {
 		host.ask(device, id, wait)
 		n.awaitStory(asked)
 		key := relaydb.Key{Host: host.ID, Device: device.ID, ID: id}
-		rig.Eventually(t, "the push to land", func() bool { return !n.lanes.isFlying(key) })
+		testkit.Eventually(t, "the push to land", func() bool { return n.pushes.limiter.find(key) == nil })
 
 		addresses := server.Client.Keys(ctx, "*:push:"+host.ID.String()).Val()[0]
 		must.Do(server.Client.Rename(ctx, addresses, "aside").Err())
 		must.Do(server.Client.Set(ctx, addresses, "of the wrong type", 0).Err())
 		send(host, device, id)
-		rig.Eventually(t, "a read to fail", func() bool {
+		testkit.Eventually(t, "a read to fail", func() bool {
 			return server.Client.InfoMap(ctx, "errorstats").Item("Errorstats", "errorstat_WRONGTYPE") != ""
 		})
 		must.Do(server.Client.Rename(ctx, "aside", addresses).Err())
@@ -246,7 +246,7 @@ func TestRedisHoldsNoEnvelopeAndNothingOfAHostThatLeft(t *testing.T) {
 		equal(t, server.Client.MemoryUsage(t.Context(), key).Val() < 2000, true)
 	}
 	host.tell(wire.Control{Leave: true})
-	rig.Eventually(t, "its keys to go", func() bool {
+	testkit.Eventually(t, "its keys to go", func() bool {
 		return len(server.Client.Keys(t.Context(), "*"+host.ID.String()).Val()) == 0
 	})
 }
