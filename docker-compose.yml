@@ -9,6 +9,7 @@ services:
     command: [relay]
     environment:
       ASSENT_LISTEN: ":8743"
+      ASSENT_PUBLIC_URL: https://${ASSENT_DOMAIN:-localhost}
       ASSENT_REDIS: redis://redis:6379
       # A node publishes no port, so from these networks only Caddy reaches it.
       ASSENT_TRUSTED_PROXY: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16

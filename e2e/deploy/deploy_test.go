@@ -169,7 +169,8 @@ func TestTheUnitsRelayCarriesAnApprovalBehindNginx(t *testing.T) {
 	source.Close()
 	certificate := write(dir, "fullchain.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: source.Certificate().Raw})))
 	write(dir, "privkey.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Get(x509.MarshalPKCS8PrivateKey(source.TLS.Certificates[0].PrivateKey))})))
-	site := localised(t, "deploy/nginx.conf", "127.0.0.1:8743", node, "listen 443", "listen "+front, "/etc/letsencrypt/live/relay.example.org", dir)
+	site := localised(t, "deploy/nginx.conf", "127.0.0.1:8743", node, "listen 443", "listen "+front, "/etc/letsencrypt/live/relay.example.org", dir,
+		"server_name relay.example.org", "server_name 127.0.0.1")
 	site += "client_body_temp_path a; proxy_temp_path b; fastcgi_temp_path c; uwsgi_temp_path d; scgi_temp_path e;\n"
 	config := write(dir, "nginx.conf", "daemon off; master_process off; pid nginx.pid; events {}\nhttp {\naccess_log off;\n"+site+"}")
 	nginx, err := exec.LookPath("nginx")
