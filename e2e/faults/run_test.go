@@ -1,3 +1,5 @@
+//go:build unix
+
 package faults
 
 import (
@@ -5,8 +7,10 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -14,14 +18,16 @@ import (
 	"assent/e2e/rig"
 	"assent/host/local"
 	"assent/internal/must"
+	"assent/link"
 	"assent/push/pushtest"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
 )
 
 var (
-	seed     = flag.Uint64("seed", 1, "seed of the fault run's requests, faults and noise")
-	requests = flag.Int("requests", 240, "requests in the fault run")
+	seed      = flag.Uint64("seed", 1, "seed of the fault run's requests, faults and noise")
+	requests  = flag.Int("requests", 240, "requests in the fault run")
+	roundSize = flag.Int("round", 200, "the most requests that meet one fault")
 )
 
 // fleet is two nodes on one Redis behind a load balancer, and hosts that each have two devices
@@ -121,25 +127,45 @@ func (f *fleet) announceLoss(host wire.Party) {
 	}
 }
 
-// kill ends one process with -9 in the middle of a round, and starts it again a little later.
-func (f *fleet) kill(what string) {
+// A fault strikes one process in the middle of a round, and ends a little later.
+const (
+	noFault       = "no fault"
+	killedNode    = "a killed node"
+	killedHost    = "a killed host"
+	killedRedis   = "a killed Redis"
+	stoppedHost   = "a stopped host"
+	suspendedHost = "a suspended host"
+)
+
+// longSuspension outlasts both the time that a source has to confirm an answer, and the silence after which a host reconnects.
+const longSuspension = link.Silence + 5*time.Second
+
+func (f *fleet) strike(fault string, long bool) {
 	pause := func() { time.Sleep(time.Duration(f.random.Int64N(int64(spread)))) }
 	time.Sleep(spread / 2)
 	pause()
 	began := time.Now()
-	switch what {
-	case "host":
-		host := f.hosts[f.random.IntN(len(f.hosts))]
-		host.Running.Kill()
+	host := f.hosts[f.random.IntN(len(f.hosts))]
+	switch fault {
+	case killedHost, stoppedHost:
+		must.Do(host.Running.Process.Signal(map[string]os.Signal{killedHost: os.Kill, stoppedHost: syscall.SIGTERM}[fault]))
+		if end := host.Running.Wait(); fault == stoppedHost && end.Status != 0 {
+			f.t.Errorf("a host that is told to stop ends with %+v", end)
+		}
 		pause()
 		host.Restart()
 		return
-	case "node":
+	case suspendedHost:
+		must.Do(host.Running.Process.Signal(syscall.SIGSTOP))
+		time.Sleep(map[bool]time.Duration{false: spread, true: longSuspension}[long])
+		must.Do(host.Running.Process.Signal(syscall.SIGCONT))
+		return
+	case killedNode:
 		node := f.nodes[f.random.IntN(len(f.nodes))]
 		node.Running.Kill()
 		pause()
 		node.Restart()
-	case "Redis":
+	case killedRedis:
 		f.redis.Kill()
 		pause()
 		f.redis.Restart()
@@ -150,8 +176,8 @@ func (f *fleet) kill(what string) {
 }
 
 // round runs jobs through one fault, and returns once each has ended. Nothing but the product
-// itself mends a kill without noise.
-func (f *fleet) round(jobs []*job, victim string, noisy bool) {
+// itself mends a fault without noise.
+func (f *fleet) round(jobs []*job, fault string, noisy, long bool) {
 	ctx, stop := context.WithTimeout(f.t.Context(), ample+rig.Patience)
 	var sources, people sync.WaitGroup
 	defer people.Wait()
@@ -165,14 +191,14 @@ func (f *fleet) round(jobs []*job, victim string, noisy bool) {
 	for i, j := range jobs {
 		sources.Go(func() { j.ask(ctx, f.hosts[i%len(f.hosts)].State()) })
 	}
-	f.kill(victim)
+	f.strike(fault, long)
 	sources.Wait()
 }
 
 func TestFaultsCauseNoWrongApprovalNoLostRequestAndNoSecondBanner(t *testing.T) {
 	t.Parallel()
-	victims := []string{"nothing", "node", "host", "Redis"}
-	perRound := min(*requests/len(victims), 200)
+	faults := []string{noFault, killedNode, killedHost, killedRedis, stoppedHost, suspendedHost}
+	perRound := min(*requests/len(faults), *roundSize)
 	f := newFleet(t, 1+perRound/50)
 	jobs := make([]*job, *requests)
 	for n := range jobs {
@@ -181,11 +207,11 @@ func TestFaultsCauseNoWrongApprovalNoLostRequestAndNoSecondBanner(t *testing.T) 
 	}
 	rounds := 0
 	for batch := range slices.Chunk(jobs, perRound) {
-		began, victim := time.Now(), victims[rounds%len(victims)]
-		noisy := victim == "nothing" || rounds/len(victims)%2 == 1
-		f.round(batch, victim, noisy)
+		began, fault, turn := time.Now(), faults[rounds%len(faults)], rounds/len(faults)
+		noisy := fault == noFault || turn%2 == 1
+		f.round(batch, fault, noisy, turn%3 == 1)
 		rounds++
-		t.Logf("round %d: killed %s, noise %t, %s", rounds, victim, noisy, time.Since(began).Round(time.Second))
+		t.Logf("round %d: %s, noise %t, %s", rounds, fault, noisy, time.Since(began).Round(time.Second))
 	}
 	f.middle.set(message.pass)
 	f.checkOutcomes(jobs)
