@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Host } from "../app/harness/index.js";
+import { Host, until } from "../app/harness/index.js";
 import { startWebKit } from "./harness/webkit.js";
 
 test("WebKit pairs, keeps its keys over a reload, approves, holds, gives a secret and shows the history", async () => {
@@ -26,4 +26,15 @@ test("WebKit pairs, keeps its keys over a reload, approves, holds, gives a secre
 
   await browser.tap("History");
   await browser.find(".entry", "git push --force origin main");
+
+  // WebKit does not anchor the scroll position by itself.
+  const report = (text) => source.send({ ref: text, report: { event: "automatic", text } });
+  for (let i = 0; i < 40; i++) report(`make step-${i}`);
+  const rowTop = (text) => [...document.querySelectorAll(".entry")].find((row) => row.textContent.includes(text))?.getBoundingClientRect().top;
+  await until(() => browser.evaluate(rowTop, "make step-39"));
+  await browser.find(".entry", "git status");
+  const before = await browser.evaluate(rowTop, "git status");
+  report("make newest");
+  await until(() => browser.evaluate(rowTop, "make newest"));
+  expect(Math.abs((await browser.evaluate(rowTop, "git status")) - before)).toBeLessThan(2);
 });

@@ -6,6 +6,7 @@ import { launch, PATIENCE } from "../../app/harness/process.js";
 const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
 /** The part of the app that takes taps: the topmost sheet, or else the screen. */
 const TOP = ":is(#app, .veil):not([inert])";
+const LIFT = { type: "pointerUp", button: 0 };
 
 /** A browser that Playwright cannot drive, steered through the W3C's WebDriver protocol. */
 export class DrivenBrowser {
@@ -32,7 +33,7 @@ export class DrivenBrowser {
   }
 
   async command(method, path, body) {
-    const response = await fetch(this.url + path, { method, headers: { "Content-Type": "application/json" }, body: body && JSON.stringify(body) });
+    const response = await fetch(this.url + path, { method, signal: AbortSignal.timeout(PATIENCE), headers: { "Content-Type": "application/json" }, body: body && JSON.stringify(body) });
     const { value } = await response.json();
     if (!response.ok) throw new Error(`${path}: ${value.error}: ${value.message}`);
     return value;
@@ -59,10 +60,10 @@ export class DrivenBrowser {
     return until(async () => (await this.text()).includes(text));
   }
 
-  /** Waits for an enabled element that nothing covers, with this text if one is given. */
+  /** Waits for an enabled element that nothing covers, and whose text starts with these words. */
   find(selector, text = "") {
     const ready = (wanted, words) => {
-      const element = [...document.querySelectorAll(wanted)].find((one) => !words || one.innerText.trim().split("\n")[0] === words);
+      const element = [...document.querySelectorAll(wanted)].find((one) => one.textContent.trim().startsWith(words));
       if (!element || element.matches(":disabled") || document.getAnimations().some((one) => one.effect.target.contains(element))) return null;
       element.scrollIntoView({ block: "center" });
       const { x, y, width, height } = element.getBoundingClientRect();
@@ -75,17 +76,30 @@ export class DrivenBrowser {
     return this.command("POST", "/actions", { actions: [{ type: "pointer", id: "mouse", parameters: { pointerType: "mouse" }, actions }] });
   }
 
-  /** Presses a button or a link with the pointer, and lets go once `meanwhile` has finished. */
-  async tap(name, meanwhile) {
-    const origin = await this.find("button, a", name);
-    await this.pointer({ type: "pointerMove", origin, x: 0, y: 0 }, { type: "pointerDown", button: 0 });
-    await meanwhile?.();
-    await this.pointer({ type: "pointerUp", button: 0 });
+  /** Moves the pointer to a button and presses it, then does `more`. It tries again if the button moved or paused meanwhile, and so missed the event. */
+  async press(name, event, ...more) {
+    const listen = (button, type) => {
+      globalThis.pressed = false;
+      button.addEventListener(type, () => (globalThis.pressed = !button.matches(":disabled")), { once: true, capture: true });
+    };
+    await until(async () => {
+      const origin = await this.find("button, a", name);
+      await this.evaluate(listen, origin, event);
+      await this.pointer({ type: "pointerMove", origin, x: 0, y: 0 }, { type: "pointerDown", button: 0 }, ...more);
+      if (await this.evaluate(() => globalThis.pressed)) return true;
+      await this.command("DELETE", "/actions");
+    });
+  }
+
+  tap(name) {
+    return this.press(name, "click", LIFT);
   }
 
   /** Holds a button for as long as it asks. */
-  hold(name) {
-    return this.tap(name, () => this.sees("Now let go"));
+  async hold(name) {
+    await this.press(name, "pointerdown");
+    await this.sees("Now let go");
+    await this.pointer(LIFT);
   }
 
   async type(selector, text) {
