@@ -1,6 +1,7 @@
 # The relay's benchmarks and its fuzzing. `make bench-relay-soak SOAK=10m` runs the long soak.
 BENCHES += bench-relay-push bench-relay-scale bench-relay-soak bench-relay
 SOAK ?= 1m
+RUNS ?= 1
 FUZZ ?= 30s
 
 # The benchmarks run as a program of their own, so that nothing follows their last line.
@@ -12,10 +13,10 @@ relay-bench-programs: build
 	@go test -c -o bin/relay-bench ./e2e/bench/relay
 	@$(GO_BUILD) -o bin/forwarder ./e2e/bench/relay/forwarder
 
-bench-relay: relay-bench-programs tool-ntfy
-	@$(RELAY_BENCH) BesideNtfy
+bench-relay: relay-bench-programs tool-ntfy tool-nats
+	@$(RELAY_BENCH) Beside -runs $(RUNS)
 
-bench-relay-push: relay-bench-programs
+bench-relay-push: relay-bench-programs tool-redis
 	@$(RELAY_BENCH) Push
 
 bench-relay-scale: relay-bench-programs tool-redis

@@ -38,6 +38,23 @@ type pair interface {
 type socket struct {
 	*websocket.Conn
 	received bytes.Buffer
+	network  *joiningConn
+}
+
+// joiningConn can keep a write back, so that it leaves with the next.
+type joiningConn struct {
+	net.Conn
+	keep bool
+	kept []byte
+}
+
+func (c *joiningConn) Write(p []byte) (n int, err error) {
+	c.kept = append(c.kept, p...)
+	if !c.keep {
+		_, err = c.Conn.Write(c.kept)
+		c.kept = c.kept[:0]
+	}
+	return len(p), err
 }
 
 var dialed atomic.Int64
@@ -48,16 +65,28 @@ func dial(url string) *socket {
 	if n := dialed.Add(1) / 15000 % 100; n > 0 {
 		source.LocalAddr = &net.TCPAddr{IP: net.IPv4(127, 0, 0, byte(1+n))}
 	}
-	conn, response, err := (&websocket.Dialer{ReadBufferSize: 2048, WriteBufferSize: 2048, NetDialContext: source.DialContext}).Dial(url, nil)
+	network := &joiningConn{}
+	connect := func(kind, address string) (_ net.Conn, err error) {
+		network.Conn, err = source.Dial(kind, address)
+		return network, err
+	}
+	conn, response, err := (&websocket.Dialer{ReadBufferSize: 2048, WriteBufferSize: 2048, NetDial: connect}).Dial(url, nil)
 	if errors.Is(err, websocket.ErrBadHandshake) {
 		err = fmt.Errorf("%s: %s", response.Status, must.Get(io.ReadAll(response.Body)))
 	}
 	must.Do(err)
 	must.Do(response.Body.Close())
-	return &socket{Conn: conn}
+	return &socket{Conn: conn, network: network}
 }
 
 func (s *socket) send(message []byte) { must.Do(s.WriteMessage(websocket.BinaryMessage, message)) }
+
+// sendWithNext sends a message in the same write as the next one.
+func (s *socket) sendWithNext(message []byte) {
+	s.network.keep = true
+	s.send(message)
+	s.network.keep = false
+}
 
 func (s *socket) receive() []byte {
 	_, reader, err := s.NextReader()
@@ -98,6 +127,42 @@ func (p forwarderPair) roundTrip() {
 	p.phone.expect(request)
 	p.phone.send(answer)
 	p.host.expect(answer)
+}
+
+// natsPair has a subject for each end, and speaks NATS's text protocol.
+type natsPair struct {
+	ends
+	request, answer []byte
+}
+
+func dialNATS(s server) pair {
+	name := wire.NewID()
+	subscribe := func(end string) *socket {
+		conn := dial("ws://" + s.address)
+		conn.send(fmt.Appendf(nil, "CONNECT {\"verbose\":false}\r\nSUB %s%s 1\r\nPING\r\n", end, name))
+		conn.awaitNATS([]byte("PONG"))
+		return conn
+	}
+	publish := func(end string, message []byte) []byte {
+		return fmt.Appendf(nil, "PUB %s%s %d\r\n%s\r\n", end, name, len(message), message)
+	}
+	return natsPair{ends{subscribe("h"), subscribe("p")}, publish("p", request), publish("h", answer)}
+}
+
+// awaitNATS passes over the server's own lines until a message holds sent.
+func (s *socket) awaitNATS(sent []byte) {
+	for got := s.receive(); !bytes.Contains(got, sent); got = s.receive() {
+		if bytes.HasPrefix(got, []byte("-ERR")) {
+			panic(string(got))
+		}
+	}
+}
+
+func (p natsPair) roundTrip() {
+	p.host.send(p.request)
+	p.phone.awaitNATS(request)
+	p.phone.send(p.answer)
+	p.host.awaitNATS(answer)
 }
 
 // ntfyPair listens on WebSockets and publishes over HTTP, which is ntfy's only way.
@@ -209,13 +274,19 @@ func dialAcross(hosts, phones server) *assentPair {
 	}
 }
 
-// roundTrip is the whole protocol under a new id, and ends only when the phone has the outcome.
-func (p *assentPair) roundTrip() {
+// renumber gives messages the id of the next round trip.
+func (p *assentPair) renumber(messages ...[]byte) {
 	const idInEnvelope = 1 + 2*len(wire.Party{})
 	p.count++
-	for _, id := range [...][]byte{p.request[idInEnvelope:], p.seen[1:], p.answer[idInEnvelope:], p.outcome[idInEnvelope:]} {
-		binary.BigEndian.PutUint64(id, p.count)
+	binary.BigEndian.PutUint64(p.seen[1:], p.count)
+	for _, message := range messages {
+		binary.BigEndian.PutUint64(message[idInEnvelope:], p.count)
 	}
+}
+
+// roundTrip is the whole protocol under a new id, and ends only when the phone has the outcome.
+func (p *assentPair) roundTrip() {
+	p.renumber(p.request, p.answer, p.outcome)
 	p.host.send(p.request)
 	p.phone.expect(p.request)
 	p.phone.send(p.seen)
@@ -223,4 +294,21 @@ func (p *assentPair) roundTrip() {
 	p.host.expect(p.answer)
 	p.host.send(p.outcome)
 	p.phone.expect(p.outcome)
+}
+
+// joinedPair sends the same four messages in two writes: an outcome with the next request, and "seen" with the answer.
+type joinedPair struct{ *assentPair }
+
+func dialJoined(s server) pair { return joinedPair{dialAcross(s, s)} }
+
+func (p joinedPair) roundTrip() {
+	copy(p.outcome[1+2*len(wire.Party{}):], p.seen[1:])
+	p.renumber(p.request, p.answer)
+	p.host.sendWithNext(p.outcome)
+	p.host.send(p.request)
+	p.phone.expect(p.outcome)
+	p.phone.expect(p.request)
+	p.phone.sendWithNext(p.seen)
+	p.phone.send(p.answer)
+	p.host.expect(p.answer)
 }

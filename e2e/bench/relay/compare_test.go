@@ -3,27 +3,33 @@
 package relay_test
 
 import (
+	"flag"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 )
 
-const (
-	idleConnections = 10000
-	busyPairs       = 64
+const busyPairs = 64
+
+var (
+	runs            = flag.Int("runs", 1, "how often to measure each server; the figures are medians")
+	idleConnections = flag.Int("idle", 10000, "connections that each server holds meanwhile")
+	busyFor         = flag.Duration("busy", 8*time.Second, "how long the busy pairs run")
 )
 
 // speed is what a run of round trips measured.
 type speed struct {
-	perSecond     float64
-	p50, p99, cpu time.Duration
+	perSecond, calls float64
+	p50, p99, cpu    time.Duration
 }
 
 func (s speed) String() string {
-	return fmt.Sprintf("%6.0f round trips/s, p50 %v, p99 %v, server CPU %v each",
-		s.perSecond, s.p50.Round(time.Microsecond), s.p99.Round(time.Microsecond), s.cpu.Round(time.Microsecond))
+	return fmt.Sprintf("%6.0f round trips/s, p50 %v, p99 %v, server CPU %v and %.1f reads and writes each",
+		s.perSecond, s.p50.Round(time.Microsecond), s.p99.Round(time.Microsecond), s.cpu.Round(100*time.Nanosecond), s.calls)
 }
 
 func percentile(times []time.Duration, p int) time.Duration {
@@ -49,7 +55,7 @@ func race(n int, length time.Duration, dial func() pair, servers ...server) spee
 	defer closeAll(pairs)
 	time.Sleep(200 * time.Millisecond) // A server may note a connection just after it accepts it.
 	var racing sync.WaitGroup
-	times, began, spent := make([][]time.Duration, n), time.Now(), cpu(servers)
+	times, began, spent, called := make([][]time.Duration, n), time.Now(), cpu(servers), systemCalls(servers)
 	for i, p := range pairs {
 		racing.Go(func() {
 			for start := time.Now(); start.Sub(began) < length; start = time.Now() {
@@ -60,7 +66,10 @@ func race(n int, length time.Duration, dial func() pair, servers ...server) spee
 	}
 	racing.Wait()
 	took, all := time.Since(began), slices.Concat(times...)
-	return speed{float64(len(all)) / took.Seconds(), percentile(all, 50), percentile(all, 99), (cpu(servers) - spent) / time.Duration(len(all))}
+	return speed{
+		perSecond: float64(len(all)) / took.Seconds(), p50: percentile(all, 50), p99: percentile(all, 99),
+		cpu: (cpu(servers) - spent) / time.Duration(len(all)), calls: (systemCalls(servers) - called) / float64(len(all)),
+	}
 }
 
 // idle opens connections, and returns what each adds to the server's resident memory.
@@ -77,19 +86,60 @@ func idle(s server, connections int, dial func() pair) (pairs []pair, eachKB flo
 func measure(name string, s server, dialer func(server) pair) (busy speed, eachKB float64) {
 	fmt.Println(name)
 	dial := func() pair { return dialer(s) }
-	pairs, eachKB := idle(s, idleConnections, dial)
+	pairs, eachKB := idle(s, *idleConnections, dial)
 	defer closeAll(pairs)
 	defer s.Kill()
 	fmt.Println("   1 pair: ", race(1, time.Second, dial, s))
-	busy = race(busyPairs, 8*time.Second, dial, s)
+	busy = race(busyPairs, *busyFor, dial, s)
 	fmt.Printf("  %d pairs: %v\n", busyPairs, busy)
 	return busy, eachKB
 }
 
-func BenchmarkBesideNtfy(b *testing.B) {
-	ours, ourKB := measure("Assent: request, seen, answer and outcome", startAssent(b), dialAssent)
-	theirs, theirKB := measure("ntfy: request and answer", startNtfy(b), dialNtfy)
-	measure("Bare forwarder: request and answer", startForwarder(b), dialForwarder)
-	lastLine = fmt.Sprintf(`{"round_trips": %.2f, "p99": %.3f, "memory": %.3f}`+"\n",
-		ours.perSecond/theirs.perSecond, float64(ours.p99)/float64(theirs.p99), ourKB/theirKB)
+// figures holds each figure's value in every run.
+type figures map[string][]float64
+
+func (f figures) add(name string, value float64) { f[name] = append(f[name], value) }
+
+func (f figures) median(name string) float64 {
+	slices.Sort(f[name])
+	return f[name][len(f[name])/2]
+}
+
+// addServer measures a server, and notes its figures under its name.
+func (f figures) addServer(name string, s server, dialer func(server) pair) (busy speed, eachKB float64) {
+	busy, eachKB = measure(name, s, dialer)
+	f.add(name+": round trips a second", busy.perSecond)
+	f.add(name+": p99 in ms", busy.p99.Seconds()*1e3)
+	f.add(name+": server CPU for each round trip in µs", busy.cpu.Seconds()*1e6)
+	f.add(name+": KB for each idle connection", eachKB)
+	return busy, eachKB
+}
+
+// BenchmarkBesideOthers takes the servers in turns, so that a machine whose speed drifts favours none.
+func BenchmarkBesideOthers(b *testing.B) {
+	fmt.Println(`A round trip is a request and its answer. Assent's also has a banner, "seen" and the outcome.`)
+	fmt.Println("ntfy pays two HTTP posts for one, where the others use an open socket.")
+	all := figures{}
+	for range *runs {
+		ours, ourKB := all.addServer("Assent", startAssent(b), dialAssent)
+		joined, _ := all.addServer("Assent, clients joining their writes", startAssent(b), dialJoined)
+		nats, natsKB := all.addServer("NATS", startNATS(b), dialNATS)
+		ntfy, ntfyKB := all.addServer("ntfy", startNtfy(b), dialNtfy)
+		all.addServer("Bare forwarder", startForwarder(b), dialForwarder)
+		all.add("round_trips", ours.perSecond/ntfy.perSecond)
+		all.add("p99", float64(ours.p99)/float64(ntfy.p99))
+		all.add("memory", ourKB/ntfyKB)
+		all.add("nats_round_trips", ours.perSecond/nats.perSecond)
+		all.add("nats_round_trips_joined", joined.perSecond/nats.perSecond)
+		all.add("nats_memory", ourKB/natsKB)
+	}
+	fmt.Printf("Medians of %d runs, and their range\n", *runs)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		fmt.Printf("  %s: %.5g (%.5g to %.5g)\n", name, all.median(name), slices.Min(all[name]), slices.Max(all[name]))
+	}
+	var ratios []string
+	for _, name := range []string{"round_trips", "p99", "memory", "nats_round_trips", "nats_round_trips_joined", "nats_memory"} {
+		ratios = append(ratios, fmt.Sprintf("%q: %.3f", name, all.median(name)))
+	}
+	lastLine = "{" + strings.Join(ratios, ", ") + "}\n"
 }

@@ -10,6 +10,7 @@ import (
 	"assent/e2e/rig"
 	"assent/internal/must"
 	"assent/push/pushtest"
+	"assent/store/relaydb/redistest"
 	"assent/wire"
 )
 
@@ -32,7 +33,11 @@ func putToSleep(b *testing.B, s server, service *pushtest.WebPush, phones int) s
 	}
 	rig.Eventually(b, "the phones to go", func() (gone bool) {
 		h.tell(wire.Control{Inspect: &wire.ID{}})
-		return !h.control().Report.Devices[phones-1].Connected
+		control := h.control()
+		for control.Report == nil { // The host is also told of each push address.
+			control = h.control()
+		}
+		return !control.Report.Devices[phones-1].Connected
 	})
 	return h
 }
@@ -41,18 +46,26 @@ func (h sleepers) post(kind wire.Type, phone int, id wire.ID) {
 	h.send(frame(kind, h.id, h.phones[phone].ID, id, requestSize))
 }
 
+// BenchmarkPushLatency times the path to a sleeping phone, through the store and a local Web Push service.
 func BenchmarkPushLatency(b *testing.B) {
+	b.Run("bbolt", func(b *testing.B) { timePushes(b) })
+	b.Run("Redis", func(b *testing.B) { timePushes(b, "--redis", redistest.Start(b, "--appendonly", "yes").URL) })
+}
+
+func timePushes(b *testing.B, args ...string) {
 	const phones, pushes = 10, 1000
 	service := pushtest.NewWebPush(b)
-	h := putToSleep(b, startAssent(b, "--push-origin", service.URL), service, phones)
+	s := startAssent(b, append(args, "--push-origin", service.URL)...)
+	h := putToSleep(b, s, service, phones)
 	var times []time.Duration
+	spent := cpu([]server{s})
 	for i := range pushes {
 		began := time.Now()
 		h.post(wire.TypeRequest, i%phones, wire.NewID())
 		times = append(times, h.addresses[i%phones].Next(b).At.Sub(began))
 	}
-	fmt.Printf("From a host's request to a local Web Push service, %d times\n  p50 %v, p99 %v\n",
-		pushes, percentile(times, 50).Round(time.Microsecond), percentile(times, 99).Round(time.Microsecond))
+	fmt.Printf("From a host's request to its push, %d times\n  p50 %v, p99 %v, server CPU %v each\n",
+		pushes, percentile(times, 50).Round(time.Microsecond), percentile(times, 99).Round(time.Microsecond), (cpu([]server{s})-spent)/pushes)
 }
 
 func BenchmarkPushFanOut(b *testing.B) {

@@ -67,6 +67,13 @@ func startNtfy(b *testing.B) server {
 		"--visitor-subscription-limit", "1000000", "--visitor-request-limit-exempt-hosts", "127.0.0.0/8"))
 }
 
+// startNATS serves WebSockets without TLS, and otherwise keeps its defaults.
+func startNATS(b *testing.B) server {
+	address, config := rig.FreeAddress(b), filepath.Join(b.TempDir(), "nats.conf")
+	must.Do(os.WriteFile(config, fmt.Appendf(nil, "listen: %q\nwebsocket { listen: %q, no_tls: true }\n", rig.FreeAddress(b), address), 0o600))
+	return launch(b, address, exec.Command(tools.Path(b, "nats", "nats-server"), "--config", config))
+}
+
 func startForwarder(b *testing.B) server {
 	address := rig.FreeAddress(b)
 	return launch(b, address, exec.Command(filepath.Join(filepath.Dir(rig.Binary(b)), "forwarder"), address))
@@ -89,6 +96,14 @@ func cpu(servers []server) (spent time.Duration) {
 		spent += time.Duration(s.proc("stat", 13)+s.proc("stat", 14)) * 10 * time.Millisecond
 	}
 	return spent
+}
+
+// systemCalls is how many reads and writes servers have made.
+func systemCalls(servers []server) (calls float64) {
+	for _, s := range servers {
+		calls += s.proc("io", 5) + s.proc("io", 7)
+	}
+	return calls
 }
 
 // each calls job for 0 to n-1, a few at a time.
