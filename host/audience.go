@@ -14,8 +14,8 @@ type audience struct {
 	settings *settings
 }
 
-func (a audience) Show(to wire.Party, id wire.ID, card wire.Card, banner wire.Banner) {
-	a.link.send(a.link.uplink, to, outgoing{kind: wire.TypeRequest, id: id, body: card, left: card.Left, banner: banner})
+func (a audience) Show(to wire.Party, id wire.ID, sender string, card wire.Card, banner wire.Banner) {
+	a.link.send(a.link.uplink, to, outgoing{kind: wire.TypeRequest, id: id, body: card, sender: sender, banner: banner})
 }
 
 func (a audience) End(to wire.Party, result wire.Result, banner wire.Banner) {

@@ -64,7 +64,7 @@ func Open(options Options) (*Host, error) {
 		return nil, fmt.Errorf("%s: %w", options.Home.HostDB(), err)
 	}
 	h := &Host{core: c, link: newRelayLink(c)}
-	h.socket = &socket{core: c, admin: h.Admin, sources: map[*source]struct{}{}}
+	h.socket = &socket{core: c, turns: newLineTurns(), admin: h.Admin, sources: map[*source]struct{}{}}
 	h.watcher = &settingsWatcher{core: c, link: h.link, socket: h.socket, tasks: make(chan watcherTask, maxWatcherTasks)}
 	h.settings = &settings{core: c, link: h.link, socket: h.socket, watcher: h.watcher}
 	h.invitations = &invitations{core: c, link: h.link, settings: h.settings, bySecret: map[wire.ID]*invitation{}}
@@ -145,6 +145,7 @@ func (h *Host) Visit(ctx context.Context, embedded string, change func()) {
 func (h *Host) Close() (err error) {
 	h.do(func() {
 		h.watcher.saveBots()
+		h.desk.SumUpFloods()
 		err = h.writeLastEntries()
 		h.stop()
 	})

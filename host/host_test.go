@@ -50,29 +50,19 @@ func TestAnInvitationWorksForTenMinutes(t *testing.T) {
 	})
 }
 
-func TestAQueueThatNobodyReadsNeverWaitsAndEndsItsConnection(t *testing.T) {
-	q := newQueue(2)
-	for range 3 {
-		q.add(func() []byte { return nil })
-	}
-	if err := q.drain(t.Context(), func([]byte) error { return nil }); !errors.Is(err, errOverflow) {
-		t.Errorf("got %v", err)
-	}
-}
-
 // Whatever a source writes, nothing is approved and the host goes on.
 func FuzzSourceLines(f *testing.F) {
 	f.Add([]byte(`{"hello":{"version":1,"source":"x"}}` + "\r\n\n" + `{"ref":"a","ask":{"kind":"approval","text":"ls"},"left":5}` + "\n" + `{"ref":"a","close":{"taken":true}}`))
 	h := opened(f)
 	f.Fuzz(func(t *testing.T, text []byte) {
 		s, lines := newSource(), bufio.NewReader(bytes.NewReader(text))
-		for line, _, err := readLine(lines); !errors.Is(err, io.EOF); line, _, err = readLine(lines) {
+		for line, _, err := readLine(lines, func() {}); !errors.Is(err, io.EOF); line, _, err = readLine(lines, func() {}) {
 			if err == nil && line.Review == nil {
 				_ = h.socket.takeLine(context.Background(), s, line)
 			}
 		}
 		h.do(func() { h.socket.forget(s) })
-		s.queue.add(nil)
+		s.queue.add(message{})
 		_ = s.queue.drain(context.Background(), func(line []byte) error {
 			if bytes.Contains(line, []byte(`"answer":{`)) {
 				t.Errorf("the host answered: %s", line)
@@ -113,7 +103,7 @@ func sourceOf(t *testing.T, h *Host) (*source, func() string) {
 	}
 	return s, func() string {
 		var told strings.Builder
-		s.queue.add(nil)
+		s.queue.add(message{})
 		_ = s.queue.drain(t.Context(), func(line []byte) error { told.Write(line); return nil })
 		return told.String()
 	}
@@ -146,7 +136,7 @@ func TestAnOutcomeIsRepeatedUntilAConnectionHasOutlastedIt(t *testing.T) {
 			h.link.uplink = &uplink{queue: newQueue(1), lostAt: time.Now()}
 			time.Sleep(time.Hour)
 			h.link.repeatOutcomes(h.link.uplink)
-			repeats = append(repeats, len(h.link.uplink.queue.makers))
+			repeats = append(repeats, h.link.uplink.queue.small.Len())
 		}
 		if !slices.Equal(repeats, []int{1, 1, 1, 0}) {
 			t.Errorf("the connections carried %v", repeats)

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +17,8 @@ import (
 )
 
 const (
-	// sourceQueue bounds the lines that wait for a source to read them.
-	sourceQueue = 4 * wire.MaxOpen
+	// sourceQueue bounds the bytes that wait for a source to read them.
+	sourceQueue = 4 << 20
 	// sourceWriteTimeout is how long a source may leave a line unread.
 	sourceWriteTimeout = 10 * time.Second
 	// maxReviews is how many reviews one source has under way. Past that the verdict is to ask a person.
@@ -29,6 +28,7 @@ const (
 // socket serves the sources on the Unix socket.
 type socket struct {
 	*core
+	turns lineTurns
 	admin func(context.Context, wire.Admin) (*wire.AdminReply, error)
 
 	// sourcesMu is not the host's lock, so that no write to the disk holds up a hello.
@@ -68,7 +68,8 @@ func (a asking) Tell(line wire.HostLine) {
 }
 
 func (s *source) tell(line wire.HostLine) {
-	s.queue.add(func() []byte { return append(wire.Marshal(line), '\n') })
+	text := append(wire.Marshal(line), '\n')
+	s.queue.add(message{build: func() []byte { return text }, size: len(text), inOrder: true})
 }
 
 // hellos returns what each connected source has said of itself.
@@ -132,9 +133,9 @@ func (k *socket) serveSource(conn net.Conn) {
 			return err
 		})
 	})
-	k.readSource(ctx, s, bufio.NewReader(conn))
+	k.readSource(ctx, s, conn)
 	k.do(func() { k.forget(s) })
-	s.queue.add(nil)
+	s.queue.add(message{})
 	writer.Wait()
 }
 

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -22,7 +24,8 @@ const (
 
 // readSource acts on a source's lines until it has no more. A hello, a check and a review are answered at once.
 // The others need the host's lock, and so may wait for the disk: they are taken in order on a second goroutine.
-func (k *socket) readSource(ctx context.Context, s *source, lines *bufio.Reader) {
+func (k *socket) readSource(ctx context.Context, s *source, conn net.Conn) {
+	lines := bufio.NewReader(conn)
 	refuse := func(ref string, err error) {
 		if err != nil {
 			s.tell(wire.HostLine{Ref: ref, Error: wire.AsError(err)})
@@ -38,32 +41,43 @@ func (k *socket) readSource(ctx context.Context, s *source, lines *bufio.Reader)
 		}
 	})
 	for {
-		line, size, err := readLine(lines)
+		endTurn := func() {}
+		line, size, err := readLine(lines, func() { endTurn = k.turns.take(ctx, s, conn) })
+		if size > largeLine {
+			_ = conn.SetReadDeadline(time.Time{})
+		}
 		_, refused := errors.AsType[*wire.Error](err)
 		switch weight := min(int64(size), maxWaitingBytes); {
 		case refused:
 			refuse(line.Ref, err)
 		case err != nil:
+			endTurn()
 			return
 		case line.Hello != nil, line.Check != nil, line.Review != nil, s.hello.Load() == nil:
 			refuse(line.Ref, k.takeLine(ctx, s, line))
 		case room.Acquire(context.WithoutCancel(ctx), weight) == nil:
 			waiting <- func() {
 				defer room.Release(weight)
+				defer endTurn()
 				refuse(line.Ref, k.takeLine(ctx, s, line))
 			}
+			continue
 		}
+		endTurn()
 	}
 }
 
 // readLine returns the next line that is not blank. One that is too long or malformed is
-// skipped with a *wire.Error, so that the source's other requests go on waiting.
-func readLine(lines *bufio.Reader) (line wire.SourceLine, size int, err error) {
+// skipped with a *wire.Error, so that the source's other requests go on waiting. Before it reads a large one, it calls awaitTurn.
+func readLine(lines *bufio.Reader, awaitTurn func()) (line wire.SourceLine, size int, err error) {
 	var text []byte
 	for more := true; more || len(bytes.TrimSpace(text)) == 0; {
 		var part []byte
 		if part, more, err = lines.ReadLine(); err != nil {
 			return line, size, io.EOF
+		}
+		if size <= largeLine && size+len(part) > largeLine {
+			awaitTurn()
 		}
 		size += len(part)
 		if size <= wire.MaxFrame {

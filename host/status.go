@@ -24,7 +24,7 @@ func (h *Host) status(ctx context.Context) *wire.Status {
 			}
 			status.Devices = append(status.Devices, listed)
 		}
-		status.Faults = append(status.Faults, h.policy.Warnings(nil)...)
+		status.Faults = append(status.Faults, h.policy.Warnings(h.watcher.bots())...)
 		if h.link.uplink == nil {
 			return
 		}
@@ -33,7 +33,7 @@ func (h *Host) status(ctx context.Context) *wire.Status {
 		status.Services, status.Waiting, status.Profiles = report.Services, len(h.desk.IDs()), h.watcher.profiles()
 		status.Sources = append(status.Sources, h.socket.hellos()...)
 		slices.SortFunc(status.Sources, func(a, b wire.SourceHello) int { return a.PID - b.PID })
-		for _, fault := range []error{h.link.uplink.fault, h.link.duplicateFault(), h.desk.Fault(), h.standby.fault, h.watcher.fault(), stuck} {
+		for _, fault := range []error{h.link.uplink.fault, h.link.duplicateFault(), h.link.uplink.queue.delay(), h.desk.Crowding(), h.desk.Fault(), h.standby.fault, h.watcher.fault(), stuck} {
 			if fault != nil {
 				status.Faults = append(status.Faults, fault.Error())
 			}

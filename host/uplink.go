@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// uplinkQueue holds every open request for every device, and their outcomes.
-	uplinkQueue = 2 * wire.MaxOpen * wire.MaxDevices
+	// uplinkQueue is how many bytes may wait for the relay: enough for every open request on every device.
+	uplinkQueue = messageOverhead*wire.MaxOpen*wire.MaxDevices + wire.MaxFrame
 	// firstTry is how long Start and a reset wait to hear how a new connection went.
 	firstTry = 3 * time.Second
 )
@@ -163,13 +163,13 @@ func (u *uplink) awaitFirstAttempt(ctx context.Context) error {
 
 func (u *uplink) connected() bool { return u != nil && u.queue != nil }
 
-func (u *uplink) add(maker func() []byte) {
+func (u *uplink) add(m message) {
 	if u.connected() {
-		u.queue.add(maker)
+		u.queue.add(m)
 	}
 }
 
-func (u *uplink) control(c *wire.Control) { u.add(c.Encode) }
+func (u *uplink) control(c *wire.Control) { u.add(message{build: c.Encode}) }
 
 // leave tells the relay to forget this host, after whatever is queued.
 func (u *uplink) leave() {
@@ -181,7 +181,7 @@ func (u *uplink) leave() {
 func (u *uplink) finish() {
 	if u.connected() {
 		u.finished = true
-		u.add(nil)
+		u.add(message{})
 	} else if u != nil {
 		u.stop()
 	}
@@ -202,16 +202,39 @@ type outgoing struct {
 	to   *pairing.Peer
 	id   wire.ID
 	body any
-	left wire.Millis
+	// sender is set for a card, as in message.
+	sender string
 	// banner is sealed beside the body if it has a title, which goes in the clear as well with clearTitle.
 	banner     wire.Banner
 	clearTitle bool
 }
 
+// size is about how many bytes the body has. It leaves out what is always small.
+func (out *outgoing) size() (bytes int) {
+	switch body := out.body.(type) {
+	case wire.Card:
+		return len(body.Request)
+	case *wire.Reply:
+		if body.List == nil {
+			return len(wire.Marshal(body))
+		}
+		for _, card := range body.List.Cards {
+			bytes += len(card.Request)
+		}
+	}
+	return bytes
+}
+
 func (u *uplink) send(out outgoing) {
-	u.add(func() []byte {
+	m, queuedAt := message{size: out.size(), sender: out.sender, topic: topic{out.to.ID, out.id, out.kind == wire.TypeReply}}, time.Now()
+	m.build = func() []byte {
+		var left wire.Millis
+		if card, isCard := out.body.(wire.Card); isCard {
+			card.Left = wire.ToMillis(card.Left.Duration() - time.Since(queuedAt).Truncate(time.Millisecond))
+			out.body, left = card, card.Left
+		}
 		e := u.target.Identity.Seal(out.kind, out.to, out.id, out.body)
-		e.Left = out.left
+		e.Left = left
 		if out.banner.Title != "" {
 			e.Extra = u.target.Identity.Seal(wire.TypeBanner, out.to, out.id, out.banner).Sealed
 		}
@@ -219,7 +242,8 @@ func (u *uplink) send(out outgoing) {
 			e.Hint = []byte(out.banner.Title)
 		}
 		return e.Encode()
-	})
+	}
+	u.add(m)
 }
 
 func (u *uplink) reply(to *pairing.Peer, id wire.ID, reply *wire.Reply) {

@@ -51,7 +51,7 @@ func (d *Desk) Answer(vote Vote) (counted bool, err error) {
 		return false, err
 	}
 	others := slices.DeleteFunc(slices.Clone(r.approvals), func(a wire.Decision) bool { return a.ID == device.ID })
-	if vote.Choice.Outcome() == wire.Approved && len(others)+1 < r.terms.Quorum {
+	if vote.Choice.Outcome() == wire.Approved && len(others)+1 < r.ruling.Quorum {
 		if len(others) == len(r.approvals) {
 			r.approvals = append(r.approvals, decision)
 			d.show(r)
@@ -68,7 +68,7 @@ var (
 
 // check refuses a vote that is not for what was shown, or that this device may not give.
 func (r *request) check(device *wire.Device, vote Vote) error {
-	terms := r.terms.card(device, &r.Ask)
+	terms := r.ruling.card(device, &r.Ask)
 	switch {
 	case !Sees(device.Access, r.Kind, r.Asker):
 		return wire.Errorf(wire.CodeNotAllowed, "this request is not for this device")
@@ -144,8 +144,10 @@ func (r *request) handover(vote Vote) (*wire.Handover, error) {
 func (d *Desk) hand(r *request, approvals []wire.Decision, decision wire.Decision, handover *wire.Handover) error {
 	next := *r
 	next.approvals, next.handed, next.deadline = approvals, &decision, d.now().Add(confirmWithin)
-	if err := d.journal.intend(next.entry(d.now(), wire.Unconfirmed, "")); err != nil {
-		if outcome := decision.Choice.Outcome(); outcome == wire.Approved || outcome == wire.Answered {
+	// Nothing can have run after a rule's denial, so a crash needs no note of it.
+	if ruleDenies := r.unasked && decision.Choice == wire.ChoiceDeny; !ruleDenies {
+		err := d.journal.intend(next.entry(d.now(), wire.Unconfirmed, ""))
+		if outcome := decision.Choice.Outcome(); err != nil && (outcome == wire.Approved || outcome == wire.Answered) {
 			return wire.Errorf(wire.CodeStorage, "the host cannot write its record, so it passed nothing on: %v", err)
 		}
 	}

@@ -15,7 +15,12 @@ const (
 	bannerName = 100
 )
 
-func (d *Desk) banner(r *request, card wire.Card) wire.Banner {
+func (d *Desk) banner(r *request, device *wire.Device, card wire.Card) wire.Banner {
+	if !r.hasBanner() {
+		return wire.Banner{}
+	} else if r.alert == carriesCount {
+		return d.countBanner(r, device)
+	}
 	banner := d.plainBanner(r, title(&r.Request))
 	if card.Handed || !slices.Contains(card.Choices, wire.ChoiceDeny) {
 		return banner
@@ -26,7 +31,7 @@ func (d *Desk) banner(r *request, card wire.Card) wire.Banner {
 		return banner
 	}
 	banner.Approve = wire.ApproveUnlocked
-	if r.Review.Risk == wire.RiskLow && !r.terms.Strict {
+	if r.Review.Risk == wire.RiskLow && !r.ruling.Strict {
 		banner.Approve = wire.ApproveDirect
 	}
 	return banner
@@ -34,6 +39,9 @@ func (d *Desk) banner(r *request, card wire.Card) wire.Banner {
 
 // lastBanner replaces a request's banner once it has ended.
 func (d *Desk) lastBanner(r *request, result wire.Result) wire.Banner {
+	if !r.hasBanner() {
+		return wire.Banner{}
+	}
 	banner := d.plainBanner(r, result.Sentence())
 	banner.Outcome = result.Outcome
 	return banner

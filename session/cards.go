@@ -32,10 +32,10 @@ func (d *Desk) SetPolicy(policy Policy) {
 	before, newRules := d.policy, !reflect.DeepEqual(d.policy.Rules, policy.Rules)
 	d.policy = policy
 	for _, r := range d.open {
-		counted, old := len(r.approvals), r.terms
+		counted, old := len(r.approvals), r.ruling
 		if r.handed == nil {
 			if newRules {
-				r.terms = Decide(r.call(), &policy, d.now())
+				r.ruling = Decide(r.call(), &policy, d.now())
 			}
 			r.approvals = slices.DeleteFunc(r.approvals, func(a wire.Decision) bool { return !d.stillCounts(r, a) })
 			d.answerIfDecided(r)
@@ -43,7 +43,7 @@ func (d *Desk) SetPolicy(policy Policy) {
 		d.showTo(r, func(device *wire.Device) bool {
 			was := before.Device(device.ID)
 			return was == nil || !r.isFor(was) || was.ClearTitles != device.ClearTitles || len(r.approvals) != counted ||
-				!reflect.DeepEqual(old.card(was, &r.Ask), r.terms.card(device, &r.Ask))
+				!reflect.DeepEqual(old.card(was, &r.Ask), r.ruling.card(device, &r.Ask))
 		})
 	}
 }
@@ -54,9 +54,9 @@ func (d *Desk) answerIfDecided(r *request) {
 	last := len(r.approvals) - 1
 	switch {
 	case !d.now().Before(r.deadline):
-	case r.terms.Verdict == wire.VerdictDeny && r.terms.Rule != nil:
+	case r.ruling.Verdict == wire.VerdictDeny && r.ruling.Rule != nil:
 		d.answerUnasked(r)
-	case len(r.approvals) >= r.terms.Quorum:
+	case len(r.approvals) >= r.ruling.Quorum:
 		// If the disk is full, the request waits, and any device that approved can do so again.
 		_ = d.hand(r, r.approvals[:last], r.approvals[last], &wire.Handover{Choice: wire.ChoiceOnce})
 	}
@@ -87,7 +87,7 @@ func (d *Desk) showTo(r *request, behind func(*wire.Device) bool) {
 			r.shown = append(r.shown, device.ID)
 			if behind(device) {
 				card := d.card(r, device)
-				d.audience.Show(device.ID, r.ID, card, d.banner(r, card))
+				d.audience.Show(device.ID, r.ID, r.share.sender, card, d.banner(r, device, card))
 			}
 		} else if slices.Contains(before, device.ID) {
 			result := wire.Result{ID: r.ID, Outcome: wire.Withdrawn, Detail: "no longer for this device"}
@@ -101,7 +101,7 @@ func (r *request) isFor(device *wire.Device) bool {
 }
 
 func (d *Desk) card(r *request, device *wire.Device) wire.Card {
-	card := r.terms.card(device, &r.Ask)
+	card := r.ruling.card(device, &r.Ask)
 	card.Request, card.Rev, card.Handed, card.Progress = r.text, d.Rev(), r.handed != nil, r.progress
 	card.Left, card.Total = wire.ToMillis(r.deadline.Sub(d.now())), wire.ToMillis(r.deadline.Sub(r.began))
 	for _, approval := range r.approvals {
@@ -119,11 +119,15 @@ func (d *Desk) List(device *wire.Device, ids, known []wire.ID) *wire.List {
 		if r == nil || !r.isFor(device) {
 			continue
 		}
-		if len(list.Cards) > 0 && size+len(r.text) > listBytes {
+		if size+len(r.text) > listBytes {
 			list.Rest = append(list.Rest, id)
 			continue
 		}
 		list.Cards, size = append(list.Cards, d.card(r, device)), size+len(r.text)
+	}
+	// A card that is larger than a whole reply comes alone, and after all that are smaller.
+	if len(list.Cards) == 0 && len(list.Rest) > 0 {
+		list.Cards, list.Rest = append(list.Cards, d.card(d.byID[list.Rest[0]], device)), list.Rest[1:]
 	}
 	for _, id := range known[:min(len(known), wire.MaxOpen)] {
 		if d.byID[id] != nil {

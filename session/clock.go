@@ -18,6 +18,10 @@ func (d *Desk) ReadClock() {
 	back, now := clock.SetBack(d.lastReading, reading), reading.Round(0)
 	d.lastReading = reading
 	if back > 0 {
+		for _, a := range []*allowance{&d.arrivals, &d.banners, &d.floods.run, &d.floods.notRun} {
+			clear(a.fullAt)
+		}
+		d.countAt, d.floods.sumAt = now, now
 		for _, r := range d.open {
 			r.began, r.deadline = r.began.Add(-back), r.deadline.Add(-back)
 		}

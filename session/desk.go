@@ -9,7 +9,7 @@
 //	   └──────────────────┴─ Close, or the deadline ▶ ended: elsewhere, expired, withdrawn
 //
 // There is no network, goroutine or clock of its own here. The caller holds one lock around every
-// call, and calls ReadClock each time that it takes the lock, and calls Tick when Next comes.
+// call. It calls ReadClock each time that it takes the lock, and Tick when Next comes.
 package session
 
 import (
@@ -35,7 +35,8 @@ type Source interface {
 
 // Audience carries news to devices.
 type Audience interface {
-	Show(to wire.Party, id wire.ID, card wire.Card, banner wire.Banner)
+	// Show sends a card. sender is the same for the requests of one sender. A banner without a title is not pushed.
+	Show(to wire.Party, id wire.ID, sender string, card wire.Card, banner wire.Banner)
 	End(to wire.Party, result wire.Result, banner wire.Banner)
 	// Amend is told of a change that the desk has made to the policy, such as a new grant, and stores it.
 	Amend(change func(Policy) Policy)
@@ -57,13 +58,20 @@ type Desk struct {
 	journal  journal
 	policy   Policy
 
-	open      []*request // oldest first
-	byID      map[wire.ID]*request
-	openBytes int
-	missed    missedRequests
-	rev       int64
+	open   []*request // oldest first
+	byID   map[wire.ID]*request
+	missed missedRequests
+	rev    int64
 	// lastReading is the clock as ReadClock last saw it.
 	lastReading time.Time
+
+	// These give each source its share.
+	arrivals, banners allowance
+	floods            floodGate
+	// countAt is when requests without a banner are next looked at, and zero if there are none.
+	countAt   time.Time
+	crowding  error
+	crowdedAt time.Time
 }
 
 // New returns an empty desk for the host with this name.
@@ -71,6 +79,7 @@ func New(host string, policy Policy, record Record, audience Audience, now func(
 	return &Desk{
 		host: host, clock: now, lastReading: now(), audience: audience, policy: policy,
 		journal: journal{record: record}, byID: map[wire.ID]*request{},
+		arrivals: newArrivals(), banners: newBanners(), floods: newFloodGate(),
 	}
 }
 
@@ -84,12 +93,13 @@ func (d *Desk) Open(draft *Draft, left time.Duration, source Source) error {
 	if ruling.Verdict == wire.VerdictDeny && ruling.Rule == nil {
 		return wire.Errorf(wire.CodeNotAllowed, "%s", ruling.Reason)
 	}
-	if len(d.open) >= wire.MaxOpen || d.openBytes+len(draft.text) > wire.MaxOpenBytes {
-		return wire.Errorf(wire.CodeTooMany, "too much waits already: the limits are %d requests and %d MiB", wire.MaxOpen, wire.MaxOpenBytes>>20)
+	if err := d.checkRoom(draft); err != nil {
+		return err
 	}
-	r := &request{Draft: draft, terms: ruling, source: source, began: now, deadline: now.Add(left)}
-	d.open, d.byID[r.ID], d.openBytes = append(d.open, r), r, d.openBytes+len(r.text)
+	r := &request{Draft: draft, ruling: ruling, source: source, began: now, deadline: now.Add(left)}
+	d.open, d.byID[r.ID] = append(d.open, r), r
 	if !d.answerUnasked(r) {
+		d.chooseAlert(r)
 		d.show(r)
 	}
 	return nil
@@ -99,10 +109,10 @@ func (d *Desk) Open(draft *Draft, left time.Duration, source Source) error {
 func (d *Desk) answerUnasked(r *request) bool {
 	handover := &wire.Handover{Choice: wire.ChoiceOnce}
 	switch {
-	case r.WatchOnly, r.terms.Verdict == wire.VerdictEscalate:
+	case r.WatchOnly, r.ruling.Verdict == wire.VerdictEscalate:
 		return false
-	case r.terms.Verdict == wire.VerdictDeny:
-		handover = &wire.Handover{Choice: wire.ChoiceDeny, Note: r.terms.Reason}
+	case r.ruling.Verdict == wire.VerdictDeny:
+		handover = &wire.Handover{Choice: wire.ChoiceDeny, Note: r.ruling.Reason}
 	}
 	r.unasked = true
 	r.unasked = d.hand(r, nil, wire.Decision{Voter: wire.Voter{Name: "A rule"}, Choice: handover.Choice}, handover) == nil
@@ -162,18 +172,25 @@ func (d *Desk) Abandon(ids []wire.ID) {
 // Next returns when Tick must next be called, if anything waits for its time or for the disk.
 func (d *Desk) Next() (time.Time, bool) {
 	next, waiting := d.policy.nextLapse()
-	if len(d.journal.unwritten) > 0 {
-		next, waiting = d.now().Add(writeAgain), true
-	}
-	for _, r := range d.open {
-		if !waiting || r.deadline.Before(next) {
-			next, waiting = r.deadline, true
+	due := func(at time.Time) {
+		if !at.IsZero() && (!waiting || at.Before(next)) {
+			next, waiting = at, true
 		}
+	}
+	if len(d.journal.unwritten) > 0 {
+		due(d.now().Add(writeAgain))
+	}
+	if len(d.floods.left) > 0 {
+		due(d.floods.sumAt)
+	}
+	due(d.countAt)
+	for _, r := range d.open {
+		due(r.deadline)
 	}
 	return next, waiting
 }
 
-// Tick writes what the record has not yet taken, and ends every request whose time is up.
+// Tick writes what the record has not yet taken, ends every request whose time is up, and sends the counts that are due.
 func (d *Desk) Tick() {
 	if len(d.journal.unwritten) > 0 {
 		d.journal.keep()
@@ -186,6 +203,12 @@ func (d *Desk) Tick() {
 		}
 	}
 	d.end(endings...)
+	if !d.countAt.IsZero() && !now.Before(d.countAt) {
+		d.sendCounts()
+	}
+	if !now.Before(d.floods.sumAt) {
+		d.SumUpFloods()
+	}
 }
 
 type ending struct {
@@ -203,14 +226,17 @@ func (d *Desk) end(endings ...ending) {
 	for i, e := range endings {
 		entries[i] = e.entry(d.now(), e.outcome, e.detail)
 		delete(d.byID, e.ID)
-		d.openBytes -= len(e.text)
 	}
 	d.open = slices.DeleteFunc(d.open, func(r *request) bool { return d.byID[r.ID] == nil })
-	d.journal.keep(entries...)
+	d.record(entries...)
 	for i, e := range endings {
 		result := entries[i].Result()
 		for _, device := range e.shown {
 			d.audience.End(device, result, d.lastBanner(e.request, result))
+		}
+		d.alertEnded(e.request, e.outcome)
+		if e.handed != nil && !e.unasked {
+			d.arrivals.giveBack(e.share, e.arrivalCost(), d.now())
 		}
 		e.source.Tell(wire.HostLine{Ended: &result})
 		var repeater Source

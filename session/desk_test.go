@@ -153,14 +153,10 @@ func TestLimitsRefuseAndWhatWaitsIsKept(t *testing.T) {
 	big := w.ask(command("echo "+strings.Repeat("\x01", 1<<20), wire.RiskHigh))
 	_, err := w.try(command(strings.Repeat("\x01", 2<<20), wire.RiskHigh))
 	same(t, "too large to send", wire.CodeOf(err), wire.CodeTooLarge)
-	for range wire.MaxOpen - 1 {
-		w.ask(command("ls", wire.RiskLow))
-	}
-	_, err = w.try(command("ls", wire.RiskLow))
-	same(t, "one too many", wire.CodeOf(err), wire.CodeTooMany)
+	small := w.ask(command("ls", wire.RiskLow))
 	first := w.List(&pixel, w.IDs(), nil)
-	same(t, "a large card comes whole and alone", list(first.Cards[0].Request == big.text, len(first.Cards) == 1), list(true, true))
-	same(t, "the rest", len(w.List(&pixel, first.Rest, nil).Cards), wire.MaxOpen-1)
+	same(t, "a small card comes first", list[any](len(first.Cards), first.Cards[0].Request == small.text, first.Rest), list[any](1, true, list(big.ID)))
+	same(t, "and a large one whole", w.List(&pixel, first.Rest, nil).Cards[0].Request == big.text, true)
 }
 
 func TestWhatABannerMayApprove(t *testing.T) {

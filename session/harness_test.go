@@ -21,6 +21,7 @@ type world struct {
 	t       testingT
 	clock   time.Time
 	full    bool
+	rung    []string
 	entries []wire.Entry
 	intents []wire.Entry
 	cards   map[wire.Party]map[wire.ID]wire.Card
@@ -82,7 +83,10 @@ func (w *world) Find(id wire.ID) (wire.Entry, bool) {
 	return w.entries[at], true
 }
 
-func (w *world) Show(to wire.Party, id wire.ID, card wire.Card, banner wire.Banner) {
+func (w *world) Show(to wire.Party, id wire.ID, _ string, card wire.Card, banner wire.Banner) {
+	if banner.Title != "" && to == pixel.ID {
+		w.rung = append(w.rung, banner.Title)
+	}
 	if w.cards[to] == nil {
 		w.cards[to] = map[wire.ID]wire.Card{}
 	}

@@ -52,7 +52,14 @@ func (j *journal) find(id wire.ID) (wire.Entry, bool) {
 // Note records something that has already happened outside any request.
 func (d *Desk) Note(entry wire.Entry) {
 	entry.At = d.now()
-	d.journal.keep(entry)
+	d.record(entry)
+}
+
+// record keeps entries, as far as their sources have a share of the record left.
+func (d *Desk) record(entries ...wire.Entry) {
+	if admitted := d.floods.admit(d.now(), entries...); len(admitted) > 0 {
+		d.journal.keep(admitted...)
+	}
 }
 
 // Fault returns why the record could not be written last time, or nil.

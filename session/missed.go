@@ -29,7 +29,18 @@ func (all *missedRequests) add(entry *wire.Entry, source Source) {
 		ID: entry.ID, At: entry.At, Kind: entry.Kind, Asker: entry.Asker, Outcome: entry.Outcome,
 		Text: strings.Clone(wire.Shorten(entry.Text, missedText)),
 	}
-	*all = KeepNewest(wire.MaxMissed, *all, missedRequest{missed, source})
+	*all = append(*all, missedRequest{missed, source})
+	if len(*all) <= wire.MaxMissed {
+		return
+	}
+	// Room is made at the cost of the sender that has the most here, so that a flood hides nobody else's.
+	counts, most := map[share]int{}, 0
+	for _, m := range *all {
+		counts[shareOf(m.Asker)]++
+		most = max(most, counts[shareOf(m.Asker)])
+	}
+	oldest := slices.IndexFunc(*all, func(m missedRequest) bool { return counts[shareOf(m.Asker)] == most })
+	*all = slices.Delete(*all, oldest, oldest+1)
 }
 
 // shownTo returns the recent requests that a device could have seen, newest first.

@@ -17,6 +17,9 @@ type Draft struct {
 	digest     wire.Hash
 	openValues OpenValues
 	summary    wire.Entry
+	share      share
+	// weight is about how many bytes the request takes in memory.
+	weight int
 }
 
 // NewDraft gives request its id and fixes its bytes. A sealed kind needs openValues.
@@ -32,7 +35,25 @@ func NewDraft(request wire.Request, openValues OpenValues) (*Draft, error) {
 	draft := &Draft{Request: request, text: string(text), digest: wire.Sum(text), openValues: openValues}
 	draft.summary = Summarise(wire.EventRequest, &request.Ask, request.Review)
 	draft.summary.ID, draft.summary.Key, draft.summary.Digest = request.ID, request.Key, draft.digest
+	draft.share, draft.weight = shareOf(request.Asker), 2*len(text)+partsWeight(request.Review)
 	return draft, nil
+}
+
+func partsWeight(review *wire.Review) (bytes int) {
+	const perPart, perItem = 128, 24
+	if review == nil {
+		return 0
+	}
+	for _, part := range review.Parts {
+		bytes += perPart + perItem*(len(part.Words)+len(part.Paths))
+		for _, word := range part.Words {
+			bytes += len(word.Text)
+		}
+		for _, file := range part.Paths {
+			bytes += len(file.Name)
+		}
+	}
+	return bytes
 }
 
 func (d *Draft) call() Call { return Call{Ask: &d.Ask, Review: d.Review} }
@@ -40,13 +61,16 @@ func (d *Draft) call() Call { return Call{Ask: &d.Ask, Review: d.Review} }
 // request is an open request. It is waiting until handed is set.
 type request struct {
 	*Draft
-	terms  Ruling
+	ruling Ruling
 	source Source
 	began  time.Time
 	// deadline is the source's own while waiting, and the end of the time to confirm once handed.
 	deadline time.Time
 	progress string
 	extended bool
+	alert    alert
+	// counts is whose requests the banner counts, if it carries a count.
+	counts share
 
 	shown     []wire.Party
 	approvals []wire.Decision // counted towards a quorum
@@ -67,9 +91,9 @@ func (r *request) silence(outcome wire.Outcome) ending {
 func (r *request) entry(at time.Time, outcome wire.Outcome, detail string) wire.Entry {
 	entry := r.summary
 	entry.At, entry.Outcome, entry.Detail = at, outcome, Detail(detail)
-	entry.Rule = r.terms.restriction()
+	entry.Rule = r.ruling.restriction()
 	if r.unasked {
-		entry.Detail, entry.Rule = r.terms.Reason, r.terms.Reason
+		entry.Detail, entry.Rule = r.ruling.Reason, r.ruling.Reason
 		// A request that a new rule ends is one that people were asked, and stays that.
 		if r.handed.Choice == wire.ChoiceOnce {
 			entry.Event = wire.EventAutomatic

@@ -40,7 +40,7 @@ func recordedPaths(ask *wire.Ask) (paths []string) {
 	const most = 8
 	keep := func(path string) {
 		if path != "" && len(paths) < most && len(path) <= wire.MaxPattern {
-			paths = append(paths, review.Mask(path))
+			paths = append(paths, review.Mask(path, ask.Credentials...))
 		}
 	}
 	for _, edit := range ask.Edits {

@@ -8,6 +8,8 @@ const (
 	MaxText = 2 << 20
 	// MaxCard bounds an encoded card. A control character grows sevenfold in it, so 1 MiB of anything fits.
 	MaxCard = 7<<20 + 512<<10
+	// LargeCard is the size past which a card waits for smaller ones, on its way to a device.
+	LargeCard = 16 << 10
 	// MaxFrame bounds a WebSocket message from a host, and a line from a source.
 	MaxFrame = 8 << 20
 	// MaxDeviceFrame bounds a WebSocket message from a device, which sends only answers and calls.
@@ -31,7 +33,7 @@ const (
 	MaxDevices = 100
 	// MaxOpen is how many requests wait on one host at once.
 	MaxOpen = 1000
-	// MaxOpenBytes bounds their encoded size together.
+	// MaxOpenBytes bounds the memory that they take together.
 	MaxOpenBytes = 64 << 20
 	// MaxQuestions bounds a batch, and the fields of an MCP card. Hermes asks at most five.
 	MaxQuestions = 32

@@ -150,12 +150,13 @@ func BenchmarkFullHouse(b *testing.B) {
 	}
 	ask := wire.Ask{Kind: wire.KindApproval, Asker: wire.Asker{Source: "bench"}, Text: "make deploy"}
 	for b.Loop() {
-		for range wire.MaxOpen {
+		const share = wire.MaxOpen * 88 / 100 // About all that one source may have open.
+		for range share {
 			go source.Ask(b.Context(), host.State(), source.Question{Ask: ask, Timeout: time.Hour}) //nolint:errcheck // It ends with the benchmark.
 		}
 		b.ReportMetric(whole(func() {
 			for _, phone := range phones {
-				for range wire.MaxOpen - 1 {
+				for range share - 1 {
 					phone.Next()
 				}
 			}

@@ -32,9 +32,17 @@ func TestADeviceThatOpensGetsAllOfAFullHost(t *testing.T) {
 		_, err = conn.Receive()
 	}
 	same(t, "one too many", wire.CodeOf(err), wire.CodeTooMany)
+	// Those that follow are refused too. Once the host has answered this, it has read them all.
+	same(t, "status", conn.Send(wire.SourceLine{Admin: &wire.Admin{Status: true}}), nil)
+	line, _ := conn.Receive()
+	for line.Error != nil {
+		line, _ = conn.Receive()
+	}
+	waiting := line.Admin.Status.Waiting
+	same(t, "one source has most of the room", waiting > wire.MaxOpen*8/10, true)
 	phone = rig.Connect(t, phone.Pairing(), client.Options{})
 	cards, err := phone.Cards(rig.Context(t))
-	same(t, "cards", []any{len(cards), err}, []any{wire.MaxOpen, nil})
+	same(t, "cards", []any{len(cards), err}, []any{waiting, nil})
 	conn.Close()
-	same(t, "the last", phone.Outcome(cards[wire.MaxOpen-1]).Outcome, wire.Withdrawn)
+	same(t, "the last", phone.Outcome(cards[waiting-1]).Outcome, wire.Withdrawn)
 }

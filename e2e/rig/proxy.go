@@ -15,6 +15,8 @@ type Proxy struct {
 	Address string
 	// Accepted counts its connections.
 	Accepted atomic.Int64
+	// BytesPerSecond, unless it is zero, slows each direction of each connection.
+	BytesPerSecond atomic.Int64
 
 	mu    sync.Mutex
 	down  bool
@@ -46,12 +48,24 @@ func NewProxy(t testing.TB, target string, idle time.Duration) *Proxy {
 			if c := (&pipe{near: near, far: far}); err != nil {
 				_ = near.Close()
 			} else if p.add(c) {
-				go c.carry(near, far, idle)
-				go c.carry(far, near, idle)
+				go c.carry(near, slowed{far, p}, idle)
+				go c.carry(far, slowed{near, p}, idle)
 			}
 		}
 	}()
 	return p
+}
+
+type slowed struct {
+	io.Writer
+	proxy *Proxy
+}
+
+func (s slowed) Write(data []byte) (int, error) {
+	if speed := s.proxy.BytesPerSecond.Load(); speed > 0 {
+		time.Sleep(time.Duration(len(data)) * time.Second / time.Duration(speed))
+	}
+	return s.Writer.Write(data)
 }
 
 func (p *Proxy) add(c *pipe) bool {

@@ -4,6 +4,9 @@
 /** InvitationLife is how long an invitation works. */
 export const INVITATION_LIFE = 600000;
 
+/** LargeCard is the size past which a card waits for smaller ones, on its way to a device. */
+export const LARGE_CARD = 16384;
+
 /** MaxBanner bounds a sealed banner, so that with base64 and its wrapping it fits the 2,717 bytes that every push service carries. */
 export const MAX_BANNER = 1500;
 
@@ -42,7 +45,7 @@ export const MAX_NAME = 128;
 /** MaxOpen is how many requests wait on one host at once. */
 export const MAX_OPEN = 1000;
 
-/** MaxOpenBytes bounds their encoded size together. */
+/** MaxOpenBytes bounds the memory that they take together. */
 export const MAX_OPEN_BYTES = 67108864;
 
 /** MaxPage bounds one page of the record. */
