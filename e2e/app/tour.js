@@ -73,7 +73,7 @@ async function approvals({ phone, rev, show }) {
   removal.send({ close: { outcome: "withdrawn" } });
   await phone.sees("This request was withdrawn");
 
-  rev.approval("git push --force-with-lease origin fix/checkout", flagged("git force push"));
+  rev.approval("systemctl --user restart shop", flagged("stop/restart system service"));
   await phone.page.getByRole("link", { name: "Details" }).click();
   await phone.button("For an hour").click({ trial: true });
   await show("approval-sheet");
@@ -172,7 +172,7 @@ async function settings({ phone, rev, show, options }) {
   await phone.tap("History");
   await phone.sees("Today");
   await show("history");
-  await phone.page.getByRole("button", { name: /force-with-lease/ }).click();
+  await phone.page.getByRole("button", { name: /restart shop/ }).click();
   await show("history-entry");
   await phone.tap("Close");
   await phone.tap("Settings");
