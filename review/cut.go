@@ -9,15 +9,15 @@ import (
 	"assent/wire"
 )
 
-// cutChangesMeaning reports whether Hermes's reviewer would miss something that runs. Hermes cuts
-// each line at the first # outside that line's quotes, whether or not a comment starts there.
+// cutChangesMeaning reports whether an agent's own reviewer could miss something that runs. To strip
+// comments, one may cut each line at the first # outside that line's quotes, whether or not a comment starts there.
 func cutChangesMeaning(text string, report *finding.Report) bool {
 	for _, spans := range [][]wire.Span{report.Comments, report.Python, report.PythonHeredocs} {
 		slices.SortFunc(spans, func(a, b wire.Span) int { return cmp.Compare(a.Start, b.Start) })
 	}
 	start, continued := 0, false
 	for line := range strings.SplitSeq(text, "\n") {
-		if i := hermesCut(line); i >= 0 {
+		if i := naiveCut(line); i >= 0 {
 			cut := wire.Span{Start: start + i, End: start + len(line)}
 			fromLineStart := wire.Span{Start: start, End: cut.End}
 			inPython := within(report.PythonHeredocs, fromLineStart) || within(report.Python, fromLineStart) && !strings.ContainsAny(line, `'"`)
@@ -30,8 +30,8 @@ func cutChangesMeaning(text string, report *finding.Report) bool {
 	return false
 }
 
-// hermesCut returns where Hermes cuts a line, or -1.
-func hermesCut(line string) int {
+// naiveCut returns where such a reviewer cuts a line, or -1.
+func naiveCut(line string) int {
 	var quote byte
 	for i := 0; i < len(line); i++ {
 		switch c := line[i]; {

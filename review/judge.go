@@ -33,7 +33,7 @@ func Judge(ctx context.Context, cmd wire.Command, opts Options) wire.Review {
 	case opts.Jev != nil:
 		return askJev(ctx, cmd.Text, opts, local)
 	case cutChangesMeaning(cmd.Text, report):
-		return overrule(local, wire.VerdictEscalate, "Hermes's reviewer would see this command cut short at a #.")
+		return overrule(local, wire.VerdictEscalate, "A reviewer that strips comments would see this command cut short at a #.")
 	}
 	local.Verdict = wire.VerdictDefer
 	return local

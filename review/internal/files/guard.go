@@ -13,18 +13,14 @@ import (
 	"assent/wire"
 )
 
-var (
-	// assentDirs are where Assent keeps its state and its plugin, unless it has been told otherwise.
-	assentDirs = strings.Fields(`/.config/assent/ /.assent/ /.hermes/plugins/assent/`)
-	// approvalFiles hold Hermes's approval settings, or code that runs inside it and so can undo them.
-	approvalFiles = strings.Fields(`/.hermes/config.yaml/ /.hermes/.env/ /.hermes/plugins/ /.hermes/hooks/ /.hermes/hermes-agent/ /.hermes/installs/`)
-)
+// assentDirs are where Assent keeps its state and its plugin, unless it has been told otherwise.
+var assentDirs = []string{"/.config/assent/", "/.assent/", agentPlugin}
 
-// findHomes notes the folders of Assent and Hermes. agentHome is the one that the agent itself names, if any.
+// findHomes notes the folders of Assent and the agent. agentHome is the one that the agent itself names, if any.
 func (s *Session) findHomes(agentHome string) {
-	s.hermesHome = strings.TrimRight(cmp.Or(agentHome, os.Getenv("HERMES_HOME")), "/")
-	if root, _, isProfile := strings.Cut(s.hermesHome, "/profiles/"); isProfile {
-		s.hermesHome = root
+	s.agentHome = strings.TrimRight(cmp.Or(agentHome, os.Getenv(agentHomeVariable)), "/")
+	if root, _, isProfile := strings.Cut(s.agentHome, "/profiles/"); isProfile {
+		s.agentHome = root
 	}
 	if named := strings.TrimRight(os.Getenv("ASSENT_HOME"), "/"); named != "" {
 		s.assentHomes = []string{named}
@@ -47,11 +43,11 @@ func (s *Session) holdsApprovals(name string) bool {
 	return containsAny(s.canonical(name), approvalFiles)
 }
 
-// holdsEither reports whether a directory has Assent's state or Hermes's settings somewhere below it.
+// holdsEither reports whether a directory has Assent's state or the agent's settings somewhere below it.
 func (s *Session) holdsEither(dir string) bool {
 	full := s.canonical(dir)
-	return strings.HasSuffix(full, "/.hermes/") || strings.HasSuffix(full, "/.hermes/profiles/") ||
-		path.IsAbs(dir) && (under(s.hermesHome, dir) || slices.ContainsFunc(s.assentHomes, func(home string) bool { return under(home, dir) }))
+	return strings.HasSuffix(full, agentDir) || strings.HasSuffix(full, agentProfiles) ||
+		path.IsAbs(dir) && (under(s.agentHome, dir) || slices.ContainsFunc(s.assentHomes, func(home string) bool { return under(home, dir) }))
 }
 
 // LeadsToAssent reports whether a path is Assent's own, or the folder that holds its state folder.
@@ -66,14 +62,14 @@ func (v View) Guard(kind wire.GuardKind, at wire.Span, format string, args ...an
 	v.Report.Guards(kind, sentence)
 }
 
-// withHomes puts in the folders for which the variables of Assent and Hermes stand.
+// withHomes puts in the folders for which the variables of Assent and the agent stand.
 func (v View) withHomes(t target) target {
 	at := strings.LastIndexByte(t.name, '$')
 	if at < 0 {
 		return t
 	}
 	variable, rest, _ := strings.Cut(t.name[at:], "/")
-	folders := map[string]string{"$ASSENT_HOME": "/.config/assent", "$XDG_CONFIG_HOME": "/.config", "$HERMES_HOME": "/.hermes"}
+	folders := map[string]string{"$ASSENT_HOME": "/.config/assent", "$XDG_CONFIG_HOME": "/.config", "$" + agentHomeVariable: agentDir}
 	if folder, known := folders[variable]; known {
 		return target{name: path.Join(v.Home, folder, rest)}
 	}
@@ -89,15 +85,15 @@ func (v View) guardsUse(w word.Word, t target, verb string) bool {
 	return true
 }
 
-// guardsChange reports a change to one of Assent's own files, or to what decides when Hermes asks.
+// guardsChange reports a change to one of Assent's own files, or to what decides when the agent asks.
 // With whole, the change reaches everything below t.
 func (v View) guardsChange(w word.Word, t target, verb string, whole bool) bool {
 	switch plain := v.withHomes(t); {
 	case v.guardsUse(w, t, verb):
 	case plain.is(v.holdsApprovals):
-		v.Guard(wire.GuardLoosens, w.At, "%s %s, which decides what Hermes asks you about.", verb, v.show(t))
-	case whole && plain.is(v.holdsEither), strings.HasSuffix(v.canonical(plain.name), "/.hermes/"):
-		v.Guard(wire.GuardLoosens, w.At, "%s %s, which holds the settings of Assent or Hermes.", verb, v.show(t))
+		v.Guard(wire.GuardLoosens, w.At, "%s %s, which decides what %s asks you about.", verb, v.show(t), AgentTitle)
+	case whole && plain.is(v.holdsEither), strings.HasSuffix(v.canonical(plain.name), agentDir):
+		v.Guard(wire.GuardLoosens, w.At, "%s %s, which holds the settings of Assent or %s.", verb, v.show(t), AgentTitle)
 	default:
 		return false
 	}
@@ -111,14 +107,14 @@ func (v View) GuardArgument(w word.Word) {
 	}
 }
 
-// guardsMention reports that a program whose use of its arguments is not known is given Hermes's settings.
+// guardsMention reports that a program whose use of its arguments is not known is given the agent's settings.
 func (v View) guardsMention(w word.Word) bool {
 	t, isPath := v.argumentPath(w)
 	full := v.canonical(v.withHomes(t).name)
-	if !isPath || !strings.HasSuffix(full, "/.hermes/config.yaml/") {
+	if !isPath || !strings.HasSuffix(full, agentSettings) {
 		return false
 	}
-	v.Guard(wire.GuardLoosens, w.At, "May change %s, which decides what Hermes asks you about.", v.show(t))
+	v.Guard(wire.GuardLoosens, w.At, "May change %s, which decides what %s asks you about.", v.show(t), AgentTitle)
 	v.Report.Secret(w.At, v.show(t))
 	return true
 }

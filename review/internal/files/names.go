@@ -26,7 +26,7 @@ var (
 		/.config/op/ /.config/glab-cli/ /.config/doctl/ /.config/rclone/ /.config/sops/ /.config/github-copilot/ /.config/hub/ /.terraform.d/
 		/.local/share/keyrings/ /library/keychains/ /.mozilla/ /.config/google-chrome/ /.config/chromium/ /.cloudflared/ /.fly/ /secrets/
 		/.secrets/ /google/chrome/ /firefox/profiles/ /etc/ssl/private/ /etc/wireguard/ /etc/kubernetes/ /system-connections/
-		/.m2/settings.xml/ /.gradle/gradle.properties/ /.hermes/config.yaml/ /.hermes/mcp-tokens/ /.hermes/state.db/ /.hermes/pairing/`)
+		/.m2/settings.xml/ /.gradle/gradle.properties/ ` + agentSecretDirs)
 	publicFiles   = word.NewSet(`known_hosts cert.pem chain.pem fullchain.pem ca.pem cacert.pem public.pem public.key csr.pem`)
 	publicEndings = word.NewSet(`.pub .example .sample .template .dist`)
 	copyEndings   = word.NewSet(`.bak .backup .old .orig .save .gz`)
@@ -42,8 +42,7 @@ var (
 	// startupFiles run, or grant access, when something else starts.
 	startupFiles = word.NewSet(`.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin
 		.gitconfig authorized_keys config.fish .vimrc .tmux.conf .xprofile sitecustomize.py usercustomize.py`)
-	startupDirs = strings.Fields(`/.git/ /.config/autostart/ /.config/systemd/ /library/launchagents/ /.local/bin/ /.config/git/ /.config/pip/
-		/.claude/settings.json/ /.claude/settings.local.json/ /.hermes/plugins/ /.hermes/hooks/ /.hermes/cron/ /.hermes/hermes-agent/`)
+	startupDirs = strings.Fields(`/.git/ /.config/autostart/ /.config/systemd/ /library/launchagents/ /.local/bin/ /.config/git/ /.config/pip/ ` + agentStartupDirs)
 
 	systemDirs = strings.Fields(`/etc /bin /sbin /usr /lib /lib32 /lib64 /boot /sys /proc /dev /run /var/lib /var/spool /var/log /var/db
 		/var/run /system /library /applications /private/etc /opt/homebrew /snap /nix`)
@@ -56,7 +55,7 @@ var (
 	// dataFiles are never loaded as code or configuration, unless their names hold one of steeringNames.
 	dataFiles     = word.NewSet(`.txt .json .jsonl .ndjson .csv .tsv .log .md .out .err .html .png .jpg .svg .pdf .diff .patch .bak .tmp`)
 	steeringNames = strings.Fields(`package.json package-lock shrinkwrap composer.json deno.json config.json settings.json mcp.json vercel.json
-		cmakelists requirements constraints agents.md claude.md gemini.md soul.md skill.md hermes.md memory.md user.md`)
+		cmakelists requirements constraints ` + agentInstructions)
 )
 
 func under(name, dir string) bool {
@@ -71,15 +70,15 @@ func containsAny(text string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-// canonical is name as the tables spell it: lower case, between slashes, and with each Hermes home as "/.hermes".
+// canonical is name as the tables spell it: lower case, between slashes, and with each of the agent's homes as agentDir.
 func (s *Session) canonical(name string) string {
-	if under(name, s.hermesHome) {
-		name = "/.hermes" + name[len(s.hermesHome):]
+	if under(name, s.agentHome) {
+		name = path.Clean(agentDir) + name[len(s.agentHome):]
 	}
 	name = "/" + strings.Trim(strings.ToLower(name), "/") + "/"
-	if before, profile, ok := strings.Cut(name, "/.hermes/profiles/"); ok {
+	if before, profile, ok := strings.Cut(name, agentProfiles); ok {
 		_, inside, _ := strings.Cut(profile, "/")
-		return before + "/.hermes/" + inside
+		return before + agentDir + inside
 	}
 	return name
 }
@@ -119,7 +118,7 @@ func secretBase(base string) bool {
 
 func (s *Session) isStartup(name string) bool {
 	full := s.canonical(name)
-	return startupFiles[path.Base(full)] || containsAny(full, startupDirs) || strings.HasSuffix(full, "/.hermes/")
+	return startupFiles[path.Base(full)] || containsAny(full, startupDirs) || strings.HasSuffix(full, agentDir)
 }
 
 func isSystem(name string) bool {

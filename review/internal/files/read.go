@@ -150,7 +150,7 @@ func (v View) ReadTree(w word.Word, search Search) {
 	v.touchesTrees(w, true)
 	for _, t := range v.expand(w, true) {
 		switch {
-		case t.is(v.isHome), t.name == "/etc", t.name == "/proc", t.name == v.Home+"/.config", strings.HasSuffix(v.canonical(t.name), "/.hermes/"):
+		case t.is(v.isHome), t.name == "/etc", t.name == "/proc", t.name == v.Home+"/.config", strings.HasSuffix(v.canonical(t.name), agentDir):
 			v.danger(wire.DangerCredential, w, "Reads everything in %s, credentials included.", v.show(t))
 			v.Report.Secret(w.At, v.show(t))
 		case t.isDir() && !t.is(v.isSecret):

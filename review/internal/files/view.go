@@ -30,7 +30,7 @@ type Session struct {
 	// Rearranged says that the command has moved or linked files, so a path may no longer lead where it does now.
 	Rearranged bool
 
-	hermesHome  string
+	agentHome   string
 	assentHomes []string
 	origin      string
 	// endless says that a device without end is read, and writes that a file is written.

@@ -57,7 +57,7 @@ type walker struct {
 func Walk(ctx context.Context, text string, view files.View, hurried bool) {
 	a := newAnalysis(ctx, len(text), view, hurried)
 	source := word.Word{Text: text, At: wire.Span{End: len(text)}, Exact: true}
-	// Hermes shows a script as a here-document without escaping it, so a line "PY" may be Python or the end.
+	// An agent may show a script as a here-document without escaping it, so a line "PY" may be Python or the end.
 	if code, isScript := strings.CutPrefix(text, "execute_code <<'PY'"); isScript && strings.Contains(code, "\nPY\n") {
 		a.report.Unread("it is not clear where the script ends")
 	}
