@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"time"
 
 	"assent/session"
@@ -13,6 +14,8 @@ const maxUnannounced = 20
 // announcement is a change as it is recorded and told to devices. Without text, devices are only told to look again.
 type announcement struct {
 	text string
+	// title is that of the banner, if it is about something other than a change of settings.
+	title string
 	// by is the device that made the change, and zero for the computer.
 	by wire.Decision
 	// about is the bot whose settings changed, if that is what did.
@@ -46,7 +49,9 @@ func (l *relayLink) announce(said announcement) {
 		if !session.Hears(device.Access, said.about) {
 			notice.Text = "The settings of another bot changed"
 		}
-		l.notify(l.uplink, device.ID, notice, said.text != "" && device.ID != said.by.ID)
+		out := l.notice(notice, said.text != "" && device.ID != said.by.ID)
+		out.banner.Title = cmp.Or(said.title, out.banner.Title)
+		l.send(l.uplink, device.ID, out)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"log/slog"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"assent/agent"
@@ -46,6 +47,7 @@ type Host struct {
 	watcher     *settingsWatcher
 	settings    *settings
 	invitations *invitations
+	address     atomic.Pointer[wire.AddressState]
 	standby     *standbyKeeper
 }
 

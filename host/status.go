@@ -15,6 +15,7 @@ const inspectWithin = 2 * time.Second
 
 func (h *Host) status(ctx context.Context) *wire.Status {
 	status := &wire.Status{Name: h.Name, ID: h.ID(), Devices: []wire.DeviceStatus{}, Sources: []wire.SourceHello{}}
+	status.Address = h.address.Load()
 	report, stuck := h.link.inspect(ctx), h.awaitWatcher(ctx)
 	h.do(func() {
 		for _, device := range h.policy.Devices {

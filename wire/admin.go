@@ -51,6 +51,8 @@ type Status struct {
 	// URL is the app's address, and Relay the relay's as devices reach it.
 	URL   string `json:"url,omitempty"`
 	Relay string `json:"relay,omitempty"`
+	// Address is set if the host keeps its public address itself.
+	Address *AddressState `json:"address,omitempty"`
 	// Linked says that the relay has admitted the host. If not, Faults says why.
 	Linked   bool           `json:"linked"`
 	Services []Service      `json:"push_services,omitempty"`
@@ -60,6 +62,13 @@ type Status struct {
 	Profiles []Profile      `json:"profiles,omitempty"`
 	// Faults are sentences about what is wrong with the host itself.
 	Faults []string `json:"faults,omitempty"`
+}
+
+// AddressState is how a public address stands. Both fields are sentences, and empty if all is well.
+type AddressState struct {
+	// Fault says why devices cannot reach the address, and Warning why they soon will not.
+	Fault   string `json:"fault,omitempty"`
+	Warning string `json:"warning,omitempty"`
 }
 
 // DeviceStatus is a device and how it can be reached.

@@ -26,7 +26,7 @@ const mark = "Assent backup"
 // hostFile is in every backup, and each of otherFiles if the state folder has it.
 const hostFile = "host.db"
 
-var otherFiles = []string{"config.yaml", "phone.json"}
+var otherFiles = []string{"config.yaml", "phone.json", "tailscale.json"}
 
 // Write makes a backup at path, which must be new or an earlier backup. The host may be running.
 func Write(ctx context.Context, dir home.Dir, path string) error {
