@@ -77,6 +77,9 @@ func printStatus(status statusReport) error {
 		{"Relay", status.Relay + either(status.Linked, " (connected)", " (out of reach)")},
 		{"Waiting", strconv.Itoa(status.Waiting)},
 	}
+	if state := status.Address; state != nil && state.Fault+state.Warning != "" {
+		rows = append(rows, []string{"Address", state.Fault + state.Warning})
+	}
 	for _, a := range status.Agents {
 		rows = append(rows, []string{"Agent", a.Title + either(a.Connected, " is connected", " is not connected: `assent connect "+string(a.Name)+"` connects it")})
 		for _, problem := range a.Problems {

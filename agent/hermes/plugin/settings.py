@@ -16,7 +16,8 @@ def unlisted() -> set[str]:
     """Return the entries that Hermes still allows, though the current profile's allowlist no longer has them."""
     grants = hermes.GRANTS.find()
     # Up to 0.19, all the profiles in a process share the allowlist of the one that it was started with.
-    if not grants or (not hasattr(grants, "_permanent_set") and hermes.ask("hermes_constants", "get_hermes_home_override")):
+    shared = not hasattr(grants, "_permanent_set")
+    if not grants or (shared and hermes.ask("hermes_constants", "get_hermes_home_override")):
         return set()
     with grants._lock:
         allowed = set(hermes.allowlist())
