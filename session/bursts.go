@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"assent/wire"
@@ -103,7 +104,7 @@ func (r *request) hasBanner() bool { return r.alert == ownBanner || r.alert == c
 
 // countBanner says how many requests wait. It has no buttons, as they would answer only one.
 func (d *Desk) countBanner(r *request, device *wire.Device) wire.Banner {
-	waiting, from := 0, " from "+r.Asker.Name()
+	waiting, from := 0, " from "+strings.Replace(r.Asker.Name(), "A script", "a script", 1)
 	for _, other := range d.open {
 		if r.counts.includes(other.share) && other.isFor(device) {
 			waiting++

@@ -78,7 +78,7 @@ func TestNewNamesBuyNoMoreBannersAndAnswersCostNone(t *testing.T) {
 	for range 30 {
 		w.pass(time.Second)
 	}
-	same(t, "banners", w.rung[8:], list("500 requests from A script"))
+	same(t, "banners", w.rung[8:], list("500 requests from a script"))
 
 	w.rung = nil
 	for n := range 100 {

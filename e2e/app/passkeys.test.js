@@ -76,6 +76,27 @@ test("turning the requirement off needs the passkey too", async () => {
   await expect.poll(() => required.isChecked()).toBe(false);
 });
 
+test("a passkey that is replaced works until the host has the new one", async () => {
+  const { host, phone, authenticator, rev } = await start();
+  const passkeyID = async () => (await host.status()).devices[0].passkey.id;
+  const first = await passkeyID();
+  await phone.settings("Connection");
+  await phone.page.evaluate(() => {
+    navigator.credentials.get = () => (delete navigator.credentials.get, Promise.reject(new Error("cancelled")));
+  });
+  await phone.tap("Replace the passkey");
+  await phone.sees("The passkey was not confirmed");
+  const { credentials } = await authenticator.devtools.send("WebAuthn.getCredentials", { authenticatorId: authenticator.authenticatorId });
+  expect([credentials.length, await passkeyID()]).toEqual([2, first]);
+
+  await phone.tap("Replace the passkey");
+  await expect.poll(passkeyID).not.toBe(first);
+  await phone.go("");
+  const asked = rev.approval("make release", BROAD);
+  await phone.always();
+  expect(await asked.answer).toEqual({ choice: "always" });
+});
+
 test("a device that joins under the requirement is asked to make its passkey, and can then use it", async () => {
   const { host, phone, rev } = await start();
   await phone.go("");

@@ -107,7 +107,7 @@ test("a quorum is offered only with several devices, names what bypasses it, and
     .first()
     .selectOption("2 devices");
   await phone.sees("can still answer alone");
-  await phone.sees("“recursive delete” and “git force push”, which bypasses these rules");
+  await phone.sees("“recursive delete” and “git force push”, which needs no quorum or passkey");
 
   await phone.go("");
   const asked = rev.approval("make release", { profile: "default", choices: ["once", "session", "always", "deny"] });
@@ -129,7 +129,7 @@ test("a grant answers the same command until it is revoked", async () => {
   await first.ended;
   await phone.tap("Done");
   expect(await ask().answer).toEqual({ choice: "once" });
-  await phone.settings("Command approvals");
+  await phone.settings("Rules");
   await phone.tap("Revoke make test");
   await phone.button("Revoke make test").waitFor({ state: "detached" });
   await phone.go("");

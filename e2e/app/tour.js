@@ -181,7 +181,7 @@ async function settings({ phone, rev, show, options }) {
   await phone.settings("Banners");
   await show("banners");
   await phone.settings("Command approvals");
-  await phone.sees("Allowed for a while");
+  await phone.sees("Always allowed");
   await show("command-approvals");
   await phone.page.getByRole("radio", { name: "Never ask" }).click();
   await phone.button("Never ask").click({ trial: true });

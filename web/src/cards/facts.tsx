@@ -65,7 +65,7 @@ export function Facts({ card: { request, terms }, whole }: View): JSX.Element {
     <FactList
       whole={whole}
       facts={[
-        ["Rule", terms.value.rule && line(terms.value.rule)],
+        ["Reason", terms.value.rule && line(terms.value.rule)],
         ["Calls itself", scripted(request) && bot && `“${line(bot)}” (not checked)`],
         ["Runs on", machine && line(machine)],
         ["Directory", request.cwd && <span class="path">{place(request, whole)}</span>],

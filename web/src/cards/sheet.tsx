@@ -80,10 +80,12 @@ function useCloseWhenSent(host?: Host, card?: LiveCard): void {
 export function CardSheet({ name }: { name: string }): JSX.Element {
   const [hostID, key = "", id = key] = name.toLowerCase().split(".");
   const host = findHost(hostID);
-  const named = slots.value.findLast(({ card }) => card.host === hostID && [card.request.key, card.request.id].includes(key));
+  const isNamed = (card: LiveCard): boolean => card.host === hostID && [card.request.key, card.request.id].includes(key);
+  // Most cards of a burst have no slot.
+  const named = host?.deck.cards.value.findLast(isNamed) ?? slots.value.findLast(({ card }) => isNamed(card))?.card;
   // The list may let go of an ended card while its sheet is open.
   const held = useRef<LiveCard | undefined>(undefined);
-  const card = (held.current = named?.card ?? held.current);
+  const card = (held.current = named ?? held.current);
 
   useEffect(() => void (host && card && extend(host, card)), [card]);
   // After a restart of the host the request has a new id, by which a reload must find its outcome.

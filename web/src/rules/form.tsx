@@ -4,7 +4,6 @@ import { MAX_PATTERN } from "../core/limits";
 import { line, proseLine } from "../core/text";
 import type { Action, Entry, Request, Rule, Settings, Target } from "../core/wire";
 import type { Host } from "../state/host";
-import { toast } from "../state/toast";
 import { attempt } from "../ui/attempt";
 import { Options, Row, Section, Select, TextRow, Toggle } from "../ui/rows";
 import { Warnings } from "../ui/screen";
@@ -57,7 +56,7 @@ function Pattern({ rule, edit, suggestions, refusal }: PartProps & { suggestions
   const others = suggestions.filter(({ target, pattern }) => target !== rule.target || pattern !== rule.pattern);
   return (
     <>
-      <Section note={refusal ? <span class="bad" role="alert">{refusal}</span> : PATTERNS[rule.target].help}>
+      <Section note={refusal ? <span role="alert">{refusal}</span> : PATTERNS[rule.target].help}>
         <Select label="Applies to" value={rule.target} options={targets} onChange={(target) => edit({ target })} />
         <TextRow label="Pattern" class="code" {...VERBATIM} placeholder={PATTERNS[rule.target].example} value={rule.pattern} onInput={(pattern) => edit({ pattern })} />
       </Section>
@@ -120,9 +119,7 @@ export function RuleSheet({ host, example, onClose }: { host: Host; example?: Ex
     setSaving(true);
     const saved = await attempt(host.settings.change({ add_rule: rule }));
     setSaving(false);
-    if (!saved) return;
-    toast("The rule is saved.");
-    onClose();
+    if (saved) onClose();
   };
   const actions = (["ask", "allow", "deny"] as const).map((value) => ({ value, label: ACTIONS[value] }));
   const warnings = [...(trial?.fault ? [trial.fault] : []), ...ruleGaps(parts.settings?.bots, rule.bot)];

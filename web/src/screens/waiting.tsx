@@ -1,9 +1,11 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { BannersOffer, BannersWarning } from "../banners/offer";
+import { Bursts } from "../cards/burst";
 import { Card, Receipt } from "../cards/card";
 import { MissedList } from "../cards/missed";
 import { proseLine } from "../core/text";
+import { bursts } from "../state/bursts";
 import { chatOf, groupOf, type Slot } from "../state/layout";
 import type { Host } from "../state/host";
 import { findHost, hosts, waiting } from "../state/hosts";
@@ -98,12 +100,14 @@ export function Waiting(): JSX.Element {
       <UnreadableKeys />
       {/* While cards wait the warning stands below them, so that it moves no button when it appears. */}
       {!any && <BannersWarning />}
+      <Bursts first />
       {slots.value.slice(0, shown).map((slot, i, all) => (
         <Placed key={slot.firstID ?? slot.card.request.id} slot={slot} above={all[i - 1]} />
       ))}
       {cut && <More shown={shown} onMore={() => setShown(shown + STEP)} />}
+      {!cut && <Bursts first={false} />}
       <MissedList />
-      {slots.value.every((slot) => slot.folded !== undefined) && <Nothing />}
+      {bursts.value.length === 0 && slots.value.every((slot) => slot.folded !== undefined) && <Nothing />}
       {any && <BannersWarning />}
       {slots.value.length === 0 && <BannersOffer />}
     </Screen>

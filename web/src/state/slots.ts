@@ -1,6 +1,7 @@
 // The cards of all hosts, as the waiting screen shows them. The rules are in layout.ts.
 import { computed, effect, signal, untracked } from "@preact/signals";
 import { arrange, RECEIPT_LIFE, regroup, type Slot, staysUntilCleared } from "./layout";
+import { thinOut } from "./bursts";
 import type { LiveCard } from "./card";
 import { visible } from "./clock";
 import { pauseTaps } from "./tap-pause";
@@ -14,6 +15,7 @@ export const slots = signal<Slot[]>([]);
 const onScreen = computed(() => visible.value && (route.value === "" || route.value.startsWith("card=")));
 let timer: ReturnType<typeof setTimeout> | undefined;
 let lastShown: Slot[] = [];
+let wasShown = false;
 /** Cards that were cleared after their time but before their outcome. One that gets more time comes back. */
 const cleared = signal<LiveCard[]>([]);
 
@@ -23,8 +25,11 @@ function moved(before: Slot[], after: Slot[]): boolean {
 }
 
 function update(): void {
-  const open = hosts.value.flatMap((host) => host.deck.cards.value).filter((card) => !cleared.value.includes(card) || card.waiting.value);
+  const all = hosts.value.flatMap((host) => host.deck.cards.value).filter((card) => !cleared.value.includes(card) || card.waiting.value);
   const shown = onScreen.value;
+  const placed = shown && wasShown ? slots.peek().flatMap(({ card }) => (card.ending.peek() ? [] : card)) : [];
+  const open = thinOut(all, new Set(placed));
+  wasShown = shown;
   untracked(() => {
     const [time, present] = [performance.now(), new Set(open)];
     const paired = (card: LiveCard): boolean => hosts.value.some((host) => host.id === card.host);

@@ -5,6 +5,7 @@ import { kindTitle } from "../../cards/header";
 import { AskAgain } from "../../cards/missed";
 import { capital, excerpt, line, prose, proseLine, runs } from "../../core/text";
 import type { Choice, Entry } from "../../core/wire";
+import { MakeRule } from "../../rules/make";
 import type { Host } from "../../state/host";
 import { Icon } from "../../ui/icon";
 import { Callout } from "../../ui/screen";
@@ -69,10 +70,12 @@ export function EntrySheet({ host, entry, onClose }: { host: Host; entry: Entry;
             ["Risk", entry.risk && capital(entry.risk)],
             ["Device", decisions(entry)],
             [entry.event === "request" ? "Detail" : "Why", prose(detailOf(entry))],
+            ["Rule", entry.rule !== entry.detail && entry.rule && line(entry.rule)],
             ["Entry", `No. ${entry.seq}`],
           ]}
         />
         {entry.id && entry.event === "request" && <AskAgain host={host} id={entry.id} />}
+        <MakeRule host={host} example={entry} />
       </div>
     </Sheet>
   );
