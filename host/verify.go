@@ -10,6 +10,7 @@ import (
 func (h *Host) verifyLog() (*wire.Verified, error) {
 	report, err := h.db.Verify(checkSignatures)
 	verified := &wire.Verified{Entries: report.Entries, Retired: report.Retired, Last: report.Head.Seq, Head: report.Head.Hash}
+	verified.Repaired = h.db.Repaired()
 	for _, fault := range report.Faults {
 		verified.Faults = append(verified.Faults, fault.Problem)
 	}

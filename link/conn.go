@@ -20,8 +20,9 @@ import (
 )
 
 const (
-	// patience bounds each step of the handshake, and the writing of each piece of a message.
-	patience = 15 * time.Second
+	// handshakeTimeout bounds each step of the handshake, and writeTimeout the writing of each piece of a message.
+	handshakeTimeout = 15 * time.Second
+	writeTimeout     = 15 * time.Second
 	// Silence is how long a link may make no progress. A large message on a slow link takes far longer, and holds up the pings.
 	Silence = wire.PingEvery + wire.PongWithin
 	piece   = 16 << 10
@@ -59,7 +60,7 @@ func newConn(ws *websocket.Conn) *Conn {
 
 // Dial connects and answers the challenge. A refusal by the relay is a *wire.Error.
 func Dial(ctx context.Context, to Target) (*Conn, error) {
-	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: patience}
+	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: handshakeTimeout}
 	address := "ws" + strings.TrimPrefix(to.Address, "http") + wire.SocketPath + "?" + wire.HostParameter + "=" + to.Host.String()
 	ws, response, err := dialer.DialContext(ctx, address, nil)
 	if response != nil {
@@ -132,7 +133,7 @@ func checkVersion(challenge *wire.Challenge, address string) error {
 
 // control reads one step of the handshake.
 func (c *Conn) control() (*wire.Control, error) {
-	frame, err := c.read(patience)
+	frame, err := c.read(handshakeTimeout)
 	if err != nil {
 		return nil, fmt.Errorf("the relay did not finish its hello: %w", err)
 	}
@@ -152,7 +153,7 @@ func (c *Conn) Send(frame []byte) error {
 		return err
 	}
 	for part := range slices.Chunk(frame, piece) {
-		_ = c.ws.SetWriteDeadline(time.Now().Add(patience))
+		_ = c.ws.SetWriteDeadline(time.Now().Add(writeTimeout))
 		if _, err := message.Write(part); err != nil {
 			return err
 		}
@@ -171,7 +172,7 @@ func (c *Conn) Control(control *wire.Control) error { return c.Send(control.Enco
 // once, with anything unread, could lose what was last sent.
 func (c *Conn) Goodbye(ctx context.Context) {
 	goodbye := websocket.FormatCloseMessage(websocket.CloseNormalClosure, "")
-	if c.ws.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(patience)) == nil {
+	if c.ws.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(writeTimeout)) == nil {
 		select {
 		case <-ctx.Done():
 		case <-time.After(time.Second):

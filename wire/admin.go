@@ -36,6 +36,8 @@ type Verified struct {
 	// Last and Head are the newest entry's Seq and Hash. A copy kept elsewhere pins everything up to it.
 	Last uint64 `json:"last"`
 	Head Hash   `json:"head"`
+	// Repaired says what became of damage to the file that this process has met.
+	Repaired string `json:"repaired,omitempty"`
 	// Faults are sentences that each name an entry.
 	Faults []string `json:"faults,omitempty"`
 }

@@ -200,6 +200,9 @@ The exit status is 0 if the record is whole, and 1 if it is not.`,
 }
 
 func printVerified(found *wire.Verified) {
+	if found.Repaired != "" {
+		fmt.Println(found.Repaired)
+	}
 	for _, fault := range found.Faults {
 		fmt.Println(wire.Line(fault))
 	}

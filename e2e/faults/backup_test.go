@@ -114,6 +114,8 @@ func TestDamageToTheRecordCostsNoPairingAndAnEmptiedFileIsNamed(t *testing.T) {
 		t.Errorf("the export has %d lines", strings.Count(export.Out, "\n"))
 	}
 	must.Do(os.WriteFile(path, file, 0o600)) //nolint:gosec // A temporary file.
+	wantFailure(t, host.Run("log", "verify"), 1, "host.db was damaged, and has been repaired")
+	must.Do(os.WriteFile(path, file, 0o600)) //nolint:gosec // A temporary file.
 	host.Restart()
 	heard("host.db was damaged")
 	wantApproval(t, host, owner)

@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// lockPatience is how long to wait for a state folder that is held by a host that is still
+	// lockTimeout is how long to wait for a state folder that is held by a host that is still
 	// starting, or by another command.
-	lockPatience = 5 * time.Second
+	lockTimeout = 5 * time.Second
 	// respondWithin is how long a host has to give a sign of life, and finishWithin how long it
 	// then has for a call. The longest checks every signature in the record.
 	respondWithin = 8 * time.Second
@@ -69,7 +69,7 @@ func OpenHost(ctx context.Context, options host.Options) (*host.Host, error) {
 
 // OpenStopped calls open once no other command holds the state folder. It returns ErrRunning if a host has it.
 func OpenStopped[T any](ctx context.Context, dir home.Dir, open func() (*T, error)) (*T, error) {
-	for giveUp := time.Now().Add(lockPatience); ; time.Sleep(20 * time.Millisecond) {
+	for giveUp := time.Now().Add(lockTimeout); ; time.Sleep(20 * time.Millisecond) {
 		conn, err := source.Dial(ctx, dir)
 		if err == nil {
 			conn.Close()

@@ -75,7 +75,7 @@ func Open(path string) (*DB, error) {
 }
 
 func (db *DB) prepare() error {
-	if err := boltfile.Guard(func() error { return db.bolt.View(inspect) }); err != nil {
+	if err := boltfile.CatchDamage(func() error { return db.bolt.View(inspect) }); err != nil {
 		return err
 	}
 	if db.bolt.Flaw != nil || !db.bolt.HeadersWhole() {
@@ -158,7 +158,7 @@ func (db *DB) transact(begin func(*bolt.DB, func(*bolt.Tx) error) error, work fu
 	attempt := func() (*boltfile.File, error) {
 		db.mu.RLock()
 		defer db.mu.RUnlock()
-		return db.bolt, boltfile.Guard(func() error { return begin(db.bolt.DB, work) })
+		return db.bolt, boltfile.CatchDamage(func() error { return begin(db.bolt.DB, work) })
 	}
 	file, err := attempt()
 	if !errors.Is(err, ErrDamaged) {

@@ -132,7 +132,7 @@ type salvage struct {
 }
 
 func (s *salvage) read(read func(*bolt.Tx) error) error {
-	return boltfile.Guard(func() error { return s.from.View(read) })
+	return boltfile.CatchDamage(func() error { return s.from.View(read) })
 }
 
 func (s *salvage) readState(tx *bolt.Tx) error {

@@ -35,7 +35,7 @@ func Open(path string, layOut, inspect func(*bolt.Tx) error) (*bolt.DB, error) {
 	err = cmp.Or(f.Flaw, f.Unwritable)
 	for _, check := range []func(*bolt.Tx) error{inspect, CheckPages} {
 		if err == nil {
-			err = Guard(func() error { return f.View(check) })
+			err = CatchDamage(func() error { return f.View(check) })
 		}
 	}
 	if err != nil {
@@ -148,7 +148,7 @@ func lock(path string, readOnly bool) (*File, error) {
 			return f.Raw, err
 		},
 	}
-	err := Guard(func() (err error) {
+	err := CatchDamage(func() (err error) {
 		f.DB, err = bolt.Open(path, 0o600, options)
 		return err
 	})

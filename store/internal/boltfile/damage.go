@@ -25,8 +25,8 @@ func Damage(cause any) error {
 	return fmt.Errorf("%w (%v): restore it from a backup, or move it aside to start afresh", ErrDamaged, cause)
 }
 
-// Guard turns what bbolt does with a damaged page, a panic or a memory fault, into an error.
-func Guard(use func() error) (err error) {
+// CatchDamage turns what bbolt does with a damaged page, a panic or a memory fault, into an error.
+func CatchDamage(use func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -47,7 +47,7 @@ func CheckFormat(text string, latest int) error {
 	return nil
 }
 
-// CheckPages has bbolt check its own structure. That check runs where Guard cannot catch a memory
+// CheckPages has bbolt check its own structure. That check runs where CatchDamage cannot catch a memory
 // fault, so every page and key is read here first.
 func CheckPages(tx *bolt.Tx) (err error) {
 	var key []byte
