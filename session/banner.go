@@ -22,6 +22,9 @@ func (d *Desk) banner(r *request, device *wire.Device, card wire.Card) wire.Bann
 		return d.countBanner(r, device)
 	}
 	banner := d.plainBanner(r, title(&r.Request))
+	if !card.Handed && len(card.Request) < wire.MaxBanner {
+		banner.Card = &card
+	}
 	if card.Handed || !slices.Contains(card.Choices, wire.ChoiceDeny) {
 		return banner
 	}

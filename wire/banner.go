@@ -101,4 +101,7 @@ type Banner struct {
 	Approve BannerApprove `json:"approve,omitempty"`
 	// Outcome is set once the request has ended.
 	Outcome Outcome `json:"outcome,omitempty"`
+	// Card is the request's whole card, if that fits within MaxBanner, so that a tap can show it before the
+	// app has connected. It is not masked: a device stores it only sealed, and never puts it on a notification.
+	Card *Card `json:"card,omitempty"`
 }

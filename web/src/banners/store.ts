@@ -1,4 +1,4 @@
-// What the page and the worker share about banners. It holds ids and settings, never a request's text.
+// What the page and the worker share about banners. It holds ids and settings, and a request's text only sealed.
 import { createStore, get, update } from "idb-keyval";
 import type { Base64, Hash, ID, Party } from "../core/wire";
 
@@ -31,6 +31,15 @@ export interface Known extends Subject {
   ended: boolean;
 }
 
+/** A sealed banner that may hold its request's card. */
+export interface PushedCard {
+  host: Party;
+  id: ID;
+  banner: Base64;
+  /** The request's deadline, by this device's clock. */
+  until: number;
+}
+
 interface Shelf {
   preferences: Preferences;
   /** This device's one VAPID key pair: the private scalar, and the public point. */
@@ -41,6 +50,7 @@ interface Shelf {
   known: Known[];
   waiting: Record<Party, number>;
   intent: Intent;
+  pushed: PushedCard[];
 }
 
 /** The version of the stored format, which is part of each key. */

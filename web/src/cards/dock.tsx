@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { takeBack } from "../state/answer";
-import { replace } from "../state/route";
+import { atLaunch, replace } from "../state/route";
 import { dismiss } from "../state/slots";
 import { tapsPaused } from "../state/tap-pause";
 import { useArmed } from "../ui/hooks";
@@ -72,7 +72,8 @@ function Ended({ view, status }: { view: View; status: Status }): JSX.Element {
 /** The foot of a card. Its status lies over its buttons, so that the card keeps its height to the end. */
 export function Dock({ view, children }: { view: View; children?: ComponentChildren }): JSX.Element {
   const status = statusOf(view);
-  const appeared = useMemo(() => (view.whole ? performance.now() : view.card.appeared), [view.card]);
+  // A sheet that the app starts with has covered no button that a thumb was aiming at.
+  const appeared = useMemo(() => (view.whole && !atLaunch() ? performance.now() : view.card.appeared), [view.card]);
   const armed = useArmed(appeared) && !tapsPaused.value;
   // No card stands below a sheet, so there an outcome need not keep the room of the buttons.
   if (view.whole && view.card.ending.value && status) return <Ended view={view} status={status} />;

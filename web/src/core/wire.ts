@@ -81,6 +81,7 @@ export interface Banner {
   digest?: Hash;
   approve?: BannerApprove;
   outcome?: Outcome;
+  card?: Card;
 }
 
 /** BannerApprove is what Approve on a banner may do. */

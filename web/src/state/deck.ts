@@ -18,13 +18,14 @@ export interface Before {
 
 /** The cards of one host. It puts in order what may arrive late, twice or never. */
 export class Deck {
-  /** The cards that have not ended, oldest first. There are none before the first list, as until then any may be an old copy. */
+  /** The cards that have not ended, oldest first. Before the first list any may be an old copy, so there are only those from pushes, whose deadline has been checked. */
   readonly cards = signal<LiveCard[]>([]);
   /** Whether the host has listed its cards since the app started. */
   readonly listed = signal(false);
   private readonly open = new Map<ID, LiveCard>();
   /** What has had its outcome since the last list was asked for. Older copies of cards are told by their rev. */
   private readonly ended = new Set<ID>();
+  private readonly pushed = new Set<ID>();
   private listRev = 0;
 
   constructor(
@@ -49,6 +50,12 @@ export class Deck {
         if (arrival.terms.rev >= this.listRev) this.put(arrival);
       }
     });
+  }
+
+  /** Takes cards that came inside pushes. They show at once, and the next list says whether they still wait. */
+  addPushed(arrivals: Arrival[]): void {
+    if (!this.listed.value) for (const { request } of arrivals) this.pushed.add(request.id);
+    if (arrivals.length > 0) this.add(...arrivals);
   }
 
   /** Takes an outcome. */
@@ -77,7 +84,7 @@ export class Deck {
   private change(step: () => void): void {
     batch(() => {
       step();
-      if (this.listed.value) this.cards.value = [...this.open.values()];
+      this.cards.value = [...this.open.values()].filter(({ request }) => this.listed.value || this.pushed.has(request.id));
     });
   }
 
@@ -86,7 +93,11 @@ export class Deck {
     if (this.ended.has(id)) return;
     const card = this.open.get(id);
     if (card) card.update(arrival);
-    else this.open.set(id, new LiveCard(this.host, arrival, this.listed.value ? arrival.at : undefined, this.hooks.timeUp));
+    else this.open.set(id, new LiveCard(this.host, arrival, this.isFirstShowing() ? undefined : arrival.at, this.hooks.timeUp));
+  }
+
+  private isFirstShowing(): boolean {
+    return !this.listed.value && this.cards.value.length === 0;
   }
 
   private end(id: ID, ending: Ending): void {

@@ -1,5 +1,7 @@
 import { batch, computed, signal } from "@preact/signals";
+import { dropPushed, openPushed } from "../banners/pushed";
 import { newID } from "../core/bytes";
+import { withDeadline } from "../core/deadline";
 import { type PairedHost, patchHost } from "../core/hosts";
 import { parseAddress } from "../core/invitation";
 import { Link } from "../core/link";
@@ -20,6 +22,8 @@ export type Reach = "connecting" | "online" | "away" | "offline";
 
 /** How long after a card's time the host has to send the outcome by itself. */
 const OUTCOME_WITHIN = 1000;
+/** How long a list waits for the cards that came by push. They normally take a few milliseconds. */
+const PUSHED_WITHIN = 500;
 /** How long a list may take to download after no, one, two and more connections in a row fell silent. */
 const DOWNLOAD_TIMES = [0, 120_000, 480_000, 1_920_000];
 
@@ -117,7 +121,7 @@ export class Host {
 
   /** Catches up after a sleep, in which the monotonic clock may have stood still. */
   wake(): void {
-    if (this.link.wake() && !this.guest) void this.list();
+    if (this.link.wake() && !this.guest) void this.catchUp();
   }
 
   /** Uses another relay from now on. */
@@ -147,7 +151,15 @@ export class Host {
   // A host that was out of reach stays so until it is reached, or the sign would blink at each attempt.
   private dial(): void {
     if (!this.unreachable.value) this.reach.value = "connecting";
-    if (!this.guest) void this.list();
+    if (!this.guest) void this.catchUp();
+  }
+
+  // The pushed cards come first, so that the list also says how each of them has ended.
+  private async catchUp(): Promise<void> {
+    this.complete.value = false;
+    const showPushed = async (): Promise<void> => this.deck.addPushed(await Promise.all((await openPushed(this.record.value)).map(readCard)));
+    await withDeadline(showPushed(), PUSHED_WITHIN, "the pushed cards could not be read in time").catch(console.warn);
+    await this.list();
   }
 
   private takePresence({ online, member }: Presence, first: boolean): void {
@@ -222,6 +234,7 @@ export class Host {
       this.news.value++;
     });
     this.settings.refresh();
+    dropPushed(this.id).catch(console.warn);
     // It does not wait: replies are taken in turn, and this one may be holding the turn.
     this.fetchRest(list.rest).catch(console.warn);
   }

@@ -28,6 +28,13 @@ function read(): string {
 /** The address's fragment: "", "history", "settings/…", "pair" or "card=<host>.<key>.<id>". */
 export const route = signal(read());
 
+const firstRoute = route.peek();
+let hasMoved = false;
+route.subscribe((to) => (hasMoved ||= to !== firstRoute));
+
+/** Reports whether the app has shown only the route that it started on, as after a tap on a banner. */
+export const atLaunch = (): boolean => !hasMoved;
+
 /** The function that closes each open sheet, from the lowest sheet up. */
 let sheets: (() => void)[] = [];
 /** Whether the app has asked the browser to go back, and the browser has not yet done so. */

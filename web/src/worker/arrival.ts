@@ -1,5 +1,6 @@
 // From a push to a banner.
 import { setBadge } from "../banners/badge";
+import { notePush } from "../banners/pushed";
 import { type Known, loadPreferences } from "../banners/store";
 import { loadHost } from "../core/hosts";
 import { newPeer } from "../core/identity";
@@ -55,7 +56,12 @@ export function takePush({ push, safari }: Arrival): Promise<void> {
     });
     if (push?.event === "test") for (const page of windows) page.postMessage(push.id);
     const counts = push && paired && !stale && Number.isInteger(push.waiting);
-    await optional(Promise.all([remember(shown), counts && setBadge((waiting) => ({ ...waiting, [push.host]: push.waiting }))]), undefined);
+    const notes = [
+      push && notePush(push, paired && !stale && shown.stage === "waiting"),
+      remember(shown),
+      counts && setBadge((waiting) => ({ ...waiting, [push.host]: push.waiting })),
+    ];
+    await optional(Promise.all(notes), undefined);
   });
 }
 
