@@ -32,7 +32,7 @@ test("a text fits the list only if it is short in both lines and length", () => 
       else expect(preview(whole).end).toBeLessThan(whole.length);
     }),
   );
-  expect(["ls", "a\n".repeat(7), "x".repeat(400), "x".repeat(401), "a\n".repeat(8) + "b"].map(fitsWhole)).toEqual([
+  expect(["ls", "a\n".repeat(7), "x".repeat(400), "x".repeat(401), "a\n".repeat(8) + "b"].map((each) => fitsWhole(each))).toEqual([
     true,
     true,
     true,
