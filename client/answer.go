@@ -18,6 +18,8 @@ type Decision struct {
 	Replies [][]string
 	Values  wire.Values
 	Note    string
+	// Stop also ends the turn, with deny.
+	Stop    bool
 	Passkey json.RawMessage
 }
 
@@ -32,7 +34,7 @@ type Receipt struct {
 func (d *Device) Answer(ctx context.Context, card Card, decision Decision) (receipt Receipt, err error) {
 	id := card.Asked.ID
 	answer := wire.Answer{
-		Digest: card.Digest, Choice: decision.Choice, Replies: decision.Replies, Note: decision.Note, Passkey: decision.Passkey,
+		Digest: card.Digest, Choice: decision.Choice, Replies: decision.Replies, Note: decision.Note, Stop: decision.Stop, Passkey: decision.Passkey,
 		Proof: d.identity.Sign(wire.ProofText(id, card.Digest, decision.Choice)),
 	}
 	if decision.Values != nil {

@@ -16,7 +16,9 @@ const longestAlarm = time.Second
 type core struct {
 	Options
 	state
-	desk   *session.Desk
+	desk *session.Desk
+	// runs has a lock of its own.
+	runs   *session.Runs
 	record onceRecord
 	// unrecorded says, to those who do not hold the lock, that the last write to the record failed.
 	unrecorded atomic.Bool

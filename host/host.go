@@ -48,6 +48,7 @@ type Host struct {
 	settings    *settings
 	invitations *invitations
 	address     atomic.Pointer[wire.AddressState]
+	feed        *runFeed
 	standby     *standbyKeeper
 }
 
@@ -71,8 +72,10 @@ func Open(options Options) (*Host, error) {
 	h.settings = &settings{core: c, link: h.link, socket: h.socket, watcher: h.watcher}
 	h.invitations = &invitations{core: c, link: h.link, settings: h.settings, bySecret: map[wire.ID]*invitation{}}
 	h.standby = &standbyKeeper{core: c, link: h.link}
-	h.link.receive = inbox{core: c, link: h.link, settings: h.settings, invitations: h.invitations}.take
+	h.feed = newRunFeed(c, h.link)
+	h.link.receive = inbox{core: c, feed: h.feed, link: h.link, settings: h.settings, invitations: h.invitations}.take
 	c.desk = session.New(c.Name, c.policy, &c.record, audience{h.link, h.settings}, time.Now)
+	c.desk.Follow(c.runs)
 	c.life, c.stop = context.WithCancel(context.Background())
 	c.alarm = time.AfterFunc(wire.MaxWait, func() { c.do(func() { c.desk.Tick() }) })
 	return h, nil
@@ -121,6 +124,7 @@ func (h *Host) Start(ctx context.Context, routes Routes) error {
 	}
 	h.db.Reserve()
 	h.work.Go(h.link.watchRepairs)
+	h.work.Go(h.feed.serve)
 	h.watcher.start()
 	h.standby.start()
 	return h.socket.listen()

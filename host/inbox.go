@@ -2,6 +2,7 @@ package host
 
 import (
 	"encoding/json"
+	"time"
 
 	"assent/pairing"
 	"assent/pairing/passkey"
@@ -13,6 +14,7 @@ import (
 type inbox struct {
 	*core
 	link        *relayLink
+	feed        *runFeed
 	settings    *settings
 	invitations *invitations
 }
@@ -120,6 +122,13 @@ func (in inbox) serveCall(device *wire.Device, id wire.ID, call *wire.Call, send
 		send(&wire.Reply{List: in.link.wholeList(device, call.List.Known)})
 	case len(call.Cards) > 0:
 		send(&wire.Reply{List: in.desk.List(device, call.Cards, nil)})
+	case call.Runs != nil:
+		in.feed.await(waitingCall{RunsCall: *call.Runs, id: id, device: device.ID, since: time.Now(), send: send})
+	case call.Stop != nil:
+		reply := func(err error) { send(&wire.Reply{Error: wire.AsError(err)}) }
+		if err := in.runs.Stop(device, *call.Stop, reply); err != nil {
+			reply(err)
+		}
 	case call.Extend != nil:
 		in.desk.Extend(device, *call.Extend)
 		send(&wire.Reply{})

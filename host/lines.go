@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"assent/session"
 	"assent/wire"
 )
 
@@ -13,7 +14,7 @@ func (k *socket) takeLine(ctx context.Context, s *source, line wire.SourceLine) 
 	case line.Admin != nil:
 		reply, err := k.admin(ctx, *line.Admin)
 		if err == nil {
-			s.tell(wire.HostLine{Ref: line.Ref, Admin: reply})
+			s.Tell(wire.HostLine{Ref: line.Ref, Admin: reply})
 		}
 		return err
 	case line.Hello != nil:
@@ -22,6 +23,8 @@ func (k *socket) takeLine(ctx context.Context, s *source, line wire.SourceLine) 
 		return wire.Errorf(wire.CodeMalformed, "the first line must be a hello")
 	case line.Report != nil:
 		return k.noteReport(asking{s, line.Ref}, line.Report)
+	case line.Run != nil:
+		return k.noteRun(s, line.Ref, line.Run)
 	case line.Ref == "" || len(line.Ref) > wire.MaxName:
 		return wire.Errorf(wire.CodeMalformed, "a line needs a ref of 1 to %d bytes", wire.MaxName)
 	case line.Ask != nil:
@@ -30,6 +33,8 @@ func (k *socket) takeLine(ctx context.Context, s *source, line wire.SourceLine) 
 		return k.check(ctx, asking{s, line.Ref}, line.Check)
 	case line.Review != nil:
 		return k.judge(ctx, asking{s, line.Ref}, line.Review)
+	case line.Obeyed != nil:
+		k.runs.Obeyed(line.Ref, *line.Obeyed)
 	case line.Update != nil:
 		k.do(func() { k.desk.Update(s.open[line.Ref], *line.Update) })
 	case line.Close != nil:
@@ -51,7 +56,7 @@ func (k *socket) greet(s *source, hello *wire.SourceHello) error {
 	defer k.sourcesMu.Unlock()
 	s.hello.Store(hello)
 	k.sources[s] = struct{}{}
-	s.tell(wire.HostLine{State: k.sourceState()})
+	s.Tell(wire.HostLine{State: k.sourceState()})
 	return nil
 }
 
@@ -88,4 +93,22 @@ func (k *socket) ask(ctx context.Context, a asking, ask *wire.Ask, left wire.Mil
 	})
 	k.Log.Debug("ask", "request", draft.ID, "kind", ask.Kind, "refusal", wire.CodeOf(err))
 	return err
+}
+
+// noteRun takes news of a run. It needs neither the host's lock nor the disk.
+func (k *socket) noteRun(s *source, ref string, report *wire.RunReport) error {
+	report.Source = s.hello.Load().Source
+	if err := session.TidyReport(report); err != nil {
+		return err
+	}
+	if report.Bot != "" {
+		k.seen.note(report.Asker)
+	}
+	if err := k.runs.Report(s, report); err != nil {
+		return err
+	}
+	if ref != "" {
+		s.Tell(wire.HostLine{Ref: ref, Noted: true})
+	}
+	return nil
 }

@@ -110,6 +110,10 @@ func (s *settings) change(device wire.Device, id wire.ID, change *wire.Change, i
 		s.watcher.enqueue(watcherTask{edit: edit.Profile, by: by, done: done})
 	case edit.AddRule != nil:
 		s.addRule(*edit.AddRule, by, done)
+	case edit.Say != nil:
+		if err := s.runs.Say(by, *edit.Say, done); err != nil {
+			done(err)
+		}
 	case edit.Invite != nil:
 		reply.Invited, err = invite(*edit.Invite)
 		done(err)

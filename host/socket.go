@@ -64,10 +64,11 @@ func (a asking) Tell(line wire.HostLine) {
 		delete(a.open, a.ref)
 	}
 	line.Ref = a.ref
-	a.tell(line)
+	a.source.Tell(line)
 }
 
-func (s *source) tell(line wire.HostLine) {
+// Tell queues a line for the source.
+func (s *source) Tell(line wire.HostLine) {
 	text := append(wire.Marshal(line), '\n')
 	s.queue.add(message{build: func() []byte { return text }, size: len(text), inOrder: true})
 }
@@ -86,7 +87,7 @@ func (k *socket) tellAll(line wire.HostLine) {
 	k.sourcesMu.Lock()
 	defer k.sourcesMu.Unlock()
 	for s := range k.sources {
-		s.tell(line)
+		s.Tell(line)
 	}
 }
 
@@ -143,6 +144,7 @@ func (k *socket) forget(s *source) {
 	k.sourcesMu.Lock()
 	delete(k.sources, s)
 	k.sourcesMu.Unlock()
+	k.runs.Lost(s)
 	k.desk.Abandon(slices.Collect(maps.Values(s.open)))
 	k.desk.ForgetSources(func(of session.Source) bool {
 		a, ok := of.(asking)

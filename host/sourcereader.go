@@ -22,13 +22,13 @@ const (
 	maxWaitingBytes = 1 << 20
 )
 
-// readSource acts on a source's lines until it has no more. A hello, a check and a review are answered at once.
+// readSource acts on a source's lines until it has no more. A hello, a check, a review and news of a run are taken at once.
 // The others need the host's lock, and so may wait for the disk: they are taken in order on a second goroutine.
 func (k *socket) readSource(ctx context.Context, s *source, conn net.Conn) {
 	lines := bufio.NewReader(conn)
 	refuse := func(ref string, err error) {
 		if err != nil {
-			s.tell(wire.HostLine{Ref: ref, Error: wire.AsError(err)})
+			s.Tell(wire.HostLine{Ref: ref, Error: wire.AsError(err)})
 		}
 	}
 	waiting, room := make(chan func(), maxWaitingLines), semaphore.NewWeighted(maxWaitingBytes)
@@ -53,7 +53,7 @@ func (k *socket) readSource(ctx context.Context, s *source, conn net.Conn) {
 		case err != nil:
 			endTurn()
 			return
-		case line.Hello != nil, line.Check != nil, line.Review != nil, s.hello.Load() == nil:
+		case line.Hello != nil, line.Check != nil, line.Review != nil, line.Run != nil, line.Obeyed != nil, s.hello.Load() == nil:
 			refuse(line.Ref, k.takeLine(ctx, s, line))
 		case room.Acquire(context.WithoutCancel(ctx), weight) == nil:
 			waiting <- func() {

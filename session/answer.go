@@ -58,7 +58,11 @@ func (d *Desk) Answer(vote Vote) (counted bool, err error) {
 		}
 		return true, nil
 	}
-	return false, d.hand(r, others, decision, handover)
+	err = d.hand(r, others, decision, handover)
+	if err == nil {
+		d.runs.answered(r, decision.Voter, vote.Stop && vote.Choice == wire.ChoiceDeny)
+	}
+	return false, err
 }
 
 var (

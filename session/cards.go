@@ -42,7 +42,8 @@ func (d *Desk) SetPolicy(policy Policy) {
 		}
 		d.showTo(r, func(device *wire.Device) bool {
 			was := before.Device(device.ID)
-			return was == nil || !r.isFor(was) || was.ClearTitles != device.ClearTitles || len(r.approvals) != counted ||
+			return was == nil || !r.isFor(was) || was.ClearTitles != device.ClearTitles || was.Runs != device.Runs || was.Role != device.Role ||
+				len(r.approvals) != counted ||
 				!reflect.DeepEqual(old.card(was, &r.Ask), r.ruling.card(device, &r.Ask))
 		})
 	}
@@ -104,6 +105,10 @@ func (d *Desk) card(r *request, device *wire.Device) wire.Card {
 	card := r.ruling.card(device, &r.Ask)
 	card.Request, card.Rev, card.Handed, card.Progress = r.text, d.Rev(), r.handed != nil, r.progress
 	card.Left, card.Total = wire.ToMillis(r.deadline.Sub(d.now())), wire.ToMillis(r.deadline.Sub(r.began))
+	card.Stoppable = r.stoppable && slices.Contains(card.Choices, wire.ChoiceDeny)
+	if c := r.context; SeesRuns(device.Access, r.Asker) && (c.Said != "" || c.Words != "" || len(c.Steps) > 0) {
+		card.Context = &c
+	}
 	for _, approval := range r.approvals {
 		card.Approvals = append(card.Approvals, approval.Voter)
 	}

@@ -61,6 +61,7 @@ type Desk struct {
 	open   []*request // oldest first
 	byID   map[wire.ID]*request
 	missed missedRequests
+	runs   *Runs
 	rev    int64
 	// lastReading is the clock as ReadClock last saw it.
 	lastReading time.Time
@@ -79,9 +80,12 @@ func New(host string, policy Policy, record Record, audience Audience, now func(
 	return &Desk{
 		host: host, clock: now, lastReading: now(), audience: audience, policy: policy,
 		journal: journal{record: record}, byID: map[wire.ID]*request{},
-		arrivals: newArrivals(), banners: newBanners(), floods: newFloodGate(),
+		arrivals: newArrivals(), banners: newBanners(), floods: newFloodGate(), runs: NewRuns(now, func() {}),
 	}
 }
+
+// Follow ties the requests that open from now on to these runs.
+func (d *Desk) Follow(runs *Runs) { d.runs = runs }
 
 // now reads the wall clock. The monotonic one stops while the computer sleeps, and would let an answer from last night count this morning.
 func (d *Desk) now() time.Time { return d.clock().Round(0) }
@@ -99,6 +103,7 @@ func (d *Desk) Open(draft *Draft, left time.Duration, source Source) error {
 	r := &request{Draft: draft, ruling: ruling, source: source, began: now, deadline: now.Add(left)}
 	d.open, d.byID[r.ID] = append(d.open, r), r
 	if !d.answerUnasked(r) {
+		d.runs.opened(r)
 		d.chooseAlert(r)
 		d.show(r)
 	}
@@ -231,6 +236,7 @@ func (d *Desk) end(endings ...ending) {
 	d.record(entries...)
 	for i, e := range endings {
 		result := entries[i].Result()
+		d.runs.ended(e.request, e.outcome)
 		for _, device := range e.shown {
 			d.audience.End(device, result, d.lastBanner(e.request, result))
 		}

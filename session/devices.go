@@ -14,7 +14,7 @@ const maxScope = 100
 // CheckAccess returns access in its plain form.
 func CheckAccess(access wire.Access) (wire.Access, error) {
 	role, err := wire.ParseRole(string(access.Role))
-	plain := wire.Access{Role: role, Bots: plainNames(access.Bots), Rooms: plainNames(access.Rooms)}
+	plain := wire.Access{Role: role, Bots: plainNames(access.Bots), Rooms: plainNames(access.Rooms), Runs: access.Runs && role != wire.Owner}
 	switch {
 	case err != nil:
 		return plain, err

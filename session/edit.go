@@ -21,6 +21,7 @@ func (p *Policy) MayEdit(device *wire.Device, edit *wire.Edit, passkeyHolds bool
 	asked := []bool{
 		edit.Self != nil, edit.Leave, edit.AddPasskey != nil, edit.Invite != nil, edit.Device != nil,
 		edit.Remove != nil, edit.Rules != nil, edit.Profile != nil, edit.RevokeGrant != nil, edit.AddRule != nil, edit.RemoveRule != nil,
+		edit.Say != nil,
 	}
 	firstPasskey := edit.AddPasskey != nil && device.Vouched && now.Sub(device.Paired) < vouchLife
 	turnsPasskeysOn := edit.Rules != nil && edit.Rules.Passkey != nil && *edit.Rules.Passkey || edit.AddRule != nil && edit.AddRule.Passkey
@@ -29,7 +30,7 @@ func (p *Policy) MayEdit(device *wire.Device, edit *wire.Edit, passkeyHolds bool
 	case len(slices.DeleteFunc(asked, func(set bool) bool { return !set })) != 1:
 		return wire.Errorf(wire.CodeMalformed, "a change must do exactly one thing that this host knows")
 	case device.Role != wire.Owner && !own && edit.AddPasskey == nil:
-		return wire.Errorf(wire.CodeNotAllowed, "only an owner may change this")
+		return wire.Errorf(wire.CodeNotAllowed, "only an owner may do this")
 	case needsPasskey && edit.AddPasskey != nil && device.Passkey == nil:
 		return wire.Errorf(wire.CodePasskey, "passkeys are required, so a device can make its first only within an hour of joining: remove this one and pair it again")
 	case needsPasskey && !passkeyHolds:
@@ -43,7 +44,11 @@ func (p *Policy) MayEdit(device *wire.Device, edit *wire.Edit, passkeyHolds bool
 func (p Policy) Edit(by wire.Device, edit *wire.Edit) (Policy, string, error) {
 	switch {
 	case edit.Self != nil:
-		by.ClearTitles = edit.Self.ClearTitles
+		patch(&by.ClearTitles, edit.Self.ClearTitles)
+		by.RunBanners = cmp.Or(edit.Self.RunBanners, by.RunBanners)
+		if !slices.Contains([]wire.RunBanners{"", wire.BannersAlways, wire.BannersWhenAway, wire.BannersNever}, by.RunBanners) {
+			return p, "", wire.Errorf(wire.CodeMalformed, "banners for runs come always, away or never")
+		}
 		next, err := p.WithDevice(by)
 		return next, "", err
 	case edit.Leave:
@@ -89,6 +94,7 @@ func (p Policy) editDevice(edit *wire.DeviceEdit) (Policy, string, error) {
 	}
 	patch(&access.Bots, edit.Bots)
 	patch(&access.Rooms, edit.Rooms)
+	patch(&access.Runs, edit.Runs)
 	access, err := CheckAccess(access)
 	if err != nil {
 		return p, "", err
@@ -106,7 +112,10 @@ func (p Policy) editDevice(edit *wire.DeviceEdit) (Policy, string, error) {
 func Describe(access wire.Access) string {
 	role := map[wire.Role]string{wire.Owner: "an owner", wire.Approver: "an approver", wire.Viewer: "a viewer"}[access.Role]
 	if len(access.Bots)+len(access.Rooms) > 0 {
-		return role + " for some bots or rooms"
+		role += " for some bots or rooms"
+	}
+	if access.Runs {
+		role += " that follows runs"
 	}
 	return role
 }

@@ -17,7 +17,9 @@ type Draft struct {
 	digest     wire.Hash
 	openValues OpenValues
 	summary    wire.Entry
-	share      share
+	// context is no part of the request's text, because not every device is sent it.
+	context wire.Context
+	share   share
 	// weight is about how many bytes the request takes in memory.
 	weight int
 }
@@ -26,13 +28,14 @@ type Draft struct {
 func NewDraft(request wire.Request, openValues OpenValues) (*Draft, error) {
 	request.ID = wire.NewID()
 	shown := request
-	shown.Credentials = nil
+	shown.Credentials, shown.Said, shown.Run = nil, "", ""
 	text := wire.Marshal(shown)
 	// In a card the text is a JSON string, where each quote and backslash doubles.
 	if size := len(wire.Marshal(string(text))); size > wire.MaxCard {
 		return nil, wire.Errorf(wire.CodeTooLarge, "the request takes %d bytes to send, over the limit of %d", size, wire.MaxCard)
 	}
 	draft := &Draft{Request: request, text: string(text), digest: wire.Sum(text), openValues: openValues}
+	draft.context.Said = agentWords(request.Said, request.Credentials)
 	draft.summary = Summarise(wire.EventRequest, &request.Ask, request.Review)
 	draft.summary.ID, draft.summary.Key, draft.summary.Digest = request.ID, request.Key, draft.digest
 	draft.share, draft.weight = shareOf(request.Asker), 2*len(text)+partsWeight(request.Review)
@@ -76,8 +79,10 @@ type request struct {
 	approvals []wire.Decision // counted towards a quorum
 	refused   []wire.Party    // each is recorded once, so that repeats cannot flood the record
 	handed    *wire.Decision
-	wasShown  bool
-	unasked   bool // a rule or a grant gave the answer
+	// inRun says that its run counts it as open, and stoppable that the run can be stopped.
+	inRun, stoppable bool
+	wasShown         bool
+	unasked          bool // a rule or a grant gave the answer
 }
 
 // silence is how r ends when its source says nothing: as outcome, or unconfirmed if it has an answer.

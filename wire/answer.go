@@ -16,6 +16,8 @@ type Answer struct {
 	Values Bytes `json:"values,omitempty"`
 	// Note goes to the bot with deny.
 	Note string `json:"note,omitempty"`
+	// Stop also ends the turn that asked, with deny.
+	Stop bool `json:"stop,omitempty"`
 	// Passkey is a WebAuthn assertion of PasskeyChallenge, as PublicKeyCredential.toJSON gives it.
 	Passkey json.RawMessage `json:"passkey,omitempty"`
 }

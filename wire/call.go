@@ -15,6 +15,9 @@ type Call struct {
 	Extend *ID `json:"extend,omitempty"`
 	// Again tells the source of a Repeatable request that expired to ask again.
 	Again *ID `json:"again,omitempty"`
+	// Runs gets Reply.Runs. Stop gets an empty Reply.
+	Runs *RunsCall `json:"runs,omitempty"`
+	Stop *Stop     `json:"stop,omitempty"`
 	// Invitation gets Reply.Invited, if the last invitation that this device made still works.
 	Invitation bool `json:"invitation,omitempty"`
 	// Preview gets Reply.Preview for a rule that an owner has typed, or why it cannot be read. Nothing is saved.
@@ -46,6 +49,7 @@ type Reply struct {
 	// Counted says that this answer counts towards a quorum that is not yet met.
 	Counted  bool      `json:"counted,omitempty"`
 	List     *List     `json:"list,omitempty"`
+	Runs     *RunList  `json:"runs,omitempty"`
 	Page     *Page     `json:"page,omitempty"`
 	Settings *Settings `json:"settings,omitempty"`
 	Invited  *Invited  `json:"invited,omitempty"`
@@ -78,6 +82,8 @@ type Notice struct {
 	Rev int64 `json:"rev"`
 	// Text announces a pairing, a removal, a reset or a change of settings. It may be empty.
 	Text string `json:"text,omitempty"`
+	// Run is set if the news is that a turn of this run has ended.
+	Run ID `json:"run,omitzero"`
 	// Removed says that this device is no longer paired.
 	Removed bool `json:"removed,omitempty"`
 	// Moved is the address of the relay that the host now uses.

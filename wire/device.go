@@ -35,6 +35,8 @@ type Access struct {
 	Role  Role     `json:"role"`
 	Bots  []string `json:"bots,omitempty"`
 	Rooms []string `json:"rooms,omitempty"`
+	// Runs shares runs, and the context of requests, with a device that is no owner.
+	Runs bool `json:"runs,omitempty"`
 }
 
 // Device is a paired phone, browser or terminal.
@@ -45,8 +47,9 @@ type Device struct {
 	Access
 	Paired time.Time `json:"paired,omitzero"`
 	// ClearTitles lets Apple or Google see banners' titles, for an app that cannot open them asleep.
-	ClearTitles bool     `json:"clear_titles,omitempty"`
-	Passkey     *Passkey `json:"passkey,omitempty"`
+	ClearTitles bool       `json:"clear_titles,omitempty"`
+	Passkey     *Passkey   `json:"passkey,omitempty"`
+	RunBanners  RunBanners `json:"run_banners,omitempty"`
 	// Vouched marks a device that joined while passkeys were required, and has yet to make its own. It has an hour.
 	Vouched bool `json:"vouched,omitempty"`
 }

@@ -9,6 +9,7 @@ import (
 var (
 	eventWords = map[Event]string{
 		EventAutomatic: "Approved automatically", EventBlocked: "Blocked", EventRefused: "Answer refused", EventChange: "Change",
+		EventRun: "Run",
 	}
 	outcomeWords = map[Outcome]string{
 		Approved: "Approved", Denied: "Denied", Answered: "Answered", Skipped: "Skipped", Failed: "Failed",

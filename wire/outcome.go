@@ -87,6 +87,8 @@ const (
 	EventBlocked Event = "blocked"
 	// EventRefused is an answer from a device that may not give it.
 	EventRefused Event = "refused"
+	// EventRun is the start of a run, the end of a turn, an order to stop, or a message. Digest is the hash of the message.
+	EventRun Event = "run"
 	// EventChange is a pairing, a removal, a reset or a change of settings.
 	EventChange Event = "change"
 )

@@ -125,7 +125,9 @@ type Ask struct {
 	AgentHome string `json:"agent_home,omitempty"`
 	// Why is why the source flagged the command.
 	Why string `json:"why,omitempty"`
-	// Said is the person's last message to the bot.
+	// Run is the RunReport.ID of the conversation that asks.
+	Run string `json:"run,omitempty"`
+	// Said is the person's last message to the bot. Devices get it in Card.Context.
 	Said string `json:"said,omitempty"`
 
 	// Choices are those of once, session, always and deny that an approval offers.
@@ -222,6 +224,9 @@ type Card struct {
 	Approvals []Voter `json:"approvals,omitempty"`
 	// Rule is a sentence that names the rule which asks about this request, if one does.
 	Rule string `json:"rule,omitempty"`
+	// Context is set for a device that is sent runs. Stoppable says that Answer.Stop works.
+	Context   *Context `json:"context,omitempty"`
+	Stoppable bool     `json:"stoppable,omitempty"`
 	// Handed says that the source has an answer and has not yet confirmed it.
 	Handed bool `json:"handed,omitempty"`
 	// Progress is the source's word on a long step, such as "Installing".

@@ -100,11 +100,14 @@ type Edit struct {
 	RemoveRule  *ID          `json:"remove_rule,omitempty"`
 	Profile     *ProfileEdit `json:"profile,omitempty"`
 	RevokeGrant *ID          `json:"revoke_grant,omitempty"`
+	// Say changes no setting, but it makes an agent act, and so needs all that a change does.
+	Say *Say `json:"say,omitempty"`
 }
 
-// SelfEdit is what a device sets for itself.
+// SelfEdit is what a device sets for itself. What it leaves out stays as it is.
 type SelfEdit struct {
-	ClearTitles bool `json:"clear_titles"`
+	ClearTitles *bool      `json:"clear_titles,omitempty"`
+	RunBanners  RunBanners `json:"run_banners,omitempty"`
 }
 
 // NewPasskey gives a device its passkey, in place of any earlier one.
@@ -121,4 +124,5 @@ type DeviceEdit struct {
 	Role  Role      `json:"role,omitempty"`
 	Bots  *[]string `json:"bots,omitempty"`
 	Rooms *[]string `json:"rooms,omitempty"`
+	Runs  *bool     `json:"runs,omitempty"`
 }

@@ -23,6 +23,11 @@ type SourceLine struct {
 	// Report adds to the record a call that the source settled by itself. With a Ref, the host responds with Noted.
 	Report *SourceReport `json:"report,omitempty"`
 
+	// Run gives news of a conversation. With a Ref, the host sends the orders that wait, and then Noted.
+	Run *RunReport `json:"run,omitempty"`
+	// Obeyed answers HostLine.Order.
+	Obeyed *Obeyed `json:"obeyed,omitempty"`
+
 	// Admin is from one of Assent's own commands, and needs no Hello.
 	Admin *Admin `json:"admin,omitempty"`
 }
@@ -99,6 +104,8 @@ type HostLine struct {
 	Extend Millis `json:"extend,omitempty"`
 	// Again asks the source to raise an expired request anew.
 	Again bool `json:"again,omitempty"`
+	// Order goes to the connection that listens for its run.
+	Order *Order `json:"order,omitempty"`
 	// Revoke says that an entry has left a profile's allowlist, and must stop working at once.
 	Revoke *Revoke `json:"revoke,omitempty"`
 

@@ -16,7 +16,7 @@ func (a *Ask) Tidy() error {
 	if len(a.Text) > MaxText {
 		return Errorf(CodeTooLarge, "the text has %d bytes, over the limit of %d MiB", len(a.Text), MaxText>>20)
 	}
-	for _, name := range []*string{&a.Program, &a.Profile, &a.Bot, &a.Room, &a.Chat, &a.Machine, &a.Name, &a.Backend, &a.Action} {
+	for _, name := range []*string{&a.Program, &a.Profile, &a.Bot, &a.Room, &a.Chat, &a.Machine, &a.Name, &a.Run, &a.Backend, &a.Action} {
 		*name = Shorten(strings.TrimSpace(*name), MaxName)
 	}
 	for _, text := range []*string{&a.Why, &a.Said, &a.Fate, &a.Problem, &a.OnComputer} {

@@ -21,6 +21,7 @@ func phoneCommand() *cobra.Command {
   assent phone answer 3f9a07c2 once`
 	cmd.AddCommand(phonePairCommand(), phoneListCommand(), gate(phoneAnswerCommand()), phoneWatchCommand(), phoneSubscribeCommand(), phoneAllowCommand())
 	cmd.AddCommand(phoneRuleCommand(), phoneRulesCommand())
+	cmd.AddCommand(phoneRunsCommand(), gate(phoneStopCommand()), gate(phoneSayCommand()))
 	return cmd
 }
 
@@ -73,6 +74,7 @@ func phoneAnswerCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 	}
 	note := cmd.Flags().String("note", "", "with deny, a `note` for the bot")
+	stop := cmd.Flags().Bool("stop", false, "with deny, also stop the turn that asked")
 	skip := cmd.Flags().Bool("skip", false, "skip a question, a password or a secret")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return withPhone(func(phone *client.Phone) error {
@@ -84,7 +86,10 @@ func phoneAnswerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			decision.Note = *note
+			if *stop && (decision.Choice != wire.ChoiceDeny || !waiting.Stoppable) {
+				return errors.New("--stop goes with deny, for a request whose run can be stopped from here")
+			}
+			decision.Note, decision.Stop = *note, *stop
 			receipt, err := patiently(cmd, func(ctx context.Context) (client.Receipt, error) {
 				return waiting.Device.Answer(ctx, waiting.Card, decision)
 			})

@@ -52,10 +52,10 @@ func raiseThen(host *rig.Host, ask wire.Ask, ended func()) func() source.Respons
 // review can run out of time, which counts as high risk, so it asks again until one does not.
 func raiseReviewed(host *rig.Host, phone *rig.Phone, ask wire.Ask) (client.Card, func() source.Response) {
 	for range 50 {
-		ask.Said = wire.NewID().String()
+		ask.Why = wire.NewID().String()
 		ctx, ended := context.WithCancel(host.T.Context())
 		end := raiseThen(host, ask, ended)
-		card, err := phone.Await(ctx, func(c client.Card) bool { return c.Asked.Said == ask.Said })
+		card, err := phone.Await(ctx, func(c client.Card) bool { return c.Asked.Why == ask.Why })
 		if err != nil {
 			return client.Card{}, end
 		} else if card.Asked.Review.Risk != wire.RiskHigh {

@@ -88,7 +88,7 @@ func TestNativeAppsGetGenericWordsUnlessTheyAskForTitles(t *testing.T) {
 	w := world{Host: home.Start("--apns-url", apple.URL, "--apns-key", apple.KeyFile, "--apns-key-id", pushtest.APNsKeyID,
 		"--apns-team-id", pushtest.APNsTeamID, "--apns-topic", pushtest.APNsTopic, "--fcm-url", google.URL, "--fcm-credentials", google.CredentialsFile)}
 	iphone, android := &pocket{apple.Subscribe(false), w.Pair("iPhone", wire.Owner)}, &pocket{google.Subscribe(), w.Pair("Pixel", wire.Owner)}
-	android.phone.Edit(wire.Edit{Self: &wire.SelfEdit{ClearTitles: true}})
+	android.phone.Edit(wire.Edit{Self: &wire.SelfEdit{ClearTitles: new(true)}})
 	titles := map[*pocket]string{iphone: "Approval needed", android: "Rev needs approval"}
 	for p := range titles {
 		p.register()

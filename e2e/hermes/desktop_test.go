@@ -204,7 +204,7 @@ func (w *world) delegated(t *testing.T, session *hermestest.Session) {
 		return
 	}
 	card := w.phone.Next()
-	holds(t, card.Asked.Said, turn.Prompt)
+	holds(t, card.Context.Said, turn.Prompt)
 	// Tasks run in the background, so the parent's turn ends first.
 	turn.Result(t)
 	receipt, _ := w.phone.Answer(rig.Context(t), card, client.Decision{Choice: wire.ChoiceOnce})

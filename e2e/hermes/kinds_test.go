@@ -47,7 +47,7 @@ func (w *world) approve(t *testing.T, place hermestest.Place, chat string) {
 	same(t, "the choices", card.Choices, allChoices)
 	same(t, "what Always covers", ask.Covers, []string{ask.Why})
 	holds(t, ask.Why, "delete")
-	holds(t, ask.Said, turn.Prompt)
+	holds(t, card.Context.Said, turn.Prompt)
 	same(t, "the time in all", card.Total.Duration().Round(time.Minute), 5*time.Minute)
 	same(t, "removed before the answer", w.removed("build"), false)
 	same(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)

@@ -37,6 +37,9 @@ export const MAX_FRAME = 8388608;
 /** MaxHello bounds what an unknown party may send before it is admitted, and a guest after. */
 export const MAX_HELLO = 4096;
 
+/** MaxMessage bounds a message to a run. */
+export const MAX_MESSAGE = 16384;
+
 export const MAX_MISSED = 100;
 
 /** MaxName bounds the name of a device, a bot, a room or a secret, in bytes. */
@@ -63,6 +66,12 @@ export const MAX_QUESTIONS = 32;
 /** MaxRules is how many rules one host has. */
 export const MAX_RULES = 500;
 
+/** MaxRuns is how many runs a host lists. */
+export const MAX_RUNS = 200;
+
+/** MaxSteps is how many of a run's latest steps are kept. */
+export const MAX_STEPS = 20;
+
 /** MaxText bounds a command or a question. */
 export const MAX_TEXT = 2097152;
 
@@ -72,7 +81,13 @@ export const MAX_VALUE = 32768;
 /** MaxWait is the longest that a request waits. */
 export const MAX_WAIT = 86400000;
 
+/** MessageLife is how old a message may be when it reaches the host, counted from Say.Rev. */
+export const MESSAGE_LIFE = 180000;
+
 export const MISSED_LIFE = 604800000;
+
+/** OrderWithin is how long an agent has to confirm a stop or to take a message. */
+export const ORDER_WITHIN = 15000;
 
 /** PingEvery is how often a client pings: under the 30 s at which proxies close idle connections. */
 export const PING_EVERY = 20000;
@@ -85,6 +100,12 @@ export const PONG_WITHIN = 10000;
 
 /** RelayVersion is the protocol between a relay and its clients. */
 export const RELAY_VERSION = 2;
+
+/** RunLife is how long a run stays listed after its last turn. */
+export const RUN_LIFE = 86400000;
+
+/** RunsWait is the longest that a host holds back its reply to a RunsCall while nothing changes. */
+export const RUNS_WAIT = 60000;
 
 /** SeenWithin is how long a connected device has to say that a card is visible before it is pushed. */
 export const SEEN_WITHIN = 1500;

@@ -5,6 +5,7 @@ export interface Access {
   role: Role;
   bots?: string[];
   rooms?: string[];
+  runs?: boolean;
 }
 
 /** Action is what a rule orders. */
@@ -18,6 +19,7 @@ export interface Answer {
   replies?: string[][];
   values?: Base64;
   note?: string;
+  stop?: boolean;
   passkey?: object;
 }
 
@@ -45,6 +47,7 @@ export interface Ask extends Asker {
   uncertain?: boolean;
   agent_home?: string;
   why?: string;
+  run?: string;
   said?: string;
   choices?: Choice[];
   covers?: string[];
@@ -108,6 +111,8 @@ export interface Call {
   change?: Change;
   extend?: ID;
   again?: ID;
+  runs?: RunsCall;
+  stop?: Stop;
   invitation?: boolean;
   preview?: Rule;
   suggest?: SuggestCall;
@@ -126,6 +131,8 @@ export interface Card {
   quorum?: number;
   approvals?: Voter[];
   rule?: string;
+  context?: Context;
+  stoppable?: boolean;
   handed?: boolean;
   progress?: string;
 }
@@ -149,6 +156,13 @@ export type Choice = "always" | "answer" | "day" | "deny" | "hour" | "once" | "s
 
 /** Code names a kind of refusal. */
 export type Code = "address" | "changed" | "choice" | "failed" | "forged" | "gone" | "host_away" | "invitation" | "malformed" | "not_allowed" | "not_paired" | "passkey" | "replaced" | "stale" | "storage" | "taken" | "token" | "too_large" | "too_many" | "unknown_host" | "version" | (string & {});
+
+/** Context is what led to a request. */
+export interface Context {
+  said?: string;
+  words?: string;
+  steps?: string[];
+}
 
 /** Control is a message between a client and its relay. */
 export interface Control {
@@ -197,6 +211,7 @@ export interface Device extends Access {
   paired?: string;
   clear_titles?: boolean;
   passkey?: Passkey;
+  run_banners?: RunBanners;
   vouched?: boolean;
 }
 
@@ -207,6 +222,7 @@ export interface DeviceEdit {
   role?: Role;
   bots?: string[];
   rooms?: string[];
+  runs?: boolean;
 }
 
 /** DeviceState is how a device can be reached. */
@@ -229,6 +245,7 @@ export interface Edit {
   remove_rule?: ID;
   profile?: ProfileEdit;
   revoke_grant?: ID;
+  say?: Say;
 }
 
 /** Entry is one line of the record. */
@@ -263,7 +280,7 @@ export interface Fault {
 }
 
 /** Event is what an entry of the record is about. */
-export type Event = "automatic" | "blocked" | "change" | "refused" | "request";
+export type Event = "automatic" | "blocked" | "change" | "refused" | "request" | "run";
 
 /** Fact is one thing that a command touches: the Text of a script or a recipe, or Lines that name files or commits. */
 export interface Fact {
@@ -409,6 +426,7 @@ export interface NewPasskey {
 export interface Notice {
   rev: number;
   text?: string;
+  run?: ID;
   removed?: boolean;
   moved?: string;
 }
@@ -538,6 +556,7 @@ export interface Reply {
   offered?: Access;
   counted?: boolean;
   list?: List;
+  runs?: RunList;
   page?: Page;
   settings?: Settings;
   invited?: Invited;
@@ -634,9 +653,59 @@ export interface RulesEdit {
   ask_unattended?: boolean;
 }
 
+/** Run is one conversation of a bot, as a device is shown it. */
+export interface Run extends Asker, RunControls {
+  id: ID;
+  cwd?: string;
+  state: RunState;
+  age: Millis;
+  task?: string;
+  step?: string;
+  last?: string;
+  cause?: string;
+  steps?: string[];
+  stopping?: boolean;
+  stalled?: ID;
+}
+
+/** RunBanners is when a device gets a banner for the end of a turn. */
+export type RunBanners = "always" | "never" | "away";
+
+/** RunControls is what a device can do with a run. */
+export interface RunControls {
+  stop?: StopWay;
+  reply?: boolean;
+  no_reply?: string;
+}
+
+/** RunList answers a RunsCall. */
+export interface RunList {
+  rev: number;
+  ids?: ID[];
+  changed?: Run[];
+}
+
+/** RunState is how a run stands. */
+export type RunState = "failed" | "finished" | "gone" | "stopped" | "waiting" | "working";
+
+/** RunsCall asks for the runs that have changed since After, the Rev of an earlier reply. */
+export interface RunsCall {
+  after?: number;
+  whole?: ID;
+  all_whole?: boolean;
+}
+
+/** Say is an owner's message to a run. */
+export interface Say {
+  run: ID;
+  text: string;
+  rev: number;
+}
+
 /** SelfEdit is what a device sets for itself. */
 export interface SelfEdit {
-  clear_titles: boolean;
+  clear_titles?: boolean;
+  run_banners?: RunBanners;
 }
 
 /** Service is a push service. */
@@ -661,6 +730,15 @@ export interface Span {
   start: number;
   end: number;
 }
+
+/** Stop ends the present turn of one run, or of all. */
+export interface Stop {
+  run?: ID;
+  rev: number;
+}
+
+/** StopWay is how an agent stops a turn. */
+export type StopWay = "interrupt" | "refuse";
 
 /** Subject is what an approval is about. */
 export type Subject = "command" | "edit" | "text" | "tool";

@@ -5,6 +5,7 @@ import { listOf, type Look, lookOf, REACH } from "../../ui/words";
 
 /** The look of each event other than a request. */
 export const EVENTS: Record<Exclude<Entry["event"], "request">, Look> = {
+  run: { word: "Run", icon: "terminal", tone: "quiet" },
   automatic: { word: "Approved automatically", icon: "bolt", tone: "good" },
   blocked: { word: "Blocked", icon: "no", tone: "bad" },
   refused: { word: "Answer refused", icon: "warning", tone: "warn" },

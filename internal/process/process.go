@@ -1,0 +1,18 @@
+// Package process says whether another program still runs.
+package process
+
+import (
+	"slices"
+
+	"github.com/shirou/gopsutil/v4/process"
+)
+
+// Alive reports whether a process exists and has not ended. One whose parent has not yet collected it has ended.
+func Alive(pid int) bool {
+	p, err := process.NewProcess(int32(pid))
+	if err != nil {
+		return false
+	}
+	status, _ := p.Status()
+	return !slices.Contains(status, process.Zombie)
+}
