@@ -1,0 +1,29 @@
+package builtin
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestAnAddressIsJudgedByItsStepNameAndKey(t *testing.T) {
+	const day, name = 24 * time.Hour, "assent.example.ts.net"
+	now := time.Now()
+	for _, c := range []struct {
+		state          State
+		fault, warning string
+	}{
+		{state: State{Step: Ready, Name: name}},
+		{state: State{Step: Ready, Name: name, Expires: now.Add(15 * day)}},
+		{state: State{Step: Ready, Name: name, Expires: now.Add(13 * day)}, warning: "days left: 13"},
+		{state: State{Step: Ready, Name: name, Expires: now.Add(-time.Second)}, fault: "sign in again"},
+		{state: State{Step: Ready, Name: "renamed.example.ts.net"}, fault: "its old name"},
+		{state: State{Step: NeedsFunnel}, fault: "no longer allows Funnel"},
+		{state: State{}, fault: "network"},
+	} {
+		got := judge(c.state, "https://"+name+"/", now)
+		if !strings.Contains(got.Fault, c.fault) || !strings.Contains(got.Warning, c.warning) || (got.Fault+got.Warning == "") != (c.fault+c.warning == "") {
+			t.Errorf("%+v: got %+v", c.state, got)
+		}
+	}
+}
