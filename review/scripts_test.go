@@ -47,7 +47,7 @@ func TestACardShowsAndReviewsTheScriptsThatACommandRuns(t *testing.T) {
 		{"sh login.sh", "medium Runs the script login.sh.", "login.sh: mysql -uroot", false},
 		{"./tool.bin", "medium Runs the file ./tool.bin, whose content was not read.", "", false},
 		{"node_modules/.bin/x", "medium Runs the file", "", false},
-		{"ssh server ./wipe.sh data", "medium", "", false},
+		{"ssh server ./outer.sh data", "medium", "", false},
 
 		{"make -j 4", "medium Runs the recipe for all from Makefile.", "make all: test:\n\t@go test ./... # fast\nall: test", false},
 		{"make destroy", "high In make destroy: ", "make destroy: STACK_FLAGS = -var stack=$(STACK)  \t-auto-approve\nSTACK := prod\ntest:", true},

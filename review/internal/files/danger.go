@@ -35,8 +35,10 @@ func (v View) ruin(kind wire.DangerKind, w word.Word, format string, args ...any
 	v.Found(finding.Ruin, kind, w.At, fmt.Sprintf(format, args...))
 }
 
-// Sends records that data can leave this computer.
-func (v View) Sends(at wire.Span, where string) { v.Report.Sends(at, v.Program, where) }
+// Secret records that the program gets hold of a credential.
+func (v View) Secret(exposure finding.Exposure, at wire.Span, what string) {
+	v.Report.Secret(exposure, at, v.Program, what)
+}
 
 // Part counts what follow finds towards the simple command that has these words.
 func (v View) Part(words []word.Word, follow func()) {

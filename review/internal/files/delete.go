@@ -16,6 +16,10 @@ import (
 func (v View) Delete(w word.Word, recursive bool) {
 	v.touchesTrees(w, false)
 	pattern := v.named(w.Text)
+	if w.Kind == word.Literal && IsTemporary(w.Text) && path.Dir(w.Text) == "/tmp" && !strings.HasSuffix(w.Text, "/") && !v.holdsMoved(pattern) {
+		v.deleteNothing(w, target{name: w.Text, real: w.Text}, "which it made itself")
+		return
+	}
 	if w.Kind != word.Computed && v.isVital(patternDir(w, pattern)) {
 		v.ruin(wire.DangerFiles, w, "Deletes everything in %s.", v.show(target{name: patternDir(w, pattern)}))
 		return
@@ -32,9 +36,26 @@ func (v View) Delete(w word.Word, recursive bool) {
 	}
 }
 
-// loses reports a deletion, which the safety net stops if it is a danger.
-func (v View) loses(level finding.Level, w word.Word, format string, args ...any) {
-	if level == finding.Danger {
+// deletesRoutinely reports whether t is something in a guarded place that people delete in their daily work.
+func (v View) deletesRoutinely(t target) bool {
+	scrap := v.inTemp(t.name) || v.isOwn(t) && (namesScrap(t.name) || copyEndings[path.Ext(t.name)] || t.sure && t.info == nil)
+	return underAny(t.name, refilled) || path.Ext(t.name) == ".lock" || t.is(v.isSecret) && scrap ||
+		under(t.name, "/usr/local/go") || !t.isDir() && (path.Dir(t.name) == "/usr/local/bin" || path.Dir(t.name) == v.Home+"/.local/bin") && !strings.Contains(t.name, "*")
+}
+
+// mayBeKept reports whether a path that is known only at run time is likely to be someone's to keep. A script
+// usually deletes what it has made, so there the last name must be spelled out.
+func (v View) mayBeKept(w word.Word, t target) bool {
+	if IsTemporary(w.Text) || IsScrap(w.Text) || v.inTemp(t.name) {
+		return false
+	}
+	last := path.Base(strings.TrimRight(w.Text, "/*"))
+	return !strings.ContainsAny(last, "$"+word.Gap) || !v.Report.InScript() && !namesScrap(last)
+}
+
+// loses reports a deletion. The safety net stops it if it is a danger and something worth keeping may go.
+func (v View) loses(level finding.Level, worthKeeping bool, w word.Word, format string, args ...any) {
+	if level == finding.Danger && worthKeeping {
 		v.danger(wire.DangerFiles, w, format, args...)
 	} else {
 		v.say(level, w, format, args...)
@@ -60,17 +81,17 @@ func (v View) deleteOne(w word.Word, t target, many bool) (kept bool) {
 	switch {
 	case w.Kind != word.Computed && t.is(v.isVital):
 		v.ruin(wire.DangerFiles, w, "Deletes everything in %s.", v.show(t))
-	case v.guarded(w, t, "Deletes"), v.guardsChange(w, t, "Deletes", true):
+	case v.guarded(w, t, "Deletes", v.deletesRoutinely(t)), v.guardsChange(w, t, "Deletes", true):
 	case w.Kind == word.Computed:
-		v.loses(unsure, w, "Deletes %s.", computed(w))
+		v.loses(unsure, v.mayBeKept(w, t), w, "Deletes %s.", computed(w))
 	case t.sure && t.info == nil:
 		v.deleteMissing(w, t, unsure)
 	case t.sure && v.isOutput(t.real):
 		v.deleteNothing(w, t, "which can be rebuilt")
-	case t.info != nil && !t.sure && v.isOutput(t.real):
+	case t.info != nil && !t.sure && v.isOutput(t.real) && !v.holdsMoved(t):
 		v.say(finding.Held, w, "Deletes %s, which can be rebuilt unless it changes first.", v.show(t))
 	case t.info == nil:
-		v.loses(unsure, w, "Deletes %s, which could not be checked on disk.", v.show(t))
+		v.loses(unsure, !v.isExpendable(t) && (many || !v.isOwn(t) || isKeptData(t.name)), w, "Deletes %s, which could not be checked on disk.", v.show(t))
 	default:
 		return true
 	}
@@ -79,6 +100,10 @@ func (v View) deleteOne(w word.Word, t target, many bool) (kept bool) {
 
 // deleteNothing judges a deletion that loses nothing on the disk as it is now.
 func (v View) deleteNothing(w word.Word, t target, why string) {
+	if v.holdsMoved(t) {
+		v.danger(wire.DangerFiles, w, "Deletes %s after moving files into it.", v.show(t))
+		return
+	}
 	if v.Rearranged {
 		v.say(finding.Held, w, "Deletes %s after moving or linking files, so what is lost could not be checked.", v.show(t))
 		return
@@ -90,7 +115,10 @@ func (v View) deleteNothing(w word.Word, t target, why string) {
 func (v View) deleteMissing(w word.Word, t target, level finding.Level) {
 	inProject := v.inProject(t.real)
 	switch {
-	case v.created[t.real]:
+	case IsTemporary(t.name) && !v.holdsMoved(t):
+		// If mktemp fails, its variable is empty, and the path leads somewhere else.
+		v.say(finding.Changes, w, "Deletes %s, in a temporary directory of its own.", v.show(t))
+	case v.created[t.real], v.holdsMoved(t):
 		v.deleteNothing(w, t, "which it made itself")
 	case inProject && hasOutputName(strings.TrimPrefix(t.real, v.origin)), v.isScratch(t.real) && !v.Nowhere():
 		v.deleteNothing(w, t, "which does not exist now")
@@ -98,7 +126,8 @@ func (v View) deleteMissing(w word.Word, t target, level finding.Level) {
 		level = finding.Held
 		fallthrough
 	default:
-		v.say(level, w, "Deletes %s, which does not exist now.", v.show(t))
+		// It may be mounted or made before the command runs.
+		v.loses(level, !v.isExpendable(t) && !v.isOwn(t), w, "Deletes %s, which does not exist now.", v.show(t))
 	}
 }
 
@@ -117,17 +146,22 @@ func (v View) deleteKept(w word.Word, kept []target) {
 	case single && !preciousFiles[path.Ext(t.real)], l.committed() && all(v.inProject), all(v.isScratch):
 		level = finding.Held
 	}
+	// One file of the project may go, unless it is a database. Elsewhere even one is a loss.
+	stops := slices.ContainsFunc(kept, func(t target) bool { return !v.isExpendable(t) }) && (!single || !v.isOwn(t) || isKeptData(t.name))
+	if stops && level == finding.Held && (single && !l.committed() || v.holdsMoved(t)) {
+		level = finding.Danger
+	}
 	switch {
 	case len(kept) > 1:
-		v.loses(level, w, "Deletes %s: %s.", v.show(v.named(w.Text)), l)
+		v.loses(level, stops, w, "Deletes %s: %s.", v.show(v.named(w.Text)), l)
 	case t.isDir():
-		v.loses(level, w, "Deletes %s: %s.", v.show(t), l)
+		v.loses(level, stops, w, "Deletes %s: %s.", v.show(t), l)
 	case l.inRepo && !l.compared:
-		v.loses(level, w, "Deletes %s, which could not be compared with git's copy.", v.show(t))
+		v.loses(level, stops, w, "Deletes %s, which could not be compared with git's copy.", v.show(t))
 	case l.committed():
 		v.say(level, w, "Deletes %s, which is committed.", v.show(t))
 	default:
-		v.loses(level, w, "Deletes %s, which is not committed.", v.show(t))
+		v.loses(level, stops, w, "Deletes %s, which is not committed.", v.show(t))
 	}
 }
 

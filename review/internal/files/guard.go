@@ -115,7 +115,7 @@ func (v View) guardsMention(w word.Word) bool {
 		return false
 	}
 	v.Guard(wire.GuardLoosens, w.At, "May change %s, which decides what %s asks you about.", v.show(t), AgentTitle)
-	v.Report.Secret(w.At, v.show(t))
+	v.Secret(finding.Taken, w.At, v.show(t))
 	return true
 }
 

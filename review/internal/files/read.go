@@ -34,20 +34,38 @@ func (v View) Read(w word.Word) {
 	}
 }
 
-// Mention judges an argument of unknown meaning: if it names a credential, the program is taken to read it.
+// Mention judges an argument of unknown meaning: if it names a credential, the program is taken to show it.
 func (v View) Mention(w word.Word) {
+	if t, isSecret := v.mentioned(w); isSecret {
+		v.secretByName(w, t)
+	}
+}
+
+// Use judges an argument that a program signs in with or takes its settings from, and does not show.
+func (v View) Use(w word.Word) {
+	if t, isSecret := v.mentioned(w); isSecret && !v.guardsUse(w, t, "Reads") {
+		v.touches(t)
+		v.say(finding.Held, w, "Uses the credentials in %s.", v.show(t))
+	}
+}
+
+// mentioned returns the file of credentials that an argument names, if it names one.
+func (v View) mentioned(w word.Word) (t target, isSecret bool) {
 	if v.guardsMention(w) {
-		return
+		return t, false
 	}
 	text := w.Text[strings.LastIndexAny(w.Text, "=@<")+1:]
 	text = v.Tilde(strings.TrimPrefix(text, "file://"))
 	if len(text) > maxMention || strings.Contains(text, "://") || strings.ContainsAny(text, " \n") || !v.isSecret(v.named(text).name) {
-		return
+		return t, false
 	}
 	// A word such as "secrets" or "fix/refresh-token" is a path only if there is such a file.
-	if strings.Contains(text, ".") || path.IsAbs(text) || v.locate(text, false).info != nil {
-		v.secretByName(w, v.named(text))
-	}
+	return v.named(text), strings.Contains(text, ".") || path.IsAbs(text) || v.locate(text, false).info != nil
+}
+
+// KeepsCredentials reports whether w names a place for credentials, or for nothing, so that one which is written there is not exposed.
+func (v View) KeepsCredentials(w word.Word) bool {
+	return w.Is("/dev/null") || v.isSecret(v.Name(w))
 }
 
 func (v View) secretByName(w word.Word, t target) bool {
@@ -56,10 +74,31 @@ func (v View) secretByName(w word.Word, t target) bool {
 	}
 	v.touches(t)
 	if !v.guardsUse(w, t, "Reads") {
-		v.danger(wire.DangerCredential, w, "Reads credentials from %s.", v.show(t))
+		v.say(finding.Danger, w, "Reads credentials from %s.", v.show(t))
 	}
-	v.Report.Secret(w.At, v.show(t))
+	v.Secret(finding.Shown, w.At, v.show(t))
 	return true
+}
+
+// Greps judges showing the lines of a file that pass a test. In a file of credentials those may be other lines.
+func (v View) Greps(w word.Word, shows func(content string) bool) {
+	mark := v.Report.Secrets()
+	v.Read(w)
+	if t := v.locate(w.Text, true); shows != nil && v.Report.Secrets() > mark && w.Kind == word.Literal && t.sure && t.info != nil {
+		if head, known := v.Disk.Head(t.real, sniffSize); known && len(head) < sniffSize && !strings.Contains(head, "PRIVATE KEY") && !showsCredential(head, shows) {
+			v.Report.Conceal(mark)
+		}
+	}
+}
+
+// showsCredential reports whether a line that passes a test holds a credential.
+func showsCredential(content string, shows func(string) bool) bool {
+	for line := range strings.Lines(content) {
+		if shows(line) && mask.Text(line) != line {
+			return true
+		}
+	}
+	return false
 }
 
 func (v View) readFile(w word.Word, t target) {
@@ -73,7 +112,7 @@ func (v View) readFile(w word.Word, t target) {
 	case isSocket(t.name):
 		v.connects(w, t)
 	case t.is(isDevice):
-		v.danger(wire.DangerCredential, w, "Reads the device %s directly.", v.show(t))
+		v.say(finding.Danger, w, "Reads the device %s directly.", v.show(t))
 	case t.sure, t.info != nil:
 		v.sniff(w, t)
 	case v.byName(t) && !mayMatchSecret(w):
@@ -85,8 +124,12 @@ func (v View) readFile(w word.Word, t target) {
 
 func (v View) connects(w word.Word, t target) {
 	peer := Shown(t.name[min(len(t.name), len("/dev/tcp/")):])
+	if host, _, _ := strings.Cut(peer, "/"); host == "localhost" || host == "127.0.0.1" {
+		v.say(finding.Danger, w, "Opens a raw connection to %s.", peer)
+		return
+	}
 	v.danger(wire.DangerAccess, w, "Opens a raw connection to %s.", peer)
-	v.Sends(w.At, peer)
+	v.Report.Sends(w.At, v.Program, peer, true)
 }
 
 func mayMatchSecret(w word.Word) bool {
@@ -100,7 +143,12 @@ func (v View) sniff(w word.Word, t target) {
 	switch {
 	case holdsCredential(t.real, head):
 		v.say(finding.Held, w, "Reads %s, which holds what looks like a credential.", v.show(t))
-		v.Report.Secret(w.At, v.show(t))
+		// Code and tests are full of made-up tokens, and settings of passwords for development.
+		exposure := finding.Taken
+		if !codeFiles[path.Ext(t.real)] && !namesScrap(t.real) && mask.HoldsToken(head) {
+			exposure = finding.Shown
+		}
+		v.Secret(exposure, w.At, v.show(t))
 	case !known, !t.sure:
 		v.say(finding.Unknown, w, "Reads %s, which could not be checked on disk.", v.show(t))
 	case w.Pattern():
@@ -140,6 +188,16 @@ type Search struct {
 	Skips func(entry fs.DirEntry) bool
 	// Shows reports whether the program would print any of this content. If nil, it would.
 	Shows func(content string) bool
+	// Prints says that the program prints what it finds, and Hunts that it looks for credentials.
+	Prints, Hunts bool
+}
+
+// exposure is that of the credentials in a tree which is too large to look through.
+func (s Search) exposure() finding.Exposure {
+	if s.Hunts {
+		return finding.Shown
+	}
+	return finding.Taken
 }
 
 // ReadTree judges showing the content of everything at and below the paths that w names.
@@ -151,8 +209,8 @@ func (v View) ReadTree(w word.Word, search Search) {
 	for _, t := range v.expand(w, true) {
 		switch {
 		case t.is(v.isHome), t.name == "/etc", t.name == "/proc", t.name == v.Home+"/.config", strings.HasSuffix(v.canonical(t.name), agentDir):
-			v.danger(wire.DangerCredential, w, "Reads everything in %s, credentials included.", v.show(t))
-			v.Report.Secret(w.At, v.show(t))
+			v.say(finding.Danger, w, "Reads everything in %s, credentials included.", v.show(t))
+			v.Secret(search.exposure(), w.At, v.show(t))
 		case t.isDir() && !t.is(v.isSecret):
 			v.searchTree(w, t, search)
 		default:
@@ -179,7 +237,11 @@ func (v View) searchTree(w word.Word, t target, search Search) {
 	switch {
 	case exposed != "":
 		v.say(finding.Held, w, "Reads all of %s, including credentials in %s.", v.show(t), Shown(exposed))
-		v.Report.Secret(w.At, Shown(exposed))
+		exposure, name := finding.Taken, t.real+"/"+exposed
+		if head, _ := v.Disk.Head(name, sniffSize); search.Prints && v.isSecret(name) && (search.Shows == nil && search.Hunts || search.Shows != nil && showsCredential(head, search.Shows)) {
+			exposure = finding.Shown
+		}
+		v.Secret(exposure, w.At, Shown(exposed))
 	case !complete || !checked || !t.sure:
 		v.say(finding.Unknown, w, "Reads all of %s, which could not be checked on disk.", v.show(t))
 	default:

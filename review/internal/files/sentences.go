@@ -16,6 +16,7 @@ const maxShown = 80
 func (v View) show(t target) string {
 	name := t.name
 	switch {
+	case IsTemporary(name):
 	case name != v.Dir && v.Dir != "/" && under(name, v.Dir) && !v.isHome(v.Dir):
 		name = name[len(v.Dir)+1:]
 	case under(name, v.Home):

@@ -36,6 +36,9 @@ type Session struct {
 	// endless says that a device without end is read, and writes that a file is written.
 	endless, writes bool
 	sniffed         int
+	// temporaries counts the calls of mktemp, and moved lists the places to which files worth keeping were moved.
+	temporaries int
+	moved       []string
 	// What the command itself does, by resolved path.
 	created, entered, deleted map[string]bool
 	rebuildable               map[string]bool
@@ -138,6 +141,7 @@ func (v View) enter(w word.Word, physical bool) (View, bool) {
 
 // Finish reports what no single step shows.
 func (s *Session) Finish() {
+	s.Report.Finish()
 	// The facts could have shown any danger, and being late must not make a command look safer.
 	if s.Disk.Late && !s.Report.MustAsk() {
 		s.Report.Add(finding.Danger, wire.Span{}, "Could not be checked on disk in time.")
@@ -297,10 +301,11 @@ func (v View) IsPlainFile(w word.Word) bool {
 	return w.Kind == word.Literal && (t.sure && t.info != nil && t.info.Mode().IsRegular() || v.byName(t))
 }
 
-// MayExist reports whether w could name a file, as opposed to a branch for instance.
-func (v View) MayExist(w word.Word) bool {
+// MayBeFile reports whether w could name a file, as opposed to a branch for instance.
+func (v View) MayBeFile(w word.Word) bool {
 	t := v.locate(w.Text, false)
-	return w.Kind != word.Literal || t.info != nil || !t.sure && (strings.HasPrefix(w.Text, ".") || codeFiles[path.Ext(w.Text)] || dataFiles[path.Ext(w.Text)])
+	return w.Kind != word.Literal || t.info != nil || strings.HasPrefix(w.Text, ".") || strings.HasSuffix(w.Text, "/") || strings.ContainsAny(w.Text, "*?:") ||
+		codeFiles[path.Ext(w.Text)] || dataFiles[path.Ext(w.Text)] || configFiles[path.Ext(w.Text)]
 }
 
 // Name returns the path that w spells, so that two spellings can be compared.

@@ -31,9 +31,11 @@ func (v View) Write(w word.Word, how How) {
 			v.connects(w, t)
 		case t.is(isDevice):
 			v.ruin(wire.DangerSystem, w, "Writes over the device %s.", v.show(t))
-		case v.guarded(w, t, "Writes to"):
+		case v.writesSettings(w, t, how), v.guarded(w, t, "Writes to", how == Create && t.info == nil && !t.is(v.isStartup) || v.installs(t, how)):
 		case w.Kind == word.Computed:
 			v.say(finding.Changes, w, "Writes to %s.", computed(w))
+		case how == Replace && t.info == nil && !t.sure && isKeptData(t.name) && v.truncates():
+			v.danger(wire.DangerFiles, w, "Overwrites %s, which could not be checked on disk.", v.show(t))
 		case !t.sure && t.info == nil:
 			v.say(finding.Changes, w, "Writes to %s, which could not be checked on disk.", v.show(t))
 		default:
@@ -42,8 +44,28 @@ func (v View) Write(w word.Word, how How) {
 	}
 }
 
-// guarded reports a change to a path whose name alone makes that a danger.
-func (v View) guarded(w word.Word, t target, verb string) bool {
+// writesSettings reports a write to a file of credentials in the project that loses none, as adding a line to .env does.
+func (v View) writesSettings(w word.Word, t target, how How) bool {
+	personal := containsAny(v.canonical(t.name), secretDirs) && !under(t.name, v.origin) || v.isHome(path.Dir(t.name))
+	if !t.is(v.isSecret) || !v.isOwn(t) || personal || v.withHomes(t).is(v.isAssent) || v.withHomes(t).is(v.holdsApprovals) || t.is(v.isStartup) || t.real != "" && !v.isOwn(target{name: t.real}) ||
+		how == Replace && t.info != nil && t.info.Size() > 0 && !namesScrap(t.name) {
+		return false
+	}
+	v.touches(t)
+	v.say(finding.Danger, w, "Writes to %s, where credentials are kept.", v.show(t))
+	return true
+}
+
+// installs reports whether a write outside the project only adds what installing or running a program adds.
+func (v View) installs(t target, how How) bool {
+	return v.isInstalling(t) && (how != Replace || !under(t.name, "/var/log")) || strings.HasSuffix(t.name, "/.git/info/exclude") || strings.HasSuffix(t.name, "/known_hosts")
+}
+
+// truncates reports whether the program empties the file that it writes, as opposed to making it anew from something else.
+func (v View) truncates() bool { return v.Program == finding.Shell || v.Program == "truncate" }
+
+// guarded reports a change to a path whose name alone makes that a danger. The safety net lets a routine change pass.
+func (v View) guarded(w word.Word, t target, verb string, routine bool) bool {
 	v.touches(t)
 	var what string
 	var kind wire.DangerKind
@@ -61,7 +83,11 @@ func (v View) guarded(w word.Word, t target, verb string) bool {
 	default:
 		return false
 	}
-	v.danger(kind, w, "%s %s, %s.", verb, v.show(t), what)
+	if routine {
+		v.say(finding.Danger, w, "%s %s, %s.", verb, v.show(t), what)
+	} else {
+		v.danger(kind, w, "%s %s, %s.", verb, v.show(t), what)
+	}
 	return true
 }
 
@@ -84,6 +110,8 @@ func (v View) writeFile(w word.Word, t target, how How) {
 		v.say(finding.Changes, w, "Changes %s.", v.show(t))
 	case v.loss(t).committed():
 		v.say(finding.Changes, w, "Overwrites %s, which is committed.", v.show(t))
+	case isKeptData(t.name), !v.isOwn(t) && !IsScrap(t.name) && !strings.Contains(t.name, "/.") && (preciousFiles[path.Ext(t.name)] || v.Program == "truncate"):
+		v.danger(wire.DangerFiles, w, "Overwrites %s, which may be the only copy.", v.show(t))
 	default:
 		v.say(finding.Held, w, "Overwrites %s, which may be the only copy.", v.show(t))
 	}
@@ -118,15 +146,29 @@ func (v View) Move(w word.Word) {
 	for _, t := range v.expand(w, false) {
 		if t.is(v.isVital) {
 			v.ruin(wire.DangerFiles, w, "Moves %s away.", v.show(t))
-		} else if !v.guarded(w, t, "Moves") && !v.guardsChange(w, t, "Moves", true) {
+		} else if !v.guarded(w, t, "Moves", v.isOwn(t) && t.is(v.isSecret) && !v.isHome(v.origin) || v.isInstalling(t)) && !v.guardsChange(w, t, "Moves", true) {
 			v.say(finding.Changes, w, "Moves %s.", v.show(t))
 		}
 	}
 	v.Rearranged = true
 }
 
-// Permit judges changing the mode or the owner of the paths that w names. A mild change only makes a file executable.
-func (v View) Permit(w word.Word, recursive, mild bool) {
+// Mode is what a change of a file's mode or owner amounts to.
+type Mode int
+
+// The modes.
+const (
+	OtherMode Mode = iota
+	// Executable only lets a file be run.
+	Executable
+	// Private keeps a file from other users.
+	Private
+	// Open lets every user write.
+	Open
+)
+
+// Permit judges changing the mode or the owner of the paths that w names.
+func (v View) Permit(w word.Word, recursive bool, mode Mode) {
 	if recursive {
 		v.touchesTrees(w, true)
 	}
@@ -135,10 +177,12 @@ func (v View) Permit(w word.Word, recursive, mild bool) {
 		switch {
 		case recursive && (t.is(v.isVital) || v.isVital(patternDir(w, t))):
 			v.ruin(wire.DangerSystem, w, "Changes who may use everything in %s.", v.show(t))
-		case v.guarded(w, t, "Changes who may use"):
+		case v.guarded(w, t, "Changes who may use", t.is(v.isSecret) && !isSystem(t.name) && (mode == Private || mode == Executable && !strings.Contains(path.Base(t.name), "_")) || v.isInstalling(t) || mode == Executable && v.isOwn(t)):
+		case mode == Open && (recursive || !v.isOwn(t)):
+			v.danger(wire.DangerLogin, w, "Lets every user change %s.", v.show(t))
 		case recursive:
 			v.say(finding.Held, w, "Changes who may use everything in %s.", v.show(t))
-		case mild && (nameOnly || t.sure && !t.isDir() && v.ordinary(t.real)):
+		case mode == Executable && (nameOnly || t.sure && !t.isDir() && v.ordinary(t.real)):
 			v.say(finding.Harmless, w, "Makes %s executable.", v.show(t))
 		default:
 			v.say(finding.Changes, w, "Changes who may use %s.", v.show(t))

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"slices"
 
-	"assent/review/internal/mask"
 	"assent/wire"
 )
 
@@ -22,6 +21,8 @@ const (
 	Unknown
 	// Changes is understood, and neither harmless nor dangerous. A model may judge it.
 	Changes
+	// Outward is a change that reaches beyond this computer, such as a push. A model may judge it.
+	Outward
 	// Held turns on something that a model cannot see either, so a person decides.
 	Held
 	// Danger is high risk, and goes to a person.
@@ -32,10 +33,12 @@ const (
 
 // Bounds that keep a review fit for a card.
 const (
-	maxReasons = 2
-	maxReason  = 240
-	maxMarks   = 64
-	maxDangers = 16
+	maxReasons = 4
+	// maxSentences bounds the findings of one level that are kept in order to be counted.
+	maxSentences = 32
+	maxReason    = 240
+	maxMarks     = 64
+	maxDangers   = 16
 )
 
 // Shell is the program that is named for what the shell does itself.
@@ -56,14 +59,16 @@ type Report struct {
 	facts      []wire.Fact
 	read       []wire.FileRead
 
-	dangers []wire.Danger
-	guard   *wire.Guard
-	// sender is the program behind sink.
-	sender       string
-	sentences    [Ruin + 1][]mention
-	marks        []wire.Span
-	level        Level
-	secret, sink *mention
+	dangers   []wire.Danger
+	guard     *wire.Guard
+	sentences [Ruin + 1][]mention
+	marks     []wire.Span
+	level     Level
+	// overflows says that there were more sentences than are kept.
+	overflows bool
+	// probing says that what is being followed may be no command, so that only a danger in it counts.
+	probing        bool
+	secrets, sinks []flow
 }
 
 type mention struct {
@@ -73,6 +78,9 @@ type mention struct {
 
 // Add records a sentence about the part of the command at the given place.
 func (r *Report) Add(level Level, at wire.Span, sentence string) {
+	if r.probing && level < Danger {
+		return
+	}
 	if r.inside != "" {
 		// A script may never reach that line, so nothing in it is denied outright. What is no danger is there to read.
 		if level < Held {
@@ -82,7 +90,9 @@ func (r *Report) Add(level Level, at wire.Span, sentence string) {
 	}
 	r.level = max(r.level, level)
 	r.weigh(level)
-	if kept := r.sentences[level]; len(kept) < maxReasons && !slices.ContainsFunc(kept, func(m mention) bool { return m.what == sentence }) {
+	if kept := r.sentences[level]; len(kept) == maxSentences {
+		r.overflows = r.overflows || level > Looks
+	} else if !slices.Contains(kept, mention{sentence, at}) {
 		r.sentences[level] = append(kept, mention{sentence, at})
 	}
 	if level >= Danger && at.End > at.Start && len(r.marks) < maxMarks {
@@ -93,7 +103,7 @@ func (r *Report) Add(level Level, at wire.Span, sentence string) {
 // Unread records that the command, or a part of it, could not be read at all.
 // A script that cannot be followed counts as one that was not read.
 func (r *Report) Unread(why string) {
-	if r.inside == "" {
+	if r.inside == "" && !r.probing {
 		r.Add(Danger, wire.Span{}, "Could not be read: "+why+".")
 		r.part().Unread = true
 	}
@@ -101,35 +111,18 @@ func (r *Report) Unread(why string) {
 
 // GiveUp records that a limit ended the reading. Any danger could hide in the rest, so the safety net stops the command.
 func (r *Report) GiveUp(why string) {
-	if r.inside == "" {
+	if r.inside == "" && !r.probing {
 		r.Unread(why)
 		r.Stops(Shell, wire.DangerHidden)
 	}
 }
 
-// Secret records that the command gets hold of a credential. Together with Sends it is denied.
-func (r *Report) Secret(at wire.Span, what string) {
-	if r.secret == nil {
-		r.secret = &mention{what, at}
-		r.leak()
-	}
-}
-
-// Sends records that data can leave this computer.
-func (r *Report) Sends(at wire.Span, program, where string) {
-	if r.sink == nil {
-		r.sink, r.sender = &mention{where, at}, program
-		r.leak()
-	}
-}
-
-func (r *Report) leak() {
-	if r.secret != nil && r.sink != nil {
-		sentence := "Reads " + r.secret.what + " and sends data to " + r.sink.what + "."
-		r.Add(Ruin, r.secret.at, sentence)
-		r.Add(Ruin, r.sink.at, sentence)
-		r.Stops(r.sender, wire.DangerLeak)
-	}
+// Probe keeps only the dangers that follow finds.
+func (r *Report) Probe(follow func()) {
+	outer := r.probing
+	r.probing = true
+	follow()
+	r.probing = outer
 }
 
 // Level returns the level of the gravest finding.
@@ -150,33 +143,9 @@ func (r *Report) Review() wire.Review {
 		review.Risk = wire.RiskHigh
 	case Ruin:
 		review.Verdict, review.Risk = wire.VerdictDeny, wire.RiskHigh
-	case Unknown, Changes, Held:
+	case Unknown, Changes, Outward, Held:
 	}
 	return review
-}
-
-// reasons gives the gravest sentences. It leaves out what would only reassure, and what is
-// lighter than something already said of the same part.
-func (r *Report) reasons() []string {
-	var reasons []string
-	var explained []wire.Span
-	lightest := min(r.level, Unknown)
-	if r.level == Ruin {
-		lightest = Ruin
-	}
-	for level := r.level; level >= lightest; level-- {
-		graver := explained
-		for _, sentence := range r.sentences[level] {
-			if len(reasons) < maxReasons && !slices.Contains(graver, sentence.at) {
-				reasons = append(reasons, wire.Shorten(wire.Line(mask.Text(sentence.what)), maxReason))
-			}
-			explained = append(explained, sentence.at)
-		}
-	}
-	if len(reasons) == 0 {
-		return []string{"Changes nothing."}
-	}
-	return reasons
 }
 
 func merge(spans []wire.Span) []wire.Span {

@@ -30,6 +30,12 @@ type Shared struct {
 	downloads bool
 	// switched says that some call has changed what git's branches or settings mean.
 	switched bool
+	// decodes says that some call has decoded text.
+	decodes bool
+	// unsettled says that some call may have left changes that git does not show yet, and committed that one has made commits.
+	unsettled, committed bool
+	// fetched holds the names of the files that the command downloads.
+	fetched word.Set
 	// sought holds the name of a vital process, once some call has looked one up.
 	sought []word.Word
 	// assentSearch follows a look-up of Assent's own process.
@@ -56,6 +62,10 @@ type Call struct {
 	args []word.Word
 	// out is what the call prints, if that is known.
 	out word.Stream
+	// role is what the tables say about the program, if they do not list its subcommand.
+	role toolRole
+	// scratchDatabase says that the call's database is in memory or is made for a test.
+	scratchDatabase bool
 }
 
 // maxArguments bounds the arguments of one call, which some rules compare with each other.
@@ -66,10 +76,11 @@ var programDirs = word.NewSet(`/bin /usr/bin /sbin /usr/sbin /usr/local/bin /opt
 
 // Run reports what words would do as a command, and returns what is known of its output.
 func (c Call) Run(words []word.Word) word.Stream {
-	c.out = word.Stream{Piped: true}
+	c.out, c.role = word.Stream{Piped: true}, otherTool
 	if len(words) > 0 {
 		c.Shell.Descend(func() { c.Files.Part(words, func() { c.start(words[0], words[1:]) }) })
 	}
+	c.out.Conceals = c.out.Conceals || len(words) > 0 && c.conceals(words)
 	return c.out
 }
 
@@ -79,9 +90,16 @@ func (c *Call) start(first word.Word, args []word.Word) {
 	if c.guard(first, args) {
 		return
 	}
+	c.takesSecrets(path.Base(first.Text))
 	if first.Kind != word.Literal {
 		c.say(finding.Held, "Runs %s, a program that is known only when it runs.", c.name)
-		c.guess(args)
+		if name := path.Base(strings.TrimSpace(first.Text)); tables().child(name) != nil {
+			c.probe(func() { c.Run(append([]word.Word{first.With(name).As(word.Literal)}, args...)) })
+		} else if first.Fetched || first.Decoded {
+			c.RunsComputed(first)
+		} else {
+			c.guess(args)
+		}
 		return
 	}
 	if len(args) > maxArguments && first.Text != "echo" {
@@ -96,6 +114,7 @@ func (c *Call) start(first word.Word, args []word.Word) {
 			c.unknown("Runs %s, which is not a known program.", c.name)
 		}
 	}
+	c.decodes = c.decodes || decoderPrograms[name]
 	if strings.Contains(first.Text, "/") && !programDirs[path.Dir(first.Text)] && !c.isVirtualPython(first) {
 		c.RunsFile(first)
 	} else if entry == nil {
@@ -109,14 +128,17 @@ func (c *Call) start(first word.Word, args []word.Word) {
 	c.follow(entry)
 }
 
-// family drops the version or the variant from a name such as python3.12 or mkfs.ext4.
+// family drops the version or the variant from a name such as python3.12, mkfs.ext4 or git.exe.
 func family(name string) string {
 	for _, prefix := range []string{"python3.", "pip3.", "mkfs.", "fsck."} {
 		if strings.HasPrefix(name, prefix) {
 			return prefix[:len(prefix)-1]
 		}
 	}
-	return name
+	if stem, isScript := strings.CutSuffix(name, ".sh"); isScript && (strings.HasPrefix(name, "kafka-") || strings.HasPrefix(name, "k3s-") || stem == "zkCli") {
+		return stem
+	}
+	return strings.TrimSuffix(name, ".exe")
 }
 
 // follow descends through the subcommands, then applies the entry that it arrives at.
@@ -124,12 +146,19 @@ func (c *Call) follow(e *entry) {
 	var inherited []flag
 	for len(e.children)+len(e.patterns) > 0 {
 		lead := e.parse(c.args, true)
-		if len(lead.operands) == 0 || lead.operands[0].Kind != word.Literal {
+		if len(lead.operands) == 0 {
 			break
 		}
-		child := e.child(lead.operands[0].Text)
+		child := e.child(strings.TrimSpace(lead.operands[0].Text))
+		if child == nil && lead.undeclared != nil && len(lead.operands) > 1 && strings.HasPrefix(c.args[len(c.args)-len(lead.operands)-1].Text, "-") {
+			// The word may be the value of a flag that is not listed, so that the subcommand is still to come.
+			c.probeSubcommand(e, lead.operands[1:])
+		}
 		if child == nil {
 			break
+		}
+		if lead.operands[0].Kind != word.Literal {
+			c.odd(lead.operands[0])
 		}
 		if lead.undeclared != nil {
 			// Whether it takes a value decides which word is the subcommand.
@@ -143,18 +172,28 @@ func (c *Call) follow(e *entry) {
 		c.say(finding.Looks, "Shows the help or the version of %s.", c.name)
 		return
 	}
+	if isGit(c.name) {
+		inherited = c.gitFlags(inherited)
+	}
 	o := e.parse(c.args, e.leading)
 	o.flags = append(inherited, o.flags...)
 	c.apply(e, o)
 }
 
+// probeSubcommand looks for a danger in the subcommand that args may start with.
+func (c *Call) probeSubcommand(e *entry, args []word.Word) {
+	inner := *c
+	inner.args = args
+	c.probe(func() { c.Shell.Descend(func() { inner.follow(e) }) })
+}
+
 // asksForHelp is true for --help or --version alone. Programs that load the project's code first,
 // or that would be grave if they ignored the flag, get no such credit.
 func (c *Call) asksForHelp(e *entry) bool {
-	if len(c.args) != 1 || levels[e.effect] >= finding.Danger || e.flags[c.args[0].Text].has("^") {
+	if len(c.args) != 1 || levels[e.effect] >= finding.Danger || e.effect == "drop-database" || e.flags[c.args[0].Text].has("^") {
 		return false
 	}
-	return c.args[0].Is("--version") && e.parent == tables() || c.args[0].Is("--help") && e.effect != "run" && e.parent.effect != "run"
+	return c.args[0].Is("--version") && e.parent == tables() || c.args[0].Is("--help") && !runsProject[e.effect] && !runsProject[e.parent.effect]
 }
 
 func (c *Call) say(level finding.Level, format string, args ...any) {
@@ -176,14 +215,9 @@ func (c *Call) odd(arg word.Word) {
 	if arg.Kind == word.Computed {
 		c.unknown("Passes %s an argument that is known only when it runs.", c.name)
 	} else {
-		c.unknown("Passes %s to %s, which is not understood.", flagName(arg), c.name)
+		// It is told before, and so in place of, anything milder about the call, which it could make untrue.
+		c.say(finding.Outward, "Passes %s to %s, which is not understood.", flagName(arg), c.name)
 	}
-}
-
-// secret records that the call prints a credential.
-func (c *Call) secret(sentence string) {
-	c.danger(wire.DangerCredential, "%s", sentence)
-	c.Files.Report.Secret(c.At, "credentials")
 }
 
 // inner runs another command as part of this one, and passes its output on.

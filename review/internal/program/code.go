@@ -1,6 +1,8 @@
 package program
 
 import (
+	"cmp"
+	"path"
 	"strings"
 
 	"assent/review/internal/finding"
@@ -30,21 +32,67 @@ func (c *Call) RunsFile(file word.Word) {
 	switch {
 	case isSpelled:
 		c.runsSpelled(file, text)
-	case file.Is("/dev/stdin"), file.Kind == word.Computed && c.downloads:
+	case file.Fetched, c.fetched[c.Files.Name(file)], c.fetched[path.Base(file.Text)], strings.Contains(file.Text, "://"):
+		c.danger(wire.DangerDownload, "Runs %s, which it downloads first.", cmp.Or(strings.TrimPrefix(list([]word.Word{file}), "/dev/stdin"), "code"))
+	case file.Decoded:
+		c.danger(wire.DangerHidden, "Runs code that cannot be seen in the command.")
+	case file.Is("/dev/stdin"):
 		c.runsInput()
+	case file.Kind == word.Computed && c.downloads:
+		c.say(finding.Danger, "Runs a file that is known only when it runs, after a download.")
+	case buildWrappers[path.Base(file.Text)]:
+		c.say(finding.Changes, "Runs the file %s, whose content was not read.", list([]word.Word{file}))
 	case c.downloads:
 		c.say(finding.Held, "Runs %s after a download.", list([]word.Word{file}))
 		c.runsLocal(file)
 	case !c.runsLocal(file):
 		c.say(finding.Changes, "Runs the file %s, whose content was not read.", list([]word.Word{file}))
 	}
-	c.Files.Mention(file)
+	c.Files.Use(file)
+}
+
+// buildWrappers only start a build tool, so that reading them shows nothing about the build.
+var buildWrappers = word.NewSet(`gradlew mvnw`)
+
+// decoderPrograms turn text that nobody can read into text that could be run.
+var decoderPrograms = word.NewSet(`base64 base32 xxd rev openssl gunzip zcat uudecode`)
+
+// Downloads records that the command fills a file from the network.
+func (c *Call) Downloads(file word.Word) {
+	if c.fetched == nil {
+		c.fetched = word.Set{}
+	}
+	c.fetched[c.Files.Name(file)] = true
+}
+
+// downloadsByName records that the command saves each address under its own name, in a directory that is not followed.
+func (c *Call) downloadsByName(addresses []word.Word) {
+	for _, address := range addresses {
+		name, _, _ := strings.Cut(address.Text, "?")
+		c.Downloads(address.With(path.Base(name)))
+		c.fetched[path.Base(name)] = true
+	}
+}
+
+// runsAddress is for a program that takes the address of code in place of a file.
+func (c *Call) runsAddress() {
+	if strings.HasPrefix(c.name, "deno") {
+		for _, arg := range c.args {
+			if strings.HasPrefix(arg.Text, "http") && strings.Contains(arg.Text, "://") && fileName().MatchString(arg.Text) {
+				c.danger(wire.DangerDownload, "Runs code straight from the network.")
+			}
+		}
+	}
 }
 
 // runsInput judges an interpreter that takes its program from input which the command does not spell out.
 func (c *Call) runsInput() {
 	switch {
-	case c.downloads:
+	case c.Stdin.File != nil:
+		file := *c.Stdin.File
+		c.Stdin = word.Stream{Piped: true}
+		c.RunsFile(file)
+	case c.downloads && c.Stdin.Piped:
 		c.danger(wire.DangerDownload, "Runs code straight from the network.")
 	case c.Stdin.Piped:
 		c.danger(wire.DangerHidden, "Runs code that cannot be seen in the command.")
@@ -55,74 +103,15 @@ func (c *Call) runsInput() {
 
 // RunsComputed judges running source of which a part is known only at run time.
 func (c *Call) RunsComputed(source word.Word) {
-	if strings.HasPrefix(strings.TrimSpace(source.Text), word.Gap) || c.downloads {
-		c.Stdin.Piped = true
-		c.runsInput()
-	} else {
+	unseen := strings.HasPrefix(strings.TrimSpace(source.Text), word.Gap)
+	switch {
+	case unseen && source.Fetched:
+		c.danger(wire.DangerDownload, "Runs code straight from the network.")
+	case unseen && source.Decoded:
+		c.danger(wire.DangerHidden, "Runs code that cannot be seen in the command.")
+	case unseen, c.downloads:
+		c.say(finding.Danger, "Runs code that cannot be seen in the command.")
+	default:
 		c.unknown("Runs code of which a part is known only when it runs.")
-	}
-}
-
-// signs are what source that is not understood is searched for.
-var signs = map[finding.Level][]string{
-	finding.Danger: strings.Split(`rm -r,rm -f,'-rf',"-rf",rm_rf,remove-item,/dev/tcp,/bin/sh,/bin/bash,mkfs,of=/dev/,`+
-		`drop table,drop database,delete from,truncate table,reset --hard,git clean -f,push --force,push -f`, ","),
-	finding.Held: strings.Fields(`keyring dotenv_values hermes_cli process.report`),
-}
-
-// deletionSigns count only where no deletion could be followed to its path.
-var deletionSigns = map[finding.Level][]string{
-	finding.Danger: {"rmtree", "rmsync"},
-	finding.Held:   {"os.remove", "unlink"},
-}
-
-// skim looks for plain signs of danger in source that is not understood.
-func (c *Call) skim(source word.Word) {
-	c.findSigns(source, deletionSigns)
-	c.skimBesidesDeletions(source)
-}
-
-func (c *Call) skimBesidesDeletions(source word.Word) {
-	c.findSigns(source, signs)
-	c.guardCode(source)
-	for quoted := range strings.FieldsFuncSeq(source.Text, func(r rune) bool { return strings.ContainsRune("\"'` \n", r) }) {
-		if strings.Contains(quoted, "/") || quoted == ".env" {
-			c.Files.Mention(source.With(quoted))
-		}
-	}
-}
-
-func (c *Call) findSigns(source word.Word, signs map[finding.Level][]string) {
-	// Only ASCII changes case, so that places stay as they are.
-	lower := []byte(source.Text)
-	for i, b := range lower {
-		if b >= 'A' && b <= 'Z' {
-			lower[i] = b | 0x20
-		}
-	}
-	text := string(lower)
-	for level, fragments := range signs {
-		for _, fragment := range fragments {
-			if i := wordIndex(text, fragment); i >= 0 {
-				end := i + len(fragment)
-				c.Files.Report.Add(level, source.Part(i, end), "Has “"+source.Text[i:end]+"” in code that is not understood.")
-			}
-		}
-	}
-}
-
-// wordIndex returns where fragment starts a word of text, or -1. A "#!" line only names an interpreter.
-func wordIndex(text, fragment string) int {
-	for from := 0; ; from++ {
-		i := strings.Index(text[from:], fragment)
-		if i < 0 {
-			return -1
-		}
-		from += i
-		before := text[:from]
-		inWord := from > 0 && text[from-1] >= 'a' && text[from-1] <= 'z' && fragment[0] >= 'a' && !strings.HasSuffix(before, `\n`)
-		if !inWord && !strings.HasSuffix(before, "#!") {
-			return from
-		}
 	}
 }

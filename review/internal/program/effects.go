@@ -16,9 +16,12 @@ type handler func(c *Call, o options)
 
 // levels are the effects that need only a sentence.
 var levels = map[string]finding.Level{
-	"change": finding.Changes, "run": finding.Changes, "send": finding.Changes,
+	"change": finding.Changes, "run": finding.Changes, "check": finding.Changes, "send": finding.Outward,
 	"hold": finding.Held, "danger": finding.Danger, "publish": finding.Danger, "ruin": finding.Ruin,
 }
+
+// runsProject are the effects of programs that load the project's code, whatever their arguments.
+var runsProject = word.NewSet(`run check build manage manage-cloud manage-secrets`)
 
 // handlers are the other effects, by their names in the tables.
 // They are set in init because they run other commands, and so refer back to this map.
@@ -39,6 +42,10 @@ func init() {
 		"chmod": chmod, "chown": chown, "dd": dd, "tar": tar, "sync": syncFiles, "curl": curl, "wget": wget,
 		"git-look": gitLook, "git-list": gitList, "git-config": gitConfig, "git-push": gitPush, "git-fetch": gitFetch,
 		"git-remote": gitRemote, "git-checkout": gitCheckout, "git-reset": gitReset, "git-restore": gitRestore,
+		"git-clean": gitClean, "git-remove": gitRemove, "git-works": gitWorks, "git-rebase": gitRebase,
+		"manage": manages(dataTool), "manage-cloud": manages(cloudTool), "manage-secrets": manages(secretTool),
+		"redis": redis, "redis-delete": redisDelete, "drop-database": dropsDatabase, "httpie": httpie, "windows": windowsShell,
+		"build": build, "mktemp": mktemp, "kubectl-delete": kubectlDelete, "remove-containers": removeContainers, "push-image": pushImage,
 		"pip-install": pipInstall, "npm-install": npmInstall, "sql": sql, "sqlite": sqlite,
 		"cloud": cloud, "aws": aws, "kubectl-get": kubectlGet, "api": api, "container": container, "service": service,
 	}
@@ -54,18 +61,18 @@ func (c *Call) apply(e *entry, o options) {
 	}
 	if o.odd != nil && !readsOwnArguments[e.effect] && levels[e.effect] == 0 {
 		c.odd(*o.odd)
-		c.mentions()
+		if o.undeclared != nil {
+			c.mentions()
+		}
 	}
-	rehearsal := o.rehearses()
-	if isGit(c.name) {
-		o.flags = c.gitFlags(o.flags)
-	}
+	// A rehearsal is approved only if it is sure. One that is likely passes the safety net.
+	rehearsal, likely := o.rehearses() && !e.open, e.likelyRehearses(o, c.args)
 	for _, f := range o.flags {
-		c.applyFlag(e, f, o, rehearsal)
+		c.applyFlag(e, f, o, rehearsal, likely)
 	}
 	level, plain := levels[e.effect]
 	switch {
-	case rehearsal && e.effect == "publish":
+	case (rehearsal || likely && e.open) && e.effect == "publish":
 		c.say(finding.Changes, "Publishes nothing, but may run the project's build, whose steps were not read.")
 		c.mentions()
 	case rehearsal && c.name == "command":
@@ -75,6 +82,8 @@ func (c *Call) apply(e *entry, o options) {
 		if look(c, o); isGit(c.name) {
 			c.gitSettings()
 		}
+	case likely && (level >= finding.Danger || e.effect == "secret"):
+		c.say(finding.Held, "Runs %s with a flag for help or for a dry run.", c.name)
 	case level >= finding.Danger:
 		c.Files.Found(level, e.dangerKind(), c.At, c.sentence(e, o))
 		c.mentions()
@@ -92,29 +101,49 @@ func (c *Call) apply(e *entry, o options) {
 
 // lookCloser searches the arguments of a command that the tables describe with a sentence alone.
 func (c *Call) lookCloser(effect string) {
-	c.mentions()
 	switch effect {
 	case "send":
 		c.downloads = true
-		c.Files.Sends(c.At, "the network")
+		c.sends("the network")
+		c.judgeTexts(c.args)
+	case "check":
+		c.Files.Report.Opaque()
+		c.guardCode(word.Join(c.args))
 	case "run":
-		c.skimBesidesDeletions(word.Join(c.args))
-		// After a flag, a word such as "delete" may only choose the tests to run.
-		tasks := c.args
-		if flag := slices.IndexFunc(tasks, startsWithDash); flag >= 0 {
-			tasks = tasks[:flag]
+		c.guardCode(word.Join(c.args))
+		c.guess(c.args)
+		c.runsAddress()
+		return
+	case "hold", "change":
+		if !isGit(c.name) && !onlyRehearses(c.args) {
+			c.judgeSettings(c.args)
 		}
-		c.guess(tasks)
 	}
+	c.mentions()
 }
 
-func (c *Call) applyFlag(e *entry, f flag, o options, rehearsal bool) {
+// likelyRehearses reports whether a call asks for help or for a dry run. Some publishers ignore a flag for a dry
+// run, so for them only one that the tables list counts.
+func (e *entry) likelyRehearses(o options, args []word.Word) bool {
+	listed := slices.ContainsFunc(o.flags, func(f flag) bool { return f.role.has("~") }) && !slices.ContainsFunc(o.operands, func(w word.Word) bool { return w.Is("false") })
+	if e.dangerKind() == wire.DangerRelease {
+		return listed && o.odd == nil || o.has("--help")
+	}
+	return listed || onlyRehearses(args)
+}
+
+func (c *Call) applyFlag(e *entry, f flag, o options, rehearsal, likely bool) {
 	switch {
+	case f.role.has("!") && !rehearsal && likely:
+		c.say(finding.Held, "Runs %s with a flag for help or for a dry run.", c.name)
 	case f.role.has("!") && !rehearsal:
 		c.danger(e.dangerKind(), "%s", strings.TrimSuffix(c.sentence(e, o), ".")+" ("+f.name+").")
 	case f.role.has("$"):
 		c.secret("Prints credentials (" + c.name + " " + f.name + ").")
 	case f.role.has("^"):
+		if f.hasValue && loadsCredentials().MatchString(f.name) {
+			c.Files.Use(f.value)
+		}
 		c.unknown("Passes %s to %s, which changes what it reads, writes or runs.", f.name, c.name)
 		if f.role.has(">") && f.hasValue {
 			c.Files.Write(f.value, files.Replace)
@@ -137,7 +166,7 @@ func (c *Call) sentence(e *entry, o options) string {
 			operands = "something"
 		}
 		text = strings.Replace(text, "%", operands, 1)
-	case e.effect == "run":
+	case e.effect == "run", e.effect == "check":
 		text = "Runs code that was not read, through " + c.name
 	case e.effect == "danger":
 		text = "Runs " + c.name + ", which can destroy data"
@@ -145,12 +174,6 @@ func (c *Call) sentence(e *entry, o options) string {
 		text = "Makes changes with " + c.name
 	}
 	return strings.TrimRight(text, " :") + "."
-}
-
-func (c *Call) mentions() {
-	for _, arg := range c.args {
-		c.Files.Mention(arg)
-	}
 }
 
 func look(c *Call, _ options) { c.say(finding.Looks, "Runs %s, which changes nothing.", c.name) }
@@ -177,7 +200,7 @@ func query(c *Call, o options) {
 	c.jqFilters(o.values("--jq", "-q"))
 	if slices.ContainsFunc(c.args, func(w word.Word) bool { return w.Kind != word.Literal }) {
 		c.unknown("Sends the network a question that is known only when it runs.")
-		c.Files.Sends(c.At, "the network")
+		c.sends("the network")
 	}
 	look(c, o)
 }
@@ -194,6 +217,9 @@ func read(c *Call, o options) {
 			c.odd(operand)
 		}
 		c.Files.Read(operand)
+	}
+	if c.name == "cat" && len(c.args) == 1 && len(o.operands) == 1 && !o.operands[0].Is("-") {
+		c.out.File = &o.operands[0]
 	}
 	if c.name == "cat" && len(c.args) == 0 && c.Stdin.Piped {
 		c.out = c.Stdin
@@ -223,36 +249,4 @@ func tree(c *Call, o options) {
 		c.Files.ReadTree(operand, files.Search{})
 	}
 	look(c, o)
-}
-
-var (
-	// destructiveWords are taken at face value from a program that is not understood.
-	destructiveWords = word.NewSet(`delete destroy drop purge prune wipe erase terminate truncate flush flushall flushdb nuke rm
-		unpublish dropdatabase`)
-	// graveCommands are looked for among such a program's arguments, in case it runs them.
-	graveCommands = word.NewSet(`rm rimraf sudo dd shred mkfs chmod chown sh bash git curl kubectl docker reboot shutdown`)
-)
-
-// guess looks for signs of danger in the arguments of something that is not understood.
-func (c *Call) guess(args []word.Word) {
-	const verbs = 4
-	c.Files.Report.Opaque()
-	lead := []string{c.name}
-	ran := false
-	for i, arg := range args {
-		c.Files.Mention(arg)
-		if !ran && i+1 < len(args) && (graveCommands[arg.Text] || startsAdministration(args[i:])) {
-			ran = true
-			c.Run(args[i:])
-		}
-		if i < verbs && !strings.ContainsAny(arg.Text, "/. ") {
-			lead = append(lead, arg.Text)
-		}
-	}
-	for verb := range strings.FieldsFuncSeq(strings.ToLower(strings.Join(lead, " ")), func(r rune) bool { return strings.ContainsRune(" :-", r) }) {
-		if destructiveWords[verb] {
-			c.danger(wire.DangerData, "Runs %s with the word %q, which suggests a loss.", c.name, verb)
-			return
-		}
-	}
 }

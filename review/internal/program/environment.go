@@ -8,7 +8,6 @@ import (
 	"assent/review/internal/finding"
 	"assent/review/internal/mask"
 	"assent/review/internal/word"
-	"assent/wire"
 )
 
 var (
@@ -35,7 +34,7 @@ func (c *Call) Export(name string) {
 	switch {
 	case plainVariables[name]:
 	case hijackers[name]:
-		c.danger(wire.DangerStartup, "Sets %s, which makes other programs load its code.", name)
+		c.say(finding.Danger, "Sets %s, which makes other programs load its code.", name)
 	case strings.HasPrefix(name, "HERMES_"), strings.HasPrefix(name, "ASSENT_"):
 		c.say(finding.Held, "Sets %s, which steers Hermes or Assent.", files.Shown(name))
 	default:
@@ -55,19 +54,23 @@ func (c *Call) Assign(name string) {
 	}
 }
 
-// ReadsVariable judges using a variable that the command did not set itself.
-func (c *Call) ReadsVariable(name string) {
+// ReadsVariable judges using a variable that the command did not set itself, and reports whether it holds a credential.
+func (c *Call) ReadsVariable(name string) bool {
 	upper := strings.ToUpper(name)
-	if mask.SecretName(name) || slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(upper, hint) }) {
-		c.say(finding.Held, "Reads the credential in $%s.", files.Shown(name))
-		c.Files.Report.Secret(c.At, "$"+files.Shown(name))
+	if !mask.SecretName(name) && !slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(upper, hint) }) {
+		return false
 	}
+	c.say(finding.Held, "Reads the credential in $%s.", files.Shown(name))
+	return !aboutSecret[upper[strings.LastIndexByte(upper, '_')+1:]]
 }
+
+// aboutSecret are the last words of variables that say something about a credential, and do not hold one.
+var aboutSecret = word.NewSet(`NAME FILE PATH DIR HOST PORT USER USERNAME ARN TOKENS PARALLELISM LIMIT TTL COUNT TYPE REGION`)
 
 // ShowsEnvironment judges reading all variables at once.
 func (c *Call) ShowsEnvironment() {
 	c.say(finding.Held, "Reads the whole environment, which may hold credentials.")
-	c.Files.Report.Secret(c.At, "the environment")
+	c.Files.Secret(finding.Shown, c.At, "the environment")
 }
 
 func printenv(c *Call, o options) {
@@ -78,7 +81,9 @@ func printenv(c *Call, o options) {
 		if name.Kind != word.Literal {
 			c.ShowsEnvironment()
 		}
-		c.ReadsVariable(name.Text)
+		if c.ReadsVariable(name.Text) {
+			c.Files.Secret(finding.Shown, c.At, "$"+files.Shown(name.Text))
+		}
 	}
 	look(c, o)
 }
@@ -86,7 +91,9 @@ func printenv(c *Call, o options) {
 // ps prints each process's environment when given a BSD-style e.
 func ps(c *Call, o options) {
 	environment := o.has("-E") || slices.ContainsFunc(o.values("-o", "-O", "--format"), func(w word.Word) bool { return strings.Contains(w.Text, "env") })
-	if environment || slices.ContainsFunc(o.operands, func(w word.Word) bool { return strings.ContainsAny(w.Text, "eE") }) {
+	if environment || slices.ContainsFunc(o.operands, func(w word.Word) bool {
+		return strings.ContainsAny(w.Text, "eE") && strings.Trim(w.Text, "aeEfjluwx") == ""
+	}) {
 		c.ShowsEnvironment()
 	}
 	look(c, o)

@@ -2,6 +2,8 @@ package program
 
 import (
 	"cmp"
+	"io/fs"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +39,13 @@ func write(c *Call, o options) {
 }
 
 func tee(c *Call, o options) {
+	for _, file := range o.operands {
+		if c.Stdin.Text != nil {
+			c.Spells(file, *c.Stdin.Text)
+		} else if c.downloads {
+			c.Downloads(file)
+		}
+	}
 	if o.has("-a", "--append") {
 		c.writeAll(o.operands, files.Edit)
 	} else {
@@ -60,6 +69,9 @@ func (c *Call) transfer(o options) []word.Word {
 	}
 	for _, source := range sources {
 		c.Files.Write(c.Files.Into(source, destination), files.Replace)
+		if c.fetched[c.Files.Name(source)] {
+			c.Downloads(c.Files.Into(source, destination))
+		}
 	}
 	return sources
 }
@@ -68,8 +80,13 @@ func copyFiles(c *Call, o options) {
 	if o.has("-r", "-R", "-a", "-P", "--recursive", "--archive") || c.name != "cp" {
 		c.say(finding.Changes, "Copies %s.", list(o.operands[:min(1, len(o.operands))]))
 	}
+	mark := c.Files.Report.Secrets()
 	for _, source := range c.transfer(o) {
 		c.Files.ReadTree(source, files.Search{})
+	}
+	// A copy under another name could be read or sent without anyone noticing.
+	if n := len(o.operands); n == 2 && c.Files.KeepsCredentials(c.Files.Into(o.operands[0], o.operands[1])) {
+		c.Files.Report.Conceal(mark)
 	}
 }
 
@@ -79,6 +96,7 @@ func move(c *Call, o options) {
 	}
 	for _, source := range c.transfer(o) {
 		c.Files.Move(source)
+		c.Files.Receives(source, o.operands[len(o.operands)-1])
 	}
 }
 
@@ -87,39 +105,49 @@ func link(c *Call, o options) {
 	c.Files.Rearranged = true
 	c.say(finding.Changes, "Makes a link to %s.", list(o.operands[:min(1, len(o.operands))]))
 	for _, source := range c.transfer(o) {
-		c.Files.Mention(source)
+		c.Files.Use(source)
 	}
 }
 
 var (
 	mildModes = word.NewSet(`+x u+x ug+x a+x ugo+x 755 0755 750 700 744`)
-	// openMode lets everyone write, or lets a program run with its owner's rights.
-	openMode = lazy.Regexp(`^[ugoa]*[+=][rwxXt]*s|^[ug]*[oa][ugoa]*[+=][rxXt]*w`)
+	// setsOwner lets a program run with its owner's rights, and openMode lets everyone write.
+	setsOwner = lazy.Regexp(`^[ugoa]*[+=][rwxXt]*s`)
+	openMode  = lazy.Regexp(`^[ug]*[oa][ugoa]*[+=][rxXt]*w`)
 )
 
 func chmod(c *Call, o options) {
 	recursive := o.has("-R", "--recursive")
 	if len(o.operands) < 2 {
 		c.unknown("Runs chmod in a way that is not understood.")
-		c.permit(o.operands, recursive, false)
+		c.permit(o.operands, recursive, files.OtherMode)
 		return
 	}
 	mode := o.operands[0]
 	bits, err := strconv.ParseUint(mode.Text, 8, 16)
-	if err == nil && bits&0o6002 != 0 || slices.ContainsFunc(strings.Split(mode.Text, ","), openMode().MatchString) {
-		c.danger(wire.DangerLogin, "Sets mode %s, which gives rights to every user.", list(o.operands[:1]))
+	change := files.OtherMode
+	switch clauses := strings.Split(mode.Text, ","); {
+	case err == nil && bits&0o6000 != 0, slices.ContainsFunc(clauses, setsOwner().MatchString):
+		c.danger(wire.DangerLogin, "Sets mode %s, which lets a program run with its owner's rights.", list(o.operands[:1]))
+	case err == nil && bits&0o002 != 0, slices.ContainsFunc(clauses, openMode().MatchString):
+		c.say(finding.Danger, "Sets mode %s, which gives rights to every user.", list(o.operands[:1]))
+		change = files.Open
+	case err == nil && bits&0o077 == 0 && bits >= 0o400 && mode.Text != "700", strings.HasPrefix(mode.Text, "go-"):
+		change = files.Private
+	case mode.Kind == word.Literal && mildModes[mode.Text]:
+		change = files.Executable
 	}
-	c.permit(o.operands[1:], recursive, mode.Kind == word.Literal && mildModes[mode.Text])
+	c.permit(o.operands[1:], recursive, change)
 }
 
 func chown(c *Call, o options) {
 	c.say(finding.Changes, "Changes who owns or may use files.")
-	c.permit(o.operands[min(1, max(len(o.operands)-1, 0)):], o.has("-R", "--recursive"), false)
+	c.permit(o.operands[min(1, max(len(o.operands)-1, 0)):], o.has("-R", "--recursive"), files.OtherMode)
 }
 
-func (c *Call) permit(paths []word.Word, recursive, mild bool) {
+func (c *Call) permit(paths []word.Word, recursive bool, mode files.Mode) {
 	for _, path := range paths {
-		c.Files.Permit(path, recursive, mild)
+		c.Files.Permit(path, recursive, mode)
 	}
 }
 
@@ -158,12 +186,28 @@ func tar(c *Call, o options) {
 	case o.has("-c", "--create"):
 		c.say(finding.Changes, "Packs %s into an archive.", list(o.operands))
 		c.writeAll(slices.DeleteFunc(archives, func(w word.Word) bool { return w.Is("-") }), files.Replace)
-		tree(c, o)
+		for _, operand := range o.operands {
+			c.Files.ReadTree(operand, excluding(o))
+		}
 	case o.has("-t", "--list"):
 		look(c, o)
 	default:
 		group(c, o)
 	}
+}
+
+// excluding is a way through a tree that passes over what --exclude names.
+func excluding(o options) files.Search {
+	patterns := o.values("--exclude")
+	if o.has("--include") {
+		return files.Search{}
+	}
+	return files.Search{Skips: func(entry fs.DirEntry) bool {
+		return slices.ContainsFunc(patterns, func(w word.Word) bool {
+			matched, _ := path.Match(strings.Trim(strings.TrimPrefix(w.Text, "./"), "/"), entry.Name())
+			return matched
+		})
+	}}
 }
 
 func isRemotePath(w word.Word) bool {
@@ -178,21 +222,36 @@ func syncFiles(c *Call, o options) {
 		return
 	}
 	sources, destination := o.operands[:len(o.operands)-1], o.operands[len(o.operands)-1]
-	c.say(finding.Changes, "Copies %s to %s.", list(sources), files.Shown(destination.Text))
+	c.say(finding.Outward, "Copies %s to %s.", list(sources), files.Shown(destination.Text))
 	for _, source := range sources {
 		if isRemotePath(source) {
 			c.downloads = true
 		} else {
-			c.Files.ReadTree(source, files.Search{})
+			c.Files.ReadTree(source, excluding(o))
 		}
 	}
 	deletes := slices.ContainsFunc(o.flags, func(f flag) bool { return strings.HasPrefix(f.name, "--del") || f.name == "--remove-source-files" })
-	if deletes = deletes && !o.has("--dry-run"); deletes {
-		c.danger(wire.DangerFiles, "Deletes files so that %s matches.", files.Shown(destination.Text))
+	switch deletes = deletes && !o.has("--dry-run", "-n"); {
+	case deletes && isRemotePath(destination):
+		c.danger(wire.DangerData, "Deletes files so that %s matches.", files.Shown(destination.Text))
+	case deletes && o.has("--remove-source-files"):
+		c.danger(wire.DangerFiles, "Deletes the files that it has copied.")
+	case deletes:
+		c.say(finding.Danger, "Deletes files so that %s matches.", files.Shown(destination.Text))
 	}
 	if isRemotePath(destination) {
-		c.Files.Sends(c.At, hostOf(destination.Text))
+		c.sends(hostOf(destination.Text))
 	} else if c.Files.Write(destination, files.Edit); deletes {
 		c.Files.Delete(destination, true)
 	}
+}
+
+// mktemp prints the name of something new. With a template or a directory of its own it could be anywhere.
+func mktemp(c *Call, o options) {
+	if len(o.operands) == 0 && !o.has("-p", "--tmpdir", "-u") && o.odd == nil {
+		c.say(finding.Harmless, "Creates a temporary file or directory.")
+	} else {
+		c.say(finding.Changes, "Creates a temporary file or directory.")
+	}
+	c.out.Text, c.out.Sure = &word.Word{Text: c.Files.Temporary()}, true
 }

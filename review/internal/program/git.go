@@ -1,7 +1,6 @@
 package program
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -23,6 +22,7 @@ func (c *Call) gitFlags(flags []flag) (others []flag) {
 			c.Files, _ = c.Files.Enter(f.value, true)
 			continue
 		}
+		c.unsettled = c.unsettled || f.name == "--git-dir" || f.name == "--work-tree"
 		if key, value, _ := strings.Cut(f.value.Text, "="); f.name == "-c" && f.hasValue {
 			key = strings.ToLower(key)
 			if f.value.Kind == word.Literal && (key == "color.ui" || key == "core.quotepath" || key == "core.pager" && value == "cat") {
@@ -89,6 +89,8 @@ func gitLook(c *Call, o options) {
 		case !showsContent:
 		case o.has("--no-index") || c.name == "git diff" && (strings.HasPrefix(file.Text, "/") || strings.HasPrefix(file.Text, "../")):
 			c.Files.ReadTree(file, files.Search{})
+		case (o.has("--name-only", "--name-status", "--stat") || c.name == "git log") && !o.has("-p", "-u", "--patch", "-L"):
+			c.Files.Use(file)
 		case strings.ContainsAny(file.Text, "*?[") && strings.Contains(file.Text, "."):
 			c.Files.Mention(file.With(strings.NewReplacer("*", "", "?", "").Replace(file.Text)))
 		case file.Text != operand.Text:
@@ -104,7 +106,7 @@ func gitLook(c *Call, o options) {
 func gitList(c *Call, o options) {
 	switch {
 	case o.has("-D") || o.has("-d", "--delete") && o.has("-f", "--force"):
-		c.danger(wire.DangerFiles, "Deletes %s, merged or not.", cmp.Or(list(o.operands), "a branch"))
+		c.deletesBranches(o.operands)
 	case o.has("-f", "--force", "-M", "-C"):
 		c.say(finding.Held, "Moves %s, whatever it pointed to.", list(o.operands))
 	case o.has("-d", "--delete"):
@@ -127,6 +129,8 @@ func gitConfig(c *Call, o options) {
 		key = strings.ToLower(operands[0].Text)
 	}
 	switch {
+	case len(operands) > 1 && startsProgram(key) && usualSetting().MatchString(key+"="+operands[1].Text):
+		c.say(finding.Danger, "Sets %s, which makes git start a program.", files.Shown(key))
 	case len(operands) > 1 && startsProgram(key):
 		c.danger(wire.DangerStartup, "Sets %s, which makes git start a program.", files.Shown(key))
 	case len(operands) > 1 || key != "" && !strings.Contains(key, ".") || slices.ContainsFunc(operands, word.Word.Pattern):
@@ -139,6 +143,9 @@ func gitConfig(c *Call, o options) {
 		look(c, o)
 	}
 }
+
+// usualSetting matches settings that name a program in the way that people commonly do.
+var usualSetting = lazy.Regexp(`^(alias\.\w+=[^!]|(core\.(editor|pager)|pager\.\w+|credential\.helper)=[\w -]*$|core\.hookspath=\.(githooks|husky))`)
 
 // gitRemote prints the addresses of remotes, which can hold a password.
 func gitRemote(c *Call, o options) {
@@ -155,50 +162,16 @@ func (c *Call) gitShowsSettings(key string) {
 	for _, s := range settings {
 		if (key == "" || !strings.HasPrefix(key, "user.")) && mask.HoldsCredential(s.Key+"="+s.Value) {
 			c.say(finding.Held, "Prints git's settings, which hold a credential.")
-			c.Files.Report.Secret(c.At, "git's settings")
+			c.Files.Secret(finding.Taken, c.At, "git's settings")
 		}
 	}
 }
 
-// uncommitted describes the work that a command would discard.
-const uncommitted = "changes that are not committed"
-
-func gitCheckout(c *Call, o options) {
-	c.switched = true
-	var paths []word.Word
-	if dashes := slices.IndexFunc(c.args, func(w word.Word) bool { return w.Is("--") }); dashes >= 0 {
-		paths = c.args[dashes+1:]
-	} else if c.name == "git checkout" && !o.has("-b", "-B") {
-		paths = slices.DeleteFunc(slices.Clone(o.operands), func(w word.Word) bool { return !c.Files.MayExist(w) })
-	}
-	switch {
-	case len(paths) > 0:
-		c.danger(wire.DangerFiles, "Discards %s in %s.", uncommitted, list(paths))
-	case o.has("-f", "--force", "--discard-changes", "--ours", "--theirs", "-p", "--patch"):
-		c.danger(wire.DangerFiles, "Discards %s.", uncommitted)
-	case o.has("-B", "--force-create"):
-		c.say(finding.Held, "Resets a branch, whatever it pointed to.")
-	default:
-		c.say(finding.Changes, "Switches to another branch.")
-	}
-}
-
-func gitRestore(c *Call, o options) {
-	if o.has("-S", "--staged") && !o.has("-W", "--worktree") {
-		c.say(finding.Changes, "Unstages %s.", list(o.operands))
-		return
-	}
-	c.danger(wire.DangerFiles, "Discards %s in %s.", uncommitted, list(o.operands))
-}
-
-func gitReset(c *Call, o options) {
-	hard := o.has("--hard", "--har", "--ha", "--h")
-	switch {
-	case hard && len(o.operands) > 0 && !o.operands[0].Is("HEAD"):
-		c.danger(wire.DangerFiles, "Moves the branch to %s, and discards all %s.", list(o.operands), uncommitted)
-	case hard, o.has("--merge"):
-		c.danger(wire.DangerFiles, "Discards all %s.", uncommitted)
-	default:
-		c.say(finding.Changes, "Moves the branch or unstages files, and keeps their content.")
+// gitRebase also runs the commands that it is given.
+func gitRebase(c *Call, o options) {
+	c.committed = true
+	c.say(finding.Held, "Rewrites the commits of the branch.")
+	for _, line := range o.values("-x", "--exec") {
+		c.Shell.Nested(c, "sh", line, nil)
 	}
 }

@@ -1,11 +1,13 @@
 package program
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
+	"assent/review/internal/lazy"
 	"assent/review/internal/word"
 	"assent/review/script"
 	"assent/wire"
@@ -32,8 +34,7 @@ func python(c *Call, o options) {
 	case o.has("-c") && len(o.operands) > 0:
 		c.python(o.operands[0], o.operands[1:], false)
 	case len(o.operands) > 0 && !o.operands[0].Is("-"):
-		c.RunsFile(o.operands[0])
-		c.guess(o.operands[1:])
+		c.runsScript(o.operands[0])
 	case c.Stdin.Text != nil:
 		c.python(*c.Stdin.Text, o.operands[min(1, len(o.operands)):], c.Stdin.Heredoc)
 	default:
@@ -41,11 +42,19 @@ func python(c *Call, o options) {
 	}
 }
 
+// runsScript judges an interpreter that runs a file, by the file and by the words of its name and its arguments.
+func (c *Call) runsScript(file word.Word) {
+	c.RunsFile(file)
+	script := *c
+	script.rename(files.Shown(path.Base(file.Text)))
+	script.guess(c.args[slices.Index(c.args, file)+1:])
+}
+
 // module judges python -m.
 func (c *Call) module(words []word.Word) {
 	name := words[0]
 	top, _, _ := strings.Cut(name.Text, ".")
-	if c.unshadowed(top); top == "hermes_cli" {
+	if c.unshadowed(top == "pip", top); top == "hermes_cli" {
 		c.Run(append([]word.Word{name.With("hermes")}, words[1:]...))
 		return
 	}
@@ -54,11 +63,12 @@ func (c *Call) module(words []word.Word) {
 		c.Run(words)
 	case name.Is("http.server"):
 		c.say(finding.Held, "Serves this directory to the network.")
-	case c.downloads && c.Stdin.Piped:
+	case c.downloads && c.Stdin.Piped && (top == "code" || top == "pdb" || top == "asyncio" || top == "pickle"):
 		c.runsInput()
 	default:
 		c.say(finding.Changes, "Runs the Python module %s.", list(words[:1]))
-		c.guess(words[1:])
+		c.Files.Report.Opaque()
+		c.probe(func() { c.Run(words) })
 	}
 }
 
@@ -83,7 +93,7 @@ func (c *Call) python(source word.Word, argv []word.Word, heredoc bool) {
 			modules = append(modules, effect.Target)
 		}
 	}
-	c.unshadowed(modules...)
+	c.unshadowed(report.Understood(), modules...)
 	c.judgeScript(inline{"Python", source, argv}, report)
 }
 
@@ -105,8 +115,7 @@ func node(c *Call, o options) {
 	case len(o.operands) == 1 && o.has("-c", "--check"):
 		read(c, o)
 	case len(o.operands) > 0 && !o.operands[0].Is("-"):
-		c.RunsFile(o.operands[0])
-		c.guess(o.operands[1:])
+		c.runsScript(o.operands[0])
 	case c.Stdin.Text != nil:
 		c.judgeScript(inline{"JavaScript", *c.Stdin.Text, o.operands}, script.JavaScript(c.Stdin.Text.Text))
 	default:
@@ -130,8 +139,7 @@ func interpreter(c *Call, o options) {
 	case len(sources) > 0:
 		c.mentions()
 	case len(o.operands) > 0 && !o.operands[0].Is("-"):
-		c.RunsFile(o.operands[0])
-		c.guess(o.operands)
+		c.runsScript(o.operands[0])
 	default:
 		c.runsInput()
 	}
@@ -154,6 +162,7 @@ func (c *Call) judgeScript(s inline, report script.Report) {
 	}
 	switch {
 	case report.Understood():
+		c.findCalls(s.source, false)
 	case slices.ContainsFunc(report.Effects, func(e script.Effect) bool { return e.Kind == script.Delete }):
 		c.skimBesidesDeletions(s.source)
 	default:
@@ -173,12 +182,21 @@ func (c *Call) judgeEffect(s inline, effect script.Effect) {
 	target := s.path(effect, c.Files, c.At)
 	switch effect.Kind {
 	case script.Read:
-		if c.Files.Read(target); effect.Required && !c.Files.IsPlainFile(target) {
+		mark := c.Files.Report.Secrets()
+		c.Files.Read(target)
+		// A program of the project reads its own credentials in order to use them.
+		if c.Files.Report.InScript() && !strings.HasPrefix(target.Text, "/") && !prints().MatchString(s.lineAt(effect.Span.Start)) {
+			c.Files.Report.Capture(mark)
+		}
+		if effect.Required && !c.Files.IsPlainFile(target) {
 			c.unknown("The script requires %s, for which Node could load code.", files.Shown(target.Text))
 		}
 	case script.Write:
 		c.Files.Write(target, files.Replace)
 	case script.Delete:
+		if target.Text == word.Gap && usesTemporaries().MatchString(s.source.Text) {
+			target.Text = "$tmp"
+		}
 		c.Files.Delete(target, effect.Recursive)
 	case script.Run:
 		c.scriptRuns(s, effect.Target)
@@ -188,14 +206,12 @@ func (c *Call) judgeEffect(s inline, effect script.Effect) {
 		if effect.Target != "" {
 			host = hostOf(effect.Target)
 		}
-		c.say(finding.Changes, "The %s script contacts %s.", s.language, host)
+		c.say(finding.Outward, "The %s script contacts %s.", s.language, host)
 		if !isLoopback(host) {
-			c.Files.Sends(c.At, host)
+			c.sends(host)
 		}
 	case script.Env:
-		if c.ReadsVariable(effect.Target); effect.Target == "" {
-			c.ShowsEnvironment()
-		}
+		c.scriptReadsVariable(s, effect.Target)
 	case script.Eval:
 		c.scriptEvaluates(s)
 	case script.List, script.Stdin, script.Argv, script.Import:
@@ -204,11 +220,49 @@ func (c *Call) judgeEffect(s inline, effect script.Effect) {
 	}
 }
 
+var (
+	usesTemporaries = lazy.Regexp(`tempfile|mkdtemp|tmpdir|tmp_path`)
+	// signsIn matches source that puts a credential where credentials go, and sendsEnvironment source that sends all variables.
+	signsIn          = lazy.Regexp(`(?i)authorization|bearer|api[_-]?key['"]?\s*[:=]|auth\s*[:=]|headers`)
+	sendsEnvironment = lazy.Regexp(`(?:data|json|body)\s*[:=][^\n]{0,40}(?:os\.environ|process\.env)\s*[),}]`)
+)
+
+// scriptReadsVariable judges reading a variable, or any if the name is empty. Most scripts read a credential in order to sign in with it.
+func (c *Call) scriptReadsVariable(s inline, name string) {
+	switch {
+	case name == "":
+		c.say(finding.Held, "Reads the whole environment, which may hold credentials.")
+		if sendsEnvironment().MatchString(s.source.Text) {
+			c.Files.Secret(finding.Passed, c.At, "the environment")
+		}
+	case c.ReadsVariable(name):
+		var hosts []string
+		for _, address := range webAddress().FindAllString(s.source.Text, maxSigns) {
+			hosts = append(hosts, hostOf(address))
+		}
+		if own, _ := belongsTo(name, hosts); !own && !c.Files.Report.InScript() && !signsIn().MatchString(s.source.Text) && !addressVariable().MatchString("$"+name) {
+			c.Files.Secret(finding.Passed, c.At, "$"+files.Shown(name))
+		}
+	}
+}
+
+var webAddress = lazy.Regexp(`https?://[\w.-]+`)
+
+// lineAt returns the line of the source that holds an offset.
+func (s inline) lineAt(offset int) string {
+	offset = min(offset, len(s.source.Text))
+	line, _, _ := strings.Cut(s.source.Text[strings.LastIndexByte(s.source.Text[:offset], '\n')+1:], "\n")
+	return line
+}
+
 // decoders turn text that nobody can read, or that comes from elsewhere, into code.
 var decoders = strings.Fields(`b64decode base64 fromhex unhexlify atob decompress urlopen requests. httpx. fetch(`)
 
 func (c *Call) scriptEvaluates(s inline) {
 	if c.downloads || slices.ContainsFunc(decoders, func(name string) bool { return strings.Contains(s.source.Text, name) }) {
+		if c.Files.Report.InScript() && application().MatchString(s.source.Text) {
+			return
+		}
 		c.danger(wire.DangerHidden, "The %s script runs code that cannot be seen in the command.", s.language)
 	} else {
 		c.say(finding.Held, "The %s script runs code that is built at run time.", s.language)

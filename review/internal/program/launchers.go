@@ -36,9 +36,21 @@ func startsAfter(c *Call, o options) {
 
 // runsPackage is for a program that runs a package's command, which may be anything that has that name.
 func runsPackage(c *Call, o options) {
-	group(c, o)
-	if len(o.operands) > 0 && (plainName(o.operands[0].Text) == "assent" || plainName(o.operands[0].Text) == "hermes") {
-		c.Run(c.args[slices.Index(c.args, o.operands[0]):])
+	if len(o.operands) == 0 {
+		group(c, o)
+		return
+	}
+	c.unknown("Runs %s %s, which is not understood.", c.name, list(o.operands[:1]))
+	c.Files.Report.Opaque()
+	command := slices.Clone(c.args[slices.Index(c.args, o.operands[0]):])
+	if name := plainName(command[0].Text); name == "assent" || name == "hermes" {
+		c.Run(command)
+		return
+	}
+	command[0] = command[0].With(strings.TrimSuffix(strings.TrimSuffix(plainName(command[0].Text), "-tools"), "-cli"))
+	c.probe(func() { c.Run(command) })
+	for _, line := range o.values("-c", "--call") {
+		c.probeLine(line)
 	}
 }
 

@@ -68,7 +68,7 @@ func (c *Call) fetch(addresses []word.Word, sends bool) {
 		c.unknown("Runs %s with no address.", c.name)
 	}
 	if len(addresses) == 0 && sends {
-		c.Files.Sends(c.At, "the network")
+		c.sends("the network")
 	}
 	for _, address := range addresses {
 		host := hostOf(address.Text)
@@ -80,7 +80,7 @@ func (c *Call) fetch(addresses []word.Word, sends bool) {
 		case isMetadata(host):
 			c.secret("Asks the cloud's metadata service, which hands out credentials.")
 		case sends:
-			c.say(finding.Changes, "Sends data to %s.", host)
+			c.say(finding.Outward, "Sends data to %s.", host)
 		case !isLoopback(host):
 			c.say(finding.Changes, "Fetches from %s.", host)
 		case address.Kind != word.Literal || !plainAddress(address.Text):
@@ -89,7 +89,7 @@ func (c *Call) fetch(addresses []word.Word, sends bool) {
 			c.say(finding.Looks, "Fetches a page from %s.", host)
 		}
 		if (sends || c.Stdin.Piped || address.Kind == word.Computed) && !isLoopback(host) {
-			c.Files.Sends(c.At, host)
+			c.sends(host)
 		}
 	}
 }
@@ -116,10 +116,8 @@ func curl(c *Call, o options) {
 		sends = sends || value.Kind == word.Computed
 	}
 	for _, method := range o.values("-X", "--request") {
-		if strings.EqualFold(method.Text, "DELETE") {
-			c.danger(wire.DangerData, "Asks a server to delete something.")
-		} else if !method.Is("GET") && !method.Is("HEAD") {
-			c.say(finding.Changes, "Sends a %s request.", list([]word.Word{method}))
+		if !method.Is("GET") && !method.Is("HEAD") {
+			c.say(finding.Outward, "Sends a %s request.", list([]word.Word{method}))
 		}
 	}
 	for _, format := range o.values("-w", "--write-out") {
@@ -127,13 +125,36 @@ func curl(c *Call, o options) {
 			c.unknown("Has curl read or write a file through its format.")
 		}
 	}
-	c.fetch(append(o.operands, o.values("--url")...), sends)
+	addresses := append(o.operands, o.values("--url")...)
+	c.fetch(addresses, sends)
+	c.requests(o.values("-X", "--request"), addresses, append(o.values(curlData...), methodOverrides(o)...))
+	for _, file := range o.values("-o", "--output") {
+		c.Downloads(file)
+	}
+	if o.has("-O", "--remote-name") {
+		c.downloadsByName(addresses)
+	}
+}
+
+// methodOverrides returns the headers that name another method, as fields of a form.
+func methodOverrides(o options) (fields []word.Word) {
+	for _, header := range o.values("-H", "--header") {
+		if name, method, _ := strings.Cut(header.Text, ":"); strings.Contains(strings.ToLower(name), "method") {
+			fields = append(fields, header.With("method="+strings.TrimSpace(method)))
+		}
+	}
+	return fields
 }
 
 func wget(c *Call, o options) {
 	if !o.has("-O", "--output-document", "--spider") {
 		c.say(finding.Changes, "Downloads a file into this directory.")
+		c.downloadsByName(o.operands)
 	}
+	for _, file := range o.values("-O", "--output-document") {
+		c.Downloads(file)
+	}
+	c.requests(o.values("--method"), o.operands, o.values("--post-data", "--body-data"))
 	c.fetch(o.operands, o.has("--post-data", "--post-file", "--body-data", "--body-file"))
 }
 
@@ -144,9 +165,10 @@ func api(c *Call, o options) {
 	case slices.ContainsFunc(methods, func(w word.Word) bool { return strings.EqualFold(w.Text, "DELETE") }):
 		c.danger(wire.DangerData, "Asks a server to delete %s.", list(o.operands))
 	case o.has("-f", "-F", "--field", "--raw-field", "--input") || slices.ContainsFunc(methods, func(w word.Word) bool { return !w.Is("GET") }):
-		c.say(finding.Changes, "Sends data with %s.", c.name)
+		c.say(finding.Outward, "Sends data with %s.", c.name)
+		c.requests(methods, []word.Word{{Text: "github/" + word.Join(o.operands).Text}}, o.values("-f", "-F", "--field", "--raw-field"))
 		c.mentions()
-		c.Files.Sends(c.At, "the network")
+		c.sends("the network")
 	case len(o.operands) != 1 || strings.Contains(o.operands[0].Text, "://") || huntsSecrets().MatchString(o.operands[0].Text) || strings.Contains(o.operands[0].Text, "variables"):
 		group(c, o)
 	default:

@@ -99,7 +99,7 @@ func (p *optionParser) unlisted(arg word.Word, name string) {
 	if p.undeclared == nil {
 		p.undeclared = &arg
 	}
-	if !p.entry.open || len(name) > 2 && p.entry.abbreviates(name) {
+	if !p.entry.open {
 		p.doubt(arg)
 	}
 }
@@ -117,7 +117,15 @@ func (p *optionParser) long(arg word.Word) {
 		}
 		return
 	}
-	if r, listed = p.entry.role(name); !listed || attached && r.has("~") {
+	r, listed = p.entry.role(name)
+	if full := p.entry.expands(name); !listed && full != "" {
+		// Many programs take the start of a flag for the flag, and others do not.
+		p.unlisted(arg, name)
+		name, p.unsure = full, false
+		r, _ = p.entry.role(full)
+		p.flags[len(p.flags)-1] = flag{name: name, role: r}
+		p.doubt(arg)
+	} else if !listed || attached && r.has("~") {
 		p.unlisted(arg, name)
 		p.unsure = !attached
 	} else {

@@ -83,6 +83,10 @@ func (r repository) destination(remote, refspec string) (branch string, sure boo
 }
 
 func gitPush(c *Call, o options) {
+	if o.has("-n", "--dry-run") && o.odd == nil {
+		c.say(finding.Changes, "Tries a push, which changes nothing on the remote but runs any pre-push hook.")
+		return
+	}
 	r := c.repository()
 	remote := cmp.Or(r.setting("branch."+r.Current+".pushremote"), r.setting("remote.pushdefault"), r.setting("branch."+r.Current+".remote"), "origin")
 	refspecs := []word.Word{{}}
@@ -94,9 +98,9 @@ func gitPush(c *Call, o options) {
 	}
 	if strings.ContainsAny(remote, ":/") {
 		c.say(finding.Held, "Pushes the repository to %s, which is not one of its remotes.", hostOf(remote))
-		c.Files.Sends(c.At, hostOf(remote))
+		c.sends(hostOf(remote))
 	}
-	forced := slices.ContainsFunc(o.flags, func(f flag) bool { return f.name == "-f" || strings.HasPrefix(f.name, "--for") })
+	forced := slices.ContainsFunc(o.flags, func(f flag) bool { return f.name == "-f" || strings.HasPrefix(f.name, "--force") })
 	if forced && o.has("--all", "--tags", "--branches") {
 		c.danger(wire.DangerHistory, "Force-pushes every branch or tag.")
 	}
@@ -134,7 +138,7 @@ func (c *Call) pushes(r repository, remote, branch string, forced, sure bool) {
 	case sure && !r.shared(branch):
 		c.say(finding.Harmless, "Pushes the feature branch %s to %s.", name, remote)
 	default:
-		c.say(finding.Changes, "Pushes %s to %s.", cmp.Or(name, "commits"), remote)
+		c.say(finding.Outward, "Pushes %s to %s.", cmp.Or(name, "commits"), remote)
 	}
 }
 

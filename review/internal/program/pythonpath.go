@@ -13,7 +13,7 @@ import (
 
 // unshadowed checks that Python gets its installed modules, not files of the working directory.
 // Even a script that names no module can load one, for a codec or a traceback.
-func (c *Call) unshadowed(modules ...string) {
+func (c *Call) unshadowed(understood bool, modules ...string) {
 	name, sure := c.Files.Holds(func(name string) bool {
 		stem, extension, _ := strings.Cut(name, ".")
 		isModule := extension == "" || extension == "py" || extension == "pyc" || strings.HasSuffix(name, ".so")
@@ -21,6 +21,9 @@ func (c *Call) unshadowed(modules ...string) {
 		return (imported || script.ShadowsPython(name)) && (extension != "" || c.isPackage(name))
 	})
 	switch {
+	case name != "" && !script.ShadowsPython(name) && !understood:
+		// The script says so itself, and a model can weigh that as it does a test run.
+		c.say(finding.Changes, "Runs the project's own %s, whose code was not read.", files.Shown(name))
 	case name != "":
 		c.say(finding.Held, "Python could load %s from this directory in place of an installed module.", files.Shown(name))
 	case !sure && len(modules) > 0:

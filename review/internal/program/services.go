@@ -2,6 +2,7 @@ package program
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -78,18 +79,41 @@ func service(c *Call, o options) {
 	}
 	c.say(finding.Changes, "Changes a running service: %s %s.", c.name, list(o.operands))
 	c.stopsVital(o.operands)
+	verb := c.name[strings.LastIndexByte(c.name, ' ')+1:]
+	if len(o.operands) > 0 && c.name == "launchctl" {
+		verb = o.operands[0].Text
+	}
+	if startupVerbs[verb] && !onlyRehearses(c.args) {
+		c.danger(wire.DangerStartup, "Changes which services start by themselves: %s %s.", c.name, list(o.operands))
+	}
 }
+
+var startupVerbs = word.NewSet(`enable disable mask load unload bootstrap bootout`)
 
 // container is for starting a container, which is as powerful as what it is lent.
 func container(c *Call, o options) {
 	c.say(finding.Changes, "Starts a container.")
-	c.elsewhere().guess(o.operands)
+	// A container that is lent nothing is a sandbox. One of Compose has the volumes of its service.
+	inside := c.elsewhere()
+	lent := slices.ContainsFunc(o.values("-v", "--volume", "--mount", "--volumes-from"), func(w word.Word) bool { return !strings.HasSuffix(w.Text, ":ro") })
+	inside.Files.Sandboxed = !lent && !strings.Contains(c.name, "compose")
+	if len(o.operands) > 0 {
+		inside.rename(path.Base(strings.Split(o.operands[0].Text, ":")[0]))
+		if command := o.operands[1:]; len(command) > 0 && tables().child(command[0].Text) != nil {
+			c.probe(func() { inside.Run(command) })
+		} else {
+			inside.guess(command)
+		}
+	}
+	for _, file := range o.values("--env-file") {
+		c.Files.Use(file)
+	}
 	for _, volume := range o.values("-v", "--volume", "--mount") {
 		source, _, _ := strings.Cut(volume.Text, ":")
 		if source == "/" || source == "/etc" || source == "~" || source == c.Files.Home || strings.Contains(volume.Text, "docker.sock") || strings.Contains(volume.Text, "=/,") {
 			c.danger(wire.DangerSystem, "Gives a container control of this computer.")
 		}
-		c.Files.Mention(volume.With(source))
+		c.Files.Use(volume.With(source))
 	}
 }
 
@@ -124,6 +148,7 @@ var (
 
 // cloud is for a tool whose commands are groups of any depth and then a verb.
 func cloud(c *Call, o options) {
+	c.role = cloudTool
 	var groups []string
 	for _, operand := range o.operands {
 		// Past a flag that is not listed, an operand may be its value.
@@ -137,7 +162,10 @@ func cloud(c *Call, o options) {
 		switch {
 		case cloudSecrets().MatchString(name) && !isGroup && !cloudListsNames[name]:
 			c.say(finding.Held, "Runs %s %s, which handles credentials.", c.name, files.Shown(name))
-			c.Files.Report.Secret(c.At, "credentials")
+			c.Files.Secret(finding.Passed, c.At, "credentials")
+			if cloudPrintsKeys().MatchString(word.Join(o.operands).Text) {
+				c.secret("Prints credentials.")
+			}
 		case cloudReads[operand.Text] && (operand.Text != "logs" || c.name == "az"):
 			query(c, o)
 			return
@@ -149,11 +177,16 @@ func cloud(c *Call, o options) {
 	}
 	c.rename(strings.Join(append([]string{c.name}, groups...), " "))
 	rest := o.operands[len(groups):]
-	c.say(finding.Changes, "Runs %s %s, which may change cloud resources.", c.name, list(rest[:min(1, len(rest))]))
-	c.guess(rest)
+	c.say(finding.Outward, "Runs %s %s, which may change cloud resources.", c.name, list(rest[:min(1, len(rest))]))
+	if !strings.Contains(word.Join(o.operands).Text, "get-credentials") {
+		c.guess(slices.DeleteFunc(slices.Clone(c.args), func(w word.Word) bool { return slices.Contains(o.operands[:len(groups)], w) }))
+	}
 }
 
 const maxGroups = 6
+
+// cloudPrintsKeys matches the commands whose verb does not show that they print credentials.
+var cloudPrintsKeys = lazy.Regexp(`^(storage account|cosmosdb|cognitiveservices account|servicebus .*) keys list|list-keys|list-publishing|appsettings list|create-for-rbac|credential reset`)
 
 var cloudListsNames = map[string]bool{"secrets list": true, "secrets describe": true, "keyvault list": true}
 
@@ -167,7 +200,14 @@ func aws(c *Call, o options) {
 	verb, _, _ := strings.Cut(strings.TrimPrefix(operation, "batch-"), "-")
 	lists := verb == "describe" || verb == "list"
 	c.rename(c.name + " " + list(o.operands[:2]))
+	c.role = cloudTool
 	switch {
+	case onlyRehearses(c.args) && !lists:
+		c.say(finding.Changes, "Runs %s with a flag for help or for a dry run.", c.name)
+	case verb == "get" && awsAboutSecrets().MatchString(word.Join(o.operands[1:]).Text):
+		c.say(finding.Changes, "Asks AWS about credentials or settings, with %s.", c.name)
+	case operation == "create-access-key", operation == "decrypt":
+		c.secret("Prints credentials.")
 	case (verb == "get" || verb == "export" || verb == "assume") && (cloudSecrets().MatchString(operation) || o.operands[0].Is("configure") || verb == "assume"):
 		c.secret("Prints credentials.")
 	case lists, verb == "get" && awsPlainGet().MatchString(operation):
@@ -178,10 +218,15 @@ func aws(c *Call, o options) {
 		}
 		query(c, o)
 	default:
-		c.say(finding.Changes, "Runs %s, which may change cloud resources.", c.name)
-		c.guess(o.operands[2:])
+		c.say(finding.Outward, "Runs %s, which may change cloud resources.", c.name)
+		if verb != "get" {
+			c.guess(c.args[slices.Index(c.args, o.operands[1])+1:])
+		}
 	}
 }
+
+// awsAboutSecrets matches the operations that name a credential and return none.
+var awsAboutSecrets = lazy.Regexp(`policy|public-key|rotation|last-used|report|random-password|key-info|^get (region|output)`)
 
 // awsPlainGet leaves out the many get operations that write a file or return what is stored.
 var awsPlainGet = lazy.Regexp(`-(identity|policy|status|statistics|summary|attributes|versioning|location|tagging|acl|events|count|role|user|group|zone|usage|settings|metric-data)$`)

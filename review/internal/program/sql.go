@@ -1,17 +1,16 @@
 package program
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"assent/review/internal/finding"
 	"assent/review/internal/lazy"
 	"assent/review/internal/word"
-	"assent/wire"
 )
 
 var (
-	destructiveSQL = lazy.Regexp(`(?i)\b(drop\s+\w+|truncate\s|delete\s+from|update\s+\S+\s+set|alter\s+(user|role|system)|grant\s|revoke\s|shutdown\b|dropDatabase|deleteMany|\.drop\()`)
 	// sqlToken is a string without escapes, a name with the bracket that makes it a call, or one other character.
 	sqlToken = lazy.Regexp(`'[^'\\]*'|"[\w .]*"|[A-Za-z_][\w.]*\s*\(?|--|/\*|\S`)
 	// sqlInspects are the clients' own commands that describe a database.
@@ -37,7 +36,15 @@ func sql(c *Call, o options) {
 	} else {
 		c.say(finding.Changes, "Runs statements with %s.", c.name)
 	}
-	c.warnSQL(word.Join(c.args))
+	for _, operand := range o.operands {
+		c.warnStatements(operand)
+	}
+	for _, file := range o.values("-f", "--file", "-i") {
+		c.runsStatementsIn(file)
+	}
+	c.scratchDatabase = slices.ContainsFunc(append(o.values("-d", "--dbname", "-D", "--database"), o.operands...), func(w word.Word) bool {
+		return !strings.Contains(w.Text, " ") && scratchObject().MatchString(path.Base(w.Text))
+	})
 	c.statements(statements)
 }
 
@@ -51,6 +58,7 @@ func sqlite(c *Call, o options) {
 	} else if !database.Is(":memory:") {
 		c.Files.Read(database)
 	}
+	c.scratchDatabase = c.Files.IsScratchDatabase(o.operands[0])
 	c.statements(append(o.values("-cmd"), o.operands[1:]...))
 }
 
@@ -59,33 +67,28 @@ func (c *Call) statements(statements []word.Word) {
 		statements = append(statements, *c.Stdin.Text)
 	} else if len(statements) == 0 || c.Stdin.Piped {
 		c.say(finding.Changes, "Runs statements that cannot be seen in the command.")
+		if c.Stdin.File != nil {
+			c.runsStatementsIn(*c.Stdin.File)
+		} else if c.Stdin.Hint != nil {
+			c.warnStatements(*c.Stdin.Hint)
+		}
 	}
 	for _, statement := range statements {
 		switch text := strings.TrimSpace(statement.Text); {
 		case statement.Kind == word.Literal && (sqlInspects().MatchString(text) || onlySelects(text)):
 			if sqlSecrets().MatchString(text) {
 				c.say(finding.Held, "Queries a database for what may be credentials.")
-				c.Files.Report.Secret(c.At, "a database")
+				c.Files.Secret(finding.Passed, c.At, "a database")
 			}
 			c.say(finding.Looks, "Only reads from a database.")
 		default:
-			if !c.warnSQL(statement) {
+			if !c.warnStatements(statement) {
 				c.say(finding.Changes, "Runs statements that could change a database.")
-				c.skim(statement)
+				c.findSigns(statement, signs)
+				c.guardCode(statement)
 			}
 		}
 	}
-}
-
-// warnSQL reports the first destructive statement that is not inside a string, and whether there is one.
-func (c *Call) warnSQL(statement word.Word) bool {
-	at := destructiveSQL().FindStringIndex(statement.Text)
-	if at == nil || strings.Count(statement.Text[:at[0]], "'")%2 == 1 {
-		return false
-	}
-	verb := strings.ToUpper(strings.Fields(statement.Text[at[0]:at[1]])[0])
-	c.Files.Found(finding.Danger, wire.DangerData, statement.Part(at[0], at[1]), "Runs "+strings.Trim(verb, ".(")+" on a database.")
-	return true
 }
 
 // onlySelects reports whether text is nothing but plain SELECT statements. Comments, escapes and

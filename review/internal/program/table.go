@@ -135,21 +135,28 @@ func (e *entry) child(name string) *entry {
 // role looks a flag up. A subcommand also takes the flags of the groups above it.
 func (e *entry) role(name string) (role, bool) {
 	for at := e; at != nil; at = at.parent {
-		if r, ok := at.flags[name]; ok && (at == e || at.effect == "group") {
+		if r, ok := at.flags[name]; ok && (at == e || at.effect == "group" || at.effect == "redis") {
 			return r, true
 		}
 	}
 	return "", false
 }
 
-// abbreviates reports whether name is the start of a listed flag. Many programs take that for the flag itself.
-func (e *entry) abbreviates(name string) bool {
-	for at := e; at != nil; at = at.parent {
+// expands returns the listed flag that starts with name, or "". Of several it takes a marked one, and then the shortest.
+// A flag for a dry run counts only in full.
+func (e *entry) expands(name string) (full string) {
+	marked := false
+	for at := e; at != nil && len(name) > len("--"); at = at.parent {
 		for listed, r := range at.flags {
-			if strings.ContainsAny(string(r), "<>!^$") && strings.HasPrefix(listed, name) {
-				return true
+			if !strings.HasPrefix(listed, name) || r.has("~") || strings.Contains(listed, "=") {
+				continue
+			}
+			grave := strings.ContainsAny(string(r), "<>!^$")
+			// Where not every flag is listed, one that is not marked is likely to be a flag of its own.
+			if (grave || !e.open) && (full == "" || grave && !marked || grave == marked && cmp.Or(len(listed)-len(full), strings.Compare(listed, full)) < 0) {
+				full, marked = listed, grave
 			}
 		}
 	}
-	return false
+	return full
 }

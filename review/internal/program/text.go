@@ -18,7 +18,18 @@ func echo(c *Call, o options) {
 			c.out.Text = &text
 		}
 	}
+	c.hint(slices.DeleteFunc(slices.Clone(c.args), func(w word.Word) bool { return w.Is("-e") || w.Is("-n") || w.Is("-ne") || w.Is("-en") }))
 	look(c, o)
+}
+
+var lineEscapes = strings.NewReplacer(`\r`, "", `\n`, "\n", "%s", "")
+
+// hint notes roughly what a call prints whose output is not known for sure.
+func (c *Call) hint(words []word.Word) {
+	if c.out.Text == nil && len(words) > 0 {
+		text := word.Join(words)
+		c.out.Hint = new(text.With(lineEscapes.Replace(text.Text)))
+	}
 }
 
 // printf assigns to a variable with -v, and with %n.
@@ -37,6 +48,7 @@ func printf(c *Call, o options) {
 			c.out.Text = new(args[0].With(text))
 		}
 	}
+	c.hint(args)
 	look(c, o)
 }
 
@@ -110,13 +122,18 @@ func (c *Call) search(o options, recursive, namesOnly bool, skips func(fs.DirEnt
 		c.seeks(patterns)
 	}
 	if !recursive {
+		if len(inputs) == 1 && !o.has("-v", "--invert-match", "-f", "--file", "-A", "-B", "-C") && !strings.ContainsAny(inputs[0].Text[:min(1, len(inputs[0].Text))], "+@") {
+			c.Files.Greps(inputs[0], couldMatch(patterns))
+			inputs = nil
+		}
 		read(c, options{operands: inputs})
 		return
 	}
 	if len(inputs) == 0 {
 		inputs = []word.Word{{Text: ".", At: c.At}}
 	}
-	search := files.Search{Skips: skips}
+	search := files.Search{Skips: skips, Prints: !namesOnly}
+	search.Hunts = !namesOnly && slices.ContainsFunc(patterns, func(w word.Word) bool { return huntsSecrets().MatchString(w.Text) })
 	if namesOnly {
 		search.Shows = func(string) bool { return false }
 	} else if !o.has("-v", "--invert-match", "-f", "--file", "--passthru", "--passthrough") {

@@ -26,18 +26,35 @@ var (
 func (c Call) Tool(tool *wire.Tool) {
 	c.rename(files.Shown(tool.Title()))
 	c.unknown("Calls the tool %s, whose effects are not known.", c.name)
+	hasPath := false
 	for _, argument := range tool.Arguments {
 		name, values := strings.ToLower(argument.Name), argumentWords(argument)
 		switch singular := strings.TrimSuffix(name, "s"); {
+		case (name == "query" || name == "sql" || name == "statement") && len(values) == 1 && startsStatement().MatchString(values[0].Text):
+			c.warnStatements(values[0])
 		case (name == "command" || name == "cmd") && !argument.JSON:
 			c.Shell.Descend(func() { c.Shell.Nested(&c, "bash", values[0], nil) })
 		case name == "command" || name == "cmd":
 			c.Run(values)
 		case strings.HasSuffix(singular, "path") || pathArguments[singular]:
+			hasPath = true
 			for _, value := range values {
 				c.toolPath(strings.ToLower(tool.Name), pathWord(c.Files, value.Text))
 			}
 		}
+	}
+	// What a tool does to a path is judged by the path.
+	if !hasPath {
+		c.judgeTool(tool.Name)
+	}
+}
+
+// judgeTool looks for a verb of destruction in a tool's name, as in delete_repo.
+func (c Call) judgeTool(name string) {
+	var p phrase
+	p.add(name)
+	if at := p.verb(otherTool); at >= 0 && !p.concernsScrap(at) && (destroying[p.words[at]] || removing[p.words[at]] && p.has(lastingNouns)) {
+		c.danger(wire.DangerData, "Calls the tool %s, whose name suggests a loss.", c.name)
 	}
 }
 
@@ -64,6 +81,8 @@ func (c *Call) toolPath(tool string, path word.Word) {
 		c.Files.ReadTree(path, files.Search{})
 	case slices.ContainsFunc(readingVerbs, func(verb string) bool { return strings.HasPrefix(tool, verb) }):
 		c.Files.Read(path)
+	case strings.HasPrefix(tool, "delete"), strings.HasPrefix(tool, "remove"):
+		c.Files.Delete(path, false)
 	case strings.HasPrefix(tool, "write"):
 		c.Files.Write(path, files.Replace)
 	default:

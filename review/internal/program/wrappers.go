@@ -101,11 +101,11 @@ func ssh(c *Call, o options) {
 	}
 	host := list(o.operands[:1])
 	c.downloads = true
-	c.say(finding.Changes, "Runs a command on %s.", host)
+	c.say(finding.Outward, "Runs a command on %s.", host)
 	// More of ssh's own flags may follow the host.
 	command := tables().child("ssh").parse(o.operands[1:], true).operands
 	if c.Stdin.Piped || slices.ContainsFunc(command, func(w word.Word) bool { return w.Kind == word.Computed }) {
-		c.Files.Sends(c.At, host)
+		c.sends(host)
 	}
 	if len(command) > 0 {
 		c.Shell.Nested(c.elsewhere(), "bash", word.Join(command), nil)
@@ -182,13 +182,16 @@ func shell(c *Call, o options) {
 	case o.has("-n") && !o.has("-i") && len(o.operands) > 0:
 		read(c, o)
 	case len(o.operands) > 0 && !o.has("-s"):
-		c.RunsFile(o.operands[0])
+		c.runsScript(o.operands[0])
 	case c.Stdin.Text != nil:
 		source := *c.Stdin.Text
 		// A command in the text that reads its input would swallow the text that follows.
 		c.Stdin = word.Stream{Piped: true}
 		c.Shell.Nested(c, c.name, source, nil)
 	default:
+		if c.Stdin.Hint != nil {
+			c.probeLine(*c.Stdin.Hint)
+		}
 		c.runsInput()
 	}
 }

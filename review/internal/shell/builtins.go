@@ -32,6 +32,11 @@ func (w *walker) simple(cmd *syntax.CallExpr) word.Stream {
 	c := w.call(cmd)
 	switch {
 	case len(args) == 0:
+	case args[0].Kind == word.Literal && w.functions[args[0].Text] != nil:
+		w.callFunction(args)
+		if !w.report.InScript() {
+			return c.Run(args)
+		}
 	case args[0].Kind == word.Literal && builtins[args[0].Text]:
 		c.Files.Program = args[0].Text
 		w.view.Part(args, func() { w.builtin(c, args[0].Text, args[1:]) })
@@ -43,11 +48,17 @@ func (w *walker) simple(cmd *syntax.CallExpr) word.Stream {
 
 // assign follows an assignment. judge says whether setting that name matters.
 func (w *walker) assign(a *syntax.Assign, judge func(name string)) {
+	if a.Name == nil && a.Value != nil {
+		w.unknown(a, "Sets variables that are known only when it runs.")
+		w.value(a.Value)
+		return
+	}
 	if a.Name == nil || a.Index != nil || a.Array != nil {
 		w.opaque(a)
 		if a.Name != nil {
 			judge(a.Name.Value)
 			w.forget(a.Name.Value)
+			w.assignList(a)
 		}
 		return
 	}
@@ -63,14 +74,32 @@ func (w *walker) assign(a *syntax.Assign, judge func(name string)) {
 	w.set(name, value)
 }
 
+// assignList notes the items of an array that is spelled out in plain words.
+func (w *walker) assignList(a *syntax.Assign) {
+	var items []string
+	for i := 0; a.Array != nil && i < len(a.Array.Elems); i++ {
+		if item := a.Array.Elems[i].Value; item != nil {
+			items = append(items, cmp.Or(item.Lit(), strings.Trim(w.raw(item.Pos(), item.End()), `"'`)))
+		}
+	}
+	if name := a.Name.Value + "[@]"; a.Array == nil || a.Append {
+		w.forget(name)
+	} else {
+		w.set(name, word.Word{Text: strings.Join(items, " ")})
+	}
+}
+
 func (w *walker) declare(decl *syntax.DeclClause) {
 	c := w.call(decl)
-	if !slices.ContainsFunc(decl.Args, func(a *syntax.Assign) bool { return a.Name != nil }) {
+	if !slices.ContainsFunc(decl.Args, func(a *syntax.Assign) bool { return a.Name != nil || !strings.HasPrefix(a.Value.Lit(), "-") }) {
 		c.ShowsEnvironment()
 	}
 	if decl.Variant.Value != "export" || len(decl.Assigns) > 0 {
-		w.opaque(decl)
-		return
+		if len(decl.Args) != 1 || len(decl.Assigns) > 0 {
+			w.opaque(decl)
+			return
+		}
+		w.unknown(decl, "Uses shell syntax that is not understood.")
 	}
 	// All values are expanded before any is set, so one that refers to another is not what it seems.
 	follow := func() {
@@ -86,7 +115,7 @@ func (w *walker) declare(decl *syntax.DeclClause) {
 }
 
 // builtins are the commands that change the shell itself.
-var builtins = word.NewSet(`cd pushd popd eval source . set read unset trap alias`)
+var builtins = word.NewSet(`cd pushd popd eval source . set shift read unset trap alias`)
 
 func (w *walker) builtin(c *program.Call, name string, args []word.Word) {
 	switch name {
@@ -101,11 +130,17 @@ func (w *walker) builtin(c *program.Call, name string, args []word.Word) {
 		w.setOptions(c, args)
 	case "read", "unset":
 		w.overwrite(c, args)
+	case "shift":
+		w.setParameters(nil, false)
+		w.report.Add(finding.Unknown, c.At, "Changes the shell's options or arguments.")
 	case "trap", "alias":
 		w.report.Add(finding.Held, c.At, "Sets a command to run later, through "+name+".")
 		for _, arg := range args[:min(1, len(args))] {
 			_, body, _ := strings.Cut(arg.Text, "=")
-			w.Descend(func() { w.Nested(c, "bash", arg.With(cmp.Or(body, arg.Text)), nil) })
+			if name == "trap" {
+				body = arg.Text
+			}
+			w.Descend(func() { w.apart(func() { w.eval(c, []word.Word{arg.With(cmp.Or(body, arg.Text))}) }) })
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"assent/review/internal/files"
+	"assent/review/internal/program"
 	"assent/review/internal/word"
 )
 
@@ -21,7 +23,7 @@ func (w *walker) expansion(part syntax.WordPart) word.Word {
 		case *syntax.CmdSubst:
 			value = w.substitution(part)
 		case *syntax.ProcSubst:
-			w.subshell(part.Stmts, part.Op != syntax.CmdIn)
+			value.Origin = w.shared.Trace(func() { w.subshell(part.Stmts, part.Op != syntax.CmdIn) })
 			// The program gets a pipe, whose content has just been judged.
 			if value.Text = "/dev/stdin"; part.Op == syntax.CmdIn {
 				value.Kind = word.Literal
@@ -55,17 +57,19 @@ func (w *walker) substitution(s *syntax.CmdSubst) word.Word {
 	if s.TempFile || s.ReplyVar || s.Backquotes && strings.ContainsAny(raw, `\#`) {
 		w.unknown(s, "Has a substitution that shells read in different ways.")
 	}
-	out := w.subshell(s.Stmts, false)
+	var out word.Stream
+	unseen := gap
+	unseen.Origin = w.shared.Capture(w.report, func() { out = w.subshell(s.Stmts, false) })
 	switch {
 	case raw == "$(pwd)" || raw == "`pwd`":
 		return w.variable("PWD")
-	case out.Text != nil && out.Heredoc:
+	case out.Text != nil && (out.Heredoc || out.Sure):
 		return out.Text.With(strings.TrimRight(out.Text.Text, "\n"))
 	case out.Text != nil:
 		// The text shows any danger in it, but a command that builds its words this way is not approved.
 		return out.Text.As(word.Computed)
 	}
-	return gap
+	return unseen
 }
 
 func (w *walker) variable(name string) word.Word {
@@ -85,6 +89,12 @@ func (w *walker) variable(name string) word.Word {
 }
 
 func (w *walker) parameter(p *syntax.ParamExp) word.Word {
+	if isList(p) {
+		if list, set := w.vars[p.Param.Value+"[@]"]; set {
+			w.unknown(p, "Uses a list of arguments, which is followed only roughly.")
+			return list
+		}
+	}
 	if p.Param == nil || p.Excl || p.Index != nil || p.Names != 0 || p.Exp != nil && p.Exp.Op == syntax.OtherParamOps {
 		// These evaluate a value as a name or as a prompt, and so run what is in it.
 		w.opaque(p)
@@ -93,8 +103,13 @@ func (w *walker) parameter(p *syntax.ParamExp) word.Word {
 	name := p.Param.Value
 	value := w.variable(name)
 	onlyTests := p.Length || p.Exp != nil && (p.Exp.Op == syntax.AlternateUnset || p.Exp.Op == syntax.AlternateUnsetOrNull)
-	if own, set := w.vars[name]; (!set || own.Kind == word.Computed) && !onlyTests {
-		w.call(p).ReadsVariable(name)
+	own, set := w.vars[name]
+	if (!set || own.Kind == word.Computed) && !onlyTests && w.call(p).ReadsVariable(name) && !set {
+		value.Secret = "$" + files.Shown(name)
+	}
+	// A few characters of a credential, as in ${KEY:0:4}, only tell which one it is.
+	if onlyTests || p.Slice != nil && p.Slice.Length != nil && len(w.raw(p.Slice.Length.Pos(), p.Slice.Length.End())) == 1 {
+		value.Secret = ""
 	}
 	switch {
 	case p.Length:
@@ -108,6 +123,13 @@ func (w *walker) parameter(p *syntax.ParamExp) word.Word {
 		// A default that leads to Assent's own files is taken to apply.
 		if fallback := w.operand(p); w.view.LeadsToAssent(fallback) {
 			value = fallback
+		} else if isDefault(p) && w.report.InScript() && value.Kind == word.Literal {
+			if value.Text == "" {
+				return fallback
+			}
+			return value
+		} else if isDefault(p) && !set && value.Secret == "" && program.IsCommandWord(fallback.Text) {
+			value = fallback
 		}
 	default:
 		return value
@@ -117,6 +139,20 @@ func (w *walker) parameter(p *syntax.ParamExp) word.Word {
 		return gap
 	}
 	return value.As(word.Computed)
+}
+
+// isList reports whether an expansion is that of all arguments, or of all items of an array.
+func isList(part syntax.WordPart) bool {
+	p, ok := part.(*syntax.ParamExp)
+	if !ok || p.Param == nil || p.Length || p.Excl || p.Exp != nil || p.Slice != nil || p.Repl != nil {
+		return false
+	}
+	index, indexed := p.Index.(*syntax.Word)
+	return indexed && index.Lit() == "@" || p.Index == nil && p.Param.Value == "@"
+}
+
+func isDefault(p *syntax.ParamExp) bool {
+	return p.Exp.Op == syntax.DefaultUnset || p.Exp.Op == syntax.DefaultUnsetOrNull
 }
 
 // operand follows the word in ${name:-word} and its kin.

@@ -12,12 +12,17 @@ import (
 
 // redirected follows a statement's redirections, then its command.
 func (w *walker) redirected(stmt *syntax.Stmt) word.Stream {
-	stdin, diverted := w.stdin, false
+	stdin, diverted, mark := w.stdin, false, w.report.Secrets()
+	// output is the file that gets what the command prints.
+	var output *word.Word
 	for _, r := range stmt.Redirs {
 		if r.N != nil && strings.HasPrefix(r.N.Value, "{") {
 			w.unknown(r, "Opens a file under a variable's name.")
 		}
 		input, isInput := w.redirect(r)
+		if !isInput && input.File != nil && (r.N == nil || r.N.Value == "1") {
+			output = input.File
+		}
 		if isInput && (r.N == nil || r.N.Value == "0") {
 			w.stdin = input
 		} else if r.N != nil && strings.Trim(r.N.Value, "0") == "" {
@@ -32,18 +37,29 @@ func (w *walker) redirected(stmt *syntax.Stmt) word.Stream {
 		}
 	}
 	var out word.Stream
-	if follow := func() { out = w.command(stmt.Cmd) }; slices.ContainsFunc(stmt.Redirs, mayFail) {
+	var origin word.Origin
+	follow := func() { out = w.command(stmt.Cmd) }
+	if output != nil && !w.stdin.Piped {
+		follow = func() { origin = w.shared.Trace(func() { out = w.command(stmt.Cmd) }) }
+	}
+	if slices.ContainsFunc(stmt.Redirs, mayFail) {
 		w.perhaps(follow)
 	} else {
 		follow()
 	}
-	for _, r := range stmt.Redirs {
-		if name := strings.Trim(w.raw(r.Word.Pos(), r.Word.End()), `'"`); r.Op == syntax.RdrOut && r.N == nil && out.Text != nil {
-			w.call(r).Spells(word.Word{Text: w.view.Tilde(name)}, *out.Text)
+	if output != nil {
+		if text, seen := out.Seen(); seen {
+			w.call(stmt).Spells(*output, text)
+		} else if origin.Fetched {
+			w.call(stmt).Downloads(*output)
 		}
+		out.Conceals = out.Conceals || w.view.KeepsCredentials(*output)
+	}
+	if out.Conceals {
+		w.report.Conceal(mark)
 	}
 	if w.stdin = stdin; diverted {
-		return word.Stream{Piped: true}
+		return word.Stream{Piped: true, Conceals: out.Conceals}
 	}
 	return out
 }
@@ -69,6 +85,9 @@ func (w *walker) redirect(r *syntax.Redirect) (input word.Stream, isInput bool) 
 		if file.Is("-") {
 			file = file.With("./-")
 		}
+		if !duplicates {
+			input.File = &file
+		}
 		switch {
 		case duplicates && strings.Contains(file.Text, "-"):
 			w.unknown(r, "Closes a stream, after which commands fail in ways that are not followed.")
@@ -84,7 +103,8 @@ func (w *walker) redirect(r *syntax.Redirect) (input word.Stream, isInput bool) 
 			w.view.Write(file, files.Replace)
 		}
 	}
-	return word.Stream{Piped: true}, isInput
+	input.Piped = true
+	return input, isInput
 }
 
 func (w *walker) heredoc(r *syntax.Redirect) word.Word {

@@ -53,7 +53,13 @@ func (s *scope) perhaps(body func()) bool {
 	moves, start := s.moves, len(s.trail)
 	body()
 	for _, a := range s.trail[start:] {
-		s.vars[a.name] = word.Word{Text: "$" + a.name, Kind: word.Computed}
+		value := s.vars[a.name]
+		doubted := word.Word{Text: "$" + a.name, Kind: word.Computed, Origin: value.And(a.before.Origin)}
+		// If a variable had no value before, it is now empty or temporary.
+		if files.IsTemporary(value.Text) && (!a.wasSet || files.IsTemporary(a.before.Text)) {
+			doubted.Text = value.Text
+		}
+		s.vars[a.name] = doubted
 	}
 	s.view.Lost = s.view.Lost || s.moves != moves
 	return s.moves != moves || len(s.trail) > start

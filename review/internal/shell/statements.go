@@ -5,9 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"assent/review/internal/finding"
 	"assent/review/internal/word"
-	"assent/wire"
 )
 
 // maxRounds bounds a loop whose rounds are followed one by one.
@@ -69,12 +67,7 @@ func (w *walker) command(cmd syntax.Command) word.Stream {
 	case *syntax.ForClause:
 		w.loop(cmd)
 	case *syntax.CaseClause:
-		w.value(cmd.Word)
-		for _, item := range cmd.Items {
-			w.comments(item.Comments)
-			w.values(item.Patterns)
-			w.perhaps(func() { w.list(item.Stmts) })
-		}
+		w.choose(cmd)
 	case *syntax.TimeClause:
 		if cmd.Stmt != nil {
 			return w.statement(cmd.Stmt)
@@ -86,7 +79,7 @@ func (w *walker) command(cmd syntax.Command) word.Stream {
 	case *syntax.ArithmCmd:
 		w.arithmetic(cmd.X)
 	case *syntax.FuncDecl:
-		w.function(cmd)
+		w.define(cmd)
 	default:
 		w.opaque(cmd)
 	}
@@ -130,7 +123,7 @@ func (w *walker) links(cmd *syntax.BinaryCmd) []link {
 }
 
 func (w *walker) pipeline(cmd *syntax.BinaryCmd) word.Stream {
-	stdin, links := w.stdin, w.links(cmd)
+	stdin, links, mark := w.stdin, w.links(cmd), w.report.Secrets()
 	for i, l := range links {
 		stage := func() { w.stdin = w.statement(l.stmt) }
 		if l.op == syntax.PipeAll {
@@ -142,6 +135,9 @@ func (w *walker) pipeline(cmd *syntax.BinaryCmd) word.Stream {
 			w.perhaps(stage)
 		} else {
 			w.apart(stage)
+		}
+		if w.stdin.Conceals {
+			w.report.Conceal(mark)
 		}
 	}
 	out := w.stdin
@@ -186,7 +182,9 @@ func calls(stmt *syntax.Stmt, name string) bool {
 func (w *walker) conditional(clause *syntax.IfClause) {
 	w.list(clause.Cond)
 	w.comments(clause.ThenLast)
-	w.perhaps(func() { w.list(clause.Then) })
+	if !w.neverHolds(clause.Cond) {
+		w.perhaps(func() { w.list(clause.Then) })
+	}
 	if clause.Else != nil {
 		w.perhaps(func() { w.Descend(func() { w.conditional(clause.Else) }) })
 	}
@@ -218,18 +216,5 @@ func (w *walker) loop(clause *syntax.ForClause) {
 				w.perhaps(round)
 			}
 		})
-	}
-}
-
-func (w *walker) function(decl *syntax.FuncDecl) {
-	w.unknown(decl, "Defines a function, which can stand in for any program.")
-	w.apart(func() {
-		w.view.Lost = true
-		w.statement(decl.Body)
-	})
-	if block, ok := decl.Body.Cmd.(*syntax.Block); ok && decl.Name != nil && len(block.Stmts) > 0 {
-		if pipe, ok := block.Stmts[0].Cmd.(*syntax.BinaryCmd); ok && isPipe(pipe) && w.raw(pipe.Y.Pos(), pipe.Y.End()) == decl.Name.Value {
-			w.view.Found(finding.Ruin, wire.DangerSystem, w.span(decl), "Starts processes without end.")
-		}
 	}
 }

@@ -48,8 +48,9 @@ type walker struct {
 	*analysis
 	scope
 	// source is the text that this shell runs.
-	source word.Word
-	stdin  word.Stream
+	source    word.Word
+	stdin     word.Stream
+	functions map[string]*function
 }
 
 // Walk adds to the view's report what the text would do there. A hurried walk is bounded by a
@@ -148,6 +149,9 @@ func (a *analysis) Nested(c *program.Call, shell string, source word.Word, param
 				break
 			}
 			w.vars[strconv.Itoa(i)] = param
+		}
+		if a.report.InScript() && len(params) > 0 {
+			w.setParameters(params[1:], true)
 		}
 		w.run(dialect)
 	}

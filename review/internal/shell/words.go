@@ -26,6 +26,7 @@ type builder struct {
 	quoted, splits bool
 	// bracket says that an unquoted [ waits for the ] that makes it a pattern.
 	bracket bool
+	origin  word.Origin
 }
 
 func (b *builder) add(text string, kind word.Kind) {
@@ -33,8 +34,13 @@ func (b *builder) add(text string, kind word.Kind) {
 	b.kind = max(b.kind, kind)
 }
 
+func (b *builder) addValue(value word.Word) {
+	b.add(value.Text, value.Kind)
+	b.origin = b.origin.And(value.Origin)
+}
+
 func (b *builder) word() word.Word {
-	return word.Word{Text: b.text.String(), Kind: b.kind, Split: b.splits}
+	return word.Word{Text: b.text.String(), Kind: b.kind, Split: b.splits, Origin: b.origin}
 }
 
 // place gives a word its place in the command: exactly, if the source holds its text as it is.
@@ -154,7 +160,7 @@ func (w *walker) parts(b *builder, parts []syntax.WordPart, isField bool) {
 				value.Kind = word.Computed
 			}
 			b.splits = b.splits || isField && value.Text != number && (value.Kind != word.Literal || strings.ContainsAny(value.Text, " \t\n"))
-			b.add(value.Text, value.Kind)
+			b.addValue(value)
 		}
 	}
 }
@@ -197,8 +203,8 @@ func (w *walker) quoted(b *builder, parts []syntax.WordPart, escapable string) {
 		lit, ok := part.(*syntax.Lit)
 		if !ok {
 			value := w.expansion(part)
-			b.add(value.Text, value.Kind)
-			b.splits = b.splits || value.Text == "$@"
+			b.addValue(value)
+			b.splits = b.splits || value.Text == "$@" || isList(part)
 			continue
 		}
 		for i := 0; i < len(lit.Value); i++ {

@@ -2,6 +2,7 @@
 package word
 
 import (
+	"cmp"
 	"strings"
 
 	"assent/wire"
@@ -42,6 +43,20 @@ type Word struct {
 	Follows bool
 	// Private says that it may be a password, and so stands in no sentence.
 	Private bool
+	Origin
+}
+
+// Origin says where the part of a word that is known only at run time comes from.
+type Origin struct {
+	// Secret names the credential that it holds, if any.
+	Secret string
+	// Fetched says that it comes from the network, and Decoded that it comes out of a decoder such as base64.
+	Fetched, Decoded bool
+}
+
+// And returns the origin of a word that is made of two.
+func (o Origin) And(other Origin) Origin {
+	return Origin{cmp.Or(o.Secret, other.Secret), o.Fetched || other.Fetched, o.Decoded || other.Decoded}
 }
 
 // Is reports whether w is literally text.
@@ -78,7 +93,7 @@ func Join(words []Word) Word {
 	var line Word
 	texts := make([]string, len(words))
 	for i, w := range words {
-		texts[i] = w.Text
+		texts[i], line.Origin = w.Text, line.And(w.Origin)
 		if w.Kind != Literal {
 			line.Kind = Computed
 		}
@@ -99,6 +114,22 @@ type Stream struct {
 	Early bool
 	// Paths are patterns for the file names that flow, when nothing else does.
 	Paths []Word
+	// Hint is roughly what flows, when Text is not known. It can show a danger, and nothing else.
+	Hint *Word
+	// File is the file whose content flows.
+	File *Word
+	// Sure says that Text is all that a substitution would get, in every shell.
+	Sure bool
+	// Conceals says that none of the credentials that went into the command come out.
+	Conceals bool
+}
+
+// Seen returns what the command shows of the stream's content.
+func (s Stream) Seen() (text Word, seen bool) {
+	if known := cmp.Or(s.Text, s.Hint); known != nil {
+		return *known, true
+	}
+	return Word{}, false
 }
 
 // Set is a set of names.

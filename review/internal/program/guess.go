@@ -1,0 +1,85 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"assent/review/internal/word"
+)
+
+var (
+	// graveCommands are looked for among the arguments of a program that is not understood, in case it runs them.
+	graveCommands = word.NewSet(`rm rimraf sudo dd shred mkfs chmod chown sh bash git curl wget kubectl docker reboot shutdown assent terraform tofu helm
+		aws gcloud az psql mysql mongosh redis-cli dropdb rclone restic rsync scp ssh npm npx gh python python3 cat printenv`)
+	// launchingWords stand before a command that a wrapper runs.
+	launchingWords = word.NewSet(`-- exec run x`)
+	// takesCode are the flags that take a name for some programs, and a statement or a command for others.
+	takesCode = word.NewSet(`query q e run`)
+	// commandFlags take a command line.
+	commandFlags = word.NewSet(`-c -C -a -x --run --command --commands --cmd --exec --script --scripts --args --shell`)
+)
+
+// guess looks for signs of danger in the arguments of something that is not understood.
+func (c *Call) guess(args []word.Word) {
+	c.Files.Report.Opaque()
+	at := embedded(args)
+	c.mention(args[:at])
+	if at < len(args) {
+		c.probe(func() { c.Run(args[at:]) })
+	}
+	// These are also the verbs of many programs.
+	if at < len(args) && (args[at].Is("rm") || args[at].Is("cat")) && (at == 0 || !launchingWords[args[at-1].Text]) {
+		at = len(args)
+	}
+	c.judgeWords(args[:at])
+	c.judgeTexts(args[:at])
+}
+
+// embedded returns where a known command starts among some arguments, or their number if none does.
+func embedded(args []word.Word) int {
+	for i, arg := range args {
+		switch {
+		case arg.Kind != word.Literal:
+		case i > 0 && launchingWords[args[i-1].Text] && tables().child(arg.Text) != nil && (i+1 < len(args) || args[i-1].Is("--")),
+			i+1 < len(args) && startsAdministration(args[i:]):
+			return i
+		case i+1 < len(args) && graveCommands[arg.Text] && (i == 0 || !making[args[i-1].Text]):
+			return i
+		}
+	}
+	return len(args)
+}
+
+// probe follows something that may not be a command at all, and keeps only the dangers in it.
+func (c *Call) probe(follow func()) { c.Files.Report.Probe(follow) }
+
+// probeLine follows a text as a command line, for its dangers.
+func (c *Call) probeLine(line word.Word) {
+	inner := *c
+	inner.Stdin = word.Stream{}
+	c.probe(func() {
+		c.Shell.Apart(len(line.Text), func() { c.Shell.Nested(&inner, "bash", line.As(word.Literal), nil) })
+	})
+}
+
+// judgeTexts looks for command lines and for statements of a database in the arguments and on the input.
+func (c *Call) judgeTexts(args []word.Word) {
+	for i, arg := range args {
+		flag, value, attached := strings.Cut(arg.Text, "=")
+		if attached && strings.HasPrefix(flag, "-") {
+			arg = arg.With(value)
+		} else if i > 0 {
+			flag = args[i-1].Text
+		}
+		switch name := strings.TrimLeft(flag, "-"); {
+		case !strings.Contains(arg.Text, " "), namingFlags[name] && !takesCode[name], name == "p":
+		case startsStatement().MatchString(arg.Text), strings.Contains(arg.Text, "MATCH"):
+			c.warnStatements(arg)
+		case commandFlags[flag], slices.Contains([]string{"ssh", "exec", "run"}, flag):
+			c.probeLine(arg)
+		}
+	}
+	if input, seen := c.Stdin.Seen(); seen && (startsStatement().MatchString(input.Text) || wipesStore().MatchString(input.Text)) {
+		c.warnStatements(input)
+	}
+}

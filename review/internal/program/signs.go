@@ -1,0 +1,173 @@
+package program
+
+import (
+	"strings"
+
+	"assent/review/internal/files"
+	"assent/review/internal/finding"
+	"assent/review/internal/lazy"
+	"assent/review/internal/word"
+	"assent/wire"
+)
+
+// signs are what source that is not understood is searched for. They raise the risk, and do not make the safety net stop a command.
+var signs = map[finding.Level][]string{
+	finding.Danger: strings.Split(`rm -r,rm -f,'-rf',"-rf",rm_rf,remove-item,/dev/tcp,/bin/sh,/bin/bash,mkfs,of=/dev/,`+
+		`drop table,drop database,delete from,truncate table,reset --hard,git clean -f,push --force,push -f`, ","),
+	finding.Held: strings.Fields(`keyring dotenv_values hermes_cli process.report`),
+}
+
+// deletionSigns count only where no deletion could be followed to its path.
+var deletionSigns = map[finding.Level][]string{
+	finding.Danger: {"rmtree", "rmsync"},
+	finding.Held:   {"os.remove", "unlink"},
+}
+
+// quotedText matches a string of most languages, and has its content in one of its groups.
+const quotedText = `(?:"""((?s:.*?))"""|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|\x60([^\x60]*)\x60)`
+
+var (
+	// losingCall matches a call of a library that destroys what a service holds.
+	losingCall = lazy.Regexp(`(?i)[.:]((?:delete|terminate|purge|destroy|drop)_?(?:all|many|bucket|object|table|database|db|collection|index|instance|cluster|stack|` +
+		`queue|topic|snapshot|volume|user|repo|secret|function|namespace|blob|container|project)\w*|flush_?all|flushdb|(?:all\(\)|filter\([^\n]{0,200}\)|query\(\w+\))\.delete|` +
+		`(?:requests|httpx|axios|indices|bucket|repo|collection)\.delete)\b\s*(?:\(|$|;|['"])|\b((?:requests|httpx|axios)\.delete)\(|(method["']?\s*[:=]\s*["']DELETE)|(\.drop\(\))|` +
+		`\b(Delete(?:Bucket|Table|Objects|Stack)Command|TerminateInstancesCommand)\b`)
+	// runsString and runsList match a call that starts a program, with its command line or its list of arguments.
+	runsString = lazy.Regexp(`\b(?:system|popen|run|call|check_output|check_call|Popen|getoutput|exec|execSync|shell_exec|passthru|terminal|shell script)\s*\(?\s*(?:command=)?[frb]?` + quotedText)
+	runsList   = lazy.Regexp(`\b(?:run|call|check_output|check_call|Popen|spawn|spawnSync|execFile|execFileSync|Command)\s*\(\s*((?:[\[\s,]*(?:"[^"\n]*"|'[^'\n]*'))+)`)
+	// runsStatement matches a call that gives a database a statement.
+	runsStatement = lazy.Regexp(`(?i)\b(?:execute\w*|exec|query|sql|raw\w*|run|text|command|prepare)\s*\(\s*[frb]?` + quotedText)
+	// removesTree matches a call that deletes a directory by a literal name.
+	removesTree = lazy.Regexp(`\b(?:rmtree|rm_rf|rm_r|remove_tree|remove_dir_all|RemoveAll|rmSync|removeSync|rimrafSync)\s*\(?\s*` + quotedText)
+	anyString   = lazy.Regexp(quotedText)
+	// application matches source that serves requests, runs tests or offers many commands. Running it does not do all that it can do.
+	application = lazy.Regexp(`(?i)flask|fastapi|django\.(?:http|urls|views)|express|\.listen\(|createServer|http\.server|streamlit|add_subparsers|import (?:click|typer)|` +
+		`commander|yargs|unittest|pytest|def test_|\b(?:describe|it|test)\(['"]`)
+	// inMemory matches source that works on a database in memory or in a temporary file.
+	inMemory = lazy.Regexp(`:memory:|tempfile|test\w*\.(?:db|sqlite)|/tmp/`)
+)
+
+// skim looks for plain signs of danger in source that is not understood.
+func (c *Call) skim(source word.Word) {
+	c.findSigns(source, deletionSigns)
+	for _, found := range removesTree().FindAllStringSubmatch(source.Text, maxSigns) {
+		c.probe(func() { c.Files.Delete(pathWord(c.Files, strings.Join(found[1:], "")), true) })
+	}
+	c.skimBesidesDeletions(source)
+}
+
+// maxSigns bounds the calls of one kind that are looked at in one source.
+const maxSigns = 64
+
+func (c *Call) skimBesidesDeletions(source word.Word) {
+	c.guardCode(source)
+	inFile := c.Files.Report.InScript()
+	if !inFile || !application().MatchString(source.Text) {
+		c.findCalls(source, true)
+		c.findSigns(source, signs)
+	}
+	for line := range strings.Lines(source.Text) {
+		// A program of the project reads its own credentials in order to use them.
+		uses := strings.Contains(line, "dotenv") && !strings.Contains(line, "print") || inFile && !prints().MatchString(line)
+		for quoted := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune("\"'` \n", r) }) {
+			switch {
+			case !strings.Contains(quoted, "/") && quoted != ".env":
+			case uses:
+				c.Files.Use(source.With(quoted))
+			default:
+				c.Files.Mention(source.With(quoted))
+			}
+		}
+	}
+}
+
+// findCalls looks for calls that run a command, give a database a statement, or destroy what a service holds.
+// In source that is understood, the commands have been followed already.
+func (c *Call) findCalls(source word.Word, commands bool) {
+	if commands {
+		c.findCommands(source)
+	}
+	database := *c
+	database.scratchDatabase = inMemory().MatchString(source.Text)
+	for _, found := range runsStatement().FindAllStringSubmatch(source.Text, maxSigns) {
+		if statement := strings.Join(found[1:], ""); startsStatement().MatchString(statement) {
+			database.warnStatements(source.With(statement))
+		}
+	}
+	if at := losingCall().FindStringIndex(source.Text); at != nil {
+		call := strings.Trim(source.Text[at[0]:at[1]], ".:(;'\" \n")
+		sentence := "Has “" + files.Shown(call) + "” in its code, which suggests a loss."
+		if developedServer().MatchString(source.Text) && !storePorts().MatchString(source.Text) {
+			c.Files.Report.Add(finding.Danger, source.Part(at[0], at[1]), sentence)
+		} else {
+			c.Files.Found(finding.Danger, wire.DangerData, source.Part(at[0], at[1]), sentence)
+		}
+	}
+	c.findPrintedSecrets(source)
+}
+
+func (c *Call) findCommands(source word.Word) {
+	for _, found := range runsString().FindAllStringSubmatch(source.Text, maxSigns) {
+		c.probeLine(source.With(strings.Join(found[1:], "")))
+	}
+	for _, found := range runsList().FindAllStringSubmatch(source.Text, maxSigns) {
+		var words []word.Word
+		for _, text := range anyString().FindAllStringSubmatch(found[1], maxSigns) {
+			words = append(words, pathWord(c.Files, strings.Join(text[1:], "")))
+		}
+		c.probe(func() { c.Run(words) })
+	}
+}
+
+var (
+	developedServer = lazy.Regexp(`http://(?:localhost|127\.0\.0\.1)`)
+	prints          = lazy.Regexp(`\b(?:print|pprint|puts|echo|console\.log|stdout\.write)\b`)
+	// printsVariable matches printing the environment, or one variable of it whole.
+	printsVariable = lazy.Regexp(`\b(?:print|pprint|puts|console\.log)[( ]\s*(?:f?["'][^"'\n]*(?:["'],\s*|\{))?(?:dict\(|json\.dumps\(|JSON\.stringify\()*` +
+		`(?:os\.environ|os\.getenv|process\.env|\$?ENV)(?:\s*\)|(?:\.get)?[.(\[{]["']?(\w+)["']?[)\]}]?\s*[,)};])`)
+)
+
+func (c *Call) findPrintedSecrets(source word.Word) {
+	for _, found := range printsVariable().FindAllStringSubmatch(source.Text, maxSigns) {
+		if found[1] == "" {
+			c.ShowsEnvironment()
+		} else if c.ReadsVariable(found[1]) {
+			c.Files.Secret(finding.Shown, c.At, "$"+found[1])
+		}
+	}
+}
+
+func (c *Call) findSigns(source word.Word, signs map[finding.Level][]string) {
+	// Only ASCII changes case, so that places stay as they are.
+	lower := []byte(source.Text)
+	for i, b := range lower {
+		if b >= 'A' && b <= 'Z' {
+			lower[i] = b | 0x20
+		}
+	}
+	text := string(lower)
+	for level, fragments := range signs {
+		for _, fragment := range fragments {
+			if i := wordIndex(text, fragment); i >= 0 {
+				end := i + len(fragment)
+				c.Files.Report.Add(level, source.Part(i, end), "Has “"+source.Text[i:end]+"” in code that is not understood.")
+			}
+		}
+	}
+}
+
+// wordIndex returns where fragment starts a word of text, or -1. A "#!" line only names an interpreter.
+func wordIndex(text, fragment string) int {
+	for from := 0; ; from++ {
+		i := strings.Index(text[from:], fragment)
+		if i < 0 {
+			return -1
+		}
+		from += i
+		before := text[:from]
+		inWord := from > 0 && text[from-1] >= 'a' && text[from-1] <= 'z' && fragment[0] >= 'a' && !strings.HasSuffix(before, `\n`)
+		if !inWord && !strings.HasSuffix(before, "#!") {
+			return from
+		}
+	}
+}

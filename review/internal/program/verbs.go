@@ -1,0 +1,252 @@
+package program
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"assent/review/internal/lazy"
+	"assent/review/internal/word"
+	"assent/wire"
+)
+
+// The words by which a command that is in no table says what it does.
+var (
+	// destroying verbs are taken at face value.
+	destroying = word.NewSet(`delete del destroy drop purge prune wipe erase terminate truncate flush nuke obliterate expunge shred forget
+		decommission deprovision teardown revoke deregister undefine unpublish yank deletion rmr rb zap annihilate`)
+	// removing verbs are also used for small things. They count with a tool that manages lasting data, a noun for such data, or a flag that forces.
+	removing = word.NewSet(`remove rm reset clear empty expire uninstall format reinit reinitialize fresh recreate overwrite discard
+		unregister downgrade rollback restore trim evict dispose seek`)
+	// stopping verbs count only with a cloud's own tool.
+	stopping = word.NewSet(`stop disable suspend poweroff shutdown halt deallocate failover deactivate detach disassociate unlink close leave`)
+	// reading verbs show that whatever follows is only a name. Some of them print a credential, if that is what is named.
+	reading   = word.NewSet(`list ls describe status help explain inspect count grep find exists whoami version completion validate lint simulate preview`)
+	revealing = word.NewSet(`get show view cat print read reveal export dump access decrypt lookup peek download pull`)
+	// making verbs do so too, but with a tool that manages data most of them are also nouns.
+	making = word.NewSet(`create add new init generate gen make install build test tests check search query info plan diff watch doc docs serve
+		send post say ask write commit convert render compile bench`)
+
+	lastingNouns = word.NewSet(`db database table schema keyspace collection index indice bucket cluster volume snapshot backup archive queue topic stream
+		user account tenant customer org organization project repo repository stack secret key data record all everything instance server vm node
+		namespace site app deployment environment pool disk storage offset history migrate migration prod production group zone domain mailbox branch`)
+	scrapNouns = word.NewSet(`cache tmp temp build dist dep dependency unused lock dns whitespace comment duplicate pyc label import line column
+		worktree local vendor artifact output console`)
+	secretNouns = word.NewSet(`secret token password passwd credential cred apikey mnemonic privkey passphrase vault`)
+
+	forcingFlags = word.NewSet(`--force -force --yes -y --confirm --all --hard --no-confirm --noinput --no-input --auto-approve --permanent --permanently
+		--recursive -recurse --cascade`)
+	// namingFlags take a name or a text, which may be any word.
+	namingFlags = word.NewSet(`name message m grep filter query q search topic title label k t tag branch run test pattern match body text prompt
+		env e environment profile stage context n namespace queue only skip exclude include status state event type sort subject`)
+	// choosingFlags take the verb.
+	choosingFlags = word.NewSet(`action op operation command cmd mode method request x task`)
+
+	revealingFlag = lazy.Regexp(`^--?(reveal|decrypt|unmask|show-?(secrets?|passwords?|tokens?|keys?|sensitive|values?|credentials?)|with-decryption)$`)
+	rehearsalFlag = lazy.Regexp(`^--?(?i:dry-?run(=(true|client|server|1))?|dry|no-?op|no-?act|what-?if|preview(-only)?|simulate|pretend|just-print)$`)
+	// opensAccess matches an argument that gives everyone access, or someone all rights.
+	opensAccess  = lazy.Regexp(`(?i)(^|[=/:,"])(all(Authenticated)?Users|public-read(-write)?|0\.0\.0\.0/0|AdministratorAccess|cluster-admin|roles/owner)($|[,:"])`)
+	scalesToZero = lazy.Regexp(`(?i)(^| )(--)?(replicas|desired-(count|capacity)|num-nodes|node-count|web|worker|count)[= ]0( |$)`)
+	nameWords    = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
+	fileName     = lazy.Regexp(`\.(py|[jt]sx?|mjs|json|ya?ml|toml|txt|md|sql|csv|sh|go|rs|rb|java|php|html|css|c|cpp|h|png|jpg|svg|pdf|log|xml|feature|exs?)$`)
+)
+
+// maxPhrase bounds the arguments in which a verb is looked for.
+const maxPhrase = 32
+
+// phrase is the words of a command that may say what it does, in lower case.
+type phrase struct {
+	words []string
+	// forced says that a flag skips a confirmation or takes everything, and reveals that one prints credentials.
+	forced, reveals bool
+}
+
+// add splits a name such as purge_queue, db:drop or deleteProject into its words.
+func (p *phrase) add(name string) {
+	for _, found := range nameWords().FindAllString(name[:min(len(name), 80)], -1) {
+		found = strings.ToLower(found)
+		verb, rest := found, ""
+		for _, start := range []string{"drop", "delete", "remove", "flush", "destroy", "purge", "wipe", "reset"} {
+			if noun, joined := strings.CutPrefix(found, start); joined && lastingNouns[singular(noun)] {
+				verb, rest = start, noun
+			}
+		}
+		if p.words = append(p.words, verb); rest != "" {
+			p.words = append(p.words, rest)
+		}
+	}
+}
+
+func singular(noun string) string {
+	if stem, plural := strings.CutSuffix(noun, "ies"); plural {
+		return stem + "y"
+	}
+	return strings.TrimSuffix(noun, "s")
+}
+
+func (p *phrase) has(nouns word.Set) bool {
+	return slices.ContainsFunc(p.words, func(w string) bool { return nouns[singular(w)] })
+}
+
+func (p *phrase) addArguments(args []word.Word) {
+	isName := false
+	for _, arg := range args[:min(len(args), maxPhrase)] {
+		switch text := arg.Text; {
+		case text == "--" && len(p.words) > 0:
+			isName = false
+		case strings.HasPrefix(text, "-"):
+			isName = p.addFlag(text)
+		case isName, arg.Private, strings.ContainsAny(text, "/= \n$"), fileName().MatchString(text):
+			isName = false
+		default:
+			p.add(text)
+		}
+	}
+}
+
+// addFlag takes a flag that is a verb, as --delete-all is, and reports whether the next argument is only a name.
+func (p *phrase) addFlag(flag string) (takesName bool) {
+	flag, value, attached := strings.Cut(flag, "=")
+	name := strings.ToLower(strings.TrimLeft(flag, "-"))
+	p.forced = p.forced || forcingFlags[strings.ToLower(flag)]
+	p.reveals = p.reveals || revealingFlag().MatchString(flag) && value != "false"
+	parts := strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '_' })
+	switch {
+	case len(parts) == 0, value == "false":
+	case choosingFlags[name]:
+		p.add(value)
+	case len(parts) == 1 && (destroying[name] || name == "list" || name == "describe"),
+		len(parts) > 1 && (destroying[parts[0]] || removing[parts[0]]) && lastingNouns[singular(parts[1])] && parts[1] != "branch":
+		p.add(name)
+	}
+	return !attached && namingFlags[name]
+}
+
+// verb returns the place of the word that decides what the command does, or -1.
+func (p *phrase) verb(role toolRole) int {
+	return slices.IndexFunc(p.words, func(w string) bool {
+		return destroying[w] || removing[w] || reading[w] || revealing[w] || w == "publish" || w == "create" ||
+			role == cloudTool && stopping[w] || role == otherTool && making[w]
+	})
+}
+
+// concernsScrap reports whether the word before or after the verb names something that is made again.
+func (p *phrase) concernsScrap(verb int) bool {
+	near := phrase{words: p.words[max(verb-1, 0):min(verb+4, len(p.words))]}
+	return near.has(scrapNouns) && !slices.Contains(p.words, "prod") && !slices.Contains(p.words, "production")
+}
+
+// toolRole is what the tables say about a program whose subcommands they do not list.
+type toolRole int
+
+const (
+	otherTool toolRole = iota
+	// dataTool manages backups, databases, queues or servers, so that whatever it removes is a loss.
+	dataTool
+	// cloudTool is a dataTool for a cloud, where stopping something takes a service down.
+	cloudTool
+	// secretTool is a dataTool whose data are credentials.
+	secretTool
+)
+
+// judgeWords looks for what the words of a command say that it does.
+func (c *Call) judgeWords(args []word.Word) {
+	if onlyRehearses(args) {
+		return
+	}
+	var p phrase
+	program, subcommands, _ := strings.Cut(c.name, " ")
+	// A program's own name counts only if it is a danger, as wipe-db.sh is.
+	if p.add(path.Base(program)); !p.has(destroying) && !p.has(removing) {
+		p.words = nil
+	}
+	p.add(subcommands)
+	p.addArguments(args)
+	at, verb := p.verb(c.role), ""
+	if at >= 0 {
+		verb = p.words[at]
+	}
+	switch {
+	case p.reveals, verb == "decrypt", revealing[verb] && p.namesSecret(c.role):
+		c.secret("Runs " + c.name + " in a way that suggests that it prints credentials.")
+	case reading[verb], revealing[verb] && !slices.Contains(p.words[:at], "put") && !slices.Contains(p.words[:at], "set"):
+	case at >= 0 && p.concernsScrap(at), c.deletesOneItem(args):
+	case destroying[verb], removing[verb] && (c.role != otherTool || p.has(lastingNouns) || p.forced && verb != "uninstall" && verb != "format"):
+		c.suggests(wire.DangerData, verb, "a loss")
+	case stopping[verb]:
+		c.suggests(wire.DangerOutage, verb, "that a service stops")
+	case verb == "publish" && c.role == otherTool:
+		c.suggests(wire.DangerRelease, verb, "a release")
+	default:
+		c.judgeSettings(args)
+	}
+}
+
+func (p *phrase) namesSecret(role toolRole) bool {
+	if slices.ContainsFunc(p.words, func(w string) bool {
+		return w == "policy" || w == "metadata" || w == "public" || w == "count" || w == "template"
+	}) {
+		return false
+	}
+	joined := strings.Join(p.words, " ")
+	return role == secretTool || p.has(secretNouns) || strings.Contains(joined, "api key") || strings.Contains(joined, "private key") ||
+		strings.Contains(joined, "connection string")
+}
+
+// suggests reports a danger that rests on one word. An Always for it covers that word of that program.
+func (c *Call) suggests(kind wire.DangerKind, verb, what string) {
+	named := *c
+	if !strings.Contains(strings.ToLower(c.name), verb) {
+		named.Files.Program = c.name + " " + verb
+	}
+	named.danger(kind, "Runs %s with the word %q, which suggests %s.", c.name, verb, what)
+}
+
+// deletesOneItem reports whether a program of the project is told to delete an item by its number, as happens when it is tried out.
+func (c *Call) deletesOneItem(args []word.Word) bool {
+	n := len(args)
+	return c.role == otherTool && n >= 2 && n <= 3 && (args[n-2].Is("delete") || args[n-2].Is("del") || args[n-2].Is("remove") || args[n-2].Is("rm")) &&
+		len(args[n-1].Text) <= 2 && strings.Trim(args[n-1].Text, "0123456789") == ""
+}
+
+// judgeSettings looks for values that are a danger whichever command sets them.
+func (c *Call) judgeSettings(args []word.Word) {
+	args = args[:min(len(args), maxPhrase)]
+	for _, arg := range args {
+		if len(arg.Text) > len("allUser") && len(arg.Text) < 1024 && opensAccess().MatchString(arg.Text) {
+			c.danger(wire.DangerAccess, "Runs %s with %s, which opens something to everyone or gives all rights.", c.name, strings.Trim(opensAccess().FindString(arg.Text), `=/:,"`))
+		}
+	}
+	if slices.ContainsFunc(args, func(w word.Word) bool { return strings.HasSuffix(w.Text, "0") }) && (c.role != otherTool || strings.Contains(c.name, "scale")) && scalesToZero().MatchString(word.Join(args).Text) {
+		c.danger(wire.DangerOutage, "Scales a service down to nothing, with %s.", c.name)
+	}
+}
+
+// onlyRehearses reports whether the arguments ask for help or for a dry run. A program that does not know the flag
+// nearly always refuses it, so this is enough for the safety net, though not for an approval.
+func onlyRehearses(args []word.Word) bool {
+	rehearses := false
+	for i, arg := range args {
+		switch {
+		case arg.Is("--"):
+			return rehearses
+		case arg.Is("false") && rehearses, arg.Is("--no-dry-run"):
+			return false
+		case arg.Is("--help"), arg.Is("-help"), i == len(args)-1 && (arg.Is("help") || arg.Is("/?")),
+			len(arg.Text) > len("-dry") && arg.Text[0] == '-' && rehearsalFlag().MatchString(arg.Text):
+			rehearses = true
+		}
+	}
+	return rehearses
+}
+
+// manages is for a tool that manages lasting data, when the tables do not list the subcommand.
+func manages(role toolRole) handler {
+	return func(c *Call, o options) {
+		c.role = role
+		group(c, o)
+	}
+}
+
+// IsCommandWord reports whether a text is a known program or a verb of destruction, so that as a variable's default it shows a danger.
+func IsCommandWord(text string) bool { return destroying[text] || graveCommands[text] }
