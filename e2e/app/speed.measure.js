@@ -1,35 +1,11 @@
 // What people feel, for `make bench`. Each time is taken inside the page, when the element that ends it is in the document.
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, test } from "vitest";
+import { test } from "vitest";
 import { Hermes, Host, Phone, Proxy, until } from "./harness/index.js";
+import { ANSWERABLE, median, report, ROUND_TRIP, slow, timePages } from "./harness/measure.js";
 import { launch, ROOT } from "./harness/process.js";
 import { firstScriptSize } from "./size.js";
-
-const ROUND_TRIP = 150;
-const ANSWERABLE = ".dock fieldset:enabled .primary";
-const figures = [];
-const report = (name, value, unit = "ms") => figures.push(`app: ${name.padEnd(76)} ${value.toFixed(1).padStart(8)} ${unit}`);
-afterAll(() => void process.stdout.write(figures.join("\n") + "\n"));
-
-async function median(runs, measure) {
-  const times = [];
-  while (times.length < runs) times.push(await measure(times.length));
-  return times.sort((a, b) => a - b)[runs >> 1];
-}
-
-function stopwatch() {
-  const there = (selector, text) =>
-    [...document.querySelectorAll(selector)].some((element) => element.textContent.includes(text));
-  window.appears = (selector, text = "") =>
-    new Promise((resolve) => {
-      const check = () => there(selector, text) && (observer.disconnect(), resolve(performance.now()));
-      const observer = new MutationObserver(check);
-      observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
-      check();
-    });
-  window.drawn = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(() => resolve(performance.now()))));
-}
 
 /** Pairs a phone that has the app stored, through a proxy. Each page that it loads notes when a card is first answerable. */
 async function start(prepare) {
@@ -39,29 +15,10 @@ async function start(prepare) {
   await prepare?.(host);
   const phone = await Phone.paired(host);
   await phone.page.evaluate(() => navigator.serviceWorker.ready);
-  await phone.context.addInitScript(`(${stopwatch})(); window.answerable = appears("${ANSWERABLE}")`);
+  await timePages(phone);
   await phone.page.reload();
   await phone.sees("Connected to desk");
   return { host, proxy, phone, rev: await host.source() };
-}
-
-async function slow({ context, page }) {
-  const devtools = await context.newCDPSession(page);
-  await devtools.send("Emulation.setCPUThrottlingRate", { rate: 4 });
-  return devtools;
-}
-
-/** Opens the app in a new page, with its worker stopped and no connection open. */
-async function coldStart({ phone, proxy }) {
-  await phone.page.close();
-  phone.page = await phone.context.newPage();
-  const devtools = await slow(phone);
-  await devtools.send("ServiceWorker.enable");
-  await devtools.send("ServiceWorker.stopAllWorkers");
-  proxy.cut();
-  proxy.restore();
-  await phone.page.goto(proxy.url, { waitUntil: "commit" });
-  return phone.page.evaluate(() => window.answerable);
 }
 
 /** Returns the time from a click on what has one selector and text until what has another is drawn. */
@@ -107,19 +64,14 @@ test("Hermes's prompt to its card", async () => {
   report("Hermes's prompt to its card, p50", time);
 });
 
-test("cold start", async () => {
-  const stage = await start();
-  stage.proxy.delay = ROUND_TRIP / 2;
-  let raised = 0;
-  for (const cards of [1, 50, 500]) {
-    while (raised < cards) stage.rev.approval(`make step-${raised++}`);
-    await until(async () => (await stage.host.status()).waiting === cards);
-    report(
-      `cold start to an answerable card, ${cards} waiting (4x CPU, ${ROUND_TRIP} ms, no TLS), p50`,
-      await median(5, () => coldStart(stage)),
-    );
-  }
-  report("longest frame while scrolling 500 cards (4x CPU)", await worstFrame(stage.phone.page, "html"));
+test("many cards", async () => {
+  const { host, phone, rev } = await start();
+  for (let i = 0; i < 500; i++) rev.approval(`make step-${i}`);
+  await until(async () => (await host.status()).waiting === 500);
+  await phone.page.reload();
+  await phone.page.evaluate(() => window.answerable);
+  await slow(phone);
+  report("longest frame while scrolling 500 cards (4x CPU)", await worstFrame(phone.page, "html"));
 });
 
 test("tap to confirmed", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { IPHONE } from "../app/harness/phone.js";
-import { Handset, holdTimer, Host, Phone, PushService, until, world } from "./harness/index.js";
+import { Handset, holdTimer, Host, Phone, PushService, readShelf, until, world } from "./harness/index.js";
 
 const pushState = async (host) => (await host.status()).devices[0].push;
 
@@ -64,15 +64,6 @@ test("Remind me rings again when time is nearly up", async () => {
   expect(second).toMatchObject({ id: first.id, title: first.title, buttons: first.buttons, silent: false });
 });
 
-/** Runs in the page, and counts the hosts whose relay is noted to have the address. */
-async function hostsTold() {
-  const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
-  const database = await done(indexedDB.open("assent-alerts"));
-  const told = await done(database.transaction("shelf").objectStore("shelf").get("1/told"));
-  database.close();
-  return Object.keys(told ?? {}).length;
-}
-
 test("two hosts share one address, which is renewed once when the service drops it or the browser replaces it", async () => {
   const { service, host, phone } = await world();
   const second = await Host.start("--push-origin", service.url, "--host-name", "attic");
@@ -80,7 +71,7 @@ test("two hosts share one address, which is renewed once when the service drops 
   await phone.tap("Pair");
   await until(async () => (await second.status()).devices[0]?.push.service);
   // The app notes a relay's reply a moment later. Without that note, it offers a dropped address once more before the new one.
-  await until(async () => (await phone.page.evaluate(hostsTold)) === 2);
+  await until(async () => Object.keys((await readShelf(phone.page, "told")) ?? {}).length === 2);
   expect(service.addresses).toHaveLength(1);
   const sources = await Promise.all([host.source(), second.source()]);
   const bothRing = async (text) => {

@@ -27,10 +27,12 @@ export class Handset extends Phone {
   pushes = [];
   held = false;
 
-  static async open(service) {
+  /** `flags` are further flags of Chromium. */
+  static async open(service, ...flags) {
     const shade = await Shade.start();
     const context = await chromium.launchPersistentContext(tempDir(), {
       ...launchOptions(),
+      args: [...launchOptions().args, ...flags],
       viewport: { width: 390, height: 800 },
       reducedMotion: "reduce",
       permissions: ["notifications"],

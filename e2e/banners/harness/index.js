@@ -13,6 +13,17 @@ export async function world(...args) {
   return { service, host, phone: await Handset.alerted(service, host) };
 }
 
+/** Returns what the app has stored about banners under a name, as a page or a worker reads it. */
+export function readShelf(scope, name) {
+  return scope.evaluate(async (key) => {
+    const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const database = await done(indexedDB.open("assent-alerts"));
+    const value = await done(database.transaction("shelf").objectStore("shelf").get(key));
+    database.close();
+    return value;
+  }, `1/${name}`);
+}
+
 /** Takes over the next timer of this length (or the nth) in a page or a worker, and returns what makes it run out. */
 export async function holdTimer(scope, length, nth = 1) {
   await scope.evaluate(([wanted, turn]) => {
