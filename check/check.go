@@ -8,9 +8,7 @@
 package check
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -52,7 +50,7 @@ func Answer(ctx context.Context, check *wire.Check, basis Basis) wire.Checked {
 	ruling := session.Decide(session.Call{Ask: &check.Ask, Review: &judged, Stage: session.Checking}, basis.Policy, time.Now())
 	checked := wire.Checked{
 		Action: actions[ruling.Verdict], Why: ruling.Reason, Risk: judged.Risk, Binding: ruling.Binding,
-		Covers: covers(judged.Dangers), AskUnattended: basis.Policy.Rules.AskUnattended,
+		Covers: covers(&judged), AskUnattended: basis.Policy.Rules.AskUnattended,
 	}
 	if ruling.Rule != nil {
 		checked.Rule = ruling.Reason
@@ -109,16 +107,4 @@ func reason(judged *wire.Review) string {
 		return judged.Guard.Reason
 	}
 	return strings.Join(judged.Reasons, " ")
-}
-
-func covers(dangers []wire.Danger) (covers []wire.Cover) {
-	for _, danger := range dangers {
-		cover := wire.Cover{Words: cmp.Or(danger.Program, "shell") + " to " + danger.Words}
-		// Code that cannot be read could be anything, and a change to approvals would outlast the approval.
-		if danger.Kind != wire.DangerHidden && danger.Kind != wire.DangerApprovals {
-			cover.Key = fmt.Sprintf("safety net: %s (%s)", danger.Program, danger.Kind)
-		}
-		covers = append(covers, cover)
-	}
-	return covers
 }

@@ -125,9 +125,12 @@ func TestNothingThatAllowsHoldsWithoutTheHostOrItsRecord(t *testing.T) {
 
 func TestAlwaysCoversOneProgramAndKindOfDanger(t *testing.T) {
 	c := newComputer(t)
-	want := []wire.Cover{{Key: "safety net: terraform destroy (data)", Words: "terraform destroy to " + wire.DangerData.Words()}}
+	want := []wire.Cover{{Key: "safety net: terraform destroy (data)", Words: "terraform destroy can " + wire.DangerData.Words(), Commands: []string{"terraform destroy -auto-approve"}}}
 	if got := c.alone("terraform destroy -auto-approve", false).Covers; !reflect.DeepEqual(got, want) {
 		t.Errorf("it covers %+v", got)
+	}
+	if got := c.alone(`python3 -c 'import shutil; shutil.rmtree("drafts")'`, false).Covers; len(got) != 1 || got[0].Commands != nil {
+		t.Errorf("code is covered as %+v", got)
 	}
 	if got := c.alone("base64 -d x | sh", false).Covers; len(got) != 1 || got[0].Key != "" {
 		t.Errorf("code that cannot be read is covered as %+v", got)

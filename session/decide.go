@@ -93,7 +93,7 @@ func Decide(call Call, policy *Policy, now time.Time) Ruling {
 	case call.Stage == Checking && ruling.Rule != nil:
 		ruling.Binding = true
 	case call.Stage == Checking && call.netted(&policy.Rules):
-		ruling.Reason = "Assent's safety net stopped this"
+		ruling.Reason = "A danger that Assent's safety net found"
 	case call.Stage == Checking:
 		ruling.Verdict = wire.VerdictDefer
 	case call.Review.Verdict == wire.VerdictDeny:

@@ -19,7 +19,7 @@ func (c Call) guarded(ruling Ruling) (Ruling, bool) {
 	case wire.GuardTouches:
 		ruling.Verdict, ruling.Reason = wire.VerdictDeny, "This would touch Assent's own files, which only its owner may do"
 	case wire.GuardLoosens:
-		ruling.Verdict, ruling.Reason = wire.VerdictEscalate, "This may change what needs your approval"
+		ruling.Verdict, ruling.Reason = wire.VerdictEscalate, "A possible change to what needs your approval"
 	}
 	return ruling, true
 }

@@ -52,6 +52,9 @@ type Cover struct {
 	Key string `json:"key,omitempty"`
 	// Words are what a card says.
 	Words string `json:"words"`
+	// Commands are the plain commands that show the danger, if it is in nothing else. An agent that would flag each
+	// of them by itself, and has been told to allow that, need not ask.
+	Commands []string `json:"commands,omitempty"`
 }
 
 // Key returns the Request.Key of a source's request. The ask has been tidied.

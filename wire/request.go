@@ -118,11 +118,12 @@ type Ask struct {
 	// Problem says, as a sentence, what was wrong with the last answer, when the source has to ask again.
 	Problem string `json:"problem,omitempty"`
 
-	// Dir, Backend, Uncertain and AgentHome are as in Command.
+	// Dir, Backend, Uncertain, AgentHome and UserHome are as in Command.
 	Dir       string `json:"cwd,omitempty"`
 	Backend   string `json:"backend,omitempty"`
 	Uncertain bool   `json:"uncertain,omitempty"`
 	AgentHome string `json:"agent_home,omitempty"`
+	UserHome  string `json:"user_home,omitempty"`
 	// Why is why the source flagged the command.
 	Why string `json:"why,omitempty"`
 	// Run is the RunReport.ID of the conversation that asks.
@@ -163,7 +164,7 @@ type Ask struct {
 func (a *Ask) Command() Command {
 	return Command{
 		Subject: a.Subject, Tool: a.Tool, Edits: a.Edits, Text: a.Text,
-		Dir: a.Dir, Backend: a.Backend, Uncertain: a.Uncertain, AgentHome: a.AgentHome,
+		Dir: a.Dir, Backend: a.Backend, Uncertain: a.Uncertain, AgentHome: a.AgentHome, UserHome: a.UserHome,
 	}
 }
 

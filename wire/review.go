@@ -40,6 +40,8 @@ type Command struct {
 	Uncertain bool `json:"uncertain,omitempty"`
 	// AgentHome is the folder of the agent's own settings, if the agent names one.
 	AgentHome string `json:"agent_home,omitempty"`
+	// UserHome is what ~ stands for. It defaults to the home of the user who reviews the command.
+	UserHome string `json:"user_home,omitempty"`
 }
 
 // Review is what a command does and how risky that is.

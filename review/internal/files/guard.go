@@ -16,9 +16,12 @@ import (
 // assentDirs are where Assent keeps its state and its plugin, unless it has been told otherwise.
 var assentDirs = []string{"/.config/assent/", "/.assent/", agentPlugin}
 
-// findHomes notes the folders of Assent and the agent. agentHome is the one that the agent itself names, if any.
-func (s *Session) findHomes(agentHome string) {
-	s.agentHome = strings.TrimRight(cmp.Or(agentHome, os.Getenv(agentHomeVariable)), "/")
+// findHomes notes the folders of Assent and the agent, and the user's if the agent names one.
+func (s *Session) findHomes(cmd wire.Command) {
+	if path.IsAbs(cmd.UserHome) {
+		s.Home = path.Clean(cmd.UserHome)
+	}
+	s.agentHome = strings.TrimRight(cmp.Or(cmd.AgentHome, os.Getenv(agentHomeVariable)), "/")
 	if root, _, isProfile := strings.Cut(s.agentHome, "/profiles/"); isProfile {
 		s.agentHome = root
 	}

@@ -70,7 +70,7 @@ func New(ctx context.Context, cmd wire.Command, report *finding.Report) View {
 	if home, err := os.UserHomeDir(); err == nil && path.IsAbs(home) {
 		s.Home = path.Clean(home)
 	}
-	s.findHomes(cmd.AgentHome)
+	s.findHomes(cmd)
 	backend := strings.ToLower(strings.TrimSpace(cmd.Backend))
 	// A shell on Windows spells paths its own way, so they say nothing about the disk.
 	v := View{Session: s, Remote: backend != "" && backend != "local" || runtime.GOOS == "windows"}

@@ -46,6 +46,7 @@ export interface Ask extends Asker {
   backend?: string;
   uncertain?: boolean;
   agent_home?: string;
+  user_home?: string;
   why?: string;
   run?: string;
   said?: string;
