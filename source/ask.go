@@ -31,6 +31,8 @@ type Question struct {
 	// Settled, if set, says how the program has stopped waiting by itself, or nil while it has not.
 	// It is called a few times a second and before an answer is taken, never twice at once.
 	Settled func() *wire.Close
+	// AwaitHost makes Ask wait for a host that is not running yet.
+	AwaitHost bool
 }
 
 // Response is how a Question ended. Answer is set only if a device's answer was taken.
@@ -41,7 +43,7 @@ type Response struct {
 	HostLost bool
 }
 
-// Ask puts one request and waits for its end. The host must be running; if it then restarts, it is asked again.
+// Ask puts one request and waits for its end. If the host restarts, it is asked again.
 func Ask(ctx context.Context, dir home.Dir, q Question) (Response, error) {
 	if err := q.Ask.Tidy(); err != nil {
 		return Response{}, err
@@ -50,7 +52,7 @@ func Ask(ctx context.Context, dir home.Dir, q Question) (Response, error) {
 	limited, cancel := context.WithDeadline(ctx, deadline.Add(grace))
 	defer cancel()
 	conn, err := Dial(limited, dir)
-	if err != nil {
+	if err != nil && (!q.AwaitHost || !errors.Is(err, ErrNotRunning)) {
 		return Response{}, err
 	}
 	own := &ownEnd{look: q.Settled}

@@ -1,4 +1,4 @@
-package trial
+package scripted
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 // shownOnFailure is how many bytes of output an error quotes.
 const shownOnFailure = 3000
 
-// Output is what a Hermes has printed.
+// Output is what a program has printed.
 type Output struct {
 	escapes *regexp.Regexp
 
@@ -71,12 +71,12 @@ func (o *Output) Await(ctx context.Context, mark int, text string) error {
 			return nil
 		}
 		if ended {
-			return fmt.Errorf("the Hermes process ended before it printed %q:\n%s", text, o.Tail())
+			return fmt.Errorf("the program ended before it printed %q:\n%s", text, o.Tail())
 		}
 		select {
 		case <-changed:
 		case <-ctx.Done():
-			return fmt.Errorf("the Hermes process did not print %q (%w):\n%s", text, context.Cause(ctx), o.Tail())
+			return fmt.Errorf("the program did not print %q (%w):\n%s", text, context.Cause(ctx), o.Tail())
 		}
 	}
 }
