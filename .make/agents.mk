@@ -1,0 +1,8 @@
+# The real agents that e2e/suite runs, and what a hook adds to a tool call.
+TEST_NEEDS += tool-claude-code-2.1.358 tool-codex-0.177.4
+BENCHES += bench-hooks
+
+.PHONY: bench-hooks
+
+bench-hooks: build
+	ASSENT_TEST_BINARY=$(CURDIR)/bin/assent go test -run '^$$' -bench Hook -benchtime 200x ./e2e/suite
