@@ -118,6 +118,7 @@ func (f *runFeed) await(call waitingCall) {
 		}
 		others++
 		if others >= maxWaitingCalls {
+			f.calls[i].send(&wire.Reply{}) // A reply without runs tells the device to call no more.
 			f.calls = slices.Delete(f.calls, i, i+1)
 		}
 	}

@@ -34,6 +34,6 @@ func (e *TurnEnd) Banner(device *wire.Device, host string) (wire.Banner, bool) {
 		host += " · " + e.Room
 	}
 	banner := NewBanner(e.title(), host, cmp.Or(e.Cause, e.Last))
-	banner.Key = e.ID
+	banner.Key, banner.Run = e.ID, true
 	return banner, true
 }

@@ -99,6 +99,8 @@ type Banner struct {
 	Digest Hash `json:"digest,omitzero"`
 	// Approve is set only if Text is the whole command, unmasked, and the risk is not high.
 	Approve BannerApprove `json:"approve,omitempty"`
+	// Run says that the banner is about the end of a turn. Key is then the id of the run, and Text its last words.
+	Run bool `json:"run,omitempty"`
 	// Outcome is set once the request has ended.
 	Outcome Outcome `json:"outcome,omitempty"`
 	// Card is the request's whole card, if that fits within MaxBanner, so that a tap can show it before the

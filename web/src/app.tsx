@@ -16,8 +16,10 @@ import { Toasts } from "./ui/toasts";
 const Pair = lazy(async () => (await import("./screens/pair/pair")).Pair);
 const History = lazy(async () => (await import("./screens/history/history")).History);
 const Settings = lazy(async () => (await import("./screens/settings/settings")).Settings);
+const RunSheet = lazy(async () => (await import("./runs/sheet")).RunSheet);
 
 const CARD = "card=";
+const RUN = "run=";
 
 function Paired(): JSX.Element {
   const [first = "", ...path] = route.value.split("/");
@@ -33,6 +35,7 @@ function Paired(): JSX.Element {
       {tab === "history" ? <History /> : tab === "settings" ? <Settings path={path} /> : <Waiting />}
       <Tabs current={tab} />
       {first.startsWith(CARD) && <CardSheet key={first.split(".", 2).join()} name={first.slice(CARD.length)} />}
+      {first.startsWith(RUN) && <RunSheet key={first} name={first.slice(RUN.length)} />}
     </>
   );
 }

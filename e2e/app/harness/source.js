@@ -19,7 +19,16 @@ export class Source {
     return source;
   }
 
+  /** The orders that the host has given for this source's runs. */
+  orders = [];
+
+  /** Gives news of a run of the bot Rev. */
+  run(id, news) {
+    this.send({ run: { id, bot: "Rev", chat: "Terminal", listen: true, ...news } });
+  }
+
   take(line) {
+    if (line.order) return void this.orders.push({ ref: line.ref, ...line.order });
     if (!line.state) this.listeners.get(line.ref)?.(line);
   }
 

@@ -1,18 +1,24 @@
 // Settings › Banners.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import type { RunBanners } from "../core/wire";
 import { inAppleBrowser } from "../screens/pair/platform";
 import { SETTINGS } from "../screens/settings/page";
 import type { Host } from "../state/host";
 import { hosts } from "../state/hosts";
 import { toast } from "../state/toast";
 import { attempt } from "../ui/attempt";
-import { Options, Row, Section, Toggle } from "../ui/rows";
+import { Options, Row, Section, Select, Toggle } from "../ui/rows";
 import { Callout, Screen } from "../ui/screen";
 import { channel, prefer, preferences, turnOff, turnOn } from "./registration";
 import { obstacle, relayFault, standing, WAITING_FOR_BROWSER } from "./standing";
 import { sendTest, type Verdict } from "./trial";
 
+const RUN_BANNERS: { value: RunBanners; label: string }[] = [
+  { value: "always", label: "Always" },
+  { value: "away", label: "When I am away" },
+  { value: "never", label: "Never" },
+];
 const PREVIEWS = [
   { value: false, label: "Show the command", detail: "Passwords and tokens in it are masked." },
   { value: true, label: "Hide the command", detail: "Banners say only who asks, and have no Approve." },
@@ -50,7 +56,8 @@ function Test({ host }: { host: Host }): JSX.Element {
   const words = verdict === "sending" ? "Sending…" : verdict?.where ? `The fault lies with ${verdict.where}. ${verdict.text}` : verdict?.text;
   const fault = relayFault(host);
   const state = host.reach.value === "offline" ? "Unknown" : fault ? "Failing" : host.push.value?.service ? "Registered" : "Not registered";
-  const clear = !!host.record.value.you?.clear_titles;
+  const { you } = host.record.value;
+  const clear = !!you?.clear_titles;
   return (
     <Section title={host.name.value} note={<span role="status">{words ?? fault}</span>}>
       <Row label="Status" value={state} />
@@ -60,6 +67,14 @@ function Test({ host }: { host: Host }): JSX.Element {
           detail="Apple or Google can then read each banner’s title."
           checked={clear}
           onChange={(on) => void attempt(host.settings.change({ self: { clear_titles: on } }))}
+        />
+      )}
+      {(you?.role === "owner" || you?.runs) && (
+        <Select
+          label="When a run ends"
+          value={you.run_banners ?? "away"}
+          options={RUN_BANNERS}
+          onChange={(run_banners) => void attempt(host.settings.change({ self: { run_banners } }))}
         />
       )}
       <Row tone="action" label="Send a test" disabled={verdict === "sending"} onClick={() => void test()} />

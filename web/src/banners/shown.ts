@@ -16,7 +16,7 @@ export interface Shown {
 }
 
 /** A tag of "<host>.<id>" as push/webpush.go writes it, or of "<host>.<id>.<key>.<stage>" as safariTag does. */
-const SAFARI_TAG = /^([0-9a-f]{64})\.([0-9a-f]{32})(?:\.([0-9a-f]{32})?\.(waiting|ended|missed))?$/;
+const SAFARI_TAG = /^([0-9a-f]{64})\.([0-9a-f]{32})(?:\.([0-9a-f]{32})?\.(waiting|ended|missed|news))?$/;
 
 /** Returns a banner's tag in Safari. Safari drops the data of a push's banner, so the tag says what the banner is about. */
 export const safariTag = ({ subject, stage }: Shown): string => (subject ? [subject.host, subject.id, subject.key, stage].join(".") : "");
@@ -26,11 +26,11 @@ export function shownBy(notification: Notification): Shown {
   const data = notification.data as Partial<Shown> | null;
   if (data?.version === 1) return data as Shown;
   const [, host, id, key, stage = "waiting"] = SAFARI_TAG.exec(notification.tag) ?? [];
-  return host && id ? { version: 1, stage: stage as Shown["stage"], subject: { host, id, key } } : { version: 1, stage: "news" };
+  return host && id ? { version: 1, stage: stage as Shown["stage"], subject: { host, id, key, ...(stage === "news" && { run: true }) } } : { version: 1, stage: "news" };
 }
 
-/** Returns the route of a banner's card. The key finds the card, and the id how it ended. */
-export const cardRoute = ({ host, key, id }: Subject): string => `card=${host}.${key ?? id}.${id}`;
+/** Returns the route of a banner's card or run. The key finds the card, and the id how it ended. */
+export const cardRoute = ({ host, key, id, run }: Subject): string => (run ? `run=${host}.${key}` : `card=${host}.${key ?? id}.${id}`);
 
 /** Returns the address that a tap opens. It can only show: no address answers. */
 export const addressOf = (app: string, subject?: Subject): string => (subject ? `${app}#${cardRoute(subject)}` : app);

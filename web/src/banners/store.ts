@@ -16,6 +16,8 @@ export interface Subject {
   host: Party;
   id: ID;
   key?: ID;
+  /** Says that it is the end of a turn, and that the key is the run's id. */
+  run?: boolean;
 }
 
 /** A tap on a banner, on its way to the page. Without a choice it only opens the card. */

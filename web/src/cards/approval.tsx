@@ -5,6 +5,7 @@ import { TextArea } from "../ui/textarea";
 import { askerName, listOf } from "../ui/words";
 import { Grants, Once, Wider } from "./allow";
 import { ChoiceButton, DetailsLink, offers, OpenButton } from "./choices";
+import { Context } from "./context";
 import { Dock } from "./dock";
 import { Facts, RiskLine } from "./facts";
 import { statusOf, watching } from "./status";
@@ -56,6 +57,7 @@ export function Approval(view: View): JSX.Element {
       <RiskLine review={review} whole={whole} />
       <Touches {...view} />
       <Facts {...view} />
+      <Context {...view} />
       <DetailsLink view={view} label={more ? "Details and more choices" : "Details"} />
       <Quorum {...view} />
       {whole && <MakeRule host={view.host} example={card.request} />}
@@ -82,6 +84,9 @@ export function Approval(view: View): JSX.Element {
           />
           <Yes {...view} />
         </div>
+        {card.terms.value.stoppable && (
+          <ChoiceButton view={view} choice="deny" label="Deny and stop" look="small" extras={{ note: note.trim() || undefined, stop: true }} />
+        )}
         <Grants {...view} />
         {readable && <Wider {...view} />}
       </Dock>

@@ -5,10 +5,11 @@ import { visible } from "../state/clock";
 import { pauseTaps } from "../state/tap-pause";
 import { route } from "../state/route";
 import { useInView } from "../ui/hooks";
-import { askerName } from "../ui/words";
+import { askerName, gist } from "../ui/words";
 import { Approval } from "./approval";
 import { DetailsLink } from "./choices";
 import { Command } from "./command";
+import { Context } from "./context";
 import { NewDevice } from "./device";
 import { Dock, StatusPanel } from "./dock";
 import { Facts } from "./facts";
@@ -58,6 +59,8 @@ export function Card(view: View): JSX.Element {
   return (
     <article ref={article} class="card" aria-label={`${askerName(card.request)}: ${kindTitle(card.request.kind)}`}>
       <Header {...view} />
+      {/* A question may be about what was said, so that comes first. An approval has it below its subject. */}
+      {card.request.kind !== "approval" && <Context {...view} />}
       <Body {...view} />
     </article>
   );
@@ -67,7 +70,7 @@ export function Card(view: View): JSX.Element {
 export function Receipt(view: View): JSX.Element | null {
   const { request } = view.card;
   const status = statusOf(view);
-  const about = request.device?.name ?? (request.name || request.text || kindTitle(request.kind));
+  const about = request.device?.name ?? (gist(request) || kindTitle(request.kind));
   if (!status) return null;
   return (
     <article class="receipt" aria-label={`${askerName(request)}: ${status.word}`}>

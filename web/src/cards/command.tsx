@@ -29,6 +29,8 @@ interface CommandProps {
   marks?: Span[];
   /** Shows all of it, however long. */
   whole: boolean;
+  /** What the text is, if it is no command. */
+  noun?: string;
 }
 
 function DistantChunk({ pieces, lines }: { pieces: Piece[]; lines: number }): JSX.Element {
@@ -44,7 +46,7 @@ function DistantChunk({ pieces, lines }: { pieces: Piece[]; lines: number }): JS
 }
 
 /** Scrolls to an element, and follows it while the chunks that come near take their true heights and move it. */
-function scrollToSteady(find: () => Element | null | undefined, steadyFrames = 0): void {
+export function scrollToSteady(find: () => Element | null | undefined, steadyFrames = 0): void {
   const element = find();
   if (!element || steadyFrames > STEADY_FRAMES) return;
   const before = element.getBoundingClientRect().top;
@@ -92,7 +94,7 @@ export function Command(props: CommandProps): JSX.Element {
         )}
         <pre translate={false}>{drawChunks(props, shortened ? [preview(text)] : chunks(text))}</pre>
         {shortened && <p class="caption shortened">Shortened: {size()} in all</p>}
-        {far && <p class="caption">End of the command</p>}
+        {far && <p class="caption">End of the {props.noun ?? "command"}</p>}
       </div>
     );
   }, [text, marks, whole]);

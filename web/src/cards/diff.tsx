@@ -3,11 +3,14 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { HIDDEN, line, visible } from "../core/text";
 import type { FileEdit } from "../core/wire";
 import { count } from "../ui/words";
+import { scrollToSteady } from "./command";
 import { changedWords, hunkTitle, linesByFile, type Row, rowsOf } from "./hunks";
 
 /** How many rows are laid out together, and how many are added in each frame after the first. */
 const CHUNK = 100;
 const ROWS_A_FRAME = 500;
+/** Past this many rows, a button leads to the end. */
+const FAR_ROWS = 40;
 /** What a shortened diff shows. */
 const PREVIEW = { files: 3, rows: 6, columns: 120 };
 const TONES: Record<string, string> = { "+": "added", "-": "removed" };
@@ -91,7 +94,9 @@ export function Diff({ edits, text, cwd, whole }: DiffProps): JSX.Element {
     const lines = linesByFile(text, edits);
     return whole ? lines.map(rowsOf) : lines.slice(0, PREVIEW.files).map((own, i) => (i ? [] : previewOf(own)));
   }, [text, whole]);
-  let left = useGrowing(files.reduce((sum, rows) => sum + rows.length + 1, 0));
+  const total = files.reduce((sum, rows) => sum + rows.length + 1, 0);
+  const end = useRef<HTMLParagraphElement>(null);
+  let left = useGrowing(total);
   const changed = edits.reduce((sum, { shown }) => sum + (shown ? shown.added + shown.removed : 0), 0);
   const size = `${count(changed, "changed line")} in ${count(edits.length, "file")}`;
   const sections = files.flatMap((rows, i) => {
@@ -112,8 +117,22 @@ export function Diff({ edits, text, cwd, whole }: DiffProps): JSX.Element {
   });
   return (
     <div class="panel diff">
-      {whole && edits.length > 1 && <p class="caption">{size}</p>}
+      {total > FAR_ROWS && (
+        <p class="caption">
+          {size}
+          <span>
+            <button type="button" onClick={() => scrollToSteady(() => end.current)}>
+              Go to the end
+            </button>
+          </span>
+        </p>
+      )}
       {sections}
+      {total > FAR_ROWS && (
+        <p class="caption" ref={end}>
+          End of the changes
+        </p>
+      )}
       {!whole && <p class="caption shortened">Shortened: {size}</p>}
     </div>
   );

@@ -60,7 +60,8 @@ function place({ cwd = "" }: Request, whole: boolean): string {
 
 /** Where a request comes from, and what led to it. */
 export function Facts({ card: { request, terms }, whole }: View): JSX.Element {
-  const { backend, machine, why, said, bot } = request;
+  const { backend, machine, why, bot } = request;
+  const said = terms.value.context?.said;
   return (
     <FactList
       whole={whole}

@@ -29,7 +29,7 @@ function ToolCall({ tool, whole }: { tool: Tool; whole: boolean }): JSX.Element 
             {json && <span class="quiet"> JSON</span>}
             {!value && <span class="quiet"> empty</span>}
           </h4>
-          {value && <Command text={value} whole={whole} />}
+          {value && <Command text={value} whole={whole} noun="argument" />}
         </section>
       ))}
       {given.length === 0 && <p class="caption">No arguments</p>}
@@ -67,7 +67,7 @@ function Touched({ fact: { title, text, lines = [], more = 0 }, open }: { fact: 
         {line(title)}
         {!text && ` (${lines.length + more})`}
       </summary>
-      <Command text={text ?? [...lines, ...(more ? [`and ${more} more`] : [])].join("\n")} whole />
+      <Command text={text ?? [...lines, ...(more ? [`and ${more} more`] : [])].join("\n")} whole noun={text ? "script" : "list"} />
     </details>
   );
 }

@@ -121,8 +121,8 @@ export class Link {
     const { connection } = this;
     if (!connection) return Promise.reject(this.away());
     connection.send(this.frame(Type.call, id, call));
-    // Cards may be megabytes, so they get as long as the connection lives.
-    const timer = call.list || call.cards ? undefined : setTimeout(() => this.calls.get(id)?.reject(this.away()), CALL_WITHIN);
+    // Cards may be megabytes, and a call for runs waits for news, so they get as long as the connection lives.
+    const timer = call.list || call.cards || call.runs ? undefined : setTimeout(() => this.calls.get(id)?.reject(this.away()), CALL_WITHIN);
     return new Promise<Reply>((resolve, reject) => this.calls.set(id, { resolve, reject })).finally(() => {
       clearTimeout(timer);
       this.calls.delete(id);

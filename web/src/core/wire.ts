@@ -84,6 +84,7 @@ export interface Banner {
   text?: string;
   digest?: Hash;
   approve?: BannerApprove;
+  run?: boolean;
   outcome?: Outcome;
   card?: Card;
 }

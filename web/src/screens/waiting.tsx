@@ -6,6 +6,7 @@ import { Card, Receipt } from "../cards/card";
 import { MissedList } from "../cards/missed";
 import { proseLine } from "../core/text";
 import { bursts } from "../state/bursts";
+import { RunList, whoWorks } from "../runs/list";
 import { chatOf, groupOf, type Slot } from "../state/layout";
 import type { Host } from "../state/host";
 import { findHost, hosts, waiting } from "../state/hosts";
@@ -51,6 +52,14 @@ function Nothing(): JSX.Element | null {
     );
   }
   if (!hosts.value.every(current)) return null;
+  if (hosts.value.some((host) => host.runs.all.value?.length)) {
+    return (
+      <p class="all-clear">
+        <b>Nothing is waiting</b>
+        {whoWorks() || "No bot is working."}
+      </p>
+    );
+  }
   return (
     <Empty icon="yes" title="Nothing is waiting">
       When a bot needs you, its request appears here.
@@ -108,6 +117,7 @@ export function Waiting(): JSX.Element {
       {!cut && <Bursts first={false} />}
       <MissedList />
       {bursts.value.length === 0 && slots.value.every((slot) => slot.folded !== undefined) && <Nothing />}
+      <RunList />
       {any && <BannersWarning />}
       {slots.value.length === 0 && <BannersOffer />}
     </Screen>

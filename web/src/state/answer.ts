@@ -10,7 +10,7 @@ import { pauseTaps } from "./tap-pause";
 import { toast } from "./toast";
 
 /** What goes with a choice. */
-export interface Extras extends Pick<Answer, "replies" | "note"> {
+export interface Extras extends Pick<Answer, "replies" | "note" | "stop"> {
   values?: Record<string, string>;
 }
 
@@ -30,7 +30,7 @@ async function compose(host: Host, card: LiveCard, choice: Choice, { values, ...
 export async function answer(host: Host, card: LiveCard, choice: Choice, extras: Extras = {}): Promise<void> {
   if (card.sending.value || !card.waiting.value) return;
   card.sending.value = choice;
-  card.edit({ undelivered: { id: card.request.id, choice, note: extras.note, replies: extras.replies } });
+  card.edit({ undelivered: { id: card.request.id, choice, note: extras.note, replies: extras.replies, stop: extras.stop } });
   let lost = false;
   try {
     const composed = await compose(host, card, choice, extras);

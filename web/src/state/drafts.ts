@@ -10,7 +10,7 @@ export interface ReplyDraft {
 }
 
 /** An answer that was tapped, and that the host has not confirmed. */
-export interface Undelivered extends Pick<Answer, "choice" | "note" | "replies"> {
+export interface Undelivered extends Pick<Answer, "choice" | "note" | "replies" | "stop"> {
   /** The request's id at the time. A restart of the host gives the request a new one. */
   id: ID;
 }

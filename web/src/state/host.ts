@@ -14,6 +14,7 @@ import { MissedRequests } from "./missed";
 import { deviceOffline, noteReached } from "./network";
 import { Order } from "./order";
 import { OFFLINE, type Outage, outageOf } from "./outage";
+import { HostRuns } from "./runs";
 import { HostSettings } from "./settings";
 import { toast } from "./toast";
 
@@ -61,6 +62,7 @@ export class Host {
   /** Counts the lists and outcomes taken: each may mean news in the record. */
   readonly news = signal(0);
   readonly missed = new MissedRequests();
+  readonly runs: HostRuns = new HostRuns(this);
   readonly link: Link;
   readonly deck: Deck;
   readonly settings: HostSettings;
@@ -234,6 +236,7 @@ export class Host {
       this.news.value++;
     });
     this.settings.refresh();
+    void this.runs.follow();
     dropPushed(this.id).catch(console.warn);
     // It does not wait: replies are taken in turn, and this one may be holding the turn.
     this.fetchRest(list.rest).catch(console.warn);

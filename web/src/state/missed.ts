@@ -2,6 +2,7 @@
 import { computed, signal } from "@preact/signals";
 import { MAX_MISSED } from "../core/limits";
 import type { ID, Missed } from "../core/wire";
+import { gist } from "../ui/words";
 import type { LiveCard } from "./card";
 import { storedSignal } from "./stored";
 
@@ -42,7 +43,7 @@ export class MissedRequests {
     if (outcome !== "expired" && outcome !== "unconfirmed") return;
     const { request, terms } = card;
     const again = outcome === "expired" && request.repeatable && !!terms.value.choices?.length;
-    const missed = { ...request, text: request.name || request.text, at: new Date().toISOString(), outcome, again };
+    const missed = { ...request, text: gist(request), at: new Date().toISOString(), outcome, again };
     if (!this.get(request.id)) this.seen.value = [missed, ...this.seen.value].slice(0, MAX_MISSED);
   }
 

@@ -1,6 +1,6 @@
 // How things are put into words, on cards, in history and in settings alike.
 import { line, proseLine } from "../core/text";
-import type { Access, Asker, Bot, Choice, Millis, Outcome, Role } from "../core/wire";
+import type { Access, Asker, Bot, Choice, Millis, Outcome, Request, Role } from "../core/wire";
 import { scripted } from "../state/layout";
 import type { IconName } from "./icon";
 
@@ -74,3 +74,8 @@ const OUTCOMES: Record<Outcome, Look> = {
 
 /** Returns the look of an outcome, also of one from a newer host. */
 export const lookOf = (outcome: Outcome): Look => OUTCOMES[outcome] ?? { word: "Ended", icon: "dash", tone: "quiet" };
+
+/** What a request is about, for a place that has one line. An edit is named by its files. */
+export function gist({ edits, name, text }: Request): string {
+  return edits ? `Edit ${edits.map(({ path }) => path.split("/").at(-1)).join(", ")}` : name || text;
+}

@@ -80,6 +80,7 @@ async function open(push?: Push): Promise<{ draft: Draft; paired: boolean }> {
 
 /** Pushes come twice and out of order. One is stale if it says less than the device already knows. */
 function inLightOfEarlier(draft: Draft, push: Push | undefined, known: Known[]): { draft: Draft; stale: boolean } {
+  if (draft.stage === "news") return { draft, stale: false };
   const earlier = recall(known, draft.subject);
   const same = earlier.find(({ id }) => id === push?.id);
   const subject = draft.subject && { ...draft.subject, key: draft.subject.key ?? same?.key };

@@ -27,11 +27,12 @@ export const stageOf = (outcome?: Outcome): Shown["stage"] => (outcome === "expi
 /** Drafts the banner for a push. Either may be missing: the push if it is unreadable, the banner if it did not verify. */
 export function compose(push: Push | undefined, sealed: Banner | undefined, preferences: Preferences): Draft {
   // The system stores a notification's data unsealed, so the card stays out of it.
-  const hidden = preferences.hideText && sealed?.kind ? { text: undefined, approve: undefined } : {};
+  const hidden = preferences.hideText && (sealed?.kind || sealed?.run) ? { text: undefined, approve: undefined } : {};
   const banner = sealed && { ...sealed, card: undefined, ...hidden };
   const base = { version: 1, subject: push && { host: push.host, id: push.id, key: banner?.key }, banner } as const;
   // The event is only the relay's word, so a sealed outcome overrules it, and it never names one itself.
   if (banner?.outcome) return { ...base, stage: stageOf(banner.outcome), title: banner.title, alerts: false };
+  if (banner?.run && base.subject) return { ...base, subject: { ...base.subject, run: true }, stage: "news", title: banner.title, alerts: true };
   switch (push?.event) {
     case "settled":
       return { ...base, ...OVER };

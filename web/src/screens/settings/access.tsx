@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { proseLine } from "../../core/text";
 import type { Access, Bot, Role } from "../../core/wire";
-import { Options, Section, TextRow, Tick } from "../../ui/rows";
+import { Options, Section, TextRow, Tick, Toggle } from "../../ui/rows";
 import { Callout } from "../../ui/screen";
 import { botNames, listOf, namesBot, ROLES } from "../../ui/words";
 
@@ -17,17 +17,18 @@ export interface AccessDraft {
   role: Role;
   bots: string[];
   rooms: string;
+  runs: boolean;
 }
 
 /** Returns the draft of access. */
-export const draftOf = ({ role, bots = [], rooms = [] }: Access): AccessDraft => ({ role, bots, rooms: rooms.join(", ") });
+export const draftOf = ({ role, bots = [], rooms = [], runs = false }: Access): AccessDraft => ({ role, bots, runs, rooms: rooms.join(", ") });
 
 const roomsIn = (text: string): string[] => text.split(",").flatMap((name) => name.trim() || []);
 
 /** Returns the access that a draft stands for. Rooms that were not touched stay as they are, commas and all. */
-export function accessOf({ role, bots, rooms }: AccessDraft, before?: Access): Access {
+export function accessOf({ role, bots, rooms, runs }: AccessDraft, before?: Access): Access {
   if (role === "owner") return { role };
-  return { role, bots, rooms: rooms === before?.rooms?.join(", ") ? before.rooms : roomsIn(rooms) };
+  return { role, bots, runs, rooms: rooms === before?.rooms?.join(", ") ? before.rooms : roomsIn(rooms) };
 }
 
 // A device is sent a request if its bot or its room is listed, so each list adds to the other.
@@ -83,6 +84,9 @@ export function AccessFields(props: FieldsProps): JSX.Element {
           <BotTicks {...props} />
           <Section title={title} note="Put commas between names.">
             <TextRow label="Rooms" placeholder="Optional" value={draft.rooms} onInput={(rooms) => onChange({ ...draft, rooms })} />
+          </Section>
+          <Section note="It then sees what those bots are doing and saying, and your messages to them. An approver can also stop them.">
+            <Toggle label="Share runs" checked={draft.runs} onChange={(runs) => onChange({ ...draft, runs })} />
           </Section>
           <div class="section" role="status">
             <Callout>{effectOf(draft, known)}</Callout>

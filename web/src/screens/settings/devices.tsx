@@ -32,7 +32,7 @@ function DeviceSheet({ editor, device, onClose }: { editor: Editor; device: Devi
     const text = "This device will lose passwords and settings. Only another owner can give them back.";
     if (mine && draft.role !== "owner" && !(await confirm({ title: "Stop being an owner?", text, action: "Change my role" })))
       return;
-    const edit = differences(opened, { name, ...accessOf(draft, opened) });
+    const edit = differences<Device>({ runs: false, ...opened }, { name, ...accessOf(draft, opened) });
     if (Object.keys(edit).length === 0 || (await change({ device: { id: device.id, ...edit } }))) onClose();
   };
   const remove = async (): Promise<void> => {

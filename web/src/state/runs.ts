@@ -1,0 +1,74 @@
+// The runs of one host, kept fresh while the app is on the screen.
+import { computed, signal } from "@preact/signals";
+import { Refusal } from "../core/refusal";
+import type { Call, Edit, ID, Party, Reply, Run } from "../core/wire";
+import { visible } from "./clock";
+
+/** When a call goes again that a busy relay refused. */
+const RETRY_AFTER = 1000;
+
+/** A run, and when its turn began or ended by the monotonic clock. */
+export interface LiveRun extends Run {
+  since: number;
+}
+
+/** What the runs need of their host. */
+interface RunsHost {
+  call(call: Call): Promise<Reply>;
+  settings: { change(edit: Edit): Promise<Reply> };
+}
+
+/** Reports whether a turn is under way. */
+export const active = ({ state }: Run): boolean => state === "working" || state === "waiting";
+
+/** Returns the route of a run's sheet. */
+export const runRoute = (host: Party, id: ID): string => `run=${host}.${id}`;
+
+/** A host's runs, and the orders that can be given to them. */
+export class HostRuns {
+  /** In the host's order. It is unset until the host has first said. */
+  readonly all = signal<LiveRun[] | undefined>(undefined);
+  readonly working = computed(() => this.all.value?.filter(active) ?? []);
+  private rev = 0;
+  /** The run whose sheet is open, which is sent with its steps. */
+  private whole?: ID;
+  /** Counts the times that following began. Only the latest goes on. */
+  private started = 0;
+
+  constructor(private readonly host: RunsHost) {}
+
+  /** Fetches every run, and then each change until the app leaves the screen or the connection ends. */
+  async follow(): Promise<void> {
+    const mine = ++this.started;
+    for (let after = 0; mine === this.started && (visible.peek() || !after); ) {
+      try {
+        const { runs } = await this.host.call({ runs: { after, whole: this.whole } });
+        if (!runs || mine !== this.started) return;
+        const changed = (runs.changed ?? []).map((run) => ({ ...run, since: performance.now() - run.age }));
+        const known = new Map([...(this.all.peek() ?? []), ...changed].map((run) => [run.id, run]));
+        this.all.value = (runs.ids ?? []).flatMap((id) => known.get(id) ?? []);
+        this.rev = after = runs.rev;
+      } catch (error) {
+        // After a lost connection or host, the next list of cards starts this again.
+        if (!(error instanceof Refusal && error.code === "too_many")) return;
+        await new Promise((resolve) => setTimeout(resolve, RETRY_AFTER));
+      }
+    }
+  }
+
+  /** Has one run, or none, sent with its steps and all its last words. */
+  showWhole(id?: ID): void {
+    this.whole = id;
+    if (id) void this.follow();
+  }
+
+  /** Stops a run's turn, or every run's. It resolves once each agent has confirmed. */
+  async stop(run?: ID): Promise<void> {
+    await this.host.call({ stop: { run, rev: this.rev } });
+  }
+
+  /** Gives a run a message. It resolves once the agent has taken it. */
+  async say(run: ID, text: string): Promise<void> {
+    await this.host.settings.change({ say: { run, text, rev: this.rev } });
+  }
+}
