@@ -141,7 +141,7 @@ func (q *queue) next() (m *message, held bool, err error) {
 		if m.sender == "" {
 			return q.remove(element), false, nil
 		}
-		if q.paceOf(m).Tokens() > 0 && (chosen == nil || messageIn(chosen).sender == q.lastSender && m.sender != q.lastSender) {
+		if q.mayGo(m) && (chosen == nil || messageIn(chosen).sender == q.lastSender && m.sender != q.lastSender) {
 			chosen = element
 		}
 	}
@@ -152,6 +152,13 @@ func (q *queue) next() (m *message, held bool, err error) {
 	q.lastSender = m.sender
 	q.paceOf(m).ReserveN(time.Now(), min(m.size, wire.MaxFrame))
 	return m, false, nil
+}
+
+// mayGo reports whether a large card has its turn. Once many have gone out, it first has to stay open for a moment,
+// so that a source which asks and withdraws in a loop uses none of the link.
+func (q *queue) mayGo(m *message) bool {
+	left := q.paceOf(m).Tokens()
+	return left > wire.MaxFrame*3/4 || left > 0 && time.Since(m.queuedAt) >= time.Second
 }
 
 func (q *queue) paceOf(m *message) *rate.Limiter {

@@ -22,7 +22,7 @@ type Agent struct {
 
 // About implements agent.Agent.
 func (Agent) About() agent.About {
-	return agent.About{Name: Source, Title: "Claude Code", Changes: "Its settings.json gets a hook for permission requests."}
+	return agent.About{Name: Source, Title: "Claude Code", Changes: "Its settings.json gets a hook for permission requests, and one that applies your rules."}
 }
 
 // Detect implements agent.Agent.
@@ -30,13 +30,24 @@ func (a Agent) Detect() agent.Presence {
 	path, err := SettingsPath()
 	found := agent.Presence{Where: filepath.Dir(path), Obstacle: err}
 	if n, err := readNote(a.State); err != nil || len(n.Made) > 0 {
-		found.State = a.State
+		found.State, found.RuleGap = a.State, ruleGap(path)
 	}
 	_, noFolder := os.Stat(found.Where)
 	if _, noProgram := exec.LookPath("claude"); noFolder != nil && noProgram != nil && found.State == "" {
 		return agent.Presence{Obstacle: cmp.Or(err, errors.New("there is no Claude Code here"))}
 	}
 	return found
+}
+
+// ruleGap says why the rules are not applied to every call, or nothing if they are.
+func ruleGap(settingsPath string) string {
+	if _, d, err := readSettings(settingsPath); err != nil || findHook(d, eventToolUse) == nil {
+		return "Rules hold only for the calls that it asks about. Run “assent connect claude-code” on the computer to apply them to all."
+	}
+	if len(hookBlocks(settingsPath).At(agent.Fault)) > 0 {
+		return "Its settings turn hooks off, so no rule holds. Run “assent doctor” on the computer."
+	}
+	return ""
 }
 
 // Connect implements agent.Agent.
@@ -97,6 +108,9 @@ func (a Agent) Check(context.Context, agent.Host) (found agent.Findings) {
 		found.Warn("hook", "Claude Code asks through the Assent of "+string(state), connect)
 	case missing != nil:
 		found.Fault("hook", "Claude Code's hook runs "+program+", which is gone", connect)
+	case findHook(d, eventToolUse) == nil:
+		found = hookBlocks(path)
+		found.Warn("hook", "Claude Code has no "+eventToolUse+" hook, so your rules hold only for the calls that it asks about", connect)
 	default:
 		found = hookBlocks(path)
 	}

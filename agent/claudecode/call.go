@@ -61,8 +61,8 @@ func readCall(input io.Reader) (*call, error) {
 	if err := json.NewDecoder(io.LimitReader(input, wire.MaxFrame)).Decode(&c); err != nil {
 		return nil, fmt.Errorf("the hook's input is not JSON of at most %d MiB: %w", wire.MaxFrame>>20, err)
 	}
-	if c.Event != event || c.Tool == "" {
-		return nil, errors.New("the hook's input is not a " + event + " for a tool")
+	if !slices.Contains(events, c.Event) || c.Tool == "" {
+		return nil, errors.New("the hook's input is not a " + strings.Join(events, " or a ") + " for a tool")
 	}
 	return &c, nil
 }
@@ -125,7 +125,7 @@ func (c *call) covers() (names []string) {
 
 // output returns what the hook prints for a device's answer.
 func (c *call) output(answer *wire.Handover) []byte {
-	return wire.Marshal(map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": event, "decision": c.decide(answer)}})
+	return wire.Marshal(map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": eventPrompt, "decision": c.decide(answer)}})
 }
 
 func (c *call) decide(answer *wire.Handover) decision {

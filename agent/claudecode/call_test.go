@@ -31,7 +31,7 @@ func TestACardShowsTheWholeCall(t *testing.T) {
 		`"tool_name":"Write","tool_input":{"content":"a\nb","file_path":"a","mode":511}`:              "approval Write\ncontent = a\n    b\nfile_path = a\nmode := 511 [once deny] [] []",
 		`"tool_name":"mcp__db__drop","tool_input":null`:                                               "approval db: drop [once deny] [] []",
 		plan:      "approval # Go [once deny] [] []",
-		questions: "question Which?\nA: first [answer skip] [] [{Which?\nA: first [A B] true} {Why? [] false}]",
+		questions: "question Which?\nA: first [answer skip] [] [{Which?\nA: first [A B] true false} {Why? [] false false}]",
 	} {
 		ask := callOf(members).ask()
 		must.Do(ask.Tidy())
@@ -93,7 +93,7 @@ func TestAnAnswerBecomesADecision(t *testing.T) {
 }
 
 func TestOtherInputIsRefused(t *testing.T) {
-	for _, input := range []string{"", "[]", `{"hook_event_name":"PreToolUse","tool_name":"Bash"}`, `{"hook_event_name":"PermissionRequest"}`} {
+	for _, input := range []string{"", "[]", `{"hook_event_name":"PostToolUse","tool_name":"Bash"}`, `{"hook_event_name":"PermissionRequest"}`} {
 		if _, err := readCall(strings.NewReader(input)); err == nil {
 			t.Errorf("%q is taken", input)
 		}

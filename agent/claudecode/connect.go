@@ -1,11 +1,12 @@
 // Package claudecode lets Claude Code ask through Assent.
 //
-// Connect adds a PermissionRequest hook to the user's settings, and Hook is what that runs.
+// Connect adds a PermissionRequest hook and a PreToolUse hook to the user's settings, and Hook is what both run.
 // Claude Code shows its own prompt all the while, and takes whichever answer comes first.
 package claudecode
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,6 +33,8 @@ type note struct {
 	Version int `json:"version"`
 	// Made says, by the path of a settings file, what had to be made in it.
 	Made map[string]int `json:"made"`
+	// MadeForRules says the same of the PreToolUse hook, which is added second.
+	MadeForRules map[string]int `json:"made_for_rules,omitempty"`
 }
 
 // configDir returns $CLAUDE_CONFIG_DIR, or else ~/.claude.
@@ -59,14 +62,16 @@ func Connect(state home.Dir, path, program string) (changed bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	made, err := addHook(d, shellword.Quote(filepath.ToSlash(program))+hookWords+shellword.Quote(filepath.ToSlash(string(state))))
-	if err != nil {
+	command := shellword.Quote(filepath.ToSlash(program)) + hookWords + shellword.Quote(filepath.ToSlash(string(state)))
+	made, err := addHook(d, eventPrompt, command)
+	madeForRules, errForRules := addHook(d, eventToolUse, command)
+	if err := cmp.Or(err, errForRules); err != nil {
 		return false, unreadable(path, err)
 	}
 	if before == nil {
 		made = madeFile
 	}
-	n.Made[path] = max(n.Made[path], made)
+	n.Made[path], n.MadeForRules[path] = max(n.Made[path], made), max(n.MadeForRules[path], madeForRules)
 	if err := errors.Join(state.Make(), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
 		return false, err
 	}
@@ -84,7 +89,7 @@ func Disconnect(state home.Dir, others ...string) (changed []string, err error) 
 		return nil, err
 	}
 	for _, path := range append(slices.Sorted(maps.Keys(n.Made)), others...) {
-		had, fault := disconnect(path, n.Made[path])
+		had, fault := disconnect(path, n.Made[path], n.MadeForRules[path])
 		if err = errors.Join(err, fault); had {
 			changed = append(changed, path)
 		}
@@ -95,12 +100,14 @@ func Disconnect(state home.Dir, others ...string) (changed []string, err error) 
 	return changed, err
 }
 
-func disconnect(path string, made int) (had bool, err error) {
+func disconnect(path string, made, madeForRules int) (had bool, err error) {
 	_, d, err := readSettings(path)
-	if err != nil || findHook(d) == nil {
+	if err != nil || findHook(d, eventPrompt) == nil && findHook(d, eventToolUse) == nil {
 		return false, err
 	}
-	if removeHook(d, made); made == madeFile && len(d.children(d.root())) == 0 {
+	removeHook(d, eventToolUse, madeForRules)
+	removeHook(d, eventPrompt, made)
+	if made == madeFile && len(d.children(d.root())) == 0 {
 		err = os.Remove(path)
 	} else {
 		err = atomicfile.Write(path, d.text, 0o600)
@@ -129,12 +136,12 @@ func unreadable(path string, cause error) error {
 }
 
 func readNote(state home.Dir) (note, error) {
-	n, path := note{Version: 1, Made: map[string]int{}}, state.Path(noteName)
+	n, path := note{Version: 1, Made: map[string]int{}, MadeForRules: map[string]int{}}, state.Path(noteName)
 	text, err := os.ReadFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return n, nil
-	case err == nil && (json.Unmarshal(text, &n) != nil || n.Version != 1 || n.Made == nil):
+	case err == nil && (json.Unmarshal(text, &n) != nil || n.Version != 1 || n.Made == nil || n.MadeForRules == nil):
 		return n, unreadable(path, errors.New("it is damaged, or a newer Assent wrote it"))
 	}
 	return n, err

@@ -28,7 +28,7 @@ func commands(text string) (found []string) {
 	var settings, events map[string]json.RawMessage
 	var groups []group
 	must.Do(json.Unmarshal([]byte(strings.TrimPrefix(text, byteOrderMark)), &settings))
-	must.Do(errors.Join(json.Unmarshal(settings["hooks"], &events), json.Unmarshal(events[event], &groups)))
+	must.Do(errors.Join(json.Unmarshal(settings["hooks"], &events), json.Unmarshal(events[eventPrompt], &groups)))
 	for _, g := range groups {
 		for _, h := range g.Hooks {
 			found = append(found, h.Command)
@@ -37,13 +37,15 @@ func commands(text string) (found []string) {
 	return found
 }
 
-// onlyInserted reports whether after is before with one run of bytes added.
+// onlyInserted reports whether after is before with bytes added.
 func onlyInserted(before, after string) bool {
-	same := 0
-	for same < len(before) && before[same] == after[same] {
-		same++
+	kept := 0
+	for i := range len(after) {
+		if kept < len(before) && before[kept] == after[i] {
+			kept++
+		}
 	}
-	return strings.HasSuffix(after[same:], before[same:])
+	return kept == len(before)
 }
 
 func TestSettingsKeepEveryOtherByte(t *testing.T) {
@@ -51,7 +53,7 @@ func TestSettingsKeepEveryOtherByte(t *testing.T) {
 		`~{~}~`, `~{~"model"~:~"o\u0070us"~,~"n"~:~1.50e+3~}~`, `{~"hooks"~:~{~}~,~"env"~:~{"A"~:"<&>é"}~}`,
 		`{"hooks"~:~{~"Stop"~:~[~]~}~}~`, `{"hooks":{~"PermissionRequest"~:~[~]~}}`, byteOrderMark + `{~"a":{"hooks":1}~}~`,
 		`{"hooks":{"PermissionRequest":[~{"matcher":"Bash","hooks":[~{"type":"command","command":"say hook"}~]}~]~,"Stop":[]}}`,
-		`{"hooks":{"Stop":[]},~"hook\u0073":{~}}`,
+		`{"hooks":{"Stop":[]},~"hook\u0073":{~}}`, `{"hooks":{~"PreToolUse"~:~[~]~}}`,
 	}
 	rapid.Check(t, func(rt *rapid.T) {
 		before := rapid.SampledFrom(shapes).Draw(rt, "shape")
@@ -62,7 +64,7 @@ func TestSettingsKeepEveryOtherByte(t *testing.T) {
 		changes := [3]bool{must.Get(Connect(state, path, "/old/assent")), must.Get(Connect(state, path, "/bin/assent")), must.Get(Connect(state, path, "/bin/assent"))}
 		after := read(path)
 		found := commands(after)
-		if changes != [3]bool{true, true, false} || !onlyInserted(before, after) || strings.Count(after, hookWords) != 1 ||
+		if changes != [3]bool{true, true, false} || !onlyInserted(before, after) || strings.Count(after, "/bin/assent"+hookWords) != 2 ||
 			!strings.HasPrefix(found[len(found)-1], "/bin/assent hook") {
 			rt.Fatalf("changes %v give:\n%s", changes, after)
 		}
@@ -135,12 +137,12 @@ func FuzzSettings(f *testing.F) {
 	f.Add(`{"a": [1], "hooks": {"PermissionRequest": [1, "x", {"hooks": {"a": 2}}]}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		d, err := parseSettings([]byte(text))
-		if err != nil || findHook(d) != nil {
+		if err != nil || findHook(d, eventPrompt) != nil {
 			return
 		}
-		if made, err := addHook(d, "assent"+hookWords+"/"); err == nil {
+		if made, err := addHook(d, eventPrompt, "assent"+hookWords+"/"); err == nil {
 			must.Get(parseSettings(d.text))
-			removeHook(d, made)
+			removeHook(d, eventPrompt, made)
 		}
 		if string(d.text) != text {
 			t.Errorf("%q came back as %q", text, d.text)

@@ -14,12 +14,15 @@ import (
 // wait ends before the timeout that Connect gives the hook, so that silence is recorded as expired.
 const wait = wire.MaxWait - time.Minute
 
-// Hook puts the permission request on input to the devices, and returns the decision to print.
-// Without one, Claude Code's own prompt stays.
+// Hook holds the tool call on input to the owners' rules, or puts the permission request on input to the devices.
+// It returns the decision to print. Without one, Claude Code goes on as it would have.
 func Hook(ctx context.Context, state home.Dir, input io.Reader) ([]byte, error) {
 	c, err := readCall(input)
 	if err != nil {
 		return nil, err
+	}
+	if c.Event == eventToolUse {
+		return c.applyRules(ctx, state)
 	}
 	prompt := watchTerminal(c)
 	response, err := source.Ask(ctx, state, source.Question{

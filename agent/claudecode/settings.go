@@ -15,11 +15,15 @@ import (
 )
 
 const (
-	event         = "PermissionRequest"
+	eventPrompt   = "PermissionRequest"
+	eventToolUse  = "PreToolUse"
 	byteOrderMark = "\ufeff"
 	// hookWords are in every command that Connect installs, wherever the program lies.
 	hookWords = " hook " + string(Source) + " --home "
 )
+
+// events are those that run the hook: the first when Claude Code asks, and the second before every tool call.
+var events = []string{eventPrompt, eventToolUse}
 
 // handler is a hook in settings.json, and group the list that holds it. With no matcher it runs for every tool.
 type (
@@ -55,8 +59,8 @@ func parseSettings(text []byte) (*document, error) {
 }
 
 // addHook installs command, or puts it in the place of an earlier one, and returns what it had to make.
-func addHook(d *document, command string) (made int, err error) {
-	if path := findHook(d); path != nil {
+func addHook(d *document, event, command string) (made int, err error) {
+	if path := findHook(d, event); path != nil {
 		old, _ := d.member(path[len(path)-1], "command")
 		d.replace(old.value, old.end, string(wire.Marshal(command)))
 		return madeGroup, nil
@@ -83,8 +87,8 @@ func addHook(d *document, command string) (made int, err error) {
 }
 
 // removeHook takes out the hook, and what was made for it and holds nothing else.
-func removeHook(d *document, made int) {
-	for path := findHook(d); path != nil; path = findHook(d) {
+func removeHook(d *document, event string, made int) {
+	for path := findHook(d, event); path != nil; path = findHook(d, event) {
 		const groupAt, handlerAt = 3, 5
 		at := handlerAt
 		if len(d.children(path[at-1])) == 1 {
@@ -97,7 +101,7 @@ func removeHook(d *document, made int) {
 }
 
 // findHook returns the way to the hook: the root, "hooks", the event, a group, its "hooks" and the handler.
-func findHook(d *document) []node {
+func findHook(d *document, event string) []node {
 	hooks, _ := d.member(d.root(), "hooks")
 	list, _ := d.member(hooks, event)
 	for _, group := range d.children(list) {
@@ -112,7 +116,7 @@ func findHook(d *document) []node {
 
 // installedHook returns the program that the hook runs and its state folder, or nothing if there is no hook.
 func installedHook(d *document) (program string, state home.Dir) {
-	path := findHook(d)
+	path := findHook(d, eventPrompt)
 	if path == nil {
 		return "", ""
 	}
