@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/net/idna"
 
-	"assent/store/relaydb"
 	"assent/wire"
 )
 
@@ -53,20 +52,14 @@ func plainURL(address string) *url.URL {
 // ownAddresses are those that the relay was told it has.
 type ownAddresses []string
 
-// check refuses an address that is not the relay's. If there are known ones, the request's header is
-// believed only for loopback, which a client never dials to reach another computer.
+// check refuses an address that is not the relay's. For a device, known are those under which its host has
+// used the relay, and for a host the relay's own. If there are any, the request's header is believed
+// only for loopback, which a client never dials to reach another computer.
 func (own ownAddresses) check(d dialled, known []string) error {
 	if slices.Contains(own, d.address) || slices.Contains(known, d.address) || d.requested && (len(known) == 0 || wire.Local(d.address)) {
 		return nil
 	}
 	return wire.Errorf(wire.CodeAddress, "the relay does not know %s as its own address: if it is, its operator must give it with --public-url", wire.Shorten(d.address, wire.MaxName))
-}
-
-func (own ownAddresses) checkHost(d dialled) error { return own.check(d, own) }
-
-// checkDevice takes the addresses under which the device's host has known the relay.
-func (own ownAddresses) checkDevice(d dialled, host relaydb.Host) error {
-	return own.check(d, host.Addresses)
 }
 
 // after returns the addresses in a host's record once the host has come in by d.

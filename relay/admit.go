@@ -37,11 +37,6 @@ type admission struct {
 // accept takes a WebSocket through its hello. An admitted one gets a fresh goroutine, so that
 // the handler's deep stack and the server's buffers go when it returns.
 func (a *admission) accept(w http.ResponseWriter, request *http.Request, address netip.Addr, from stranger) {
-	if !a.begin() {
-		answerProbe(w, errStopping.Message)
-		return
-	}
-	defer a.working.Done()
 	s, err := socket.Upgrade(w, request)
 	if err != nil {
 		from.count(&a.attempts)
@@ -118,7 +113,7 @@ func (a *admission) refuseVersion(hello *wire.Hello) error {
 }
 
 func (a *admission) admitHost(t *tenant, c *conn, hello *wire.Hello, by dialled) error {
-	if err := a.own.checkHost(by); err != nil {
+	if err := a.own.check(by, a.own); err != nil {
 		return err
 	}
 	token, err := a.checkHost(c, hello.Token)
@@ -144,13 +139,7 @@ func (a *admission) checkHost(c *conn, token string) (wire.Hash, error) {
 	if a.options.Tokens != nil {
 		return a.checkToken(c, token)
 	}
-	if a.options.Admit == nil {
-		return wire.Hash{}, wire.Errorf(wire.CodeToken, "this relay admits no host")
-	}
-	if err := a.options.Admit(c.party, token); err != nil {
-		return wire.Hash{}, wire.Errorf(wire.CodeToken, "%v", err)
-	}
-	return wire.Hash{}, nil
+	return wire.Hash{}, a.options.Admit(c.party, token)
 }
 
 // enrol records a host's keys, the token that admitted it, and the address that it came by.
@@ -191,7 +180,7 @@ func (a *admission) admitDevice(t *tenant, c *conn, by dialled) error {
 		return err
 	}
 	record := t.record.get()
-	if err := cmp.Or(a.checkEnrolment(record), a.own.checkDevice(by, record)); err != nil {
+	if err := cmp.Or(a.checkEnrolment(record), a.own.check(by, record.Addresses)); err != nil {
 		return err
 	}
 	t.locked(func() { err = t.attachDevice(c, stateOf(address)) })

@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"errors"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
@@ -66,7 +65,7 @@ func TestOnlyAHostThatAdmitAllowsComesIn(t *testing.T) {
 	own := newHost(t)
 	n := onTCP(t, boltStore(t), Options{Admit: func(host wire.Party, _ string) error {
 		if host != own.ID {
-			return errors.New("not this one")
+			return wire.Errorf(wire.CodeToken, "not this one")
 		}
 		return nil
 	}})

@@ -170,13 +170,10 @@ func (a *alerts) conclude(ctx context.Context, key relaydb.Key, h *relaydb.Held,
 	attempt := a.pushes.newAttempt(key, event, time.Now().Add(noticeLife), h.Banner, h.Hint)
 	attempt.Waiting, attempt.Late = a.held.count(ctx, key.Device), time.Until(h.Deadline) < lapseAfter
 	a.working.Go(func() {
-		defer attempt.cancel()
 		if err != nil {
 			address = a.store.awaitAddress(key)
 		}
-		if a.pushes.canSend(address) {
-			_ = a.pushes.send(attempt, address)
-		}
+		a.pushes.sendAt(time.Now(), attempt, address)
 	})
 }
 
@@ -191,12 +188,7 @@ func (a *alerts) notify(e *wire.Envelope) error {
 	a.queue.add(func(ctx context.Context) error {
 		address := a.store.awaitAddress(attempt.key)
 		attempt.Waiting = a.held.count(ctx, attempt.key.Device)
-		a.working.Go(func() {
-			defer a.pushes.limiter.end(attempt)
-			if a.pushes.canSend(address) && sleep(attempt.ctx, time.Until(due)) {
-				_ = a.pushes.send(attempt, address)
-			}
-		})
+		a.working.Go(func() { a.pushes.sendAt(due, attempt, address) })
 		return nil
 	})
 	return nil

@@ -24,10 +24,6 @@ type attempt struct {
 	address     netip.Addr
 }
 
-func (p pace) limiter() *rate.Limiter { return rate.NewLimiter(rate.Limit(p.perSecond), p.burst) }
-
-func rested(bucket *rate.Limiter) bool { return bucket.Tokens() >= float64(bucket.Burst()) }
-
 // allow counts an attempt, and reports whether it is within its pace.
 func (a *attempts) allow(who attempt) bool {
 	a.mu.Lock()
@@ -36,7 +32,7 @@ func (a *attempts) allow(who attempt) bool {
 		a.buckets = map[attempt]*rate.Limiter{}
 	}
 	if a.buckets[who] == nil {
-		a.buckets[who] = who.pace.limiter()
+		a.buckets[who] = rate.NewLimiter(rate.Limit(who.pace.perSecond), who.pace.burst)
 	}
 	return a.buckets[who].Allow()
 }
@@ -67,7 +63,7 @@ func (a *attempts) spent(who attempt) bool {
 func (a *attempts) tidy() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	maps.DeleteFunc(a.buckets, func(_ attempt, bucket *rate.Limiter) bool { return rested(bucket) })
+	maps.DeleteFunc(a.buckets, func(_ attempt, bucket *rate.Limiter) bool { return bucket.Tokens() >= float64(bucket.Burst()) })
 	if len(a.buckets) == 0 {
 		a.buckets = nil // A map never shrinks.
 	}

@@ -26,9 +26,6 @@ func (b *backlog) check(c *conn, queued int) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.slow == nil {
-		b.slow = map[*conn]struct{}{}
-	}
 	b.slow[c] = struct{}{}
 	b.trim(maxTenantQueue, c.tenant)
 	b.trim(maxNodeQueue, nil)

@@ -19,6 +19,8 @@ type conn struct {
 	device *device
 	// silent is how long nothing has come. The tenant's lock guards it.
 	silent time.Duration
+	// pending counts its controls that wait for an answer from the store, under the same lock.
+	pending int
 	// proved says that it came in as a host or a paired device.
 	proved bool
 }

@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"cmp"
 	"slices"
 
 	"assent/wire"
@@ -18,8 +19,6 @@ type connections struct {
 	connectedAt int64
 	// announcedAt is when the host connection that devices were last told of was made.
 	announcedAt int64
-	// hostPending counts the host's controls that wait for an answer from the store.
-	hostPending int
 	devices     map[wire.Party]*device
 	guests      []*conn // oldest first
 }
@@ -28,8 +27,6 @@ type connections struct {
 type device struct {
 	member bool
 	conns  []*conn // oldest first
-	// pending counts its controls that wait for an answer from the store.
-	pending int
 }
 
 // setHost dismisses the host's connection for a newer one. That is nil if it is to another node.
@@ -71,9 +68,7 @@ func (cs *connections) remove(c *conn) {
 }
 
 func (cs *connections) device(id wire.Party) *device {
-	if cs.devices[id] == nil {
-		cs.devices[id] = &device{}
-	}
+	cs.devices[id] = cmp.Or(cs.devices[id], &device{})
 	return cs.devices[id]
 }
 

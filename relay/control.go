@@ -54,17 +54,13 @@ func (t *tenant) hostControl(c *conn, control *wire.Control) error {
 
 // answerLater queues a job that answers a control from the store, so that the connection's envelopes do not wait for it.
 func (t *tenant) answerLater(c *conn, job func(context.Context)) error {
-	pending := &t.conns.hostPending
-	if c.device != nil {
-		pending = &c.device.pending
+	if c.pending >= maxPendingControls || t.queue.full() {
+		return wire.Errorf(wire.CodeTooMany, "too many controls already wait for an answer")
 	}
-	if *pending >= maxPendingControls {
-		return wire.Errorf(wire.CodeTooMany, "%d controls already wait for an answer", maxPendingControls)
-	}
-	*pending++
+	c.pending++
 	t.queue.add(func(ctx context.Context) error {
 		job(ctx)
-		t.locked(func() { *pending-- })
+		t.locked(func() { c.pending-- })
 		return nil
 	})
 	return nil

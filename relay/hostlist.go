@@ -98,10 +98,11 @@ func (r *Relay) ServeHosts(listener net.Listener) {
 		}
 		var call HostsCall
 		_ = conn.SetDeadline(time.Now().Add(time.Minute))
-		if json.NewDecoder(conn).Decode(&call) == nil && r.begin() {
-			hosts, err := r.manageHosts(call)
-			r.working.Done()
-			_, _ = conn.Write(wire.Marshal(hostsReply{hosts, wire.AsError(err)}))
+		if json.NewDecoder(conn).Decode(&call) == nil {
+			r.run(func() {
+				hosts, err := r.manageHosts(call)
+				_, _ = conn.Write(wire.Marshal(hostsReply{hosts, wire.AsError(err)}))
+			})
 		}
 		_ = conn.Close()
 	}

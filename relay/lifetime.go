@@ -12,30 +12,25 @@ type lifetime struct {
 	draining, ctx context.Context
 	drain, cancel context.CancelFunc
 	working       sync.WaitGroup
-	// starting keeps begin from adding work once draining has ended.
+	// starting keeps run from adding work once draining has ended.
 	starting sync.Mutex
 }
 
 func (l *lifetime) stopping() bool { return l.draining.Err() != nil }
 
-// begin counts work that starts from outside, unless Close has begun. Work that is counted may
-// start more with working.Go.
-func (l *lifetime) begin() bool {
+// run does a job that starts from outside, and has Close wait for it. Such a job may start more with
+// working.Go. Once Close has begun, run does nothing and returns false.
+func (l *lifetime) run(job func()) bool {
 	l.starting.Lock()
-	defer l.starting.Unlock()
 	if l.stopping() {
+		l.starting.Unlock()
 		return false
 	}
 	l.working.Add(1)
+	l.starting.Unlock()
+	defer l.working.Done()
+	job()
 	return true
-}
-
-// run does a job that starts from outside, unless Close has begun.
-func (l *lifetime) run(job func()) {
-	if l.begin() {
-		defer l.working.Done()
-		job()
-	}
 }
 
 // every runs a job again and again until Close begins.

@@ -18,7 +18,7 @@ const (
 	maxTabs = 16
 	// maxGuests bounds a host's guests on a node: more than a roster, since every device is a guest until that comes.
 	maxGuests = wire.MaxDevices + 28
-	// maxPendingControls bounds one party's controls that wait for the store.
+	// maxPendingControls bounds one connection's controls that wait for the store.
 	maxPendingControls = 32
 	// maxStoreJobs bounds a tenant's writes that wait for the store: the start and the end of all that it may hold.
 	maxStoreJobs = 2 * wire.MaxOpen * wire.MaxDevices

@@ -1,11 +1,8 @@
 package relay
 
 import (
-	"maps"
 	"slices"
 	"sync"
-
-	"golang.org/x/time/rate"
 
 	"assent/store/relaydb"
 	"assent/wire"
@@ -15,60 +12,53 @@ var errPushes = wire.Errorf(wire.CodeTooMany, "too many pushes to this device: w
 
 // pushLimiter bounds the alerts to each device, in rate and in number at once.
 type pushLimiter struct {
-	mu sync.Mutex
-	// byDevice has keys without a request's id.
-	byDevice map[relaydb.Key]*devicePushes
+	rates    *attempts
+	mu       sync.Mutex
+	underWay map[attempt][]*pushAttempt
 }
 
-type devicePushes struct {
-	pace     *rate.Limiter
-	attempts []*pushAttempt
+func pushesTo(key relaydb.Key) attempt {
+	return attempt{pace: &pushPace, host: key.Host, party: key.Device}
 }
 
-// of returns the pushes of a key's device. It needs the limiter's lock.
-func (l *pushLimiter) of(key relaydb.Key) *devicePushes {
-	key.ID = wire.ID{}
-	if l.byDevice[key] == nil {
-		l.byDevice[key] = &devicePushes{pace: pushPace.limiter()}
-	}
-	return l.byDevice[key]
-}
-
-// begin counts an attempt as under way until end, or cancels it if its device has had too many.
-func (l *pushLimiter) begin(attempt *pushAttempt) (*pushAttempt, error) {
+// begin counts a push as under way until end, or cancels it if its device has had too many.
+func (l *pushLimiter) begin(push *pushAttempt) (*pushAttempt, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	d := l.of(attempt.key)
-	if len(d.attempts) >= maxPushAttempts || !d.pace.Allow() {
-		attempt.cancel()
+	to := pushesTo(push.key)
+	if len(l.underWay[to]) >= maxPushAttempts || !l.rates.allow(to) {
+		push.cancel()
 		return nil, errPushes
 	}
-	d.attempts = append(d.attempts, attempt)
-	return attempt, nil
+	l.underWay[to] = append(l.underWay[to], push)
+	return push, nil
 }
 
-func (l *pushLimiter) end(attempt *pushAttempt) {
-	attempt.cancel()
+// end also takes a push that was never begun.
+func (l *pushLimiter) end(push *pushAttempt) {
+	push.cancel()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	d := l.of(attempt.key)
-	d.attempts = slices.DeleteFunc(d.attempts, func(other *pushAttempt) bool { return other == attempt })
+	to := pushesTo(push.key)
+	l.underWay[to] = slices.DeleteFunc(l.underWay[to], func(other *pushAttempt) bool { return other == push })
+	if len(l.underWay[to]) == 0 {
+		delete(l.underWay, to)
+	}
 }
 
 func (l *pushLimiter) hasRoom(key relaydb.Key) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	d := l.of(key)
-	return len(d.attempts) < maxPushAttempts && d.pace.Tokens() >= 1
+	return len(l.underWay[pushesTo(key)]) < maxPushAttempts && !l.rates.spent(pushesTo(key))
 }
 
-// find returns the newest attempt for a key that is under way, or nil.
+// find returns the newest push for a key that is under way, or nil.
 func (l *pushLimiter) find(key relaydb.Key) *pushAttempt {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, attempt := range slices.Backward(l.of(key).attempts) {
-		if attempt.key == key {
-			return attempt
+	for _, push := range slices.Backward(l.underWay[pushesTo(key)]) {
+		if push.key == key {
+			return push
 		}
 	}
 	return nil
@@ -76,13 +66,7 @@ func (l *pushLimiter) find(key relaydb.Key) *pushAttempt {
 
 // stop ends the retries of a push, if it is under way.
 func (l *pushLimiter) stop(key relaydb.Key) {
-	if attempt := l.find(key); attempt != nil {
-		attempt.cancel()
+	if push := l.find(key); push != nil {
+		push.cancel()
 	}
-}
-
-func (l *pushLimiter) tidy() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	maps.DeleteFunc(l.byDevice, func(_ relaydb.Key, d *devicePushes) bool { return len(d.attempts) == 0 && rested(d.pace) })
 }

@@ -54,6 +54,14 @@ func (s *pushSender) canSend(address *relaydb.Address) bool {
 	return s.options.Push != nil && address != nil && address.Subscription.Service != ""
 }
 
+// sendAt sends a push whose result nobody waits for, unless it is stopped before then.
+func (s *pushSender) sendAt(due time.Time, a *pushAttempt, to *relaydb.Address) {
+	defer s.limiter.end(a)
+	if s.canSend(to) && sleep(a.ctx, time.Until(due)) {
+		_ = s.send(a, to)
+	}
+}
+
 func (s *pushSender) send(a *pushAttempt, to *relaydb.Address) error {
 	sub, message := to.Subscription, a.Message
 	message.Registered = to.Registered
@@ -69,11 +77,17 @@ func (s *pushSender) send(a *pushAttempt, to *relaydb.Address) error {
 		}
 	}
 	err := s.options.Push.Send(a.ctx, sub, message)
-	if errors.Is(err, context.Canceled) {
-		s.metrics.pushes.WithLabelValues(string(a.Event), "stopped").Inc()
+	result := "sent"
+	defer func() { s.metrics.pushes.WithLabelValues(string(a.Event), result).Inc() }()
+	switch {
+	case errors.Is(err, context.Canceled):
+		result = "stopped"
 		return cmp.Or(lastFault, err)
+	case errors.Is(err, push.ErrDropped):
+		result = "dropped"
+	case err != nil:
+		result = "failed"
 	}
-	s.metrics.pushes.WithLabelValues(string(a.Event), pushResult(err)).Inc()
 	s.note(a, sub, err)
 	return err
 }
@@ -125,15 +139,4 @@ func stateOf(address *relaydb.Address) wire.PushState {
 func sameAddress(a, b wire.Subscription) bool {
 	a.Remind = b.Remind
 	return slices.Equal(wire.Marshal(a), wire.Marshal(b))
-}
-
-func pushResult(err error) string {
-	switch {
-	case err == nil:
-		return "sent"
-	case errors.Is(err, push.ErrDropped):
-		return "dropped"
-	default:
-		return "failed"
-	}
 }

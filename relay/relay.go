@@ -39,7 +39,7 @@ type Pusher interface {
 type Options struct {
 	// Store stays the caller's, to close after the relay.
 	Store *relaydb.Store
-	// Admit says why a host may not connect, or returns nil.
+	// Admit returns the *wire.Error that says why a host may not connect, or nil.
 	Admit func(host wire.Party, token string) error
 	// Tokens admits a host that has one, until it is revoked.
 	Tokens *Tokens
@@ -89,9 +89,10 @@ func New(options Options) *Relay {
 	r.log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	r.draining, r.drain = context.WithCancel(context.Background())
 	r.ctx, r.cancel = context.WithCancel(context.Background())
-	r.store = newStore(r.ctx, options.Store, r.log, r.metrics)
+	r.store = &store{Store: options.Store, node: &r.shared, logging: rate.Sometimes{Interval: 10 * time.Second}}
 	r.tenants = tenants{shared: &r.shared, byHost: map[wire.Party]*tenant{}}
-	r.pushes = pushSender{shared: &r.shared, limiter: pushLimiter{byDevice: map[relaydb.Key]*devicePushes{}}}
+	r.pushes = pushSender{shared: &r.shared, limiter: pushLimiter{rates: &r.attempts, underWay: map[attempt][]*pushAttempt{}}}
+	r.backlog.slow = map[*conn]struct{}{}
 	r.admission = admission{shared: &r.shared, versionLog: rate.Sometimes{Interval: time.Minute}}
 	for _, address := range options.Addresses {
 		r.admission.own = append(r.admission.own, plainURL(address).String())
@@ -118,7 +119,9 @@ func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	_, name := path.Split(request.URL.Path)
 	if name == wire.SocketPath {
-		r.admission.accept(w, request, address, from)
+		if !r.run(func() { r.admission.accept(w, request, address, from) }) {
+			answerProbe(w, errStopping.Message)
+		}
 		return
 	}
 	from.count(&r.attempts)
@@ -193,7 +196,6 @@ func (r *Relay) abort() {
 func (r *Relay) tidy() {
 	r.tenants.each((*tenant).tidy)
 	r.attempts.tidy()
-	r.pushes.limiter.tidy()
 }
 
 func (r *Relay) fromNode(node wire.ID, message []byte) {

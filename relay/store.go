@@ -3,8 +3,6 @@ package relay
 import (
 	"context"
 	"errors"
-	"log/slog"
-	"time"
 
 	"golang.org/x/time/rate"
 
@@ -20,20 +18,14 @@ type storeJob func(ctx context.Context) error
 // store runs jobs on the relay's store within a time limit, and reports their faults to the operator.
 type store struct {
 	*relaydb.Store
-	ctx     context.Context
-	log     *slog.Logger
-	metrics *metrics
+	node *shared
 	// logging keeps a store that is down from flooding the log.
 	logging rate.Sometimes
 }
 
-func newStore(ctx context.Context, db *relaydb.Store, log *slog.Logger, m *metrics) *store {
-	return &store{Store: db, ctx: ctx, log: log, metrics: m, logging: rate.Sometimes{Interval: 10 * time.Second}}
-}
-
 // try runs a job once. What a client may be told of its error is errStore.
 func (s *store) try(job storeJob) error {
-	ctx, stop := context.WithTimeout(s.ctx, storeWithin)
+	ctx, stop := context.WithTimeout(s.node.ctx, storeWithin)
 	defer stop()
 	err := job(ctx)
 	if err == nil {
@@ -45,15 +37,15 @@ func (s *store) try(job storeJob) error {
 // retry runs a job until it works, cannot ever work, or Close stops waiting.
 func (s *store) retry(job storeJob) {
 	for {
-		if err := s.try(job); err == nil || errors.Is(err, relaydb.ErrDamaged) || !sleep(s.ctx, retryAfter) {
+		if err := s.try(job); err == nil || errors.Is(err, relaydb.ErrDamaged) || !sleep(s.node.ctx, retryAfter) {
 			return
 		}
 	}
 }
 
 func (s *store) failed(err error) error {
-	s.metrics.storeFaults.Inc()
-	s.logging.Do(func() { s.log.Error("the relay's store failed", "fault", err) })
+	s.node.metrics.storeFaults.Inc()
+	s.logging.Do(func() { s.node.log.Error("the relay's store failed", "fault", err) })
 	return errStore
 }
 

@@ -28,8 +28,8 @@ func (r *Relay) sweep() {
 	for host, keys := range byHost {
 		turns <- struct{}{}
 		sweeping.Go(func() {
-			defer func() { <-turns }()
 			r.sweepTenant(host, keys)
+			<-turns
 		})
 	}
 }

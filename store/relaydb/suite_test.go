@@ -63,12 +63,13 @@ func runRedisSuite(t *testing.T, url string) {
 // runSuite holds a backend to every promise of Store. Each call of open opens the same store.
 func runSuite(t *testing.T, open func() *relaydb.Store) {
 	for name, test := range map[string]func(*testing.T, *relaydb.Store){
-		"one of many claims wins":           oneClaimWins,
-		"no update is lost":                 noUpdateIsLost,
-		"a held request falls due in time":  heldFallsDue,
-		"a roster keeps only its addresses": rosterKeepsAddresses,
-		"a later presence stays":            laterPresenceStays,
-		"it acts as a map for each host":    actsAsAMap,
+		"one of many claims wins":                      oneClaimWins,
+		"no update is lost":                            noUpdateIsLost,
+		"a held request falls due in time":             heldFallsDue,
+		"a roster keeps only its addresses":            rosterKeepsAddresses,
+		"hosts are listed, and counted by their token": hostsAreListedAndCounted,
+		"a later presence stays":                       laterPresenceStays,
+		"it acts as a map for each host":               actsAsAMap,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := open()
@@ -189,4 +190,22 @@ func actsAsAMap(t *testing.T, s *relaydb.Store) {
 		}
 		equal(t, listed, len(model))
 	})
+}
+
+func hostsAreListedAndCounted(t *testing.T, s *relaydb.Store) {
+	ctx, first, second := t.Context(), wire.Hash{0xa1}, wire.Hash{0xa2}
+	counts := func() []int { return []int{must.Get(s.CountHosts(ctx, first)), must.Get(s.CountHosts(ctx, second))} }
+	var hosts []wire.Party
+	for shard := range byte(16) {
+		hosts = append(hosts, wire.Party{shard << 4, 0xa1})
+		must.Do(s.PutHost(ctx, hosts[shard], relaydb.Host{Rev: 2, Keys: wire.Keys{1}, Token: first}))
+	}
+	must.Do(s.PutHost(ctx, hosts[0], relaydb.Host{Rev: 3, Keys: wire.Keys{1}, Token: second}))
+	must.Do(s.PutHost(ctx, hosts[1], relaydb.Host{Rev: 1, Keys: wire.Keys{1}, Token: second}))
+	must.Do(s.RemoveHost(ctx, hosts[2]))
+	equal(t, counts(), []int{14, 1})
+	listed := must.Get(s.Hosts(ctx))
+	for i, host := range hosts {
+		equal(t, listed[host].Keys != nil, i != 2)
+	}
 }
