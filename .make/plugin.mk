@@ -23,5 +23,5 @@ lint-plugin: $(PYTHON_LINT)/mypy
 	$(PYTHON_LINT)/mypy --config-file agent/hermes/plugin/pyproject.toml agent/hermes/plugin
 
 bench-plugin: tool-hermes-0.19.0
-	home=$$(mktemp -d) && trap 'rm -rf $$home' EXIT && HERMES_HOME=$$home $(PLUGIN_PYTHON) agent/hermes/plugin/tests/bench_overhead.py
+	go test -run '^$$' -bench PluginOverhead -benchtime 1x ./e2e/hermes
 	go test -run '^$$' -bench PromptToCard -benchtime 20x ./e2e/hermes

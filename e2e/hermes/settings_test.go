@@ -26,7 +26,6 @@ func TestApprovalSettings(t *testing.T) {
 			{"the review sees what Hermes's reviewer would not", w.cutCopy},
 			{"Hermes's reviewer judges what the host leaves to it", w.deferred},
 			{"the owner's policy reaches the review", w.policy},
-			{"with the host stopped, smart mode is Hermes's own", w.smartAlone},
 		} {
 			w.step(t, c.name, func(t *testing.T) { c.test(t, session) })
 		}
@@ -141,12 +140,4 @@ func (w *world) policy(t *testing.T, session *hermestest.Session) {
 	turn := session.Another(t).Call(t, trial.Command(`bash -c "echo hello"`))
 	w.phone.Decide(w.phone.Next(), wire.ChoiceDeny)
 	holds(t, turn.Result(t), "BLOCKED")
-}
-
-func (w *world) smartAlone(t *testing.T, session *hermestest.Session) {
-	w.Model.Judge("APPROVE")
-	w.host.Running.Kill()
-	session.Call(t, w.removal(t, "alone")).Result(t)
-	same(t, "removed", w.removed("alone"), true)
-	w.host.Restart()
 }

@@ -5,6 +5,8 @@ plugin reads the same tables and answers the same way, so Hermes's prompt stays 
 first answer wins.
 
     middleware.py   sees every tool call, and so the exact command
+    gate.py, smart.py   have each call checked, and carry the answer out; ownprompt.py raises Hermes's prompt for that
+    standby.py, reports.py   checks and the record while the host is away
     mirror.py       finds the prompts of open calls, and keeps the host in step with them
     link.py         the connection to the host
     terminal.py, approvals.py, serve.py, chat.py, mcp.py   one table each
@@ -20,7 +22,6 @@ from pathlib import Path
 from typing import Any
 
 from . import hermes
-from .guard import Guard
 from .link import Link, find_host
 from .middleware import Middleware
 from .mirror import Mirror
@@ -29,12 +30,11 @@ from .profiles import Profiles
 
 def register(ctx: Any) -> None:
     """Hermes calls this when it starts, and newer versions once for each profile."""
-    installed = Path(__file__).parent
-    state, socket_path = find_host(installed)
+    state, socket_path = find_host(Path(__file__).parent)
     link, profiles = Link(socket_path), Profiles(ctx)
-    mirror = Mirror(link, profiles)
+    mirror = Mirror(link, profiles, state)
     if not hermes.isolated(ctx):
-        middleware = Middleware(mirror, Guard(state, installed))
+        middleware = Middleware(mirror)
         ctx.register_middleware("tool_execution", middleware.on_tool)
         ctx.register_hook("pre_llm_call", middleware.on_turn)
         ctx.register_hook("pre_approval_request", middleware.on_flag)

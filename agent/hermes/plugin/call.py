@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from . import hermes, stack
+from .check import Check
 from .wire import Json
 
 T = TypeVar("T")
@@ -42,6 +43,7 @@ class Call:
     args: Json
     task: str
     said: str
+    session: str = ""
     # Set if this is no tool call, but an approval that the parent call raises on another thread.
     parent: Call | None = None
     # Whether it stands for one approval only, and ends with it.
@@ -53,6 +55,7 @@ class Call:
     # Whether any prompt of this call has been found.
     asked: bool = False
     flag: Flag | None = None
+    check: Check | None = None
     # The fields of each MCP server, which Hermes forgets once they are filled in, rightly or not.
     fields: dict[str, list[Json]] = field(default_factory=dict)
     # What the person wrote with Deny.

@@ -20,7 +20,8 @@ def approval(call: Call, shown: str, why: str, covers: list[str], offered: Itera
         covers, offered = [], ("once", "deny")
     subject = subjects.asked(call, shown or why)
     # For some tools Hermes knows more than the arguments say, such as the site of a payment.
-    if subject.get("subject") == "tool" and not shown.startswith(hermes.STOCK_PROMPTS):
+    checked = call.check.on_card(why, covers) if call.check else {}
+    if subject.get("subject") == "tool" and not checked and not shown.startswith(hermes.STOCK_PROMPTS):
         why = f"{why}\n{shown}"
     return {
         **subject,
@@ -29,6 +30,7 @@ def approval(call: Call, shown: str, why: str, covers: list[str], offered: Itera
         "covers": covers,
         "choices": [choice for choice in offered if choice in APPROVAL_CHOICES],
         "takes_note": True,
+        **checked,
     }
 
 

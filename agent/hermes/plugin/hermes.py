@@ -7,6 +7,7 @@ keeps the plugin from loading a part that this process does not run.
 from __future__ import annotations
 
 import functools
+import inspect
 import os
 import re
 import sys
@@ -47,6 +48,25 @@ GRANTS = Part(
     ("_permanent_approved", "_session_approved", "_lock"),
     "an entry taken off the allowlist works until Hermes restarts",
 )
+PROMPTS = Part(
+    ("tools.approval",),
+    (
+        *("prompt_dangerous_approval", "_await_gateway_decision", "_gateway_notify_cbs", "detect_dangerous_command"),
+        *(
+            "_is_interactive_cli",
+            "_is_gateway_approval_context",
+            "_YOLO_MODE_FROZEN",
+            "is_current_session_yolo_enabled",
+        ),
+        *("is_approved", "approve_session", "approve_permanent", "save_permanent_allowlist"),
+    ),
+    "every run counts as unattended for the safety net and your rules",
+)
+# Hermes's own check of each tool that has one.
+TOOL_CHECKS = {
+    "terminal": Part(("tools.terminal_tool",), ("_check_all_guards",), "a command can be asked about twice"),
+    "execute_code": Part(("tools.approval",), ("check_execute_code_guard",), "a script can be asked about twice"),
+}
 REVIEWER = Part(
     ("tools.approval_smart", "tools.approval"),
     ("_smart_approve",),
@@ -89,6 +109,8 @@ ONE_CALL_PATTERN = "mcp_elicitation"
 # Functions whose arguments are those of a command as it will run, after every other plugin.
 COMMAND_FUNCTIONS = ("check_all_command_guards", "check_execute_code_guard", "terminal_tool")
 COMMAND_TOOLS = ("terminal", "execute_code")
+# Tools that type into a process in the background.
+TYPING_TOOLS = ("process", "process_manage")
 # How Hermes's text begins when it says nothing that a tool's name and arguments do not.
 STOCK_PROMPTS = ("<", "MCP tool '")
 # How Hermes's text begins when it asks about a whole script, by itself or for a plugin's rule.
@@ -99,6 +121,7 @@ WAITING_FUNCTIONS = ("_block", "send", "_ask", "wait_for_response")
 ONE_OFF_SECRETS = ("request_secure_input",)
 # Platforms with nobody to ask.
 UNATTENDED = ("api_server", "cron", "kanban", "msgraph_webhook", "webhook")
+MOUNTING_DOCKER = "docker with folders of this computer"
 CHATS = {"bot_room": "Room", "cli": "Terminal", "tui": "Terminal", "local": "Terminal", "gui": "Desktop"}
 
 
@@ -142,7 +165,8 @@ def faults(ctx: Any) -> list[str]:
     """Return a sentence for each part that this Hermes has in an unknown shape."""
     if isolated(ctx):
         return ["This Hermes keeps plugins away from its prompts: set plugins.isolation to in_process, and restart it."]
-    losses = [p.loss for p in (APPROVALS, GRANTS, REVIEWER, CHAT_QUESTIONS, SUDO, SUDO_CACHE, MCP) if p.broken()]
+    parts = (APPROVALS, GRANTS, PROMPTS, REVIEWER, CHAT_QUESTIONS, SUDO, SUDO_CACHE, MCP, *TOOL_CHECKS.values())
+    losses = [p.loss for p in parts if p.broken()]
     losses += sorted(noticed_losses)
     if SERVE_REQUESTS.broken() or (SERVE.find() and not SERVE_EVENTS.find() and not SERVE_REQUESTS.find()):
         losses.append(SERVE_REQUESTS.loss)
@@ -175,7 +199,9 @@ def dispatched(thread: int) -> Json | None:
 
 def held_call(thread: int) -> tuple[str, Json, str] | None:
     """Return the tool, arguments and task of a call that another plugin holds up. Up to 0.19 it has not yet begun."""
-    tool, args, task = (stack.variable(thread, ("resolve_pre_tool_block",), n) for n in ("tool_name", "args", "task_id"))
+    tool, args, task = (
+        stack.variable(thread, ("resolve_pre_tool_block",), n) for n in ("tool_name", "args", "task_id")
+    )
     return (tool, args or {}, task or "") if tool else None
 
 
@@ -198,25 +224,27 @@ def session(name: str) -> str:
     return str(ask("gateway.session_context", "get_session_env", name, "") or os.environ.get(name, ""))
 
 
-def _approval_setting(function: str, *args: Any) -> Any:
-    return ask("tools.approval_context" if module("tools.approval_context") else "tools.approval", function, *args)
+def approval_setting(function: str, *args: Any, **kwargs: Any) -> Any:
+    """Call one of the functions that read the session's approval settings or fire its hooks."""
+    name = "tools.approval_context" if module("tools.approval_context") else "tools.approval"
+    return ask(name, function, *args, **kwargs)
 
 
 def session_key() -> str:
     """Return the key of the session's approvals and working directory."""
-    return str(_approval_setting("get_current_session_key", "") or "")
+    return str(approval_setting("get_current_session_key", "") or "")
 
 
 def approval_timeout(in_terminal: bool) -> float:
     """Return how many seconds an approval waits."""
     if release().startswith("0.18.") and not in_terminal:
-        return float(_approval_setting("_get_approval_config").get("gateway_timeout", 300))
-    return float(_approval_setting("_get_approval_timeout") or 0)
+        return float(approval_setting("_get_approval_config").get("gateway_timeout", 300))
+    return float(approval_setting("_get_approval_timeout") or 0)
 
 
 def smart_policy() -> str:
     """Return the owner's rules for the reviewer."""
-    return str((_approval_setting("_get_approval_config") or {}).get("smart_policy") or "").strip()
+    return str((approval_setting("_get_approval_config") or {}).get("smart_policy") or "").strip()
 
 
 def allowlist() -> set[str]:
@@ -236,7 +264,30 @@ def shell(task: str) -> tuple[str, str]:
         or ask(tool, "get_session_cwd", task)
         or config.get("cwd")
     )
-    return str(config.get("env_type") or "unknown"), str(directory or "")
+    backend = str(config.get("env_type") or "unknown")
+    # The review takes plain "docker" for a sandbox, whose files are thrown away.
+    if backend == "docker" and ask(tool, "_docker_has_host_access", config):
+        backend = MOUNTING_DOCKER
+    return backend, str(directory or "")
+
+
+def preparing_batch() -> bool:
+    """Report whether Desktop is checking a command ahead of its turn. It checks it again when that comes."""
+    return bool(ask("agent.terminal_approval_batch", "preparing_terminal_approval"))
+
+
+def pattern_of(command: str) -> str:
+    """Return the pattern under which Hermes would flag a command, or nothing."""
+    table = PROMPTS.find()
+    return str(inspect.unwrap(table.detect_dangerous_command)(command)[1] or "") if table else ""
+
+
+def try_patterns(command: str) -> None:
+    """Put a command to Hermes's patterns, unless its backend or the allowlist exempts it."""
+    backend = shell("")[0]
+    exempt = ask("tools.approval", "_should_skip_container_guards", backend)
+    if not (exempt or ask("tools.approval", "_command_matches_permanent_allowlist", command)):
+        ask("tools.approval", "detect_dangerous_command", command)
 
 
 def machine() -> str:

@@ -1,7 +1,6 @@
-"""Prompts for messaging chats, where Hermes has no way to ask for a password or a secret.
+"""Prompts that Hermes lacks: for a password or a secret in a messaging chat, and for an approval in an unattended run.
 
-These are the only prompts that make a run wait where it would not have. So they need a person
-in the chat, a paired device and a host that responds.
+They exist only on devices, so they need a paired one and a host that responds.
 """
 
 from __future__ import annotations
@@ -29,10 +28,10 @@ CHECK_SECONDS = 0.25
 class Lent(Prompt):
     """A prompt that exists only on devices."""
 
-    def __init__(self, call: Call, card: Json) -> None:
+    def __init__(self, call: Call, card: Json, seconds: float = WAIT_SECONDS) -> None:
         super().__init__(call, object())
         self._card = card
-        self._deadline = time.monotonic() + WAIT_SECONDS
+        self._deadline = time.monotonic() + seconds
         self._value = ""
         self._woken = threading.Event()
         self._ending: Json | None = None
@@ -77,6 +76,14 @@ class Lent(Prompt):
             if now >= min(self._deadline, reached + HOST_AWAY_SECONDS) or hermes.interrupted(self.call.thread):
                 return False
         return mirror.answered(self)
+
+
+def approval(mirror: Mirror, call: Call, card: Json) -> str:
+    """Return what a device chooses for a call of a run that nobody attends, or nothing if none does."""
+    prompt = Lent(call, card, hermes.approval_timeout(in_terminal=False) or WAIT_SECONDS)
+    with prompt.answer(mirror):
+        pass
+    return prompt.choice or "" if prompt.ending() == wire.taken() else ""
 
 
 def sudo(mirror: Mirror, call: Call, cleanup: contextlib.ExitStack) -> None:

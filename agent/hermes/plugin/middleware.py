@@ -10,7 +10,7 @@ from typing import Any
 
 from . import hermes, lend, settings, smart, sudo
 from .call import Call, Flag
-from .guard import Guard
+from .gate import Gate
 from .link import contained
 from .mirror import Mirror
 from .wire import MAX_CONTEXT, Json
@@ -21,23 +21,22 @@ HARDLINE = "BLOCKED (hardline): "
 
 
 class Middleware:
-    """Nothing here waits for the host, but for a review and a lent prompt."""
+    """Nothing here waits for the host, but for a check and a lent prompt."""
 
-    def __init__(self, mirror: Mirror, guard: Guard) -> None:
-        self._mirror, self._guard = mirror, guard
+    def __init__(self, mirror: Mirror) -> None:
+        self._mirror, self._gate = mirror, Gate(mirror)
         self._said: dict[str, str] = {}
         self._reviewing = False
 
     def on_tool(self, *, tool_name: str, args: Json, next_call: Callable[[Json], Any], **about: Any) -> Any:
         """Run a tool call, and mirror its prompts."""
-        call = Call(tool_name, args, about.get("task_id") or "", self._said.get(about.get("session_id") or "", ""))
-        with contained("to check a tool call"):
-            if refusal := self._guard.check(call):
-                return json.dumps({"error": refusal})
+        session = about.get("session_id") or ""
+        call = Call(tool_name, args, about.get("task_id") or "", self._said.get(session, ""), session)
         with contextlib.ExitStack() as cleanup:
             with contained("to watch a tool call"):
                 self._begin(call, cleanup)
-            result = next_call(args)
+            refusal = self._gate.before(call)
+            result = json.dumps({"error": refusal}) if refusal else next_call(args)
             with contained("to read a result"):
                 result = self._after(call, result)
         return _with_note(result, call.note) if call.note else result
@@ -56,7 +55,7 @@ class Middleware:
         if call.tool == "terminal" and isinstance(result, str) and f'"error": "{HARDLINE}' in result:
             why = json.loads(result)["error"].removeprefix(HARDLINE).partition(". ")[0]
             ask = self._mirror.describe(call, {"kind": "approval", "text": call.command()})
-            self._mirror.host.send({"report": {**ask, "event": "blocked", "detail": f"Hermes never runs this: {why}."}})
+            self._mirror.reports.add(ask, "blocked", f"Hermes never runs this: {why}.")
         elif call.tool == "terminal" and isinstance(result, str):
             return sudo.forget_if_refused(call, result)
         return result
@@ -91,6 +90,8 @@ class Middleware:
         call = self._mirror.here()
         if call and call.flag and surface != "smart":
             call.flag.choice, call.flag = str(choice), None
+            if call.check:
+                call.check.choice = str(choice)
             self._mirror.sweep()
             if call.parent:
                 call.parent.note = call.note

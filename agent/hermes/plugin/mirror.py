@@ -5,18 +5,20 @@ from __future__ import annotations
 import contextlib
 import contextvars
 import functools
+import os
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from . import approvals, chat, gateway, hermes, mcp, rooms, serve, terminal, values, watch, wire
+from . import approvals, chat, credentials, gateway, hermes, mcp, rooms, serve, terminal, values, watch, wire
 from .call import Call
 from .host import Host
 from .link import Link, contained
 from .profiles import Profiles
 from .prompt import Prompt
+from .reports import Reports
 from .wire import Json
 
 TABLES = (terminal.find, approvals.find, serve.find, chat.find, mcp.find, watch.find_typed_secret)
@@ -52,8 +54,9 @@ class _Request:
 class Mirror:
     """Its lock is never held while waiting, and a call that asks nothing never takes it."""
 
-    def __init__(self, link: Link, profiles: Profiles) -> None:
-        self.host = Host(link, profiles)
+    def __init__(self, link: Link, profiles: Profiles, state: str) -> None:
+        self.host = Host(link, profiles, state)
+        self.reports = Reports(self.host, state)
         self.profiles = profiles
         self._calls: list[Call] = []
         self._latest_call: contextvars.ContextVar[Call | None] = contextvars.ContextVar("assent_call", default=None)
@@ -67,12 +70,14 @@ class Mirror:
     def start(self) -> None:
         """Connect to the host, and begin to watch."""
         self.host.link.start(self._on_connect, self._on_line, self.host.lose)
+        self.reports.start()
         threading.Thread(target=self._watch, name="assent-mirror", daemon=True).start()
 
     def stop(self) -> None:
         """End the plugin's threads."""
         self._stopped = True
-        self.host.link.stop()
+        self.reports.stop()
+        self.host.stop()
         self.stir()
 
     def stir(self) -> None:
@@ -119,17 +124,29 @@ class Mirror:
     def _innermost(self, thread: int) -> Call | None:
         return next((call for call in reversed(list(self._calls)) if call.thread == thread), None)
 
-    def describe(self, call: Call, card: Json) -> Json:
-        """Add to a request who asks, and where."""
+    def identify(self, call: Call, card: Json) -> Json:
+        """Add to a request or a check which bot asks, and where the call would run."""
         profiles = self.profiles
-        ask = {**card, "source": "hermes", "said": call.said}
-        ask |= call.within(
-            lambda: {"profile": profiles.current(), "bot": profiles.title(), "chat": hermes.chat(profiles.ctx)}
+        ask = call.within(
+            lambda: {
+                "profile": profiles.current(),
+                "bot": profiles.title(),
+                "chat": hermes.chat(profiles.ctx),
+                "agent_home": hermes.home(),
+                "user_home": os.environ.get("HOME", ""),
+            }
         )
-        with contained("to name a room"):
-            ask["room"] = call.within(rooms.name)
         if card["kind"] in ("approval", "sudo"):
             ask |= call.place(list(self._calls))
+        return {**ask, **card, "source": "hermes"}
+
+    def describe(self, call: Call, card: Json) -> Json:
+        """Add to a request all that a card says of who asks, and where."""
+        ask = {**self.identify(call, card), "said": call.said}
+        with contained("to name a room"):
+            ask["room"] = call.within(rooms.name)
+        with contained("to find credentials"):
+            ask["credentials"] = credentials.within(ask)
         return ask
 
     def open(self, prompt: Prompt) -> None:
@@ -206,13 +223,23 @@ class Mirror:
             if not ending.get("taken"):
                 prompt.call.note = ""
             if request.open:
-                self.host.send({"ref": prompt.ref, "close": ending})
+                self._close(request, ending)
             self.stir()
         elif request.open and prompt.deadline() != request.deadline:
             self._send_deadline(request)
         elif request.open and prompt.progress() and now - request.reported > PROGRESS_SECONDS:
             request.reported = now
             self.host.send({"ref": prompt.ref, "update": {"progress": prompt.progress()}})
+
+    def _close(self, request: _Request, ending: Json) -> None:
+        prompt = request.prompt
+        line = {"ref": prompt.ref, "close": ending}
+        if request.answerable:
+            checked = prompt.call.check.for_record() if prompt.call.check and request.ask["kind"] == "approval" else {}
+            self.reports.send(line, {**request.ask, **checked, **ending, "event": "request"})
+        else:
+            # The host noted the answer before it handed it over.
+            self.host.send(line)
 
     def _send_deadline(self, request: _Request) -> None:
         request.deadline = request.prompt.deadline()

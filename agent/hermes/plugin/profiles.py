@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import contextvars
+import functools
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +18,13 @@ class _Profile(NamedTuple):
     contexts: list[contextvars.Context]
     # The sessions that have asked for an approval, and so may hold a grant.
     sessions: set[str]
+
+
+@functools.lru_cache(maxsize=64)
+def _title(path: str, _modified: int, _size: int) -> str:
+    """Return the title in a profile.yaml. Every check needs it, so each version of the file is parsed once."""
+    about = hermes.parse_yaml(Path(path).read_text(encoding="utf-8"))
+    return str(about.get("ui_meta", {}).get("hermes-bots", {}).get("title") or about.get("display_name") or "")
 
 
 class Profiles:
@@ -45,9 +54,10 @@ class Profiles:
         """Return what the current profile's bot is called."""
         # A profile.yaml that is absent, broken or of another shape only costs the title.
         with contextlib.suppress(Exception):
-            about = hermes.parse_yaml(Path(hermes.home(), "profile.yaml").read_text(encoding="utf-8"))
-            if title := about.get("ui_meta", {}).get("hermes-bots", {}).get("title") or about.get("display_name"):
-                return str(title)
+            path = os.path.join(hermes.home(), "profile.yaml")
+            about = os.stat(path)
+            if title := _title(path, about.st_mtime_ns, about.st_size):
+                return title
         name = self.current()
         return "Hermes" if name == "default" else name
 

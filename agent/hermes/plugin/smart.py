@@ -1,4 +1,4 @@
-"""Smart mode: the host reviews a flagged command before Hermes's own reviewer sees it."""
+"""Smart mode: Assent reviews a flagged command before Hermes's own reviewer sees it."""
 
 from __future__ import annotations
 
@@ -7,12 +7,14 @@ from collections.abc import Callable
 from typing import Any
 
 from . import hermes
+from .call import Call
+from .check import Check
 from .link import contained
 from .mirror import Mirror
 
 
 def wrap_reviewer(mirror: Mirror) -> bool:
-    """Put the host in front of Hermes's reviewer. Return False if Hermes has not loaded one."""
+    """Put Assent in front of Hermes's reviewer. Return False if Hermes has not loaded one."""
     reviewer = hermes.REVIEWER.find()
     if reviewer:
         reviewer._smart_approve = _in_front_of(reviewer._smart_approve, mirror)
@@ -23,17 +25,29 @@ def _in_front_of(own: Callable[..., str], mirror: Mirror) -> Callable[..., str]:
     @functools.wraps(own)
     def review(command: str, description: str, *args: Any, **kwargs: Any) -> str:
         # With no call, this is another profile's command, and its own copy of the plugin is further in.
-        call, verdict = mirror.here(), None
-        if call:
-            with contained("to review a command"):
-                ask = mirror.describe(call, {"kind": "approval", "text": call.command(command), "why": description})
-                terms = {"policy": hermes.smart_policy(), "refuse_only": hermes.approval_covers_pattern()}
-                verdict = mirror.host.review(ask | terms)
-        if verdict in ("approve", "escalate", "deny"):
-            return str(verdict)
-        judged = own(command, description, *args, **kwargs)
-        if verdict == "defer" and judged == "approve":
-            mirror.host.send({"report": {**ask, "event": "automatic", "detail": "Hermes's own reviewer approved it."}})
-        return judged
+        call, check = mirror.here(), None
+        if not call:
+            return own(command, description, *args, **kwargs)
+        with contained("to review a command"):
+            check = _check(mirror, call, command, description)
+        if not check:
+            return "escalate"
+        if check.action == "allow":
+            verdict, detail = "approve", check.answer.get("why") or check.reason
+        elif check.action == "pass":
+            verdict, detail = own(command, description, *args, **kwargs), "Hermes's own reviewer approved it."
+        else:
+            return "deny" if check.action == "deny" or check.answer.get("ruinous") else "escalate"
+        if verdict == "approve":
+            mirror.reports.add(check.ask | check.for_record(), "automatic", detail)
+        return verdict
 
     return review
+
+
+def _check(mirror: Mirror, call: Call, command: str, description: str) -> Check | None:
+    subject = {"kind": "approval", "text": call.command(command), "tool": {"name": call.tool}, "why": description}
+    ask = mirror.describe(call, subject)
+    terms = {"flagged": True, "policy": hermes.smart_policy(), "refuse_only": hermes.approval_covers_pattern()}
+    answer = mirror.host.check(ask | terms)
+    return Check(ask, answer) if answer else None

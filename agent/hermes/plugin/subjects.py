@@ -19,8 +19,9 @@ MAX_EDITED, MAX_CARRIED = 1 << 20, 3 << 20
 def of(call: Call) -> Json:
     """Return the subject of a call that is about to run. An edit has only its paths, as that is all a verdict needs."""
     args = call.arguments()
-    if call.tool in hermes.COMMAND_TOOLS:
-        return _command(call, call.command(hermes.SCRIPT_LABELS[0]))
+    text = call.command(hermes.SCRIPT_LABELS[0]) if call.tool in hermes.COMMAND_TOOLS else _typed(call, args)
+    if text.strip() and text != hermes.SCRIPT_LABELS[0]:
+        return _command(call, text)
     edits = _edits(call, args)
     if edits:
         brief = [{k: v for k, v in edit.items() if k not in ("content", "replacements")} for edit in edits]
@@ -35,12 +36,19 @@ def asked(call: Call, shown: str) -> Json:
         return _text(call, "Question of a tool", shown)
     if call.tool in hermes.COMMAND_TOOLS or call.runs_command():
         return _command(call, call.command(shown))
+    if typed := _typed(call, args).strip():
+        return _command(call, typed)
     edits = _edits(call, args)
     if edits:
         return {"subject": "edit", "tool": {"name": call.tool}, "edits": _with_results(call, edits)}
     if call.tool == "memory" and args.get("action") == "add" and set(args) <= {"action", "target", "content"}:
         return _text(call, "Memory about you" if args.get("target") == "user" else "Memory", str(args.get("content")))
     return _tool(call, args)
+
+
+def _typed(call: Call, args: Json) -> str:
+    """Return what a call types into a process in the background, which is often a shell."""
+    return str(args.get("data") or "") if call.tool in hermes.TYPING_TOOLS else ""
 
 
 def _command(call: Call, text: str) -> Json:
@@ -90,7 +98,7 @@ def _operation(operation: Any) -> Json:
         return "\n".join(line.content for line in hunk.lines if line.prefix in prefixes)
 
     hunks, kind = operation.hunks, operation.operation.value
-    forms = {
+    forms: dict[str, Json] = {
         "add": {"content": "\n".join(side(hunk, "+") for hunk in hunks), "overwrite": True},
         "update": {"replacements": [{"old": side(hunk, " -"), "new": side(hunk, " +")} for hunk in hunks]},
         "delete": {"delete": True},

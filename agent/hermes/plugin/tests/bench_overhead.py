@@ -1,35 +1,53 @@
-"""Prints what the plugin adds to a tool call that asks nothing. The budget is 1 ms."""
+"""Prints what the plugin adds to a tool call that asks nothing. BenchmarkPluginOverhead runs it beside a real host."""
 
 import statistics
+import sys
 import time
 
 # Loads what a running Hermes has loaded, so that the plugin finds its tables and reads its settings.
-import tools.terminal_tool  # noqa: F401
+import tools.file_tools
+import tools.terminal_tool
 
-from support import running
+import plugin
+from support import Context
 
 ROUNDS = 300
 CALLS = [
-    ("terminal", "terminal", {"command": "git status --short && make test"}),
-    # The guard reads a command only if it has the word in it.
-    ("a mention", "terminal", {"command": "cd ~/src/assent && tmux new -d -s assent 'make test | tee log'"}),
-    ("read_file", "read_file", {"path": "src/main.go"}),
+    ("terminal", {"command": "git status --short && go test ./... 2>&1 | tail -20"}),
+    ("read_file", {"path": "main.go"}),
+    ("write_file", {"path": "main.go", "content": "package main\n" * 200}),
+    ("web_search", {"query": "the weather"}),
 ]
 
 
-def added_microseconds(ctx, tool, args):
+def run(args):
+    if "command" in args:
+        tools.terminal_tool._check_all_guards(args["command"], "local")
+    return '{"output": ""}'
+
+
+def added_milliseconds(ctx, tool, args):
     samples = []
     for _ in range(ROUNDS):
         # Calls come far apart, so each one finds the plugin's threads asleep.
         time.sleep(0.01)
         began = time.perf_counter()
-        ctx.call(tool, args, lambda _: '{"output": ""}')
-        samples.append((time.perf_counter() - began) * 1e6)
-    return statistics.quantiles(samples, n=100)
+        result = ctx.call(tool, args, run)
+        samples.append((time.perf_counter() - began) * 1e3)
+        if "BLOCKED" in result:
+            sys.exit(result)
+    return samples
 
 
-for state in ("up", "down", "hung"):
-    with running(state) as (context, _):
-        for name, tool_name, arguments in CALLS:
-            cuts = added_microseconds(context, tool_name, arguments)
-            print(f"plugin adds to {name:9} with the host {state:4}  p50 {cuts[49]:5.0f} µs  p99 {cuts[98]:5.0f} µs")
+# Hermes's own check of a command is no part of what the plugin adds.
+tools.terminal_tool._check_all_guards = lambda *_: {"approved": True}
+context = Context()
+plugin.register(context)
+time.sleep(0.2)
+for tool_name, arguments in CALLS:
+    times = added_milliseconds(context, tool_name, arguments)
+    cuts = statistics.quantiles(times, n=100)
+    print(
+        f"{tool_name:10} host {sys.argv[1]:9}  first {times[0]:7.2f} ms  p50 {cuts[49]:.2f} ms  p99 {cuts[98]:.2f} ms"
+    )
+context.unload()

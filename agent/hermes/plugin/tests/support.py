@@ -38,7 +38,7 @@ class Context:
 
 
 class Host:
-    """It answers Hello and keeps every other line. If it is hung it reads nothing."""
+    """It answers Hello, passes unflagged calls and keeps every other line. If it is hung it reads nothing."""
 
     def __init__(self, path, hung=False):
         self.listener = socket.socket(socket.AF_UNIX)
@@ -57,6 +57,8 @@ class Host:
                     if "hello" in line:
                         self.send({"state": {"paired": True}})
                         self.hellos.put(line["hello"])
+                    elif "check" in line and not line["check"].get("flagged"):
+                        self.send({"ref": line["ref"], "checked": {"action": "pass"}})
                     else:
                         self.lines.put(line)
 
@@ -77,6 +79,8 @@ def running(host="up"):
         ctx = Context()
         with mock.patch.dict(os.environ, ASSENT_HOME=state):
             plugin.register(ctx)
+        # The scripted host confirms no report, which unloading would wait for.
+        cleanup.enter_context(mock.patch("plugin.reports.EXIT_SECONDS", 0))
         cleanup.callback(ctx.unload)
         if host == "up":
             server.hellos.get(timeout=PATIENCE)

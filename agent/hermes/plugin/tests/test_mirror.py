@@ -116,13 +116,15 @@ class MirrorTest(unittest.TestCase):
     def test_a_line_too_long_for_the_host_does_not_end_the_connection(self):
         self.start()
         refusal = json.dumps({"error": "BLOCKED (hardline): fork bomb. More"})
-        for command in ("x" * wire.MAX_FRAME, "short"):
-            self.call("terminal", {"command": command}, lambda: refusal).result(PATIENCE)
+        self.host.send({"state": {"paired": False}})
+        unchecked = self.call("terminal", {"command": "x" * wire.MAX_FRAME}, lambda: "ran")
+        self.assertIn("could not check this call", unchecked.result(PATIENCE))
+        self.call("terminal", {"command": "short"}, lambda: refusal).result(PATIENCE)
         self.assertEqual(self.host.next()["report"]["text"], "short")
 
     def test_a_fault_in_the_plugin_leaves_the_call_alone_and_logs_no_value(self):
         self.start()
-        with mock.patch("plugin.guard.Guard.check", side_effect=ValueError("hunter2")), self.assertLogs() as logs:
+        with mock.patch("plugin.subjects.of", side_effect=ValueError("hunter2")), self.assertLogs() as logs:
             self.assertEqual(self.ctx.call("terminal", {}, lambda _: "ran"), "ran")
         self.assertIn("ValueError", logs.output[0])
         self.assertNotIn("hunter2", logs.output[0])
@@ -147,21 +149,22 @@ class MirrorTest(unittest.TestCase):
         result = self.call("terminal", {"command": "rm -r a"}, lambda: reviewer._smart_approve("rm -r a", "delete"))
         line = self.host.next()
         self.host.send({"ref": line["ref"], **verdict})
-        return line["review"]["refuse_only"], result.result(PATIENCE)
+        return line["check"]["refuse_only"], result.result(PATIENCE)
 
     def test_the_host_may_only_refuse_where_an_approval_covers_the_whole_pattern(self):
-        self.assertEqual(self.review("0.18.2", {"verdict": {"verdict": "defer"}}, "deny"), (True, "deny"))
+        self.assertEqual(self.review("0.18.2", {"checked": {"action": "pass"}}, "deny"), (True, "deny"))
 
-    def test_a_hung_host_leaves_the_review_to_hermes(self):
-        reviewer = SimpleNamespace(_smart_approve=lambda *_: "deny")
+    def test_a_hung_host_with_no_standby_leaves_a_flagged_call_to_a_person(self):
+        reviewer = SimpleNamespace(_smart_approve=lambda *_: "approve")
         with mock.patch.dict(sys.modules, {"tools.approval_smart": reviewer}), running("hung") as (ctx, host):
             connection, _ = host.listener.accept()
-            with connection, mock.patch("plugin.host.HUNG_SECONDS", 0.1):
+            with connection, mock.patch("plugin.host.STANDBY_SECONDS", 0.1), self.assertLogs():
                 connection.recv(1)
-                self.assertEqual(ctx.call("terminal", {}, lambda _: reviewer._smart_approve("rm -r a", "")), "deny")
+                verdict = ctx.call("terminal", {}, lambda _: reviewer._smart_approve("rm -r a", ""))
+                self.assertEqual(verdict, "escalate")
 
     def test_a_review_that_comes_late_goes_to_a_person(self):
-        with mock.patch("plugin.host.REVIEW_SECONDS", 0.01):
+        with mock.patch("plugin.host.REPLY_SECONDS", 0.01):
             self.assertEqual(self.review("0.22.2", {"ref": "another"}, "approve"), (False, "escalate"))
 
     def test_a_call_inside_another_shows_its_own_command(self):

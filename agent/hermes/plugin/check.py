@@ -1,0 +1,110 @@
+"""The answer to the check of one tool call, and how far it has been carried out. wire/check.go defines the answer."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+
+from .wire import Json
+
+# How much of a tool's arguments Hermes's own prompt shows. A card shows them whole.
+SHOWN_ARGUMENTS = 2000
+
+
+@dataclass(eq=False)
+class Check:
+    """An answer that is empty leaves the call to Hermes."""
+
+    # The call as it was checked.
+    ask: Json
+    answer: Json
+    # Whether a person must approve the call, given the session's mode and allowlist, and whether one has.
+    stops: bool = False
+    approved: bool = False
+    # Whether Hermes's own check has come by.
+    seen: bool = False
+    # Whether Hermes's patterns are kept from stopping the call, and what they would have flagged.
+    hides_flag: bool = False
+    hidden_flag: str = ""
+    # The pattern of Hermes's own prompt, if that also gives this check's reason, and what was chosen there.
+    announced_with: str = ""
+    choice: str = ""
+
+    @property
+    def action(self) -> str:
+        """One of pass, allow, ask and deny."""
+        return str(self.answer.get("action", "pass"))
+
+    @property
+    def binding(self) -> bool:
+        """Whether an ask holds in every mode, and for one call only."""
+        return bool(self.answer.get("binding"))
+
+    @property
+    def ask_unattended(self) -> bool:
+        """Whether a run with nobody at its prompt waits for a device."""
+        return bool(self.answer.get("ask_unattended"))
+
+    @property
+    def text(self) -> str:
+        """The command, if the call has one."""
+        return str(self.ask.get("text", ""))
+
+    @property
+    def why(self) -> str:
+        """What decided."""
+        return str(self.answer.get("why") or f"Hermes flagged this as {self.hidden_flag}")
+
+    @property
+    def reason(self) -> str:
+        """What the review found."""
+        return str(self.answer.get("reason", ""))
+
+    @property
+    def description(self) -> str:
+        """Both, for Hermes's prompt and for the bot."""
+        return f"{self.why}. {self.reason}".strip()
+
+    @property
+    def covers(self) -> list[Json]:
+        """The dangers that the safety net found."""
+        return list(self.answer.get("covers", ()))
+
+    @property
+    def keys(self) -> list[str]:
+        """What This session and Always would allow. There is nothing if the call only ever gets one approval."""
+        keys = [str(cover.get("key", "")) for cover in self.covers]
+        return keys if all(keys) and not self.binding else []
+
+    def beyond_pattern(self) -> list[Json]:
+        """Return the dangers that an Always would allow besides the pattern of Hermes's own prompt."""
+        return [cover for cover in self.covers if self.keys and set(cover.get("patterns", ())) != {self.announced_with}]
+
+    def shown(self, args: Json) -> str:
+        """Return what Hermes's own prompt shows of the call."""
+        if self.text:
+            return self.text
+        # Short arguments, such as a path, come first.
+        lines = sorted((f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in args.items()), key=len)
+        text = "\n".join([self.ask["tool"]["name"], *lines])
+        return text if len(text) <= SHOWN_ARGUMENTS else text[:SHOWN_ARGUMENTS] + " …"
+
+    def on_card(self, why: str, covers: list[str]) -> Json:
+        """Return what a card says otherwise than Hermes's prompt, if that prompt gives this check's reason."""
+        flagged, found, _ = why.partition(self.why)
+        if not (self.stops and found):
+            return {}
+        if flagged:
+            beyond = [cover["words"] for cover in self.beyond_pattern()]
+            return {"why": flagged.removesuffix("; "), "covers": covers + beyond}
+        words = [cover["words"] for cover in self.covers if self.keys]
+        # A card names a rule by itself.
+        return {
+            "why": "" if self.answer.get("rule") else self.why,
+            "covers": words,
+            **({} if words else {"choices": ["once", "deny"]}),
+        }
+
+    def for_record(self) -> Json:
+        """Return what a report of the call says of its check."""
+        return {"risk": self.answer.get("risk", ""), "rule": self.answer.get("rule", "")}

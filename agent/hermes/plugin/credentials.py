@@ -1,0 +1,70 @@
+"""Finds the agent's own credentials in a request, so that the host can mask them whatever program they are given to.
+
+Only a value that the request already holds is named. The others never leave this process.
+"""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from .wire import Json
+
+# A shorter value is too likely to be an ordinary word.
+SHORTEST, LONGEST = 12, 4096
+# wire.MaxCredentials.
+MOST = 64
+MAX_ENV_FILE = 1 << 20
+
+_CREDENTIAL_NAME = re.compile(
+    r"SECRET|TOKEN|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|(?:^|_)(?:KEY|PASS|PWD|PAT|AUTH)(?:_|\d*$)", re.I
+)
+# Such a variable says where a credential is, or whose it is.
+_OTHER_NAME = re.compile(
+    r"^(?:OLD)?PWD$|SESSION_KEY$|_(?:FILE|PATH|DIR|SOCK|URL|URI|HOST|NAME|USER|USERNAME|ID|TYPE|MODE)$", re.I
+)
+_ASSIGNMENT = re.compile(
+    r"""^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|(.*?))[ \t]*(?:[ \t]#.*)?$""", re.M
+)
+
+
+def within(ask: Json) -> list[str]:
+    """Return the credentials in a request: those of the environment, the profile's .env and the project's."""
+    values = {value for name, value in os.environ.copy().items() if _is_credential(name, value)}
+    for folder in (ask.get("agent_home"), ask.get("cwd") if ask.get("backend") == "local" else ""):
+        if folder:
+            values.update(_from_file(Path(folder, ".env")))
+    texts = list(_texts(ask))
+    return sorted(value for value in values if any(value in text for text in texts))[:MOST]
+
+
+def _is_credential(name: str, value: str) -> bool:
+    return SHORTEST <= len(value) <= LONGEST and bool(_CREDENTIAL_NAME.search(name)) and not _OTHER_NAME.search(name)
+
+
+def _from_file(path: Path) -> frozenset[str]:
+    try:
+        about = path.stat()
+        # A named pipe would never end.
+        return _parsed(path, about.st_mtime_ns, about.st_size) if path.is_file() else frozenset()
+    except (OSError, ValueError):
+        return frozenset()
+
+
+@functools.lru_cache(maxsize=32)
+def _parsed(path: Path, _modified: int, _size: int) -> frozenset[str]:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        assignments = _ASSIGNMENT.findall(file.read(MAX_ENV_FILE))
+    pairs = ((name, re.sub(r'\\(["\\])', r"\1", double) + single + bare) for name, double, single, bare in assignments)
+    return frozenset(value for name, value in pairs if _is_credential(name, value))
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _texts(member)
