@@ -64,14 +64,13 @@ func (all *Runs) Stop(device *wire.Device, stop wire.Stop, reply func(error)) er
 	return nil
 }
 
-// answered notes that a device has answered a request, and with stop ends the turn that asked.
+// answered notes that a device has answered a request. A stop that comes with a denial is ordered when the request
+// has ended, since an agent that is interrupted first would drop its prompt and never take the denial.
 func (all *Runs) answered(request *request, by wire.Voter, stop bool) {
-	all.withRunOf(&request.Ask, func(r *run) {
-		r.remote = r.remote || r.State == wire.RunWorking
-		if stop && r.stoppable() {
-			all.stop(r, wire.Decision{Voter: by}, func(error) {})
-		}
-	})
+	if stop {
+		request.stopBy = &by
+	}
+	all.withRunOf(&request.Ask, func(r *run) { r.remote = r.remote || r.State == wire.RunWorking })
 }
 
 func (all *Runs) stop(r *run, by wire.Decision, reply func(error)) {

@@ -81,8 +81,10 @@ type request struct {
 	handed    *wire.Decision
 	// inRun says that its run counts it as open, and stoppable that the run can be stopped.
 	inRun, stoppable bool
-	wasShown         bool
-	unasked          bool // a rule or a grant gave the answer
+	// stopBy is the device that denied it, if that also wants its run stopped.
+	stopBy   *wire.Voter
+	wasShown bool
+	unasked  bool // a rule or a grant gave the answer
 }
 
 // silence is how r ends when its source says nothing: as outcome, or unconfirmed if it has an answer.

@@ -279,6 +279,9 @@ func (all *Runs) ended(request *request, outcome wire.Outcome) {
 	}
 	all.withRunOf(&request.Ask, func(r *run) {
 		r.requests = max(r.requests-1, 0)
+		if request.stopBy != nil && r.stoppable() {
+			all.stop(r, wire.Decision{Voter: *request.stopBy}, func(error) {})
+		}
 		if outcome == wire.Expired {
 			r.Stalled = request.ID
 		} else if outcome != wire.Withdrawn {

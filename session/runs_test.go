@@ -172,6 +172,7 @@ func TestWhoeverMayDenyMayAlsoStop(t *testing.T) {
 	a := workingAgent(t)
 	request := a.ask()
 	must.Get(a.w.Answer(Vote{Answer: wire.Answer{Digest: request.digest, Choice: wire.ChoiceDeny, Stop: true}, ID: request.ID, From: helper.ID}))
+	a.w.Close(request.ID, wire.Close{Taken: true})
 	if len(a.orders) != 1 || !a.orders[0].Order.Stop || request.lines[0].Answer.Choice != wire.ChoiceDeny {
 		t.Errorf("the agent was told %+v and %+v", request.lines, a.orders)
 	}

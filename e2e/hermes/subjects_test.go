@@ -14,17 +14,22 @@ func TestACardShowsWhatItsSubjectIs(t *testing.T) {
 	eachVersion(t, func(t *testing.T, w *world) {
 		w.Configure(t, "memory: {write_approval: true}")
 		addPlugins(t, w.Dir, "holdup")
-		place := w.Terminal(t)
+		// Only the terminal asks about a memory, and on 0.19 it alone does not announce the prompt of another plugin.
+		terminal := w.Terminal(t)
+		place := hermestest.Place(terminal)
+		if w.Version == hermestest.Oldest {
+			place = w.Serve(t).Session(t, "")
+		}
 		w.step(t, "a write to an instruction file is a diff", func(t *testing.T) { w.writeInstructions(t, place) })
 		w.step(t, "a patch shows every file as it will be", func(t *testing.T) { w.patchFiles(t, place) })
 		w.step(t, "a tool shows every argument", func(t *testing.T) { w.heldTool(t, place) })
-		w.step(t, "a memory is text", func(t *testing.T) { w.memory(t, place) })
+		w.step(t, "a memory is text", func(t *testing.T) { w.memory(t, terminal) })
 	})
 }
 
 func (w *world) writeInstructions(t *testing.T, place hermestest.Place) {
 	call := toolCall("write_file", map[string]any{"path": "AGENTS.md", "content": "Be brief.\r\nSay quince.\r\n"})
-	if w.Version == "0.19.0" {
+	if w.Version == hermestest.Oldest {
 		call.Args["held"] = true // This version has no prompt of its own for the file.
 	}
 	turn := place.Call(t, call)
