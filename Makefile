@@ -3,7 +3,9 @@
 VERSION := 0.1.1
 TOOLS ?= $(HOME)/.cache/assent-tools
 export ASSENT_TEST_TOOLS := $(TOOLS)
-GO_BUILD = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
+# These add the built-in address, and leave out the parts of Tailscale that it does not use.
+GO_TAGS := $(shell paste -sd, setup/builtin/tags)
+GO_BUILD = CGO_ENABLED=0 go build -trimpath -tags $(GO_TAGS) -ldflags "-s -w -X main.version=$(VERSION)"
 
 .DEFAULT_GOAL := build
 include $(wildcard .make/*.mk)

@@ -18,7 +18,7 @@ test-go-units:
 
 # With the flags of the build, it finds every dependency already compiled.
 lint-go: tool-golangci-lint
-	CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath" $(TOOLS)/golangci-lint/bin/golangci-lint run
+	CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath" $(TOOLS)/golangci-lint/bin/golangci-lint run --build-tags bench,$(GO_TAGS)
 
 # It needs the network, unless VULNDB is a file:// copy of Go's database.
 VULNDB ?= https://vuln.go.dev

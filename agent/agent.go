@@ -35,6 +35,8 @@ type About struct {
 	Title string
 	// Changes says in whole sentences what Connect changes.
 	Changes string
+	// Extras says what more Connect allows if a person agrees, or is empty.
+	Extras string
 	// Usual marks an agent that setup connects even when there is no person to ask.
 	Usual bool
 }
@@ -57,6 +59,8 @@ type Presence struct {
 type Host struct {
 	// Program is a path to the assent program that will last. Only Connect is given it.
 	Program string
+	// Extras says that a person has read About.Extras and agreed.
+	Extras bool
 	// Status is that of the running host, or nil.
 	Status *wire.Status
 }

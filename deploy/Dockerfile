@@ -14,7 +14,7 @@ COPY . .
 COPY --from=app /src/web/dist/ web/dist/
 ARG TARGETARCH
 RUN version=$(sed -n 's/^VERSION := //p' Makefile) && mkdir -p /out/data && \
-    CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags "-s -w -X main.version=$version" -o /out/assent ./cmd/assent
+    CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -tags "$(paste -sd, setup/builtin/tags)" -ldflags "-s -w -X main.version=$version" -o /out/assent ./cmd/assent
 
 # Hermes with a host beside it: add --target hermes.
 FROM nousresearch/hermes-agent:latest AS hermes

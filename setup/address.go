@@ -11,10 +11,11 @@ import (
 	"assent/wire"
 )
 
-// The two ways through Tailscale.
+// The ways through Tailscale. Funnel and Serve use the one that is installed.
 const (
-	Funnel = "funnel"
-	Serve  = "serve"
+	Funnel  = "funnel"
+	Serve   = "serve"
+	BuiltIn = "built-in"
 )
 
 // TargetKey holds Address.Target in the config file. It is the one key that is no flag.
@@ -22,7 +23,7 @@ const TargetKey = "tailscale-target"
 
 // Address is how devices reach this computer. The zero value is this computer only.
 type Address struct {
-	// Tailscale is Funnel, Serve or "". Setup then works out URL and Target.
+	// Tailscale is Funnel, Serve, BuiltIn or "". Setup then works out URL and Target.
 	Tailscale string
 	// Target is the local address that Tailscale's route leads to, by which the route is known as ours.
 	Target string
@@ -67,6 +68,9 @@ func (a Address) keys() map[string]string {
 
 func (a *Address) makePlain() error {
 	a.Tailscale, a.Token = strings.ToLower(strings.TrimSpace(a.Tailscale)), strings.TrimSpace(a.Token)
+	if a.Tailscale == "builtin" || a.Tailscale == "built in" {
+		a.Tailscale = BuiltIn
+	}
 	for _, text := range []*string{&a.URL, &a.Relay} {
 		if *text = strings.TrimSpace(*text); *text == "" {
 			continue
@@ -86,8 +90,8 @@ func (a *Address) Tidy() error {
 	switch {
 	case err != nil:
 		return err
-	case a.Tailscale != "" && a.Tailscale != Funnel && a.Tailscale != Serve:
-		return fmt.Errorf("--tailscale takes funnel or serve, not %q", a.Tailscale)
+	case a.Tailscale != "" && a.Tailscale != Funnel && a.Tailscale != Serve && a.Tailscale != BuiltIn:
+		return fmt.Errorf("--tailscale takes built-in, funnel or serve, not %q", a.Tailscale)
 	case a.Tailscale != "" && (a.URL != "" || a.ACME):
 		return errors.New("--tailscale brings its own address and certificate: leave out --url and --acme")
 	case a.Token != "" && a.Relay == "":
@@ -97,6 +101,9 @@ func (a *Address) Tidy() error {
 	}
 	return err
 }
+
+// installedTailscale reports whether the address is a route of the Tailscale that is installed.
+func (a Address) installedTailscale() bool { return a.Tailscale == Funnel || a.Tailscale == Serve }
 
 // servedByRelay reports whether the app would come from the relay's operator.
 func (a Address) servedByRelay() bool {

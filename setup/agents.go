@@ -10,21 +10,29 @@ import (
 	"assent/setup/service"
 )
 
+// findAgents stops setup if an agent is not where the user said, before anything has changed.
+func (w *wizard) findAgents(context.Context) error {
+	for _, a := range w.Agents {
+		if found := a.Detect(); found.Where == "" && found.Expected {
+			return found.Obstacle
+		}
+	}
+	return nil
+}
+
 // agents offers to connect each agent that is on this computer.
 func (w *wizard) agents(ctx context.Context) error {
 	anyFound := false
 	for _, a := range w.Agents {
 		found := a.Detect()
-		if found.Where == "" && found.Expected {
-			return found.Obstacle
-		} else if found.Where == "" {
+		if found.Where == "" {
 			continue
 		}
 		anyFound = true
 		w.Heading(a.About().Title)
 		connected, err := w.connect(ctx, a, found)
 		if configurable, ok := a.(agent.Configurable); ok && connected {
-			err = w.approvals(ctx, configurable)
+			err = w.approvals(ctx, configurable, w.Asks && found.State != w.state)
 		}
 		if err != nil {
 			return err
@@ -48,10 +56,16 @@ func (w *wizard) connect(ctx context.Context, a agent.Agent, found agent.Presenc
 	if found.State != w.state && (w.Asks || !about.Usual) {
 		w.Sayf("Found in %s.", found.Where)
 		w.Sayf("%s `assent uninstall` takes that back.", about.Changes)
+		if w.Asks && about.Extras != "" {
+			w.Sayf("%s", about.Extras)
+		}
+		if configurable, ok := a.(agent.Configurable); ok && w.Asks && w.Approvals.Timeout == 0 && hurried(configurable) != nil {
+			w.Sayf("%s will also wait five minutes for an answer, which gives you time to find your phone.", about.Title)
+		}
 		if found.State != "" {
 			w.Warnf("It now asks through the Assent in %s, and would stop doing so.", found.State)
 		}
-		yes, err := w.agree(ctx, "Connect "+about.Title+"?")
+		yes, err := w.agree(ctx, "Connect "+about.Title+", so that what it asks you also comes to your phone?")
 		if err != nil {
 			return false, err
 		} else if !yes {
@@ -59,19 +73,20 @@ func (w *wizard) connect(ctx context.Context, a agent.Agent, found agent.Presenc
 			return false, nil
 		}
 	}
-	if err := Connect(ctx, w.Console, w.state, a); err != nil {
+	if err := Connect(ctx, w.Console, w.state, a, w.Asks && found.State != w.state); err != nil {
 		w.Failf("%v\nMend that, and run `assent connect %s`.", err, about.Name)
 	}
 	return a.Detect().State == w.state, nil
 }
 
 // Connect connects an agent to the host of a state folder, and shows what happened.
-func Connect(ctx context.Context, c *console.Console, state home.Dir, a agent.Agent) error {
+// extras is as in agent.Host.
+func Connect(ctx context.Context, c *console.Console, state home.Dir, a agent.Agent, extras bool) error {
 	program, err := service.Lasting(state)
 	if err != nil {
 		return err
 	}
-	said, err := a.Connect(ctx, agent.Host{Program: program, Status: Running(ctx, state)})
+	said, err := a.Connect(ctx, agent.Host{Program: program, Extras: extras, Status: Running(ctx, state)})
 	Show(c, said...)
 	if a.Detect().State == state {
 		err = errors.Join(err, service.Keep(state))

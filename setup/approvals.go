@@ -2,81 +2,68 @@ package setup
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
+	"time"
 
 	"assent/agent"
 	"assent/wire"
 )
 
-// approvals offers to change how often an agent asks, and how long it waits.
-func (w *wizard) approvals(ctx context.Context, a agent.Configurable) (err error) {
-	all := slices.DeleteFunc(a.Profiles(), func(p wire.Profile) bool { return p.Fault != "" })
-	edit := w.Approvals
-	if edit.Mode == "" {
-		if edit.Mode, err = w.chooseMode(ctx, a.About().Title, all); err != nil {
+// approvals makes sure that an agent asks at all, and waits long enough. agreedToTime says that
+// the person has agreed to a longer wait together with connecting.
+func (w *wizard) approvals(ctx context.Context, a agent.Configurable, agreedToTime bool) error {
+	if w.Approvals != (wire.ProfileEdit{}) {
+		w.apply(a, profilesWhere(a, func(wire.Profile) bool { return true }), w.Approvals)
+	}
+	if silent := profilesWhere(a, func(p wire.Profile) bool { return p.Mode == wire.ModeOff }); silent != nil && w.Approvals.Mode == "" {
+		w.Warnf("%s is set to run dangerous commands without asking, so none would come to your phone.", silent[0].Title)
+		// Only a person changes the mode, and --yes does not.
+		if yes, err := w.Confirm(ctx, "Have it ask you first?", w.Asks); err != nil {
 			return err
+		} else if yes {
+			w.apply(a, silent, wire.ProfileEdit{Mode: wire.ModeSmart})
 		}
 	}
-	if err := agent.ApplyAll(a, all, edit); err != nil {
+	short := hurried(a)
+	if short == nil || w.Approvals.Timeout != 0 {
+		return nil
+	}
+	if !agreedToTime {
+		w.Sayf("%s may give up on an answer before you have found your phone.", short[0].Title)
+		if yes, err := w.agree(ctx, "Have it wait five minutes?"); err != nil {
+			return err
+		} else if !yes {
+			w.Sayf("`assent mode --time-to-answer 5m` gives you longer.")
+			return nil
+		}
+	}
+	w.apply(a, short, wire.ProfileEdit{Timeout: agent.EnoughTime})
+	return nil
+}
+
+// profilesWhere returns those of an agent's readable profiles that match, or nil.
+func profilesWhere(a agent.Configurable, match func(wire.Profile) bool) (found []wire.Profile) {
+	for _, profile := range a.Profiles() {
+		if profile.Fault == "" && match(profile) {
+			found = append(found, profile)
+		}
+	}
+	return found
+}
+
+// hurried returns the profiles that may not wait long enough. Some versions of an agent wait only a minute by default.
+func hurried(a agent.Configurable) []wire.Profile {
+	return profilesWhere(a, func(p wire.Profile) bool { return p.Timeout == nil || *p.Timeout < agent.EnoughTime })
+}
+
+func (w *wizard) apply(a agent.Configurable, profiles []wire.Profile, edit wire.ProfileEdit) {
+	if err := agent.ApplyAll(a, profiles, edit); err != nil {
 		w.Failf("%v", err)
-	} else if edit.Mode != "" {
+		return
+	}
+	if edit.Mode != "" {
 		w.Donef("Command approvals: %s.", edit.Mode.Label())
 	}
 	if edit.Timeout != 0 {
-		return nil
+		w.Donef("You have %s to answer.", wire.InWords(time.Duration(edit.Timeout)*time.Second))
 	}
-	return w.offerTime(ctx, a, slices.DeleteFunc(all, func(p wire.Profile) bool { return p.Timeout != nil && *p.Timeout >= agent.EnoughTime }))
-}
-
-// chooseMode returns a mode for every profile, or "" to keep theirs.
-func (w *wizard) chooseMode(ctx context.Context, title string, all []wire.Profile) (wire.Mode, error) {
-	var now []string
-	for _, profile := range all {
-		now = append(now, fmt.Sprintf("%s for %s", profile.Mode.Label(), profile.Title))
-	}
-	w.Sayf("Command approvals: %s.", strings.Join(now, ", "))
-	never := slices.ContainsFunc(all, func(p wire.Profile) bool { return p.Mode == wire.ModeOff })
-	if never {
-		w.Warnf("With Never ask, no command comes to your phone.")
-	}
-	if change, err := w.Confirm(ctx, "Change how often "+title+" asks?", false); err != nil || !change {
-		return "", err
-	}
-	at, err := w.Choose(ctx, 0,
-		option("Smart", "Harmless commands run. The rest come to you."),
-		option("Ask every time", "Every command that "+title+" flags comes to you."),
-		option("Never ask", "Commands run without anyone seeing them."))
-	mode := []wire.Mode{wire.ModeSmart, wire.ModeManual, wire.ModeOff}[at]
-	if err != nil || mode != wire.ModeOff {
-		return mode, err
-	}
-	if sure, err := w.Confirm(ctx, "Let "+title+" run dangerous commands without asking?", false); err != nil || !sure {
-		return "", err
-	}
-	return mode, nil
-}
-
-func (w *wizard) offerTime(ctx context.Context, a agent.Configurable, hurried []wire.Profile) error {
-	if len(hurried) == 0 {
-		return nil
-	}
-	if seconds := hurried[0].Timeout; seconds != nil {
-		w.Sayf("%s waits only %d seconds for an answer.", hurried[0].Title, *seconds)
-	} else {
-		w.Sayf("No time to answer is set, and some versions of %s wait only a minute.", a.About().Title)
-	}
-	if yes, err := w.agree(ctx, "Give yourself five minutes?"); err != nil || !yes {
-		if err == nil {
-			w.Sayf("`assent mode --time-to-answer 5m` gives you longer.")
-		}
-		return err
-	}
-	if err := agent.ApplyAll(a, hurried, wire.ProfileEdit{Timeout: agent.EnoughTime}); err != nil {
-		w.Failf("%v", err)
-	} else {
-		w.Donef("You have five minutes to answer.")
-	}
-	return nil
 }

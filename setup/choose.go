@@ -62,27 +62,39 @@ func (w *wizard) keepAddress(ctx context.Context) (bool, error) {
 }
 
 func (w *wizard) askAddress(ctx context.Context) (Address, error) {
-	needs := ""
-	if _, err := tailscale.Find(ctx); errors.Is(err, tailscale.ErrMissing) {
-		needs = " Needs Tailscale on this computer."
+	_, absent := tailscale.Find(ctx)
+	builtIn := option("A free address from Tailscale (recommended)", "You sign in once, and install nothing. The address is public.")
+	first, private, kinds := builtIn, "Needs Tailscale, which is not running on this computer.", []string{BuiltIn, Serve}
+	if absent == nil {
+		first = option("A public address from your Tailscale (recommended)", "Through Funnel. No VPN on the phone.")
+		private, kinds[0] = "Through Serve. The phone's VPN must be on.", Funnel
 	}
-	at, err := w.Choose(ctx, 0,
-		option("Tailscale Funnel (recommended)", "A free public address. No VPN on the phone."+needs),
-		option("Tailscale Serve", "Private to your tailnet. The phone's VPN must be on."),
-		option("My own HTTPS address", "Behind your proxy, or with a certificate that Assent gets."),
-		option("A relay elsewhere", "This computer only dials out."),
-		option("This computer only", "To try it in a browser here. No phone."))
+	options := []console.Option{
+		first,
+		option("A private address in your tailnet", private),
+		option("My own HTTPS address", "Behind your proxy or tunnel, or with a certificate that Assent gets."),
+		option("A relay on another server", "You or someone you trust must run `assent relay` there."),
+		option("This computer only", "To try it in a browser here. No phone."),
+	}
+	if absent == nil {
+		options = append(options, option("A public address that Assent keeps by itself", "Also from Tailscale, but it does not use the installed one."))
+	}
+	w.Sayf("A phone needs an HTTPS address, also on the same Wi-Fi. At a public one anyone can load the empty app, and only devices that you pair see a request.")
+	at, err := w.Choose(ctx, 0, options...)
+	w.chose = err == nil
 	switch {
 	case err != nil:
 		return Address{}, err
 	case at < 2:
-		return Address{Tailscale: []string{Funnel, Serve}[at]}, nil
+		return Address{Tailscale: kinds[at]}, nil
 	case at == 2:
 		return w.askOwn(ctx)
 	case at == 3:
 		return w.askRelay(ctx)
+	case at == 4:
+		return Address{}, nil
 	}
-	return Address{}, nil
+	return Address{Tailscale: BuiltIn}, nil
 }
 
 // askURL asks until it gets an address. An empty line goes back.

@@ -56,8 +56,14 @@ func (w *wizard) try(ctx context.Context, a Address, check bool) (err error) {
 	defer func() {
 		if err != nil {
 			undo(context.WithoutCancel(ctx))
+			w.stopOwn()
 		}
 	}()
+	if a.Tailscale == BuiltIn {
+		if a.URL, err = w.openBuiltIn(ctx); err != nil {
+			return err
+		}
+	}
 	if a.URL != "" || a.Tailscale != "" {
 		if err := w.rehearse(ctx, &a, check, &undo); err != nil {
 			return err
@@ -83,6 +89,10 @@ func (w *wizard) stands(ctx context.Context, a Address, config home.Config) bool
 		// With nobody to ask, Tailscale stays as it is. The check says if the address is closed.
 		return true
 	}
+	if a.Tailscale == BuiltIn {
+		status := Running(ctx, w.state)
+		return status != nil && status.Address != nil && status.Address.Fault == "" && a.Relay == w.address.Relay
+	}
 	node, err := tailscale.Find(ctx)
 	if err != nil {
 		return false
@@ -97,7 +107,8 @@ func (w *wizard) resume(ctx context.Context, check bool) error {
 	if err != nil {
 		return err
 	}
-	if check && w.address.URL != "" {
+	// A built-in address that has only just been started is not there yet, and status follows it from here on.
+	if check && w.address.URL != "" && (w.own == nil || w.node == nil) {
 		err = w.While("Checking "+status.URL, func() error { return Reach(ctx, status) })
 	}
 	switch {
@@ -133,7 +144,11 @@ func (w *wizard) rehearse(ctx context.Context, a *Address, check bool, undo *fun
 	}
 	defer stand.close()
 	target, patience := strings.TrimSuffix(stand.Routes.Embedded, "/"), time.Duration(0)
+	note := ""
 	switch {
+	case a.Tailscale == BuiltIn:
+		patience, err = resolveWithin, w.node.Serve(stand.Handler)
+		note = ". A new name can take a few minutes to resolve"
 	case a.Tailscale != "":
 		patience, err = firstVisit, w.openTailscale(ctx, a, target, undo)
 	case a.ACME:
@@ -142,7 +157,7 @@ func (w *wizard) rehearse(ctx context.Context, a *Address, check bool, undo *fun
 	if err != nil || !check {
 		return err
 	}
-	_ = w.While("Checking "+a.URL, func() error {
+	_ = w.While("Checking "+a.URL+note, func() error {
 		poll(ctx, patience, func() bool {
 			if err = reachApp(ctx, a.URL); err == nil && a.Relay != "" {
 				err = findRelay(ctx, a.Relay)
@@ -177,7 +192,7 @@ func (w *wizard) explain(ctx context.Context, a Address, target string, err erro
 // commit saves an address, and closes Tailscale's route if that is no longer it.
 func (w *wizard) commit(ctx context.Context, a Address) error {
 	keys := a.keys()
-	if a.Tailscale != "" && w.Host.TrustedProxies == nil {
+	if a.installedTailscale() && w.Host.TrustedProxies == nil {
 		keys["trusted-proxy"] = strings.Join(tailscaleProxy, ",")
 	}
 	maps.Copy(keys, w.Settings)
@@ -187,7 +202,7 @@ func (w *wizard) commit(ctx context.Context, a Address) error {
 	for key, value := range keys {
 		w.Config[key] = []string{value}
 	}
-	if old := w.address; old.Target != "" && a.Tailscale == "" {
+	if old := w.address; old.Target != "" && !a.installedTailscale() {
 		closeTailscale(context.WithoutCancel(ctx), w.Console, old)
 	}
 	w.address, w.moved = a, a.URL != w.address.URL

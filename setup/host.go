@@ -3,15 +3,12 @@ package setup
 import (
 	"context"
 	"errors"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"fmt"
 
 	"assent/host/daemon"
 	"assent/internal/home"
 	"assent/relay"
 	"assent/setup/acme"
-	"assent/setup/service"
 	"assent/wire"
 )
 
@@ -31,7 +28,7 @@ func (w *wizard) start(ctx context.Context, a Address, state home.Dir) (*running
 	options, secure := w.Host, w.ACME
 	options.Home, options.URL, options.Relay, options.Token = state, a.URL, a.Relay, a.Token
 	options.MustAdmit = true
-	if a.Tailscale != "" && options.TrustedProxies == nil {
+	if a.installedTailscale() && options.TrustedProxies == nil {
 		options.TrustedProxies, _ = relay.ParseProxies(tailscaleProxy)
 	}
 	secure.On, secure.Listen, secure.URL = a.ACME, a.ACMEListen, a.URL
@@ -43,10 +40,18 @@ func (w *wizard) start(ctx context.Context, a Address, state home.Dir) (*running
 	if err != nil {
 		return nil, errors.Join(err, started.Close())
 	}
+	if a.Tailscale == BuiltIn {
+		if err := w.startNode(); err != nil {
+			return nil, errors.Join(err, started.Close())
+		}
+		ServeBuiltIn(w.node, started)
+	}
 	return &running{started, https}, nil
 }
 
 func (w *wizard) stopOwn() {
+	w.node.Close()
+	w.node = nil
 	if w.own != nil {
 		w.own.close()
 		w.own = nil
@@ -96,7 +101,7 @@ func (w *wizard) offerService(ctx context.Context) (err error) {
 		return nil
 	case !wanted && w.Service == nil && w.Asks && w.service.Available(ctx) == nil:
 		w.Heading("Keep it running")
-		wanted, err = w.Confirm(ctx, "Run Assent in the background, now and at every login?", true)
+		wanted, err = w.Confirm(ctx, "Keep Assent running in the background, also after you restart this computer?", true)
 	}
 	if err != nil || !wanted {
 		return err
@@ -115,24 +120,16 @@ func (w *wizard) offerService(ctx context.Context) (err error) {
 // finish says what comes next, and runs the host if nothing else does.
 func (w *wizard) finish(ctx context.Context) {
 	if w.attended {
-		w.Heading("All set.")
-		w.Code("assent status    what is connected\nassent pair      add a device\nassent doctor    if something is wrong")
-		if program := w.offPath(); program != "" {
-			w.Sayf("`assent` is not on your PATH. Here it is:")
-			w.Code(program)
+		if w.missing == "" {
+			w.Heading("All set.")
+		} else {
+			w.Heading("Assent is set up, but no banner has been seen to arrive.")
+			w.Warnf("%s", w.missing)
 		}
+		w.Code(fmt.Sprintf("%[1]s status    what is connected\n%[1]s pair      add a device\n%[1]s setup     test a banner\n%[1]s doctor    if something is wrong", w.command))
 	}
 	if w.own != nil {
-		w.Sayf("Assent is running. Ctrl-C stops it, and `assent` starts it again.")
+		w.Sayf("Assent is running. Ctrl-C stops it, and `%s` starts it again.", w.command)
 		<-ctx.Done()
 	}
-}
-
-// offPath returns a lasting path to the program, if its bare name will not start it. npx is on PATH only while it runs.
-func (w *wizard) offPath() string {
-	if _, err := exec.LookPath("assent"); err == nil && os.Getenv("npm_command") != "exec" {
-		return ""
-	}
-	program, _ := service.Lasting(w.state)
-	return filepath.Clean(program)
 }

@@ -2,7 +2,6 @@ package setup
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -11,9 +10,6 @@ import (
 	"assent/source"
 	"assent/wire"
 )
-
-// testWithin is how long the test request waits.
-const testWithin = 5 * time.Minute
 
 // Owner returns a device of a host that has the owner's role, or nil.
 func Owner(status *wire.Status) *wire.DeviceStatus {
@@ -37,6 +33,13 @@ func withID(id wire.Party) func(wire.DeviceStatus) bool {
 func (w *wizard) pair(ctx context.Context) (err error) {
 	w.Heading("Your phone")
 	status := Running(ctx, w.state)
+	if w.address.Tailscale == BuiltIn {
+		// A service that has just started is still reconnecting, and a code would lead nowhere.
+		poll(ctx, answerWithin, func() bool {
+			status = Running(ctx, w.state)
+			return status == nil || status.Address != nil && status.Address.Fault == ""
+		})
+	}
 	if status == nil {
 		return source.ErrNotRunning
 	}
@@ -49,24 +52,23 @@ func (w *wizard) pair(ctx context.Context) (err error) {
 	test := w.attended && !w.NoTest
 	switch {
 	case device != nil && !another:
-		w.Donef("%s is paired. `assent pair` adds another device.", device.Name)
+		w.Donef("The device \"%s\" is paired. `assent pair` adds another device.", device.Name)
 		if test {
-			test, err = w.Confirm(ctx, "Send it a test request?", false)
+			test, err = w.Confirm(ctx, "Send it a test banner?", w.Asks && device.Push.Service == "")
 		}
 	case !w.attended:
-		// The invitation ends with its host, so the service comes first.
-		if err = w.offerService(ctx); err == nil {
-			_, err = w.invite(ctx)
-		}
+		_, err = w.invite(ctx)
 	default:
 		if device, err = w.awaitDevice(ctx, status); err == nil {
 			w.Donef("Paired %s.", device.Name)
 		}
 	}
 	if err != nil || !test {
+		w.missing = "No test banner was sent."
 		return err
 	}
-	return w.test(ctx, device.ID)
+	w.missing, err = w.testBanner(ctx, device)
+	return err
 }
 
 func (w *wizard) agreeToAnother(ctx context.Context, owner *wire.DeviceStatus) (bool, error) {
@@ -88,6 +90,7 @@ func (w *wizard) invite(ctx context.Context) (time.Duration, error) {
 		w.Sayf("Open this link in a browser on this computer. A phone will not reach it.")
 		w.Code(link)
 	} else {
+		w.Sayf("Use your phone's camera. On an iPhone, the page first shows how to add the app to the Home Screen.")
 		invite.Print(w.Out(), reply.Invited)
 	}
 	return time.Duration(reply.Invited.ExpiresIn) * time.Second, nil
@@ -113,32 +116,4 @@ func (w *wizard) awaitDevice(ctx context.Context, before *wire.Status) (device *
 		}
 		w.Heading("That code has expired. Here is a fresh one.")
 	}
-}
-
-func (w *wizard) test(ctx context.Context, id wire.Party) error {
-	const text = "This is a test from assent setup. Did it arrive?"
-	ask := wire.Ask{
-		Kind: wire.KindQuestion, Asker: wire.Asker{Source: wire.SourceScript, Program: "assent setup"},
-		Text: text, Questions: []wire.Question{{Text: text, Choices: []string{"It works"}}},
-	}
-	w.Sayf("Turn on banners in the app, and answer the test request there.")
-	var response source.Response
-	err := w.While("Waiting for your answer", func() (err error) {
-		response, err = source.Ask(ctx, w.state, source.Question{Ask: ask, Timeout: testWithin})
-		return err
-	})
-	if err != nil || ctx.Err() != nil {
-		return errors.Join(err, ctx.Err())
-	}
-	if response.Answer == nil {
-		w.Warnf("The test request was not answered. `assent doctor` looks for the cause.")
-		return nil
-	}
-	w.Donef("Your answer arrived.")
-	if device := find(Running(ctx, w.state), withID(id)); device != nil && device.Push.Fault != "" {
-		w.Warnf("Banners do not reach %s: %s", device.Name, device.Push.Fault)
-	} else if device != nil && device.Push.Service == "" {
-		w.Warnf("%s has no banners yet, so it sees requests only while the app is open. Turn on banners there.", device.Name)
-	}
-	return nil
 }

@@ -46,7 +46,7 @@ func warnOfVariables(c *console.Console, state home.Dir, config home.Config) {
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
 		rest, ours := strings.CutPrefix(name, "ASSENT_")
-		if key := strings.ReplaceAll(strings.ToLower(rest), "_", "-"); ours && key != "home" && config.Get(key) == "" {
+		if key := strings.ReplaceAll(strings.ToLower(rest), "_", "-"); ours && key != "home" && key != "auth-key" && config.Get(key) == "" {
 			c.Warnf("The service does not see %s. To give it that setting, add the key %s to %s.", name, key, state.ConfigPath())
 		}
 	}

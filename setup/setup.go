@@ -13,6 +13,7 @@ import (
 	"assent/host/local"
 	"assent/internal/home"
 	"assent/setup/acme"
+	"assent/setup/builtin"
 	"assent/setup/console"
 	"assent/setup/service"
 	"assent/wire"
@@ -25,6 +26,8 @@ type Options struct {
 	ACME acme.Options
 	// Address is the address to set up, or nil to ask.
 	Address *Address
+	// AuthKey signs the built-in address in to Tailscale without a browser.
+	AuthKey string
 	// Settings are further config keys to save with the address.
 	Settings map[string]string
 
@@ -53,10 +56,18 @@ type wizard struct {
 	attended bool
 
 	address Address
+	// chose says that the person picked the address from the list, which said whether it is public.
+	chose bool
 	// moved says that the app has another address than when setup began.
 	moved bool
 	// own is the host in this process, if there is one.
 	own *running
+	// node is the built-in address, while this process runs it.
+	node *builtin.Node
+	// command is what starts Assent in a new shell.
+	command string
+	// missing says why no banner is known to have arrived, or is empty if one has.
+	missing string
 	// paused says that the service was stopped, and is yet to be started again.
 	paused bool
 }
@@ -64,14 +75,15 @@ type wizard struct {
 // Run goes through setup. Unless a service or another process has the host, it then runs it until ctx ends.
 // If the person stops it earlier, the error is console.ErrStopped.
 func Run(ctx context.Context, c *console.Console, options Options) (err error) {
-	w := &wizard{Options: options, Console: c, state: options.Host.Home, service: service.For(options.Host.Home), attended: c.Asks || c.Live}
+	w := &wizard{Options: options, Console: c, state: options.Host.Home, service: service.For(options.Host.Home), attended: c.Asks || c.Live, command: commandName}
 	c.Asks = c.Asks && !options.Yes
 	defer func() { err = errors.Join(err, w.tidy(context.WithoutCancel(ctx))) }()
 	if w.Asks {
 		w.Heading("Assent puts your agent's questions on your phone.")
 		w.Sayf("Enter takes the suggestion in brackets. Ctrl-C is safe at any point.")
 	}
-	for _, step := range []func(context.Context) error{w.agents, w.chooseAddress, w.pair, w.offerService} {
+	// No agent is changed until there is an address, and an invitation would end with a host that the service replaces.
+	for _, step := range []func(context.Context) error{w.findAgents, w.chooseAddress, w.agents, w.offerService, w.offerCommand, w.pair} {
 		if err := step(ctx); ctx.Err() != nil {
 			return console.ErrStopped
 		} else if err != nil {

@@ -56,10 +56,10 @@ func (w *wizard) openTailscale(ctx context.Context, a *Address, target string, u
 	})
 }
 
-// agreeToRoute asks before it opens anything that --tailscale did not ask for. A saved address is
+// agreeToRoute asks before it opens anything that neither --tailscale nor a choice has asked for. A saved address is
 // no consent: the person may have closed it since.
 func (w *wizard) agreeToRoute(ctx context.Context, route tailscale.Route, before *tailscale.Route) error {
-	if w.Address != nil || before != nil && before.URL() == route.URL() && before.Public == route.Public {
+	if w.Address != nil || w.chose || before != nil && before.URL() == route.URL() && before.Public == route.Public {
 		return nil
 	}
 	if !w.Asks {

@@ -8,11 +8,13 @@ import (
 	"os"
 
 	"assent/agent"
+	"assent/check"
 	"assent/host/backup"
 	"assent/host/local"
 	"assent/internal/atomicfile"
 	"assent/internal/home"
 	"assent/setup/acme"
+	"assent/setup/builtin"
 	"assent/setup/console"
 	"assent/setup/service"
 	"assent/wire"
@@ -20,8 +22,8 @@ import (
 
 // stateFiles are all that Assent puts in its state folder. The folder may be one that holds other things too.
 var stateFiles = []string{
-	"host.db", "host.db.*", ".host.db.*", "relay.db", "relay.db.*", "host.sock", "config.yaml", "phone.json", "askpass",
-	service.LogFile, acme.Folder, atomicfile.KeptFolder, backup.StagingFolder,
+	"host.db", "host.db.*", ".host.db.*", "relay.db", "relay.db.*", "host.sock", "config.yaml", "phone.json", "askpass", "spool", check.CopyFile,
+	service.LogFile, acme.Folder, builtin.KeyFile, builtin.Folder, atomicfile.KeptFolder, backup.StagingFolder,
 }
 
 // Removal answers Uninstall's questions in advance.
@@ -54,13 +56,27 @@ func Uninstall(ctx context.Context, c *console.Console, r Removal) (err error) {
 	if err = errors.Join(err, RemoveService(ctx, c, r.State), awaitStop(ctx, r.State), s.DeleteProgram()); err != nil {
 		return err
 	}
+	removeCommand(c, r.State)
 	if _, err := os.Stat(r.State.HostDB()); err == nil && !r.DeleteData {
 		c.Sayf("Your keys, devices and record stay in %s. `assent uninstall --delete-data` deletes them.", r.State)
 		return nil
 	} else if !r.DeleteData {
 		return nil
 	}
+	signOut(ctx, c, r.State)
 	return deleteData(c, r.State)
+}
+
+// signOut ends the built-in address for good. Its keys are deleted next, so a failure only leaves its name in the tailnet.
+func signOut(ctx context.Context, c *console.Console, state home.Dir) {
+	if _, err := os.Stat(state.Path(builtin.KeyFile)); err != nil {
+		return
+	}
+	if err := builtin.SignOut(ctx, state); err != nil {
+		c.Warnf("The built-in address was not signed out (%v). Remove its machine at %s.", err, builtin.MachinesPage)
+	} else {
+		c.Donef("Signed the built-in address out of Tailscale.")
+	}
 }
 
 func confirmRemoval(ctx context.Context, c *console.Console, r Removal) (deleteData bool, err error) {

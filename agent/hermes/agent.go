@@ -34,6 +34,8 @@ type Agent struct {
 	Dir string
 	// Saved is the value of HomeKey when this was made. If that changes, a running host follows it.
 	Saved string
+	// AllowReplies has Connect let devices send Hermes messages, also in a profile that forbids it.
+	AllowReplies bool
 	// Program is the hermes executable, or "" to look for it.
 	Program string
 }
@@ -43,6 +45,7 @@ func (*Agent) About() agent.About {
 	return agent.About{
 		Name: Source, Title: "Hermes", Usual: true,
 		Changes: "Each profile gets the folder plugins/assent, and that name in plugins.enabled in its config.yaml.",
+		Extras:  "Your phone will be allowed to send it messages in your name, such as a reply when it has finished.",
 	}
 }
 
@@ -96,6 +99,19 @@ func (a *Agent) Connect(ctx context.Context, host agent.Host) (said agent.Findin
 		report = "Already connected: %s (%s)."
 	}
 	said.OK("plugin", fmt.Sprintf(report, listProfiles(connected), h))
+	if a.AllowReplies || host.Extras {
+		var allowed []string
+		for _, profile := range connected {
+			given, failed := h.allowReplies(profile, a.AllowReplies)
+			if given {
+				allowed = append(allowed, profile)
+			}
+			err = errors.Join(err, failed)
+		}
+		if allowed != nil {
+			said.OK("replies", "Your devices may send messages to "+listProfiles(allowed)+".")
+		}
+	}
 	stale := h.running(ctx, host.Status)
 	if !changed {
 		stale = slices.DeleteFunc(stale, func(p Process) bool { return !h.lacksPlugin(p, host.Status) })

@@ -76,3 +76,27 @@ func FuzzDotenv(f *testing.F) {
 		}
 	})
 }
+
+func TestRepliesAreAllowedOnlyWhenAskedAndTakenBack(t *testing.T) {
+	const forbids = "plugins:\n  entries:\n    assent: {allow_gateway_injection: false}\n"
+	h := newHome(t, map[string]string{"config.yaml": handKept, "profiles/new/SOUL.md": "", "profiles/strict/config.yaml": forbids})
+	before := tree(t, h)
+	for _, c := range []struct {
+		flag, agreed bool
+		want         int
+	}{{false, false, 0}, {false, true, 2}, {true, false, 3}} {
+		a := &Agent{State: home.Dir(t.TempDir()), Dir: string(h), AllowReplies: c.flag}
+		_, err := a.Connect(t.Context(), agent.Host{Extras: c.agreed})
+		check(t, err)
+		allowed := 0
+		for _, name := range h.Names() {
+			if doc, _ := readYAML(h.configPath(name)); text(doc, repliesPath...) == "true" {
+				allowed++
+			}
+		}
+		_, err = a.Disconnect(t.Context())
+		if after := tree(t, h); err != nil || allowed != c.want || !maps.Equal(after, before) {
+			t.Errorf("%+v: allowed in %d, and then %v, %q", c, allowed, err, after)
+		}
+	}
+}

@@ -31,6 +31,8 @@ type undo struct {
 	Version    int            `json:"version"`
 	Patch      yamledit.Patch `json:"patch"`
 	MadeConfig bool           `json:"made_config,omitempty"`
+	// Replies is set if allowReplies has changed the file.
+	Replies *yamledit.Patch `json:"replies,omitempty"`
 }
 
 // Link says how one profile stands with Assent.
@@ -119,8 +121,9 @@ func (h Home) connect(profile string, files map[string][]byte) error {
 		if err != nil || changed == old {
 			return changed, err
 		}
-		record := undo{Version: 1, Patch: changed.Since(old), MadeConfig: !exists(h.configPath(profile))}
-		return changed, atomicfile.Write(filepath.Join(dir, undoFile), wire.Marshal(record), 0o600)
+		record := h.readUndo(profile)
+		record.Patch, record.MadeConfig = changed.Since(old), !exists(h.configPath(profile))
+		return changed, h.writeUndo(profile, record)
 	})
 }
 
@@ -137,9 +140,13 @@ func (h Home) Disconnect() (err error) {
 }
 
 func (h Home) disconnect(profile string) error {
-	var record undo
-	readJSON(filepath.Join(h.pluginDir(profile), undoFile), &record)
-	err := h.editConfig(profile, func(old *yamledit.Document) (*yamledit.Document, error) {
+	record := h.readUndo(profile)
+	err := h.editConfig(profile, func(old *yamledit.Document) (_ *yamledit.Document, err error) {
+		if record.Replies != nil {
+			if old, err = old.TurnOff(repliesPath, *record.Replies); err != nil {
+				return nil, err
+			}
+		}
 		return old.Undo(enabledPath, pluginName, record.Patch)
 	})
 	if err != nil {
@@ -153,4 +160,14 @@ func (h Home) disconnect(profile string) error {
 		_ = os.Remove(filepath.Dir(h.pluginDir(profile))) // It stays if it holds other plugins.
 	}
 	return err
+}
+
+func (h Home) readUndo(profile string) undo {
+	record := undo{Version: 1}
+	readJSON(filepath.Join(h.pluginDir(profile), undoFile), &record)
+	return record
+}
+
+func (h Home) writeUndo(profile string, record undo) error {
+	return atomicfile.Write(filepath.Join(h.pluginDir(profile), undoFile), wire.Marshal(record), 0o600)
 }

@@ -26,7 +26,10 @@ func everyAgent(cmd *cobra.Command) []agent.Agent {
 }
 
 func hermesAt(cmd *cobra.Command, dir string) agent.Agent {
-	return &hermes.Agent{State: stateDir, Dir: dir, Saved: config.Get(hermes.HomeKey), Program: flagText(cmd, "hermes")}
+	return &hermes.Agent{
+		State: stateDir, Dir: dir, Saved: config.Get(hermes.HomeKey),
+		Program: flagText(cmd, "hermes"), AllowReplies: flagText(cmd, "allow-replies") == "true",
+	}
 }
 
 // placeFlags adds the flags that say where agents are. Given names, it adds only the flags of those agents.
@@ -34,6 +37,13 @@ func placeFlags(cmd *cobra.Command, names ...wire.Source) {
 	if len(names) == 0 || slices.Contains(names, hermes.Source) {
 		cmd.Flags().String(hermes.HomeKey, "", "Hermes's `folder` (default: $HERMES_HOME, the one that was connected, or its usual place)")
 		cmd.Flag(hermes.HomeKey).Annotations = map[string][]string{"variable": {"HERMES_HOME"}}
+	}
+}
+
+// connectFlags adds the flags that say how the agent that cmd is named for, or each agent in setup, is connected.
+func connectFlags(cmd *cobra.Command) {
+	if cmd.Name() == string(hermes.Source) || cmd.Name() == "setup" {
+		cmd.Flags().Bool("allow-replies", false, "let your devices send Hermes messages in your name outside its terminal too")
 	}
 }
 

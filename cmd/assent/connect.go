@@ -24,9 +24,13 @@ func forEachAgent[T agent.Agent](parent *cobra.Command, short string, run func(*
 func connectCommand() *cobra.Command {
 	cmd := group("connect", "Let an agent ask through Assent")
 	cmd.Example = "  assent connect hermes\n  assent connect hermes --hermes-home /srv/hermes\n  assent connect claude-code"
-	return forEachAgent(cmd, "Let %s ask on your devices", func(cmd *cobra.Command, a agent.Agent) error {
-		return setup.Connect(cmd.Context(), standardConsole(), stateDir, a)
+	forEachAgent(cmd, "Let %s ask on your devices", func(cmd *cobra.Command, a agent.Agent) error {
+		return setup.Connect(cmd.Context(), standardConsole(), stateDir, a, false)
 	})
+	for _, connect := range cmd.Commands() {
+		connectFlags(connect)
+	}
+	return cmd
 }
 
 func disconnectCommand() *cobra.Command {

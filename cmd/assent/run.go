@@ -13,7 +13,9 @@ import (
 	"assent/check"
 	"assent/host/daemon"
 	"assent/review/jev"
+	"assent/setup"
 	"assent/setup/acme"
+	"assent/setup/builtin"
 	"assent/setup/invite"
 	"assent/setup/service"
 	"assent/wire"
@@ -69,6 +71,14 @@ func runCommand() *cobra.Command {
 			return errors.Join(err, running.Close())
 		}
 		defer https.Close()
+		if setup.SavedAddress(config).Tailscale == setup.BuiltIn {
+			node, err := builtin.Start(builtin.Options{Home: stateDir, Log: options.Log})
+			if err != nil {
+				return errors.Join(err, running.Close())
+			}
+			defer node.Close()
+			setup.ServeBuiltIn(node, running)
+		}
 		greet(cmd.Context(), running)
 		if err := https.Certify(cmd.Context()); err != nil && cmd.Context().Err() == nil {
 			options.Log.Warn("the next visitor has it tried again", "cause", err)

@@ -40,13 +40,15 @@ func acmeFlags(cmd *cobra.Command) func(url string, log *slog.Logger) acme.Optio
 func setupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "setup",
-		Short: "Connect your agents, choose an address and pair your phone",
-		Long: `Connect your agents, choose how your phone reaches this computer, and pair it.
+		Short: "Choose an address, connect your agents and pair your phone",
+		Long: `Choose how your phone reaches this computer, connect your agents, pair the phone
+and test a banner.
 
 A flag answers its question. Without a terminal nothing is asked, and only this
 computer can connect unless a flag says otherwise. Every flag of "assent run" works
 here, and is saved for that command and for the service. It is safe to run again.`,
 		Example: `  assent setup
+  assent setup --tailscale built-in
   assent setup --tailscale funnel --service --yes
   assent setup --url https://example.org/assent/
   assent setup --url assent.example.org --acme
@@ -82,19 +84,21 @@ here, and is saved for that command and for the service. It is safe to run again
 // answerFlags adds the flags that answer setup's questions, and returns what fills options from them.
 func answerFlags(cmd *cobra.Command) (*setup.Options, func(given map[string]string) error) {
 	options, flags := &setup.Options{}, cmd.Flags()
-	flags.String("tailscale", "", "get this `kind` of address from Tailscale: funnel (public) or serve (your tailnet)")
+	flags.String("tailscale", "", "get this `kind` of address from Tailscale: built-in (public, nothing to install), funnel (public) or serve (your tailnet)")
+	flags.StringVar(&options.AuthKey, "auth-key", "", "Tailscale auth `key` that signs the built-in address in (better set as ASSENT_AUTH_KEY)")
 	flags.Bool("local", false, "let only this computer connect")
 	flags.BoolVar(&options.TrustRelay, "trust-relay", false, "load the app from the relay, whose operator can then read what it shows")
 	flags.BoolVarP(&options.Yes, "yes", "y", false, "take every suggestion, but make nothing public")
+	connectFlags(cmd)
 	for _, a := range agents(cmd) {
 		flags.Bool("no-"+string(a.About().Name), false, "leave "+a.About().Title+" alone")
 	}
 	flags.BoolVar(&options.NoCheck, "no-check", false, "use the address without checking that it leads here")
-	flags.BoolVar(&options.NoTest, "no-test", false, "send no test request")
+	flags.BoolVar(&options.NoTest, "no-test", false, "send no test banner")
 	service := flags.Bool("service", false, "run in the background and at every login (or --service=false)")
 	mode := flags.String("mode", "", "set Hermes's approval `mode`: smart, manual or off")
 	readEdit := approvalFlags(cmd)
-	_ = cmd.RegisterFlagCompletionFunc("tailscale", cobra.FixedCompletions([]string{setup.Funnel, setup.Serve}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("tailscale", cobra.FixedCompletions([]string{setup.BuiltIn, setup.Funnel, setup.Serve}, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("mode", cobra.FixedCompletions([]string{"smart", "manual", "off"}, cobra.ShellCompDirectiveNoFileComp))
 	return options, func(given map[string]string) (err error) {
 		options.Config = config

@@ -89,8 +89,11 @@ func TestTheLinesThatSetupPrintsMakeAProxyWorkUnderASubPath(t *testing.T) {
 			s.reply("Choose [1]", "")
 			link := s.link()
 			contains(t, link, address+"#pair=")
-			c.pairPhone(link).answer("a test", "It works")
-			s.shows("Your answer arrived")
+			c.pairPhone(link)
+			s.reply("Press Enter to skip", "")
+			if shown := s.shows("Ctrl-C stops it"); strings.Contains(shown, "All set") || !strings.Contains(shown, `Banners are off on the device "Pixel"`) {
+				t.Fatalf("without banners, setup ends with:\n%s", shown)
+			}
 			contains(t, c.get(strings.TrimSuffix(address, "/")), "<title>Assent")
 			contains(t, c.get(address+"sw.js"), "notificationclick")
 		})
@@ -147,14 +150,14 @@ func TestARelayElsewhereServesTheAppOnlyIfTrusted(t *testing.T) {
 }
 
 // pebble starts an ACME authority that takes every name for this computer, and public port 443 for secure.
-func (c *computer) pebble(secure string) (process *rig.Process, directory string) {
+func (c *computer) pebble(secure string, env ...string) (process *rig.Process, directory string) {
 	dns, api, management := rig.FreeAddress(c.t), rig.FreeAddress(c.t), rig.FreeAddress(c.t)
 	names := c.launch(tools.Path(c.t, "pebble", "pebble-challtestsrv"), nil,
 		"-dnsserver", dns, "-management", rig.FreeAddress(c.t), "-defaultIPv4", "127.0.0.1", "-defaultIPv6=", "-doh=", "-http01=", "-https01=", "-tlsalpn01=")
 	_, port, _ := net.SplitHostPort(secure)
 	c.write("pebble.json", fmt.Sprintf(`{"pebble": {"listenAddress": %q, "managementListenAddress": %q, "certificate": %q, "privateKey": %q,
 		"httpPort": %s, "tlsPort": %[5]s, "retryAfter": {"authz": 1, "order": 1}}}`, api, management, c.net.cert, c.net.key, port))
-	process = c.launch(tools.Path(c.t, "pebble", "pebble"), []string{"PEBBLE_VA_NOSLEEP=1", "PEBBLE_WFE_NONCEREJECT=0"}, "-config", c.path("pebble.json"), "-dnsserver", dns)
+	process = c.launch(tools.Path(c.t, "pebble", "pebble"), append(env, "PEBBLE_VA_NOSLEEP=1", "PEBBLE_WFE_NONCEREJECT=0"), "-config", c.path("pebble.json"), "-dnsserver", dns)
 	awaitPort(c.t, names, dns)
 	awaitPort(c.t, process, api)
 	awaitPort(c.t, process, management)

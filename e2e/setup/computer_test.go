@@ -45,6 +45,8 @@ type computer struct {
 	t            *testing.T
 	user, listen string
 	net          *internet
+	// offPath keeps `assent` off the PATH of a command in a terminal, as it is after npx.
+	offPath bool
 }
 
 func newComputer(t *testing.T) *computer {
@@ -172,6 +174,9 @@ type screen struct {
 
 func (c *computer) terminal(columns uint16, args ...string) *screen {
 	c.t.Helper()
+	if !c.offPath {
+		_ = os.Symlink(rig.Binary(c.t), c.path("bin/assent")) // An earlier terminal may have made it.
+	}
 	cmd := c.Command(args...)
 	tty, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 50, Cols: columns})
 	check(c.t, err)

@@ -21,23 +21,28 @@ func TestANewUserGoesFromNothingToAPairedPhoneAndBack(t *testing.T) {
 	c.editTailnet(func(n *tailnet) { n.add("443", "http://127.0.0.1:3000", false) })
 	theirs := readTailnet(c.user).served()
 
+	push := c.pushService()
+	c.offPath = true
+
 	s := c.terminal(wide)
-	contains(t, s.shows("Connect Hermes?"), "default and coder")
-	if c.read(".hermes/config.yaml") != handKept {
-		t.Fatal("Hermes was changed before the question")
-	}
-	s.reply("Connect Hermes?", "", "how often", " Y ", "Choose [1]", "ask every time", "five minutes?", "", "Choose [1]", "")
-	s.shows("Open https://desk.example.com:8443/ to the internet?")
+	contains(t, s.shows("Choose [1]"), "anyone can load", "A public address from your Tailscale (recommended)")
 	if readTailnet(c.user).served() != theirs {
 		t.Fatal("the address was opened before the question")
 	}
 	s.press("\r")
+	contains(t, s.shows("Connect Hermes"), "default and coder", "five minutes")
+	if c.read(".hermes/config.yaml") != handKept {
+		t.Fatal("Hermes was changed before the question")
+	}
+	contains(t, s.shows("Connect Hermes"), "messages in your name")
+	s.reply("Connect Hermes", " Y ", "in the background", "", "Add the `assent` command", "")
+	contains(t, s.shows("Waiting for your device"), "█")
 	phone := c.pairPhone(s.link())
-	phone.answer("a test from assent setup", "It works")
-	contains(t, s.shows("every login?"), "█", "Paired Pixel", "Your answer arrived", "has no banners yet")
-	s.reply("every login?", "")
-	s.shows("All set.")
+	c.seesTestBanner(s, phone, push)
 	s.ends(0)
+	if c.read("bin/assent") == "" {
+		t.Fatal("there is no command")
+	}
 
 	if funnel := readTailnet(c.user).Serve.AllowFunnel; len(funnel) != 1 || !funnel[nodeName+":8443"] || c.read("enabled") != "assent.service" {
 		t.Fatalf("Funnel is on for %v, and %q is enabled", funnel, c.read("enabled"))
@@ -47,7 +52,7 @@ func TestANewUserGoesFromNothingToAPairedPhoneAndBack(t *testing.T) {
 	// A second run changes nothing, and does not even restart the service.
 	pid := c.status().PID
 	s = c.terminal(wide, "setup")
-	s.reply("how often", "", "Keep https://desk.example.com:8443/?", "", "test request?", "")
+	s.reply("Keep https://desk.example.com:8443/?", "", "test banner?", "")
 	s.ends(0)
 	if c.status().PID != pid {
 		t.Fatal("the service was restarted")
@@ -58,10 +63,10 @@ func TestANewUserGoesFromNothingToAPairedPhoneAndBack(t *testing.T) {
 	s.reply("Uninstall?", "", "brought back", "")
 	s.shows("--delete-data")
 	s.ends(0)
-	if want := strings.NewReplacer("smart", "manual", "60", "300").Replace(handKept); c.read(".hermes/config.yaml") != want {
+	if want := strings.Replace(handKept, "60", "300", 1); c.read(".hermes/config.yaml") != want {
 		t.Fatalf("Hermes is left with:\n%s", c.read(".hermes/config.yaml"))
 	}
-	if readTailnet(c.user).served() != theirs || c.status() != nil || c.read(unitFile)+c.read("enabled")+c.read(".hermes/plugins/assent/assent.json") != "" {
+	if readTailnet(c.user).served() != theirs || c.status() != nil || c.read(unitFile)+c.read("enabled")+c.read("bin/assent")+c.read(".hermes/plugins/assent/assent.json") != "" {
 		t.Fatal("something of Assent is left")
 	}
 	contains(t, c.Must("devices"), "Pixel")
@@ -107,7 +112,7 @@ func TestTheCodeFitsOrIsLeftOutAndTheLinkIsAlwaysPrinted(t *testing.T) {
 	t.Parallel()
 	address := "https://a-rather-long-name-for-a-computer.some-tailnet-name.example.com:10000/tools/approve/"
 	for columns, want := range map[uint16]string{80: "█", 40: "No QR code"} {
-		s := newComputer(t).terminal(columns, "setup", "--url", address, "--no-check")
+		s := newComputer(t).terminal(columns, "setup", "--url", address, "--no-check", "--service=false")
 		shown := s.shows("It works once")
 		contains(t, shown, want, address+"#pair=")
 		for line := range strings.Lines(shown) {
@@ -188,4 +193,14 @@ func TestSetupConnectsClaudeCodeOnlyWithConsentAndUninstallUndoesIt(t *testing.T
 	if left := c.read(".claude/settings.json"); left != "{}\n" {
 		t.Fatalf("the settings are left as %s", left)
 	}
+}
+
+func TestSetupOffersToMakeAHermesAskThatNeverDoes(t *testing.T) {
+	t.Parallel()
+	c := newComputer(t)
+	c.write(".hermes/config.yaml", "approvals: {mode: off, timeout: 600}\n")
+	s := c.terminal(wide, "setup", "--local", "--service=false")
+	s.reply("Connect Hermes", "", "Have it ask you first?", "")
+	s.link()
+	contains(t, c.Must("mode"), "Smart", "600")
 }

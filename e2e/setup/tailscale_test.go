@@ -37,7 +37,7 @@ func TestSetupWaitsWhileFunnelIsAllowedAndLaterClosesIt(t *testing.T) {
 	c := newComputer(t)
 	c.joinTailnet()
 	c.editTailnet(func(n *tailnet) { n.Enabled, n.Wait = false, true })
-	s := c.terminal(wide, "setup", "--tailscale", "funnel")
+	s := c.terminal(wide, "setup", "--tailscale", "funnel", "--service=false")
 	s.shows("https://login.tailscale.com/f/funnel?node=n1")
 	c.editTailnet(func(n *tailnet) { n.Enabled = true })
 	contains(t, s.link(), "https://desk.example.com/#")

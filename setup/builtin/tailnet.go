@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"fmt"
 	"net"
+	"os"
 	"strings"
 
 	"tailscale.com/client/local"
@@ -82,6 +83,9 @@ func (t *tailnet) RequestSignIn(ctx context.Context) error {
 // HowToAllow returns Tailscale's page for turning on HTTPS and Funnel, or "" if it names none. It
 // reports whether this user may turn them on.
 func (t *tailnet) HowToAllow(ctx context.Context) (link string, may bool) {
+	if os.Getenv("TS_CONTROL_URL") != "" {
+		return "", true // Only Tailscale's own control server takes this question.
+	}
 	answer, err := t.client.QueryFeature(ctx, "funnel")
 	if err != nil {
 		return "", true

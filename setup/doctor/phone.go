@@ -34,6 +34,12 @@ func (e *exam) address(ctx context.Context) {
 	if !e.status.Running {
 		return
 	}
+	if state := e.status.Address; state != nil && state.Fault != "" {
+		e.fault("address", state.Fault, "Do as that says, and run `assent doctor` again.")
+		return
+	} else if state != nil && state.Warning != "" {
+		e.warn("address", state.Warning, "Or run `assent setup` once it has expired, and sign in again.")
+	}
 	switch err := e.while("Checking "+e.status.URL, func() error { return setup.Reach(ctx, e.status) }); {
 	case err != nil:
 		e.fault("address", err.Error(), "Check its DNS and its proxy, or choose another with `assent setup`.")

@@ -83,15 +83,30 @@ func (d *Document) Since(old *Document) Patch {
 func (d *Document) Undo(path []string, word string, added Patch) (*Document, error) {
 	old := items(d.Get(path...))
 	if at := indexOf(old, word); at >= 0 && added.New != "" {
-		var splices []splice
-		for _, found := range regexp.MustCompile(regexp.QuoteMeta(added.New)).FindAllStringIndex(d.text, maxTries) {
-			splices = append(splices, splice{found[0], found[1], added.Old})
-		}
-		if next, err := d.choose(path, sequence(slices.Delete(slices.Clone(old), at, at+1)), splices); err == nil {
+		if next, err := d.choose(path, sequence(slices.Delete(slices.Clone(old), at, at+1)), d.reversals(added)); err == nil {
 			d = next
 		}
 	}
 	return d.Remove(path, word)
+}
+
+// TurnOff takes back a Set to true that made that patch. If the patch's text is gone, the value becomes false.
+func (d *Document) TurnOff(path []string, set Patch) (*Document, error) {
+	if d.Get(path...) == nil {
+		return d, nil
+	}
+	if next, err := d.choose(path, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}, d.reversals(set)); err == nil {
+		return next, nil
+	}
+	return d.Set(path, false)
+}
+
+// reversals returns the places where a patch could be taken back.
+func (d *Document) reversals(patch Patch) (splices []splice) {
+	for _, found := range regexp.MustCompile(regexp.QuoteMeta(patch.New)).FindAllStringIndex(d.text, maxTries) {
+		splices = append(splices, splice{found[0], found[1], patch.Old})
+	}
+	return splices
 }
 
 func indexOf(list []*yaml.Node, word string) int {
