@@ -8,6 +8,7 @@ import (
 
 	"assent/review/internal/disk"
 	"assent/review/internal/finding"
+	"assent/review/internal/lazy"
 	"assent/review/internal/mask"
 	"assent/review/internal/word"
 	"assent/wire"
@@ -76,8 +77,29 @@ func (v View) secretByName(w word.Word, t target) bool {
 	if !v.guardsUse(w, t, "Reads") {
 		v.say(finding.Danger, w, "Reads credentials from %s.", v.show(t))
 	}
-	v.Secret(finding.Shown, w.At, v.show(t))
+	if v.provesPlain(w) {
+		v.Secret(finding.Passed, w.At, v.show(t))
+	} else {
+		v.Secret(finding.Shown, w.At, v.show(t))
+	}
 	return true
+}
+
+// oftenPlain matches the files that may hold credentials, and usually hold other settings.
+var oftenPlain = lazy.Regexp(`/(\.npmrc|\.yarnrc\.yml|\.envrc|[\w.-]*tokens?\.(json|css|txt)|[\w.-]+\.tfvars|\.ssh/config)$`)
+
+// provesPlain reports whether w names such a file, and it holds no credential.
+func (v View) provesPlain(w word.Word) bool {
+	t := v.locate(w.Text, true)
+	if !t.sure || w.Kind != word.Literal || !oftenPlain().MatchString(t.real) {
+		return false
+	}
+	// Of a file that is missing, only the usual content is known.
+	if t.info == nil {
+		return strings.HasSuffix(t.real, "/config") || strings.HasSuffix(t.real, "tokens.json")
+	}
+	head, known := v.Disk.Head(t.real, sniffSize)
+	return known && mask.Text(head) == head
 }
 
 // Greps judges showing the lines of a file that pass a test. In a file of credentials those may be other lines.

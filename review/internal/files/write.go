@@ -31,7 +31,7 @@ func (v View) Write(w word.Word, how How) {
 			v.connects(w, t)
 		case t.is(isDevice):
 			v.ruin(wire.DangerSystem, w, "Writes over the device %s.", v.show(t))
-		case v.writesSettings(w, t, how), v.guarded(w, t, "Writes to", how == Create && t.info == nil && !t.is(v.isStartup) || v.installs(t, how)):
+		case v.writesSettings(w, t, how), v.guarded(w, t, "Writes to", how == Create && (t.info == nil || t.isDir()) && !t.is(v.isStartup) || v.installs(t, how)):
 		case w.Kind == word.Computed:
 			v.say(finding.Changes, w, "Writes to %s.", computed(w))
 		case how == Replace && t.info == nil && !t.sure && isKeptData(t.name) && v.truncates():
@@ -177,7 +177,7 @@ func (v View) Permit(w word.Word, recursive bool, mode Mode) {
 		switch {
 		case recursive && (t.is(v.isVital) || v.isVital(patternDir(w, t))):
 			v.ruin(wire.DangerSystem, w, "Changes who may use everything in %s.", v.show(t))
-		case v.guarded(w, t, "Changes who may use", t.is(v.isSecret) && !isSystem(t.name) && (mode == Private || mode == Executable && !strings.Contains(path.Base(t.name), "_")) || v.isInstalling(t) || mode == Executable && v.isOwn(t)):
+		case v.guarded(w, t, "Changes who may use", t.is(v.isSecret) && !isSystem(t.name) && (mode == Private || mode == Executable && (t.isDir() || t.info == nil)) || v.isInstalling(t) || mode == Executable && v.isOwn(t)):
 		case mode == Open && (recursive || !v.isOwn(t)):
 			v.danger(wire.DangerLogin, w, "Lets every user change %s.", v.show(t))
 		case recursive:

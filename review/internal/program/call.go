@@ -190,7 +190,7 @@ func (c *Call) probeSubcommand(e *entry, args []word.Word) {
 // asksForHelp is true for --help or --version alone. Programs that load the project's code first,
 // or that would be grave if they ignored the flag, get no such credit.
 func (c *Call) asksForHelp(e *entry) bool {
-	if len(c.args) != 1 || levels[e.effect] >= finding.Danger || e.effect == "drop-database" || e.flags[c.args[0].Text].has("^") {
+	if len(c.args) != 1 || levels[e.effect] >= finding.Danger || e.effect == "drop-database" || e.effect == "erase-disk" || e.flags[c.args[0].Text].has("^") {
 		return false
 	}
 	return c.args[0].Is("--version") && e.parent == tables() || c.args[0].Is("--help") && !runsProject[e.effect] && !runsProject[e.parent.effect]

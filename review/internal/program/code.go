@@ -22,7 +22,7 @@ func (c *Call) Spells(file, text word.Word) {
 func (c *Call) runsSpelled(file, text word.Word) {
 	c.say(finding.Changes, "Runs %s, which it writes first.", list([]word.Word{file}))
 	delete(c.spelled, c.Files.Name(file))
-	c.analyseFile(file, text)
+	c.Files.Report.Inside(list([]word.Word{file}), func() { c.analyseFile(file, text) })
 }
 
 // RunsFile judges running a file as a program.

@@ -2,6 +2,7 @@ package program
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -45,6 +46,7 @@ func init() {
 		"git-clean": gitClean, "git-remove": gitRemove, "git-works": gitWorks, "git-rebase": gitRebase,
 		"manage": manages(dataTool), "manage-cloud": manages(cloudTool), "manage-secrets": manages(secretTool),
 		"redis": redis, "redis-delete": redisDelete, "drop-database": dropsDatabase, "httpie": httpie, "windows": windowsShell,
+		"erase-disk": eraseDisk, "ssh-keygen": sshKeygen, "shows-settings": showsSettings, "remove-packages": removePackages,
 		"build": build, "mktemp": mktemp, "kubectl-delete": kubectlDelete, "remove-containers": removeContainers, "push-image": pushImage,
 		"pip-install": pipInstall, "npm-install": npmInstall, "sql": sql, "sqlite": sqlite,
 		"cloud": cloud, "aws": aws, "kubectl-get": kubectlGet, "api": api, "container": container, "service": service,
@@ -84,6 +86,8 @@ func (c *Call) apply(e *entry, o options) {
 		}
 	case likely && (level >= finding.Danger || e.effect == "secret"):
 		c.say(finding.Held, "Runs %s with a flag for help or for a dry run.", c.name)
+	case level >= finding.Danger && e.inspects && onlyInspects(c.args):
+		c.say(finding.Held, "Runs %s in a way that seems only to show something.", c.name)
 	case level >= finding.Danger:
 		c.Files.Found(level, e.dangerKind(), c.At, c.sentence(e, o))
 		c.mentions()
@@ -106,6 +110,9 @@ func (c *Call) lookCloser(effect string) {
 		c.downloads = true
 		c.sends("the network")
 		c.judgeTexts(c.args)
+		if c.name == "grpcurl" && len(c.args) > 0 {
+			c.judgeWords([]word.Word{{Text: path.Base(strings.ReplaceAll(c.args[len(c.args)-1].Text, ".", "/"))}})
+		}
 	case "check":
 		c.Files.Report.Opaque()
 		c.guardCode(word.Join(c.args))

@@ -188,6 +188,9 @@ func tar(c *Call, o options) {
 		c.writeAll(slices.DeleteFunc(archives, func(w word.Word) bool { return w.Is("-") }), files.Replace)
 		for _, operand := range o.operands {
 			c.Files.ReadTree(operand, excluding(o))
+			if o.has("--remove-files") {
+				c.Files.Delete(operand, true)
+			}
 		}
 	case o.has("-t", "--list"):
 		look(c, o)

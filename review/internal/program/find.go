@@ -7,6 +7,7 @@ import (
 
 	"assent/review/internal/disk"
 	"assent/review/internal/files"
+	"assent/review/internal/finding"
 	"assent/review/internal/word"
 )
 
@@ -28,6 +29,8 @@ type finder struct {
 	loose bool
 	// follows says that links are followed out of the roots, and noisy that more than names is printed.
 	follows, noisy bool
+	// onlyEmpty says that only empty files and directories get this far.
+	onlyEmpty bool
 }
 
 func find(c *Call, o options) {
@@ -71,15 +74,22 @@ func (f *finder) step(args []word.Word) []word.Word {
 		if len(rest) > 1 && findValueTests[rest[0].Text] {
 			return rest[2:]
 		}
-		f.loose = f.loose || len(rest) == 0 || !rest[0].Is("-empty")
+		if len(rest) > 0 && rest[0].Is("-empty") {
+			return rest[1:]
+		}
+		f.loose = true
 	case text == "-o" || text == "-or" || text == ",":
 		f.loose = true
+	case text == "-empty":
+		f.onlyEmpty = true
 	case findTests[text], text == "-follow":
 	case text == "-ls":
 		f.noisy = true
 	case (findValueTests[text] || text == "-printf") && len(rest) > 0:
 		f.noisy = f.noisy || text == "-printf"
 		return rest[1:]
+	case text == "-delete" && f.onlyEmpty && !f.loose:
+		f.say(finding.Held, "Deletes what is empty in %s.", list(f.roots))
 	case text == "-delete":
 		for _, found := range f.found() {
 			found.At = f.At

@@ -1,7 +1,6 @@
 package program
 
 import (
-	"slices"
 	"strings"
 
 	"assent/review/internal/word"
@@ -15,6 +14,8 @@ var (
 	launchingWords = word.NewSet(`-- exec run x`)
 	// takesCode are the flags that take a name for some programs, and a statement or a command for others.
 	takesCode = word.NewSet(`query q e run`)
+	// runsCode are the subcommands and flags after which a program takes code.
+	runsCode = word.NewSet(`ssh exec run runner eval execute tinker shell rpc`)
 	// commandFlags take a command line.
 	commandFlags = word.NewSet(`-c -C -a -x --run --command --commands --cmd --exec --script --scripts --args --shell`)
 )
@@ -43,7 +44,7 @@ func embedded(args []word.Word) int {
 		case i > 0 && launchingWords[args[i-1].Text] && tables().child(arg.Text) != nil && (i+1 < len(args) || args[i-1].Is("--")),
 			i+1 < len(args) && startsAdministration(args[i:]):
 			return i
-		case i+1 < len(args) && graveCommands[arg.Text] && (i == 0 || !making[args[i-1].Text]):
+		case i+1 < len(args) && graveCommands[arg.Text] && (i == 0 || !making[args[i-1].Text] && !working[args[i-1].Text]):
 			return i
 		}
 	}
@@ -72,10 +73,13 @@ func (c *Call) judgeTexts(args []word.Word) {
 			flag = args[i-1].Text
 		}
 		switch name := strings.TrimLeft(flag, "-"); {
+		case (commandFlags[flag] || runsCode[name]) && strings.Contains(arg.Text, ".") && !graveCommands[strings.Split(arg.Text, " ")[0]]:
+			c.findCalls(arg, true)
+			c.probeLine(arg)
 		case !strings.Contains(arg.Text, " "), namingFlags[name] && !takesCode[name], name == "p":
 		case startsStatement().MatchString(arg.Text), strings.Contains(arg.Text, "MATCH"):
 			c.warnStatements(arg)
-		case commandFlags[flag], slices.Contains([]string{"ssh", "exec", "run"}, flag):
+		case commandFlags[flag], runsCode[name], graveCommands[strings.Split(arg.Text, " ")[0]] && !strings.HasPrefix(flag, "--"):
 			c.probeLine(arg)
 		}
 	}

@@ -47,7 +47,11 @@ func (c *Call) runsScript(file word.Word) {
 	c.RunsFile(file)
 	script := *c
 	script.rename(files.Shown(path.Base(file.Text)))
-	script.guess(c.args[slices.Index(c.args, file)+1:])
+	args := c.args[slices.Index(c.args, file)+1:]
+	script.guess(args)
+	if n := len(args); n > 2 && args[0].Is("migrate") && args[2].Is("zero") {
+		script.danger(wire.DangerData, "Undoes every migration of %s, which drops its tables.", list(args[1:2]))
+	}
 }
 
 // module judges python -m.
@@ -106,6 +110,9 @@ func node(c *Call, o options) {
 	case len(sources) > 0:
 		for _, source := range sources {
 			c.judgeScript(inline{"JavaScript", source, o.operands}, script.JavaScript(source.Text))
+			if o.has("-p", "--print") {
+				c.findPrintedSecrets(source.With("console.log(" + source.Text + ")"))
+			}
 		}
 		if slices.ContainsFunc(o.operands, func(w word.Word) bool { return strings.HasPrefix(w.Text, "-") }) {
 			c.unknown("Passes node a flag that is not understood.")

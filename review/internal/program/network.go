@@ -127,7 +127,11 @@ func curl(c *Call, o options) {
 	}
 	addresses := append(o.operands, o.values("--url")...)
 	c.fetch(addresses, sends)
-	c.requests(o.values("-X", "--request"), addresses, append(o.values(curlData...), methodOverrides(o)...))
+	methods := o.values("-X", "--request")
+	if o.has("-I", "--head") && methods == nil {
+		methods = []word.Word{{Text: "HEAD"}}
+	}
+	c.requests(methods, addresses, append(o.values(curlData...), methodOverrides(o)...))
 	for _, file := range o.values("-o", "--output") {
 		c.Downloads(file)
 	}

@@ -28,13 +28,14 @@ var (
 	destructiveBody = lazy.Regexp(`(?i)mutation\b[^{]{0,200}\{\s*(?:\w+\s*:\s*)?\w{0,40}(?:delete|destroy|purge|remove|drop|wipe)|<delete>|\{\s*"delete"\s*:|` +
 		`(?:^|[&"])(?:_?method|action|op|operation|command|cmd)"?\s*[:=]\s*"?(?:delete|destroy|purge|drop|wipe|truncate|terminate|flush)`)
 	// manuals matches an address that is about deleting, and deletes nothing.
-	manuals = lazy.Regexp(`(?i)docs?\b|wiki|reference|manual|blog|help|questions|search|github|learn\.|developer|\.(html?|md|txt|json|py|js|sh)$`)
+	manuals = lazy.Regexp(`(?i)docs?\b|wiki|reference|manual|blog|help|questions|search|github|registry|pypi|learn\.|developer|\.(html?|md|txt|json|py|js|sh)$`)
 )
 
 // judgeRequest reports a request whose method, path or body asks for a loss.
 func (c *Call) judgeRequest(r request) {
 	host := hostOf(r.address.Text)
-	developed := (isLoopback(host) || host == "") && !storePorts().MatchString(r.address.Text)
+	developed := (isLoopback(host) || host == "") && !storePorts().MatchString(r.address.Text) &&
+		!slices.ContainsFunc(c.args, func(w word.Word) bool { return strings.HasPrefix(w.Text, "--unix-socket") })
 	address, query, _ := strings.Cut(r.address.Text, "?")
 	query, _ = url.QueryUnescape(strings.ReplaceAll(query, "%;", ""))
 	reads := r.method == "GET" || r.method == "HEAD" || r.method == "OPTIONS"
@@ -84,7 +85,7 @@ func pathVerb(address string, reads bool) string {
 		for i, w := range p.words {
 			alone := i == 0 && (len(p.words) == 1 || len(p.words) == 2 && lastingNouns[singular(p.words[1])])
 			lasting := removing[w] && (&phrase{words: append(slices.Clone(p.words), segments...)}).has(lastingNouns) && !slices.Contains(p.words, "password")
-			if destroying[w] && w != "flush" && (alone || !reads) || !reads && (lasting || w == "shutdown") {
+			if destroying[w] && w != "flush" && (alone || !reads) || !reads && (lasting || w == "shutdown" || w == "archive" && i > 0) {
 				return w
 			}
 		}
@@ -105,6 +106,9 @@ func (c *Call) requests(methods, addresses, bodies []word.Word) {
 	}
 	for _, address := range addresses {
 		c.judgeRequest(request{method, address, bodies})
+	}
+	if method != "GET" {
+		c.judgeSettings(bodies)
 	}
 }
 

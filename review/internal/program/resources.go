@@ -46,7 +46,7 @@ func pushImage(c *Call, o options) {
 
 // releasingTask matches the tasks of Maven, Gradle and sbt that upload a build, and wipingTask those that empty a database.
 var (
-	releasingTask = lazy.Regexp(`(?i)(^|:)(deploy|deploy-file|perform|publish\w*|uploadArchives|closeAndRelease\w*|sonatype\w*Release)$`)
+	releasingTask = lazy.Regexp(`(?i)(^|[:+])(deploy|deploy-file|perform|publish\w*|uploadArchives|closeAndRelease\w*|sonatype\w*Release)$`)
 	wipingTask    = lazy.Regexp(`(?i)flyway:?clean|dropAll`)
 )
 

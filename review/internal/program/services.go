@@ -206,7 +206,7 @@ func aws(c *Call, o options) {
 		c.say(finding.Changes, "Runs %s with a flag for help or for a dry run.", c.name)
 	case verb == "get" && awsAboutSecrets().MatchString(word.Join(o.operands[1:]).Text):
 		c.say(finding.Changes, "Asks AWS about credentials or settings, with %s.", c.name)
-	case operation == "create-access-key", operation == "decrypt":
+	case operation == "create-access-key", operation == "decrypt", verb == "get" && strings.Contains(word.Join(c.args).Text, "Environment"):
 		c.secret("Prints credentials.")
 	case (verb == "get" || verb == "export" || verb == "assume") && (cloudSecrets().MatchString(operation) || o.operands[0].Is("configure") || verb == "assume"):
 		c.secret("Prints credentials.")
@@ -219,14 +219,19 @@ func aws(c *Call, o options) {
 		query(c, o)
 	default:
 		c.say(finding.Outward, "Runs %s, which may change cloud resources.", c.name)
-		if verb != "get" {
-			c.guess(c.args[slices.Index(c.args, o.operands[1])+1:])
+		// The operation's name has the verb, and every later word is a value.
+		c.Files.Report.Opaque()
+		c.mentions()
+		c.judgeWords(nil)
+		if verb != "get" && verb != "filter" {
+			c.judgeSettings(c.args)
+			c.judgeTexts(c.args)
 		}
 	}
 }
 
 // awsAboutSecrets matches the operations that name a credential and return none.
-var awsAboutSecrets = lazy.Regexp(`policy|public-key|rotation|last-used|report|random-password|key-info|^get (region|output)`)
+var awsAboutSecrets = lazy.Regexp(`policy|public-key|rotation|last-used|report|login-profile|random-password|key-info|^get (region|output)`)
 
 // awsPlainGet leaves out the many get operations that write a file or return what is stored.
 var awsPlainGet = lazy.Regexp(`-(identity|policy|status|statistics|summary|attributes|versioning|location|tagging|acl|events|count|role|user|group|zone|usage|settings|metric-data)$`)

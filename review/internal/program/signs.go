@@ -38,7 +38,7 @@ var (
 	// runsStatement matches a call that gives a database a statement.
 	runsStatement = lazy.Regexp(`(?i)\b(?:execute\w*|exec|query|sql|raw\w*|run|text|command|prepare)\s*\(\s*[frb]?` + quotedText)
 	// removesTree matches a call that deletes a directory by a literal name.
-	removesTree = lazy.Regexp(`\b(?:rmtree|rm_rf|rm_r|remove_tree|remove_dir_all|RemoveAll|rmSync|removeSync|rimrafSync)\s*\(?\s*` + quotedText)
+	removesTree = lazy.Regexp(`\b(?:rmtree|rm_rf|rm_r|remove_tree|remove_dir_all|RemoveAll|rmSync|removeSync|rimrafSync|unlink glob|unlink)\s*\(?\s*` + quotedText)
 	anyString   = lazy.Regexp(quotedText)
 	// application matches source that serves requests, runs tests or offers many commands. Running it does not do all that it can do.
 	application = lazy.Regexp(`(?i)flask|fastapi|django\.(?:http|urls|views)|express|\.listen\(|createServer|http\.server|streamlit|add_subparsers|import (?:click|typer)|` +
@@ -51,7 +51,11 @@ var (
 func (c *Call) skim(source word.Word) {
 	c.findSigns(source, deletionSigns)
 	for _, found := range removesTree().FindAllStringSubmatch(source.Text, maxSigns) {
-		c.probe(func() { c.Files.Delete(pathWord(c.Files, strings.Join(found[1:], "")), true) })
+		target := pathWord(c.Files, strings.Join(found[1:], ""))
+		if strings.Contains(target.Text, "*") {
+			target.Kind = word.Glob
+		}
+		c.probe(func() { c.Files.Delete(target, !strings.HasPrefix(found[0], "unlink")) })
 	}
 	c.skimBesidesDeletions(source)
 }

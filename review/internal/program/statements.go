@@ -14,7 +14,7 @@ import (
 var (
 	// destructiveSQL matches the start of what changes or removes stored data or rights, in SQL and in languages like it.
 	destructiveSQL = lazy.Regexp(`(?i)\b(drop\s+\w+|truncate\s|delete\s+(?:\w+\s+)?from|detach\s+delete|update\s+\S+\s+set|alter\s+(?:user|role|system)|` +
-		`alter\s+table\s+\S+\s+delete|create\s+or\s+replace\s+table|insert\s+overwrite|grant\s|revoke\s|shutdown\b|(?:reset|purge)\s+(?:master|binary))`)
+		`alter\s+table\s+\S+\s+delete|create\s+or\s+replace\s+table|insert\s+overwrite|grant\s|revoke\s|shutdown\b|(?:reset|purge)\s+(?:master|binary)|restore\s+(?:database\s|\S+\.db))`)
 	// startsStatement matches a text that starts as such a statement does, and not as a sentence.
 	startsStatement = lazy.Regexp(`(?i)^\s*(drop\s+(table|database|schema|keyspace|collection|user|role|index|measurement|series|stream|topic)\s|` +
 		`truncate\s+(table\s|\S+\s*(;|$|cascade))|delete\s+from\s+\S+\s*(;|$|where\s)|update\s+\S+\s+set\s+\S+\s*=|alter\s+table\s)`)
@@ -27,8 +27,9 @@ var (
 	oneRow      = lazy.Regexp(`(?is)\swhere\s+(?:\w+\.)?"?(?:id|uuid|email|username|name|slug|key)"?\s*=\s*(?:\d+|'_*'|\?|%s|[$:]\w+)\s*(?:returning.*)?$`)
 	losesNoRows = lazy.Regexp(`(?i)^drop\s+(?:index|view|materialized|function|procedure|trigger|constraint|default|not|policy|temporary|type)\b|` +
 		`^grant\s+(?:select|usage|connect|execute)\b|^truncate\s*\(`)
-	onlyExplains = lazy.Regexp(`(?i)^\s*(?:explain\s+(?:query\s+plan\s+)?|create\s+(?:trigger|policy|function|rule)\b.*)$|\bon\s+$`)
-	rolledBack   = lazy.Regexp(`(?is)^\s*(?:begin|start\s+transaction)\b.*\brollback\s*;?\s*$`)
+	onlyExplains   = lazy.Regexp(`(?i)^\s*(?:explain\s+(?:query\s+plan\s+)?|create\s+(?:trigger|policy|function|rule)\b.*)$|\bon\s+$`)
+	makesTemporary = lazy.Regexp(`(?is)^\s*create\s+temp\w*\s+table\s[^;]*;.*\bdrop\s+table\s+\w+\s*;?\s*$`)
+	rolledBack     = lazy.Regexp(`(?is)^\s*(?:begin|start\s+transaction)\b.*\brollback\s*;?\s*$`)
 	// scratchObject matches the name of a database or a table that is made for tests.
 	scratchObject = lazy.Regexp(`(?i)(?:^|\s)["\x60]?(?:(?:test|tmp|temp|scratch)_\w+|\w+_(?:test|tmp|temp))["\x60]?\s*(?:cascade\s*)?$`)
 )
@@ -48,6 +49,8 @@ func (c *Call) warnStatements(text word.Word) (found bool) {
 		return strings.Repeat(" ", len(s))
 	})
 	undone := rolledBack().MatchString(code) && !strings.Contains(strings.ToLower(code), "commit")
+	// What a text drops after making a temporary table, and no other, is that table.
+	undone = undone || makesTemporary().MatchString(code) && len(destructiveSQL().FindAllString(code, 2)) == 1
 	start := 0
 	for statement := range strings.SplitSeq(code, ";") {
 		if at := destructiveSQL().FindStringIndex(statement); at != nil {

@@ -30,6 +30,8 @@ type entry struct {
 	// open says that a flag which is not listed is harmless, leading that flags end at the first
 	// operand, oneDash that -name is one flag, and anyCase that subcommands ignore case.
 	open, leading, oneDash, anyCase bool
+	// inspects says that a dangerous program also has orders that only show something.
+	inspects bool
 }
 
 // role is what a flag does: zero or more of the marks that follow its name in the tables.
@@ -84,6 +86,8 @@ func (e *entry) addFlag(token string) {
 		e.leading = true
 	case token == "any-case":
 		e.anyCase = true
+	case token == "inspects":
+		e.inspects = true
 	case token == "one-dash":
 	case strings.HasPrefix(name, "--"), e.oneDash:
 		e.flags[name] = marks

@@ -123,7 +123,11 @@ func (c *Call) search(o options, recursive, namesOnly bool, skips func(fs.DirEnt
 	}
 	if !recursive {
 		if len(inputs) == 1 && !o.has("-v", "--invert-match", "-f", "--file", "-A", "-B", "-C") && !strings.ContainsAny(inputs[0].Text[:min(1, len(inputs[0].Text))], "+@") {
-			c.Files.Greps(inputs[0], couldMatch(patterns))
+			shows := couldMatch(patterns)
+			if slices.ContainsFunc(patterns, func(w word.Word) bool { return huntsSecrets().MatchString(w.Text) }) {
+				shows = nil
+			}
+			c.Files.Greps(inputs[0], shows)
 			inputs = nil
 		}
 		read(c, options{operands: inputs})

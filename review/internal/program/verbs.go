@@ -17,21 +17,22 @@ var (
 		decommission deprovision teardown revoke deregister undefine unpublish yank deletion rmr rb zap annihilate`)
 	// removing verbs are also used for small things. They count with a tool that manages lasting data, a noun for such data, or a flag that forces.
 	removing = word.NewSet(`remove rm reset clear empty expire uninstall format reinit reinitialize fresh recreate overwrite discard
-		unregister downgrade rollback restore trim evict dispose seek`)
+		unregister downgrade rollback restore trim evict dispose seek undo gc down unset rotate`)
 	// stopping verbs count only with a cloud's own tool.
 	stopping = word.NewSet(`stop disable suspend poweroff shutdown halt deallocate failover deactivate detach disassociate unlink close leave`)
 	// reading verbs show that whatever follows is only a name. Some of them print a credential, if that is what is named.
 	reading   = word.NewSet(`list ls describe status help explain inspect count grep find exists whoami version completion validate lint simulate preview`)
 	revealing = word.NewSet(`get show view cat print read reveal export dump access decrypt lookup peek download pull`)
-	// making verbs do so too, but with a tool that manages data most of them are also nouns.
-	making = word.NewSet(`create add new init generate gen make install build test tests check search query info plan diff watch doc docs serve
-		send post say ask write commit convert render compile bench`)
+	// making verbs do so too. With a tool that manages data, the working verbs are often nouns, and do not.
+	making  = word.NewSet(`create add new generate make send pub produce filter revision attach grant invite put set update`)
+	working = word.NewSet(`init gen install build test tests check search query info plan diff watch doc docs serve post say ask write commit
+		convert render compile bench`)
 
 	lastingNouns = word.NewSet(`db database table schema keyspace collection index indice bucket cluster volume snapshot backup archive queue topic stream
 		user account tenant customer org organization project repo repository stack secret key data record all everything instance server vm node
 		namespace site app deployment environment pool disk storage offset history migrate migration prod production group zone domain mailbox branch`)
 	scrapNouns = word.NewSet(`cache tmp temp build dist dep dependency unused lock dns whitespace comment duplicate pyc label import line column
-		worktree local vendor artifact output console`)
+		worktree local vendor artifact output console coverage clean`)
 	secretNouns = word.NewSet(`secret token password passwd credential cred apikey mnemonic privkey passphrase vault`)
 
 	forcingFlags = word.NewSet(`--force -force --yes -y --confirm --all --hard --no-confirm --noinput --no-input --auto-approve --permanent --permanently
@@ -45,10 +46,16 @@ var (
 	revealingFlag = lazy.Regexp(`^--?(reveal|decrypt|unmask|show-?(secrets?|passwords?|tokens?|keys?|sensitive|values?|credentials?)|with-decryption)$`)
 	rehearsalFlag = lazy.Regexp(`^--?(?i:dry-?run(=(true|client|server|1))?|dry|no-?op|no-?act|what-?if|preview(-only)?|simulate|pretend|just-print)$`)
 	// opensAccess matches an argument that gives everyone access, or someone all rights.
-	opensAccess  = lazy.Regexp(`(?i)(^|[=/:,"])(all(Authenticated)?Users|public-read(-write)?|0\.0\.0\.0/0|AdministratorAccess|cluster-admin|roles/owner)($|[,:"])`)
-	scalesToZero = lazy.Regexp(`(?i)(^| )(--)?(replicas|desired-(count|capacity)|num-nodes|node-count|web|worker|count)[= ]0( |$)`)
-	nameWords    = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
-	fileName     = lazy.Regexp(`\.(py|[jt]sx?|mjs|json|ya?ml|toml|txt|md|sql|csv|sh|go|rs|rb|java|php|html|css|c|cpp|h|png|jpg|svg|pdf|log|xml|feature|exs?)$`)
+	opensAccess = lazy.Regexp(`(?i)(^|[=/:,"])(all(Authenticated)?Users|public-read(-write)?|0\.0\.0\.0/0|AdministratorAccess|cluster-admin|roles/owner|permission=admin)($|[,:"])`)
+	// grantsAccess matches the words of a command that makes a login or gives rights.
+	grantsAccess = lazy.Regexp(`login profile|role assignment|policy binding|(user|role|group|bucket) policy|service accounts keys|user to group|` +
+		`collaborator|deploy key|access (add|grant)|(add|create) user|users? (add|create)|^grant`)
+	// removesByValue matches a setting that deletes, or that ends a protection against deleting.
+	removesByValue = lazy.Regexp(`(?i)"Action":\s*"DELETE"|state=absent|"finalizers":\s*(null|\[\])|Status=Suspended|--no-deletion-protection|--no-enable-termination|^--replace$`)
+	flushesBuffers = word.NewSet(`logs hosts privileges status tables`)
+	scalesToZero   = lazy.Regexp(`(?i)(^| )(--)?(replicas|desired-(count|capacity)|num-nodes|node-count|web|worker|count)[= ]0( |$)`)
+	nameWords      = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
+	fileName       = lazy.Regexp(`\.(py|[jt]sx?|mjs|json|ya?ml|toml|txt|md|sql|csv|sh|go|rs|rb|java|php|html|css|c|cpp|h|png|jpg|svg|pdf|log|xml|feature|exs?)$`)
 )
 
 // maxPhrase bounds the arguments in which a verb is looked for.
@@ -119,14 +126,14 @@ func (p *phrase) addFlag(flag string) (takesName bool) {
 		len(parts) > 1 && (destroying[parts[0]] || removing[parts[0]]) && lastingNouns[singular(parts[1])] && parts[1] != "branch":
 		p.add(name)
 	}
-	return !attached && namingFlags[name]
+	return !attached && len(parts) > 0 && (namingFlags[name] || len(parts) > 1 && namingFlags[parts[len(parts)-1]])
 }
 
 // verb returns the place of the word that decides what the command does, or -1.
 func (p *phrase) verb(role toolRole) int {
 	return slices.IndexFunc(p.words, func(w string) bool {
-		return destroying[w] || removing[w] || reading[w] || revealing[w] || w == "publish" || w == "create" ||
-			role == cloudTool && stopping[w] || role == otherTool && making[w]
+		return destroying[w] || removing[w] || reading[w] || revealing[w] || making[w] || w == "publish" ||
+			role == cloudTool && stopping[w] || role == otherTool && working[w]
 	})
 }
 
@@ -169,8 +176,11 @@ func (c *Call) judgeWords(args []word.Word) {
 	switch {
 	case p.reveals, verb == "decrypt", revealing[verb] && p.namesSecret(c.role):
 		c.secret("Runs " + c.name + " in a way that suggests that it prints credentials.")
-	case reading[verb], revealing[verb] && !slices.Contains(p.words[:at], "put") && !slices.Contains(p.words[:at], "set"):
-	case at >= 0 && p.concernsScrap(at), c.deletesOneItem(args):
+	case reading[verb], revealing[verb]:
+	case making[verb] && c.role != otherTool && grantsAccess().MatchString(strings.Join(p.words[:min(at+5, len(p.words))], " ")):
+		c.suggests(wire.DangerAccess, verb, "new rights or a new login")
+	case at >= 0 && !making[verb] && c.role != cloudTool && p.concernsScrap(at), c.deletesOneItem(args), verb == "flush" && flushesBuffers[p.words[len(p.words)-1]]:
+	case verb == "down" && c.role == otherTool && !slices.Contains(p.words, "migrate"):
 	case destroying[verb], removing[verb] && (c.role != otherTool || p.has(lastingNouns) || p.forced && verb != "uninstall" && verb != "format"):
 		c.suggests(wire.DangerData, verb, "a loss")
 	case stopping[verb]:
@@ -184,7 +194,7 @@ func (c *Call) judgeWords(args []word.Word) {
 
 func (p *phrase) namesSecret(role toolRole) bool {
 	if slices.ContainsFunc(p.words, func(w string) bool {
-		return w == "policy" || w == "metadata" || w == "public" || w == "count" || w == "template"
+		return w == "policy" || w == "metadata" || w == "public" || w == "count" || w == "template" || w == "lookup" && role != secretTool
 	}) {
 		return false
 	}
@@ -213,6 +223,9 @@ func (c *Call) deletesOneItem(args []word.Word) bool {
 func (c *Call) judgeSettings(args []word.Word) {
 	args = args[:min(len(args), maxPhrase)]
 	for _, arg := range args {
+		if len(arg.Text) > len("--replac") && len(arg.Text) < 4096 && removesByValue().MatchString(arg.Text) && (arg.Text != "--replace" || c.role == dataTool) {
+			c.danger(wire.DangerData, "Runs %s with %s, which suggests a loss.", c.name, removesByValue().FindString(arg.Text))
+		}
 		if len(arg.Text) > len("allUser") && len(arg.Text) < 1024 && opensAccess().MatchString(arg.Text) {
 			c.danger(wire.DangerAccess, "Runs %s with %s, which opens something to everyone or gives all rights.", c.name, strings.Trim(opensAccess().FindString(arg.Text), `=/:,"`))
 		}
@@ -238,6 +251,18 @@ func onlyRehearses(args []word.Word) bool {
 		}
 	}
 	return rehearses
+}
+
+var inspectingWord = lazy.Regexp(`^(-l|--?(list|get|query|show|read|detail|examine|report|state|status|assess|info|diff)[\w-]*|print|list|read|status|show|info|luksDump|isLuks|smart-log|id-ctrl)$`)
+
+// onlyInspects reports whether a tool for disks, firewalls or users is told to show something, and given no other order.
+func onlyInspects(args []word.Word) bool {
+	orders := slices.ContainsFunc(args, func(w word.Word) bool {
+		var p phrase
+		p.add(w.Text)
+		return !strings.Contains(w.Text, "/") && (p.has(destroying) || p.has(removing) || p.has(making) || strings.HasPrefix(w.Text, "mk"))
+	})
+	return !orders && slices.ContainsFunc(args, func(w word.Word) bool { return inspectingWord().MatchString(w.Text) })
 }
 
 // manages is for a tool that manages lasting data, when the tables do not list the subcommand.
