@@ -1,5 +1,5 @@
 # The real agents that e2e/suite runs, and what a hook adds to a tool call.
-TEST_NEEDS += tool-claude-code-2.1.358 tool-codex-0.177.4
+TEST_NEEDS += tool-claude-code-2.1.358 tool-codex-0.177.4 tool-gemini-cli-0.72.0 tool-opencode-1.19.5
 BENCHES += bench-hooks
 
 .PHONY: bench-hooks

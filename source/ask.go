@@ -31,6 +31,8 @@ type Question struct {
 	// Settled, if set, says how the program has stopped waiting by itself, or nil while it has not.
 	// It is called a few times a second and before an answer is taken, never twice at once.
 	Settled func() *wire.Close
+	// Deliver, if set, gives an answer to the program before it is confirmed. It returns nil, or how the request ended instead.
+	Deliver func(*wire.Handover) *wire.Close
 	// AwaitHost makes Ask wait for a host that is not running yet.
 	AwaitHost bool
 }
@@ -94,12 +96,17 @@ func (q *Question) put(conn *Conn, ref string, deadline time.Time, own *ownEnd) 
 				return Response{}, err
 			}
 		case line.Answer != nil:
-			if stopWatching(); own.word() != nil {
+			stopWatching()
+			// An answer may have lain unread for hours, in a program that was suspended.
+			late := clock.Since(deadline) > grace
+			if own.word() == nil && !late && q.Deliver != nil {
+				own.said, own.look = q.Deliver(line.Answer), nil
+			}
+			if own.word() != nil {
 				err = conn.Send(wire.SourceLine{Ref: ref, Close: own.word()})
 				continue
 			}
-			// An answer may have lain unread for hours, in a program that was suspended.
-			if clock.Since(deadline) > grace || conn.Send(wire.SourceLine{Ref: ref, Close: &wire.Close{Taken: true}}) != nil {
+			if late || conn.Send(wire.SourceLine{Ref: ref, Close: &wire.Close{Taken: true}}) != nil {
 				return Response{Outcome: wire.Unconfirmed}, nil
 			}
 			response = Response{Outcome: line.Answer.Choice.Outcome(), Answer: line.Answer}
