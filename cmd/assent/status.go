@@ -67,7 +67,7 @@ func checkAgents(cmd *cobra.Command, status *wire.Status) []agentStatus {
 			all = append(all, one)
 		}
 	}
-	return all
+	return append(all, proxyStatus()...)
 }
 
 func printStatus(status statusReport) error {

@@ -1,0 +1,142 @@
+package acp
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"assent/source"
+	"assent/wire"
+)
+
+// cancelRequest takes a request back. An editor that does not know it ignores it.
+const cancelRequest = "$/cancel_request"
+
+// option is one answer that the agent offers.
+type option struct{ OptionID, Name, Kind string }
+
+// permission is one session/request_permission.
+type permission struct {
+	source.Prompt
+	id              json.RawMessage
+	session, callID string
+	options         []option
+	// answered says that the proxy has responded to the agent, so the editor's response must not follow.
+	answered bool
+}
+
+// askPermission passes a request to the editor and mirrors it, unless the check refuses its call.
+func (p *proxy) askPermission(adapter source.Adapter, m *message, line []byte) {
+	var params struct {
+		SessionID string
+		ToolCall  json.RawMessage
+		Options   []option
+	}
+	err := json.Unmarshal(m.Params, &params)
+	p.mu.Lock()
+	s := p.session(params.SessionID)
+	call, callErr := s.updateCall(params.ToolCall)
+	ask := wire.Ask{Kind: wire.KindApproval, Asker: p.asker(s), Run: s.id, Dir: s.dir}
+	p.mu.Unlock()
+	if err != nil || callErr != nil || m.ID == nil || len(params.Options) == 0 {
+		adapter.Fault("A session/request_permission of %s was not understood, and stayed in the editor", adapter.Bot)
+		p.editor.write(line)
+		return
+	}
+	open := &permission{id: m.ID, session: s.id, callID: call.ToolCallID, options: params.Options}
+	call.describe(&ask)
+	open.offer(&ask)
+	checked := adapter.Gate(p.ctx, ask)
+	if checked.Action == wire.CheckDeny {
+		p.editor.update(s.id, object{"sessionUpdate": "agent_message_chunk", "content": text("\n\nAssent refused a call. " + source.Explain(checked) + "\n\n")})
+		p.cards.Go(func() { p.agent.send(open.response(wire.ChoiceDeny)) })
+		return
+	}
+	if checked.Action == wire.CheckAsk && checked.Rule == "" {
+		ask.Why = strings.TrimSpace(checked.Why + ". " + ask.Why)
+	}
+	p.mu.Lock()
+	p.permissions[m.key()] = open
+	p.mu.Unlock()
+	p.editor.write(line)
+	p.cards.Go(func() {
+		open.Mirror(p.ctx, adapter, ask, func(answer *wire.Handover) bool { return p.answer(open, answer.Choice) })
+	})
+}
+
+// choice returns what an option means, or nothing if no device can pick it.
+func (o option) choice() wire.Choice {
+	name := strings.ToLower(o.Name)
+	switch {
+	case o.Kind == "allow_once":
+		return wire.ChoiceOnce
+	case o.Kind == "reject_once":
+		return wire.ChoiceDeny
+	case o.Kind != "allow_always":
+		return ""
+	case strings.Contains(name, "session") && !strings.Contains(name, "sessions"):
+		// The protocol has no kind for this, so only the option's name says how long it lasts.
+		return wire.ChoiceSession
+	}
+	return wire.ChoiceAlways
+}
+
+// optionsFor returns the options that mean a choice.
+func (r *permission) optionsFor(choice wire.Choice) []option {
+	return slices.DeleteFunc(slices.Clone(r.options), func(o option) bool { return o.choice() != choice })
+}
+
+// offer sets the choices. One that could mean either of two options is left to the editor.
+func (r *permission) offer(ask *wire.Ask) {
+	ask.Choices, ask.WatchOnly = []wire.Choice{wire.ChoiceOnce}, len(r.optionsFor(wire.ChoiceOnce)) != 1
+	for _, choice := range []wire.Choice{wire.ChoiceSession, wire.ChoiceAlways} {
+		if options := r.optionsFor(choice); len(options) == 1 {
+			ask.Choices = append(ask.Choices, choice)
+			ask.Covers = append(ask.Covers, "what "+ask.Bot+" offers as: "+options[0].Name)
+		}
+	}
+}
+
+// response picks the option for a choice. Without one, the request is cancelled, which approves nothing.
+func (r *permission) response(choice wire.Choice) object {
+	outcome := object{"outcome": "cancelled"}
+	if options := r.optionsFor(choice); choice != "" && len(options) > 0 {
+		outcome = object{"outcome": "selected", "optionId": options[0].OptionID}
+	}
+	return object{"id": r.id, "result": object{"outcome": outcome}}
+}
+
+// answer responds in the editor's place, and closes the editor's prompt. With no choice it cancels the request.
+func (p *proxy) answer(open *permission, choice wire.Choice) bool {
+	p.mu.Lock()
+	open.answered = true
+	p.mu.Unlock()
+	status := "failed"
+	if choice != "" && choice != wire.ChoiceDeny {
+		status = "in_progress"
+	}
+	// These come first, so that they do not overwrite the agent's next news of the call.
+	p.editor.send(object{"method": cancelRequest, "params": object{"requestId": open.id}})
+	p.editor.update(open.session, object{"sessionUpdate": "tool_call_update", "toolCallId": open.callID, "status": status})
+	return p.agent.send(open.response(choice))
+}
+
+// editorAnswers takes a response of the editor's, and reports whether it passes. It needs the lock.
+func (p *proxy) editorAnswers(m *message) bool {
+	open := p.permissions[m.key()]
+	if open == nil {
+		return true
+	}
+	delete(p.permissions, m.key())
+	var result struct{ Outcome struct{ OptionID string } }
+	_ = json.Unmarshal(m.Result, &result) // A response that picks no option withdraws the card.
+	outcome, detail := wire.Withdrawn, ""
+	if at := slices.IndexFunc(open.options, func(o option) bool { return o.OptionID == result.Outcome.OptionID }); at >= 0 {
+		outcome, detail = wire.Elsewhere, "denied in the editor"
+		if picked := open.options[at]; strings.HasPrefix(picked.Kind, "allow") {
+			detail = source.Approval(picked.choice(), "in the editor")
+		}
+	}
+	open.End(outcome, detail)
+	return !open.answered && !open.Taken()
+}

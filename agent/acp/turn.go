@@ -1,0 +1,181 @@
+package acp
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"path/filepath"
+
+	"assent/source"
+	"assent/wire"
+)
+
+// session is one conversation. The proxy's lock guards it.
+type session struct {
+	id, dir string
+	// turn is the key of the session/prompt that is under way, if one is.
+	turn     string
+	stopping bool
+	// words are what the agent has said since its last tool call.
+	words []byte
+	// calls has the fields of each unfinished tool call, since an update leaves out those that stay.
+	calls map[string]map[string]json.RawMessage
+}
+
+func (p *proxy) session(id string) *session {
+	if p.sessions[id] == nil {
+		p.sessions[id] = &session{id: id, calls: map[string]map[string]json.RawMessage{}}
+	}
+	return p.sessions[id]
+}
+
+func (p *proxy) asker(s *session) wire.Asker {
+	asker := p.adapter.Asker
+	if s.dir != "" {
+		asker.Chat = filepath.Base(s.dir)
+	}
+	return asker
+}
+
+// updateCall returns a tool call as it stands after an update.
+func (s *session) updateCall(update json.RawMessage) (*toolCall, error) {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(update, &fields); err != nil || field(fields, "toolCallId") == "" {
+		return nil, cmp.Or(err, errors.New("the tool call has no id"))
+	}
+	id := field(fields, "toolCallId")
+	maps.DeleteFunc(fields, func(name string, value json.RawMessage) bool { return string(value) == "null" || name == "rawOutput" })
+	if earlier := s.calls[id]; earlier != nil {
+		maps.Copy(earlier, fields)
+		fields = earlier
+	}
+	s.calls[id] = fields
+	var call toolCall
+	return &call, json.Unmarshal(wire.Marshal(fields), &call)
+}
+
+// follow reads a session/update. Those outside a turn replay a session that is being loaded.
+func (p *proxy) follow(raw json.RawMessage) {
+	var params struct {
+		SessionID string
+		Update    json.RawMessage
+	}
+	var update struct {
+		SessionUpdate string
+		Content       content
+	}
+	_ = json.Unmarshal(raw, &params)
+	_ = json.Unmarshal(params.Update, &update) // A tool call's content has another form.
+	s := p.sessions[params.SessionID]
+	if s == nil || s.turn == "" {
+		return
+	}
+	switch update.SessionUpdate {
+	case "agent_message_chunk":
+		if len(s.words) <= wire.MaxMessage {
+			s.words = append(s.words, update.Content.Text...)
+		}
+	case "tool_call", "tool_call_update":
+		call, err := s.updateCall(params.Update)
+		if err != nil {
+			p.adapter.Fault("A %s of %s was not understood", update.SessionUpdate, p.adapter.Bot)
+			return
+		}
+		if update.SessionUpdate == "tool_call" {
+			p.runs.Report(wire.RunReport{ID: s.id, Asker: p.asker(s), Step: wire.Shorten(call.Title, wire.MaxContext), Words: string(s.words)})
+			s.words = nil
+		}
+		if call.Status == "completed" || call.Status == "failed" {
+			delete(s.calls, call.ToolCallID)
+			p.withdraw(s, call.ToolCallID)
+		}
+	}
+}
+
+// withdraw ends the cards of a call, or of the whole session, and returns those that were open.
+func (p *proxy) withdraw(s *session, callID string) (withdrawn []*permission) {
+	for _, open := range p.permissions {
+		if open.session == s.id && (callID == "" || open.callID == callID) && open.End(wire.Withdrawn, "") {
+			withdrawn = append(withdrawn, open)
+		}
+	}
+	return withdrawn
+}
+
+// beginTurn notes a session/prompt. Its response passes only if the editor sent it.
+func (p *proxy) beginTurn(s *session, key, task string, editors bool) {
+	s.turn, s.stopping, s.words = key, false, nil
+	p.runs.Report(wire.RunReport{
+		ID: s.id, Asker: p.asker(s), Dir: s.dir, State: wire.RunWorking, Task: wire.Shorten(task, wire.MaxMessage),
+		Controls: &wire.RunControls{Stop: wire.StopInterrupt, NoReply: p.busy()},
+	})
+	p.awaited[key] = func(response *message) bool {
+		if s.turn == key {
+			p.endTurn(s, response)
+		}
+		return editors
+	}
+}
+
+func (p *proxy) busy() string { return p.adapter.Bot + " takes a message only between turns." }
+
+// failures are the reasons for which a turn ends before its work is done.
+var failures = map[string]string{
+	"max_tokens": "The model reached its limit of tokens.", "max_turn_requests": "The turn reached its limit of steps.", "refusal": "The model refused to go on.",
+}
+
+func (p *proxy) endTurn(s *session, response *message) {
+	var result struct{ StopReason string }
+	_ = json.Unmarshal(response.Result, &result)
+	report := wire.RunReport{
+		ID: s.id, Asker: p.asker(s), State: wire.RunFinished, Words: string(s.words), Controls: &wire.RunControls{Stop: wire.StopInterrupt, Reply: true},
+	}
+	switch {
+	case s.stopping || result.StopReason == "cancelled":
+		report.State = wire.RunStopped
+	case response.Error != nil:
+		report.State, report.Cause = wire.RunFailed, wire.Shorten(response.Error.Message, wire.MaxContext)
+	case failures[result.StopReason] != "":
+		report.State, report.Cause = wire.RunFailed, failures[result.StopReason]
+	}
+	s.turn, s.words = "", nil
+	clear(s.calls)
+	p.withdraw(s, "")
+	p.runs.Report(report)
+}
+
+// obey does what the editor would do to stop a turn or to begin one.
+func (p *proxy) obey(order wire.Order) error {
+	p.mu.Lock()
+	s := p.sessions[order.Run]
+	switch {
+	case s == nil:
+		p.mu.Unlock()
+		return errors.New("the editor has closed this conversation")
+	case order.Stop:
+		s.stopping = true
+		withdrawn := p.withdraw(s, "")
+		for _, open := range withdrawn {
+			open.answered = true
+		}
+		p.mu.Unlock()
+		p.agent.send(object{"method": "session/cancel", "params": object{"sessionId": s.id}})
+		for _, open := range withdrawn {
+			p.answer(open, "")
+		}
+		return nil
+	case s.turn != "":
+		defer p.mu.Unlock()
+		return errors.New(p.busy())
+	}
+	id := "assent-" + wire.NewID().String()
+	p.beginTurn(s, string(wire.Marshal(id)), order.Say, false)
+	p.mu.Unlock()
+	words := text(source.ReplyHeading + order.Say)
+	p.editor.update(s.id, object{"sessionUpdate": "user_message_chunk", "content": words})
+	if !p.agent.send(object{"id": id, "method": "session/prompt", "params": object{"sessionId": s.id, "prompt": []object{words}}}) {
+		return errors.New("the agent has ended")
+	}
+	return nil
+}
