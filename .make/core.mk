@@ -26,4 +26,4 @@ vulnerabilities:
 	go run golang.org/x/vuln/cmd/govulncheck@latest -db $(VULNDB) ./cmd/assent
 
 bench-host: build
-	ASSENT_TEST_BINARY=$(CURDIR)/bin/assent go test -run '^$$' -bench . ./e2e/core
+	ASSENT_TEST_BINARY=$(CURDIR)/bin/assent go test -run '^$$' -bench . ./e2e/core ./session

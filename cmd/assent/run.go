@@ -61,6 +61,7 @@ func runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		limitMemory()
 		running, err := daemon.Start(cmd.Context(), options)
 		if err != nil {
 			return err
