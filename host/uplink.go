@@ -236,10 +236,7 @@ func (u *uplink) send(out outgoing) {
 		e := u.target.Identity.Seal(out.kind, out.to, out.id, out.body)
 		e.Left = left
 		if out.banner.Title != "" {
-			if out.banner.Card != nil && wire.SealedSize(len(wire.Marshal(out.banner))) > wire.MaxBanner {
-				out.banner.Card = nil
-			}
-			e.Extra = u.target.Identity.Seal(wire.TypeBanner, out.to, out.id, out.banner).Sealed
+			e.Extra = u.target.Identity.Seal(wire.TypeBanner, out.to, out.id, out.banner.Fitted()).Sealed
 		}
 		if out.clearTitle {
 			e.Hint = []byte(out.banner.Title)

@@ -47,9 +47,6 @@ const headerSize = 1 + 32 + 32 + 16 + 4 + 2 + 1
 // minSealed is an empty body: HPKE's encapsulated key and tag, and the signature.
 const minSealed = PointSize + 16 + SignatureSize
 
-// SealedSize returns how long a body of this many bytes is once it is sealed.
-func SealedSize(body int) int { return minSealed + body }
-
 // Envelope is all that a relay sees of a message.
 type Envelope struct {
 	Type     Type

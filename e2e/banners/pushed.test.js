@@ -50,6 +50,17 @@ test("a pushed card opens with no connection, stays sealed, and counts only once
   await phone.card("make large").waitFor();
   await expect.poll(() => stored(phone.page)).toEqual([]);
 
+  // The app's one connection is on its way before it has read its keys.
+  await phone.page.addInitScript(() => {
+    const steps = (window.steps = []);
+    window.WebSocket = new window.Proxy(WebSocket, { construct: (Real, args) => (steps.push("socket"), new Real(...args)) });
+    indexedDB.open = (...args) => (steps.push("storage"), IDBFactory.prototype.open.apply(indexedDB, args));
+  });
+  await phone.page.reload();
+  await phone.sees("Connected to desk");
+  const steps = await phone.page.evaluate(() => window.steps);
+  expect([steps[0], steps.lastIndexOf("socket")]).toEqual(["socket", 0]);
+
   // A relay that pushes an old card again cannot make it outlast the host's deadline.
   await phone.sleep();
   proxy.cut();

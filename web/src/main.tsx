@@ -1,9 +1,12 @@
+import { socketAddresses } from "./early";
+import { effect } from "@preact/signals";
 import { render } from "preact";
 import { startBanners } from "./banners/start";
 import { App } from "./app";
 import { STORAGE_ADVICE } from "./core/hosts";
 import { explain, Refusal } from "./core/refusal";
-import { syncHosts, watchForWake } from "./state/hosts";
+import { socketAddress } from "./core/sockets";
+import { hosts, syncHosts, watchForWake } from "./state/hosts";
 import "./styles/index.css";
 import { Empty } from "./ui/screen";
 
@@ -23,6 +26,7 @@ function giveUp(title: string, why: string): void {
 function start(): void {
   render(<App />, root);
   watchForWake();
+  effect(() => void (socketAddresses.value = hosts.value.map(({ record }) => socketAddress(record.value))));
   startBanners().catch(console.warn);
 }
 

@@ -3,6 +3,7 @@ import { type Envelope, parseEnvelope, Type } from "./envelope";
 import { type Identity, partyOf, sign } from "./identity";
 import { PING_EVERY, PONG_WITHIN, RELAY_VERSION } from "./limits";
 import { Refusal } from "./refusal";
+import { socketAddress, takeSocket } from "./sockets";
 import type { Challenge, Control, Party } from "./wire";
 
 /** A relay, the host to reach through it, and who connects. */
@@ -54,15 +55,12 @@ export class Connection {
     private readonly target: Target,
     private readonly handler: Handler,
   ) {
-    this.socket = new WebSocket(`${target.relay.replace(/^http/, "ws")}ws?host=${target.id}`);
-    this.socket.binaryType = "arraybuffer";
-    this.socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => {
-      this.heard = Date.now();
-      clearTimeout(this.watchdog);
-      this.inTurn(() => this.take(new Uint8Array(data)));
-    };
+    const { socket, received } = takeSocket(socketAddress(target));
+    this.socket = socket;
+    this.socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => this.receive(data);
     this.socket.onclose = () => this.inTurn(() => this.fail());
     this.expect(PONG_WITHIN);
+    for (const data of received) this.receive(data);
   }
 
   /** Sends frames in the order of the calls. Those given early follow the hello without waiting for the welcome. */
@@ -83,6 +81,12 @@ export class Connection {
     clearTimeout(this.watchdog);
     this.socket.onmessage = this.socket.onclose = null;
     this.socket.close();
+  }
+
+  private receive(data: ArrayBuffer): void {
+    this.heard = Date.now();
+    clearTimeout(this.watchdog);
+    this.inTurn(() => this.take(new Uint8Array(data)));
   }
 
   private expect(within: number): void {

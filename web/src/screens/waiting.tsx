@@ -10,6 +10,7 @@ import { RunList, whoWorks } from "../runs/list";
 import { chatOf, groupOf, type Slot } from "../state/layout";
 import type { Host } from "../state/host";
 import { findHost, hosts, waiting } from "../state/hosts";
+import { atLaunch, route } from "../state/route";
 import { slots } from "../state/slots";
 import { More } from "../ui/more";
 import { Empty, Screen } from "../ui/screen";
@@ -97,7 +98,8 @@ function holdScroll(): () => void {
 
 /** Everything that waits, by host and chat. */
 export function Waiting(): JSX.Element {
-  const [shown, setShown] = useState(STEP);
+  // When a banner has started the app, its sheet is drawn before the cards that it covers.
+  const [shown, setShown] = useState(atLaunch() && route.peek().startsWith("card=") ? 0 : STEP);
   const any = waiting.value > 0;
   const cut = slots.value.length > shown;
   useEffect(() => void (cut && shown < PAGE && setShown(shown + STEP)), [cut, shown]);

@@ -1,0 +1,40 @@
+// Opening a connection takes three round trips, and none of them needs this device's keys. So the page opens its
+// sockets as its very first step, and they connect while the rest of the app starts and the keys are read.
+import type { Party } from "./wire";
+
+/** How long an early socket waits to be taken. Its host may have been forgotten in another tab. */
+const TAKE_WITHIN = 5000;
+
+/** A socket, and the messages that it received before anyone listened. */
+export interface Opened {
+  socket: WebSocket;
+  received: ArrayBuffer[];
+}
+
+const early = new Map<string, Opened>();
+
+/** Returns the address of the socket that leads to a host. */
+export const socketAddress = ({ relay, id }: { relay: string; id: Party }): string => `${relay.replace(/^http/, "ws")}ws?host=${id}`;
+
+function open(address: string): Opened {
+  const opened: Opened = { socket: new WebSocket(address), received: [] };
+  opened.socket.binaryType = "arraybuffer";
+  opened.socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => opened.received.push(data);
+  return opened;
+}
+
+/** Returns the early socket to an address if there is one that has not failed, and otherwise a new one. */
+export function takeSocket(address: string): Opened {
+  const opened = early.get(address);
+  early.delete(address);
+  return opened && opened.socket.readyState <= WebSocket.OPEN ? opened : open(address);
+}
+
+/** Opens sockets for takeSocket() to find. */
+export function openEarly(addresses: string[]): void {
+  for (const address of addresses) early.set(address, open(address));
+  setTimeout(() => {
+    for (const { socket } of early.values()) socket.close();
+    early.clear();
+  }, TAKE_WITHIN);
+}
