@@ -51,7 +51,7 @@ func (c computer) must(err error) {
 }
 
 func (c computer) ask(text string) wire.Ask {
-	return wire.Ask{Kind: wire.KindApproval, Asker: wire.Asker{Source: wire.SourceHermes, Profile: "ops"}, Text: text, Dir: c.work}
+	return wire.Ask{Kind: wire.KindApproval, Asker: wire.Asker{Source: "hermes", Profile: "ops"}, Text: text, Dir: c.work}
 }
 
 func (c computer) call(text string, flagged bool) *wire.Check {

@@ -98,7 +98,7 @@ func FuzzDeviceMessages(f *testing.F) {
 // sourceOf returns a source that has said hello, and what returns the lines that it has been told.
 func sourceOf(t *testing.T, h *Host) (*source, func() string) {
 	s := newSource()
-	if err := h.socket.greet(s, &wire.SourceHello{Version: wire.Version, Source: wire.SourceHermes}); err != nil {
+	if err := h.socket.greet(s, &wire.SourceHello{Version: wire.Version, Source: "hermes"}); err != nil {
 		t.Fatal(err)
 	}
 	return s, func() string {

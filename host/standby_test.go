@@ -59,7 +59,7 @@ func TestWhatComesThroughBothTheSocketAndTheSpoolIsRecordedOnce(t *testing.T) {
 	h := opened(t)
 	s, _ := sourceOf(t, h)
 	ask := func(text string) wire.Ask {
-		return wire.Ask{Kind: wire.KindApproval, Asker: wire.Asker{Source: wire.SourceHermes}, Text: text}
+		return wire.Ask{Kind: wire.KindApproval, Asker: wire.Asker{Source: "hermes"}, Text: text}
 	}
 	live := func(text string) {
 		_ = h.socket.takeLine(t.Context(), s, wire.SourceLine{Ref: text, Ask: new(ask(text))})

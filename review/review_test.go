@@ -118,11 +118,11 @@ func TestCardsRateCommandsAndOnlyTheDangerInAScriptsText(t *testing.T) {
 		text, dir string
 		want      wire.Risk
 	}{
-		{wire.SourceHermes, wire.KindApproval, "cat README.md", p.dir, wire.RiskLow},
-		{wire.SourceHermes, wire.KindApproval, "cat innocent.txt", "", wire.RiskMedium},
-		{wire.SourceHermes, wire.KindApproval, "Deploy what's new?", p.dir, wire.RiskHigh},
-		{wire.SourceHermes, wire.KindSudo, "", p.dir, ""},
-		{wire.SourceHermes, wire.KindQuestion, "rm -rf src", p.dir, ""},
+		{"hermes", wire.KindApproval, "cat README.md", p.dir, wire.RiskLow},
+		{"hermes", wire.KindApproval, "cat innocent.txt", "", wire.RiskMedium},
+		{"hermes", wire.KindApproval, "Deploy what's new?", p.dir, wire.RiskHigh},
+		{"hermes", wire.KindSudo, "", p.dir, ""},
+		{"hermes", wire.KindQuestion, "rm -rf src", p.dir, ""},
 		{wire.SourceScript, wire.KindApproval, "ls", p.dir, wire.RiskMedium},
 		{wire.SourceScript, wire.KindApproval, "Deploy what's new?", p.dir, wire.RiskMedium},
 		{wire.SourceScript, wire.KindSudo, "rm -rf src", p.dir, wire.RiskHigh},

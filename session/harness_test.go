@@ -114,7 +114,7 @@ func (a *asked) Tell(line wire.HostLine) { a.lines = append(a.lines, line) }
 func command(text string, risk wire.Risk) wire.Request {
 	return wire.Request{Review: &wire.Review{Risk: risk}, Ask: wire.Ask{
 		Kind: wire.KindApproval, Text: text, Choices: every, Dir: "/srv/app",
-		Asker: wire.Asker{Source: wire.SourceHermes, Profile: "rev", Bot: "Rev"},
+		Asker: wire.Asker{Source: "hermes", Profile: "rev", Bot: "Rev"},
 	}}
 }
 

@@ -29,9 +29,9 @@ func TestRolesDecideWhoSeesAndAnswers(t *testing.T) {
 func TestALimitedDeviceIsSentOnlyItsBotsAndRooms(t *testing.T) {
 	access := wire.Access{Role: wire.Approver, Bots: list("REV"), Rooms: list("Release")}
 	for asker, want := range map[wire.Asker]bool{
-		{Source: wire.SourceHermes, Profile: "rev"}:              true,
-		{Source: wire.SourceHermes, Bot: "Ops", Room: "release"}: true,
-		{Source: wire.SourceHermes, Bot: "Ops"}:                  false,
+		{Source: "hermes", Profile: "rev"}:              true,
+		{Source: "hermes", Bot: "Ops", Room: "release"}: true,
+		{Source: "hermes", Bot: "Ops"}:                  false,
 		{Source: wire.SourceScript, Bot: "Rev"}:                  false,
 	} {
 		same(t, asker.Name(), Sees(access, wire.KindApproval, asker), want)

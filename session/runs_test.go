@@ -19,7 +19,7 @@ type agent struct {
 func (a *agent) Tell(line wire.HostLine) { a.orders = append(a.orders, line) }
 
 func (a *agent) report(report wire.RunReport) {
-	report.ID, report.Source, report.Bot, report.Listen = "one", wire.SourceHermes, "Rev", true
+	report.ID, report.Source, report.Bot, report.Listen = "one", "hermes", "Rev", true
 	must.Do(TidyReport(&report))
 	must.Do(a.w.runs.Report(a, &report))
 }

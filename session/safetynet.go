@@ -35,7 +35,7 @@ func switchSafetyNet(without []string, switches map[string]bool) ([]string, erro
 	for name, on := range switches {
 		id := strings.ToLower(strings.TrimSpace(name))
 		if !strings.Contains(id, "/") || len(id) > 2*wire.MaxName+1 || id != wire.Line(id) {
-			return nil, wire.Errorf(wire.CodeMalformed, "%q is not the id of a bot, such as hermes/default", wire.Shorten(name, wire.MaxName))
+			return nil, wire.Errorf(wire.CodeMalformed, "%q is not the id of a bot, which has the form AGENT/PROFILE", wire.Shorten(name, wire.MaxName))
 		}
 		without = slices.DeleteFunc(without, func(other string) bool { return other == id })
 		if !on {

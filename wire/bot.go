@@ -13,7 +13,7 @@ const SourceDemo Source = "demo"
 
 // Bot is one named instance of an agent: one of its profiles, or the agent itself.
 type Bot struct {
-	// ID is the agent and the profile, as in "hermes/ops" or "claude-code/default".
+	// ID is the agent and the profile, as in "claude-code/default".
 	// Limits, quorums and rules store it, because it stays the same when the title changes.
 	ID      string `json:"id"`
 	Agent   Source `json:"agent"`

@@ -35,7 +35,7 @@ const (
 	MaxOpen = 1000
 	// MaxOpenBytes bounds the memory that they take together.
 	MaxOpenBytes = 64 << 20
-	// MaxQuestions bounds a batch, and the fields of an MCP card. Hermes asks at most five.
+	// MaxQuestions bounds a batch, and the fields of an MCP card. Agents ask at most five.
 	MaxQuestions = 32
 	// MaxEdits bounds the files of one edit.
 	MaxEdits = 1000

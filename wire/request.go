@@ -50,7 +50,6 @@ type Source string
 
 // The sources. Any other name is an agent that speaks the source protocol, such as "claude-code".
 const (
-	SourceHermes Source = "hermes"
 	// SourceScript is `assent ask`. Its card names Program and never looks like a bot's.
 	SourceScript Source = "script"
 	// SourceAskpass is ssh or sudo asking through `assent askpass`. It is shown as a script is.
@@ -67,7 +66,7 @@ type Asker struct {
 	Source Source `json:"source"`
 	// Program is the process that called a scripted source, as the system names it.
 	Program string `json:"program,omitempty"`
-	// Profile is the Hermes profile, and Bot its title. For a script, Bot is what --from claims.
+	// Profile is the agent's profile, and Bot its title. For a script, Bot is what --from claims.
 	Profile string `json:"profile,omitempty"`
 	Bot     string `json:"bot,omitempty"`
 	// Room is the name of a group room.

@@ -41,7 +41,7 @@ func (w *world) approve(t *testing.T, place hermestest.Place, chat string) {
 	turn := place.Call(t, trial.Command(command))
 	card := w.phone.Next()
 	ask := card.Asked
-	same(t, "the asker", ask.Asker, wire.Asker{Source: wire.SourceHermes, Profile: "default", Bot: "Hermes", Chat: chat})
+	same(t, "the asker", ask.Asker, wire.Asker{Source: "hermes", Profile: "default", Bot: "Hermes", Chat: chat})
 	same(t, "the command", ask.Text, command)
 	same(t, "the backend", ask.Backend, "local")
 	same(t, "the choices", card.Choices, allChoices)

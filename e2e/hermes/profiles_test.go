@@ -64,7 +64,7 @@ func (w *world) roomApprovals(t *testing.T, desktop *hermestest.Desktop) {
 		w.removal(t, profile)
 		turn := desktop.Mention(t, profile, trial.Command("rm -rf "+w.Work+"/"+profile))
 		card := w.phone.Next()
-		same(t, "the asker", card.Asked.Asker, wire.Asker{Source: wire.SourceHermes, Profile: profile, Bot: bot, Room: "Launch plan", Chat: "Room"})
+		same(t, "the asker", card.Asked.Asker, wire.Asker{Source: "hermes", Profile: profile, Bot: bot, Room: "Launch plan", Chat: "Room"})
 		same(t, "what was said", card.Context.Said, "@"+profile+" "+turn.Prompt)
 		rig.Eventually(t, "the room to list the approval", pending)
 		same(t, "cards waiting", len(w.phone.Waiting()), 1)

@@ -42,7 +42,7 @@ func sample(n int) wire.Entry {
 	sum := wire.Sum(fmt.Append(nil, n))
 	return wire.Entry{
 		At: time.Unix(1_790_000_000+int64(n), 0).UTC(), Event: wire.EventRequest, ID: wire.ID(sum[:]), Kind: wire.KindApproval,
-		Asker: wire.Asker{Source: wire.SourceHermes, Profile: "rev", Bot: "Rev", Room: "Release", Chat: "Terminal"},
+		Asker: wire.Asker{Source: "hermes", Profile: "rev", Bot: "Rev", Room: "Release", Chat: "Terminal"},
 		Text:  fmt.Sprintf("rm -rf build/cache-%d && make release", n), Dir: "/srv/shop", Risk: wire.RiskMedium,
 		Digest: sum, Outcome: wire.Approved,
 		Decisions: []wire.Decision{{

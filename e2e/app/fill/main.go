@@ -38,7 +38,7 @@ func run(args []string) error {
 	for i := range entries {
 		entries[i] = wire.Entry{
 			At: time.Now().Add(time.Duration(i-count) * time.Minute), Event: wire.EventRequest, Kind: wire.KindApproval,
-			Asker: wire.Asker{Source: wire.SourceHermes, Bot: "Rev"}, Text: fmt.Sprintf("make step-%d-done", i), Outcome: wire.Expired,
+			Asker: wire.Asker{Source: "hermes", Bot: "Rev"}, Text: fmt.Sprintf("make step-%d-done", i), Outcome: wire.Expired,
 		}
 	}
 	return errors.Join(db.Append(entries...), db.Close())

@@ -725,7 +725,7 @@ export interface Settings {
 }
 
 /** Source is the sort of program that asks. */
-export type Source = "askpass" | "demo" | "hermes" | "host" | "script" | (string & {});
+export type Source = "askpass" | "demo" | "host" | "script" | (string & {});
 
 /** Span is a range of a text, in bytes of UTF-8. */
 export interface Span {
