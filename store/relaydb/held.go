@@ -17,7 +17,7 @@ type Key struct {
 	ID           wire.ID
 }
 
-// Held is what a push and an expiry notice need of a request. The card itself is never kept.
+// Held is what a push and an expiry notice need of a request. A card is kept only as part of its sealed banner.
 type Held struct {
 	Deadline time.Time `json:"deadline"`
 	// Due is when a node must next look at it.
