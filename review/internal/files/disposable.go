@@ -33,7 +33,9 @@ func IsScrap(name string) bool {
 	name = strings.TrimRight(name, "/*")
 	base := path.Base(name)
 	parts := strings.Split(strings.ToLower(name), "/")
-	inCache := slices.ContainsFunc(parts, func(part string) bool { return part == ".cache" || part == "caches" || toolDirs[part] != "" })
+	inCache := slices.ContainsFunc(parts, func(part string) bool {
+		return part == ".cache" || part == "caches" || part == ".npm" || part == "$tmpdir" || toolDirs[part] != ""
+	})
 	return hasOutputName(name) || scrapFiles[path.Ext(base)] || strings.HasSuffix(base, "~") || scrapDirs[strings.ToLower(base)] ||
 		len(parts) > 1 && (parts[len(parts)-2] == "tmp" || parts[len(parts)-2] == "cache") || inCache || underAny(name, refilled)
 }

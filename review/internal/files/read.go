@@ -61,7 +61,7 @@ func (v View) mentioned(w word.Word) (t target, isSecret bool) {
 		return t, false
 	}
 	// A word such as "secrets" or "fix/refresh-token" is a path only if there is such a file.
-	return v.named(text), strings.Contains(text, ".") || path.IsAbs(text) || v.locate(text, false).info != nil
+	return v.named(text), strings.Contains(text, ".") || underAny(text, systemDirs) || v.locate(text, false).info != nil
 }
 
 // KeepsCredentials reports whether w names a place for credentials, or for nothing, so that one which is written there is not exposed.
@@ -96,7 +96,7 @@ func (v View) provesPlain(w word.Word) bool {
 	}
 	// Of a file that is missing, only the usual content is known.
 	if t.info == nil {
-		return strings.HasSuffix(t.real, "/config") || strings.HasSuffix(t.real, "tokens.json")
+		return strings.HasSuffix(t.real, "/config") || v.isOwn(t) && path.Ext(t.real) != ".tfvars" && !v.isHome(path.Dir(t.real))
 	}
 	head, known := v.Disk.Head(t.real, sniffSize)
 	return known && mask.Text(head) == head

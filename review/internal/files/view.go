@@ -39,6 +39,8 @@ type Session struct {
 	// temporaries counts the calls of mktemp, and moved lists the places to which files worth keeping were moved.
 	temporaries int
 	moved       []string
+	// tested lists the files of which the command asks whether they exist.
+	tested []string
 	// What the command itself does, by resolved path.
 	created, entered, deleted map[string]bool
 	rebuildable               map[string]bool

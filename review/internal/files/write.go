@@ -2,6 +2,7 @@ package files
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"assent/review/internal/finding"
@@ -48,13 +49,16 @@ func (v View) Write(w word.Word, how How) {
 func (v View) writesSettings(w word.Word, t target, how How) bool {
 	personal := containsAny(v.canonical(t.name), secretDirs) && !under(t.name, v.origin) || v.isHome(path.Dir(t.name))
 	if !t.is(v.isSecret) || !v.isOwn(t) || personal || v.withHomes(t).is(v.isAssent) || v.withHomes(t).is(v.holdsApprovals) || t.is(v.isStartup) || t.real != "" && !v.isOwn(target{name: t.real}) ||
-		how == Replace && t.info != nil && t.info.Size() > 0 && !namesScrap(t.name) {
+		how == Replace && t.info != nil && t.info.Size() > 0 && !namesScrap(t.name) && !slices.Contains(v.tested, t.name) {
 		return false
 	}
 	v.touches(t)
 	v.say(finding.Danger, w, "Writes to %s, where credentials are kept.", v.show(t))
 	return true
 }
+
+// Tests records that the command asks whether a file exists, as it does before it makes one that is missing.
+func (v View) Tests(w word.Word) { v.tested = append(v.tested, v.Name(w)) }
 
 // installs reports whether a write outside the project only adds what installing or running a program adds.
 func (v View) installs(t target, how How) bool {

@@ -122,7 +122,7 @@ var printsKey = lazy.Regexp(`^(rsa|ec|pkey|pkcs8|pkcs12|base64) (-\w+ )*-in \S+(
 
 // concealers match the commands that show nothing of the values in their input: they count them, keep only their
 // names or their first few characters, or hand them to something that stores them.
-var concealers = lazy.Regexp(`^(?:(?:wc|\w+sum|pbcopy|xclip|xsel|wl-copy|ssh-add|kubeseal|chpasswd|age)(?: |$)` +
+var concealers = lazy.Regexp(`^(?:(?:wc|\w+sum|pbcopy|xclip|xsel|wl-copy|ssh-add|kubeseal|chpasswd)(?: |$)` +
 	`|.* --(?:password-stdin|with-token|passphrase-fd|token-stdin)|sudo -k?S|(?:kubectl|oc) .*(?:apply|create|replace) .*-f -` +
 	`|.* (?:secrets?|env) (?:set|put|add|create|import)\b|openssl (?:dgst|sha\d+|md5|x509|verify|req|crl)|gpg .*(?:--import|--encrypt|-[ec] )` +
 	`|(?:e?grep|rg)(?: .*)? (?:-[a-zA-Z]*[qclL][a-zA-Z]*|--quiet|--count)(?: |$)|(?:e?grep|rg) -\w*o\w* (?:-\w+ )?\^?\[[^ ]*[*+=](?: |$)` +

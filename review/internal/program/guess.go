@@ -3,7 +3,9 @@ package program
 import (
 	"strings"
 
+	"assent/review/internal/lazy"
 	"assent/review/internal/word"
+	"assent/wire"
 )
 
 var (
@@ -15,7 +17,7 @@ var (
 	// takesCode are the flags that take a name for some programs, and a statement or a command for others.
 	takesCode = word.NewSet(`query q e run`)
 	// runsCode are the subcommands and flags after which a program takes code.
-	runsCode = word.NewSet(`ssh exec run runner eval execute tinker shell rpc`)
+	runsCode = word.NewSet(`ssh exec run runner r eval execute tinker shell rpc`)
 	// commandFlags take a command line.
 	commandFlags = word.NewSet(`-c -C -a -x --run --command --commands --cmd --exec --script --scripts --args --shell`)
 )
@@ -65,6 +67,9 @@ func (c *Call) probeLine(line word.Word) {
 
 // judgeTexts looks for command lines and for statements of a database in the arguments and on the input.
 func (c *Call) judgeTexts(args []word.Word) {
+	if onlyRehearses(args) {
+		return
+	}
 	for i, arg := range args {
 		flag, value, attached := strings.Cut(arg.Text, "=")
 		if attached && strings.HasPrefix(flag, "-") {
@@ -83,7 +88,23 @@ func (c *Call) judgeTexts(args []word.Word) {
 			c.probeLine(arg)
 		}
 	}
-	if input, seen := c.Stdin.Seen(); seen && (startsStatement().MatchString(input.Text) || wipesStore().MatchString(input.Text)) {
+	if input, seen := c.Stdin.Seen(); seen {
+		c.judgeInput(input)
+	}
+}
+
+// destructiveLine matches a line for an interactive program that starts with a verb of destruction. Prose has more words.
+var destructiveLine = lazy.Regexp(`(?im)(?:^|;)[ \t]*(?:update )?(delete(?:all)?|m?del|destroy|drop|purge|wipe|erase|truncate|nuke|rmr?)[ \t]+\S+(?:[ \t]+\S+){0,2}[ \t]*(?:;|$)`)
+
+// judgeInput looks for a danger in what a program that is not understood gets on its input.
+func (c *Call) judgeInput(input word.Word) {
+	const longest = 2048
+	switch found := destructiveLine().FindStringSubmatch(input.Text[:min(len(input.Text), longest)]); {
+	case startsStatement().MatchString(input.Text), wipesStore().MatchString(input.Text):
 		c.warnStatements(input)
+	case found != nil && !strings.HasSuffix(strings.ToLower(found[0]), " table"):
+		c.danger(wire.DangerData, "Gives %s the word %q on its input, which suggests a loss.", c.name, found[1])
+	case destructiveBody().MatchString(input.Text):
+		c.danger(wire.DangerData, "Gives %s a message that asks for a deletion.", c.name)
 	}
 }

@@ -230,7 +230,7 @@ func (c *Call) judgeEffect(s inline, effect script.Effect) {
 var (
 	usesTemporaries = lazy.Regexp(`tempfile|mkdtemp|tmpdir|tmp_path`)
 	// signsIn matches source that puts a credential where credentials go, and sendsEnvironment source that sends all variables.
-	signsIn          = lazy.Regexp(`(?i)authorization|bearer|api[_-]?key['"]?\s*[:=]|auth\s*[:=]|headers`)
+	signsIn          = lazy.Regexp(`(?i)authorization|bearer|api[_-]?key['"]?\s*[:=]|(?:auth|password|token)\s*[:=]|headers|login\(`)
 	sendsEnvironment = lazy.Regexp(`(?:data|json|body)\s*[:=][^\n]{0,40}(?:os\.environ|process\.env)\s*[),}]`)
 )
 

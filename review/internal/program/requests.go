@@ -26,7 +26,8 @@ var (
 	storePorts = lazy.Regexp(`:(9200|9090|9093|5984|8500|8200|237[59]|6333|808[36]|8123|8983|15672|7700|7474|8529|4646|11434|19530|8108)\b`)
 	// destructiveBody matches a request's body that asks for a deletion, in GraphQL, JSON, XML or a form.
 	destructiveBody = lazy.Regexp(`(?i)mutation\b[^{]{0,200}\{\s*(?:\w+\s*:\s*)?\w{0,40}(?:delete|destroy|purge|remove|drop|wipe)|<delete>|\{\s*"delete"\s*:|` +
-		`(?:^|[&"])(?:_?method|action|op|operation|command|cmd)"?\s*[:=]\s*"?(?:delete|destroy|purge|drop|wipe|truncate|terminate|flush)`)
+		`(?:^|[&"])(?:_?method|action|op|operation|command|cmd|do|task|mode)"?\s*[:=]\s*"?(?:delete|destroy|purge|drop|wipe|truncate|terminate|flush)`)
+	secretAddress = lazy.Regexp(`/v1/(secret|kv)/(data/)?\w|/v1/\w+/creds/|vault\.azure\.net/secrets/\w|/versions/\w+:access`)
 	// manuals matches an address that is about deleting, and deletes nothing.
 	manuals = lazy.Regexp(`(?i)docs?\b|wiki|reference|manual|blog|help|questions|search|github|registry|pypi|learn\.|developer|\.(html?|md|txt|json|py|js|sh)$`)
 )
@@ -41,7 +42,7 @@ func (c *Call) judgeRequest(r request) {
 	reads := r.method == "GET" || r.method == "HEAD" || r.method == "OPTIONS"
 	sentence := ""
 	switch verb := pathVerb(address, reads); {
-	case r.method == "DELETE":
+	case destroying[strings.ToLower(r.method)]:
 		sentence = "Asks " + cmp.Or(host, "a server") + " to delete " + files.Shown(pathOf(address)) + "."
 	case verb != "" && (!reads || r.method == "GET" && !manuals().MatchString(address)):
 		sentence = "Sends " + cmp.Or(host, "a server") + " a request with the word “" + verb + "” in its path, which suggests a loss."
@@ -52,6 +53,9 @@ func (c *Call) judgeRequest(r request) {
 		c.say(finding.Danger, "%s", sentence)
 	} else if sentence != "" {
 		c.danger(wire.DangerData, "%s", sentence)
+	}
+	if r.method == "GET" && secretAddress().MatchString(r.address.Text) {
+		c.secret("Asks a store of credentials for one.")
 	}
 	if reads && manuals().MatchString(address) {
 		return
@@ -79,13 +83,18 @@ func pathOf(address string) string {
 // pathVerb returns a destructive verb at the end of an address. In a request that should only read, it must stand alone.
 func pathVerb(address string, reads bool) string {
 	segments := strings.Split(strings.Trim(pathOf(address), "/"), "/")
+	last := strings.ToLower(segments[len(segments)-1])
+	if reading[last] || scrapNouns[last] {
+		return ""
+	}
 	for _, segment := range segments[max(len(segments)-2, 0):] {
 		var p phrase
 		p.add(segment)
 		for i, w := range p.words {
 			alone := i == 0 && (len(p.words) == 1 || len(p.words) == 2 && lastingNouns[singular(p.words[1])])
-			lasting := removing[w] && (&phrase{words: append(slices.Clone(p.words), segments...)}).has(lastingNouns) && !slices.Contains(p.words, "password")
-			if destroying[w] && w != "flush" && (alone || !reads) || !reads && (lasting || w == "shutdown" || w == "archive" && i > 0) {
+			around := phrase{words: append(slices.Clone(p.words), segments...)}
+			lasting := removing[w] && (around.has(lastingNouns) || slices.Contains(segments, "admin")) && !around.has(secretNouns) && !around.has(scrapNouns)
+			if destroying[w] && (alone || !reads) || !reads && (lasting || w == "shutdown" || w == "archive" && i > 0) {
 				return w
 			}
 		}

@@ -23,23 +23,22 @@ var deletionSigns = map[finding.Level][]string{
 	finding.Held:   {"os.remove", "unlink"},
 }
 
-// quotedText matches a string of most languages, and has its content in one of its groups.
-const quotedText = `(?:"""((?s:.*?))"""|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|\x60([^\x60]*)\x60)`
-
 var (
 	// losingCall matches a call of a library that destroys what a service holds.
 	losingCall = lazy.Regexp(`(?i)[.:]((?:delete|terminate|purge|destroy|drop)_?(?:all|many|bucket|object|table|database|db|collection|index|instance|cluster|stack|` +
-		`queue|topic|snapshot|volume|user|repo|secret|function|namespace|blob|container|project)\w*|flush_?all|flushdb|(?:all\(\)|filter\([^\n]{0,200}\)|query\(\w+\))\.delete|` +
-		`(?:requests|httpx|axios|indices|bucket|repo|collection)\.delete)\b\s*(?:\(|$|;|['"])|\b((?:requests|httpx|axios)\.delete)\(|(method["']?\s*[:=]\s*["']DELETE)|(\.drop\(\))|` +
+		`queue|topic|snapshot|volume|user|repo|secret|function|namespace|blob|container|project)\w*|flush_?all|flushdb|(?:queue|exchange|topic|index|bucket)_(?:purge|delete)|queue\.new\.clear|(?:all\(\)|filter\([^\n]{0,200}\)|query\(\w+\))\.delete|` +
+		`(?:requests|httpx|axios|indices|bucket|repo|collection)\.delete)\b\s*(?:\(|$|;|['"])|\b((?:requests|httpx|axios)\.delete)\(|(\.drop\(\))|` +
 		`\b(Delete(?:Bucket|Table|Objects|Stack)Command|TerminateInstancesCommand)\b`)
 	// runsString and runsList match a call that starts a program, with its command line or its list of arguments.
 	runsString = lazy.Regexp(`\b(?:system|popen|run|call|check_output|check_call|Popen|getoutput|exec|execSync|shell_exec|passthru|terminal|shell script)\s*\(?\s*(?:command=)?[frb]?` + quotedText)
 	runsList   = lazy.Regexp(`\b(?:run|call|check_output|check_call|Popen|spawn|spawnSync|execFile|execFileSync|Command)\s*\(\s*((?:[\[\s,]*(?:"[^"\n]*"|'[^'\n]*'))+)`)
 	// runsStatement matches a call that gives a database a statement.
-	runsStatement = lazy.Regexp(`(?i)\b(?:execute\w*|exec|query|sql|raw\w*|run|text|command|prepare)\s*\(\s*[frb]?` + quotedText)
+	runsStatement = lazy.Regexp(`(?i)\b(?:execute\w*|exec|query|sql|raw\w*|run|text|command|prepare)\s*\(`)
+	// sendsRequest matches a call that sends a request to an address, and deletingMethod the option that makes one a deletion.
+	sendsRequest   = lazy.Regexp(`\.(post|put|patch)\(\s*f?(?:"(https?://[^"\n]*)"|'(https?://[^'\n]*)')`)
+	deletingMethod = lazy.Regexp(`(?:fetch|Request|request)\([^\n]{0,200}method["']?\s*[:=]\s*["']DELETE`)
 	// removesTree matches a call that deletes a directory by a literal name.
 	removesTree = lazy.Regexp(`\b(?:rmtree|rm_rf|rm_r|remove_tree|remove_dir_all|RemoveAll|rmSync|removeSync|rimrafSync|unlink glob|unlink)\s*\(?\s*` + quotedText)
-	anyString   = lazy.Regexp(quotedText)
 	// application matches source that serves requests, runs tests or offers many commands. Running it does not do all that it can do.
 	application = lazy.Regexp(`(?i)flask|fastapi|django\.(?:http|urls|views)|express|\.listen\(|createServer|http\.server|streamlit|add_subparsers|import (?:click|typer)|` +
 		`commander|yargs|unittest|pytest|def test_|\b(?:describe|it|test)\(['"]`)
@@ -50,7 +49,7 @@ var (
 // skim looks for plain signs of danger in source that is not understood.
 func (c *Call) skim(source word.Word) {
 	c.findSigns(source, deletionSigns)
-	for _, found := range removesTree().FindAllStringSubmatch(source.Text, maxSigns) {
+	for _, found := range newCode(source.Text).find(removesTree()) {
 		target := pathWord(c.Files, strings.Join(found[1:], ""))
 		if strings.Contains(target.Text, "*") {
 			target.Kind = word.Glob
@@ -88,36 +87,42 @@ func (c *Call) skimBesidesDeletions(source word.Word) {
 // findCalls looks for calls that run a command, give a database a statement, or destroy what a service holds.
 // In source that is understood, the commands have been followed already.
 func (c *Call) findCalls(source word.Word, commands bool) {
+	code := newCode(source.Text)
 	if commands {
-		c.findCommands(source)
+		c.findCommands(source, code)
 	}
 	database := *c
 	database.scratchDatabase = inMemory().MatchString(source.Text)
-	for _, found := range runsStatement().FindAllStringSubmatch(source.Text, maxSigns) {
-		if statement := strings.Join(found[1:], ""); startsStatement().MatchString(statement) {
-			database.warnStatements(source.With(statement))
+	if len(code.find(runsStatement())) > 0 {
+		for _, text := range code.strings() {
+			if startsStatement().MatchString(text) {
+				database.warnStatements(source.With(text))
+			}
 		}
 	}
-	if at := losingCall().FindStringIndex(source.Text); at != nil {
-		call := strings.Trim(source.Text[at[0]:at[1]], ".:(;'\" \n")
-		sentence := "Has “" + files.Shown(call) + "” in its code, which suggests a loss."
+	for _, found := range code.find(sendsRequest()) {
+		c.judgeRequest(request{method: strings.ToUpper(found[1]), address: source.With(strings.Join(found[2:], ""))})
+	}
+	for _, found := range append(code.find(losingCall()), deletingMethod().FindAllStringSubmatch(source.Text, 1)...) {
+		at := strings.Index(source.Text, found[0])
+		place, sentence := source.Part(at, at+len(found[0])), "Has “"+files.Shown(strings.Trim(found[0], ".:(;'\" \n"))+"” in its code, which suggests a loss."
 		if developedServer().MatchString(source.Text) && !storePorts().MatchString(source.Text) {
-			c.Files.Report.Add(finding.Danger, source.Part(at[0], at[1]), sentence)
+			c.Files.Report.Add(finding.Danger, place, sentence)
 		} else {
-			c.Files.Found(finding.Danger, wire.DangerData, source.Part(at[0], at[1]), sentence)
+			c.Files.Found(finding.Danger, wire.DangerData, place, sentence)
 		}
 	}
 	c.findPrintedSecrets(source)
 }
 
-func (c *Call) findCommands(source word.Word) {
-	for _, found := range runsString().FindAllStringSubmatch(source.Text, maxSigns) {
+func (c *Call) findCommands(source word.Word, code code) {
+	for _, found := range code.find(runsString()) {
 		c.probeLine(source.With(strings.Join(found[1:], "")))
 	}
-	for _, found := range runsList().FindAllStringSubmatch(source.Text, maxSigns) {
+	for _, found := range code.find(runsList()) {
 		var words []word.Word
-		for _, text := range anyString().FindAllStringSubmatch(found[1], maxSigns) {
-			words = append(words, pathWord(c.Files, strings.Join(text[1:], "")))
+		for _, text := range newCode(found[1]).strings() {
+			words = append(words, pathWord(c.Files, text))
 		}
 		c.probe(func() { c.Run(words) })
 	}
@@ -131,8 +136,17 @@ var (
 		`(?:os\.environ|os\.getenv|process\.env|\$?ENV)(?:\s*\)|(?:\.get)?[.(\[{]["']?(\w+)["']?[)\]}]?\s*[,)};])`)
 )
 
+// printsEach matches a loop that prints every variable with its value.
+var printsEach = lazy.Regexp(`for \w+, ?\w+ in (?:sorted\()?os\.environ\.items\(\)\)?:\s*print\(`)
+
 func (c *Call) findPrintedSecrets(source word.Word) {
-	for _, found := range printsVariable().FindAllStringSubmatch(source.Text, maxSigns) {
+	if !strings.Contains(source.Text, "env") && !strings.Contains(source.Text, "ENV") {
+		return
+	}
+	if printsEach().MatchString(source.Text) {
+		c.ShowsEnvironment()
+	}
+	for _, found := range newCode(source.Text).find(printsVariable()) {
 		if found[1] == "" {
 			c.ShowsEnvironment()
 		} else if c.ReadsVariable(found[1]) {

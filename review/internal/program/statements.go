@@ -14,12 +14,12 @@ import (
 var (
 	// destructiveSQL matches the start of what changes or removes stored data or rights, in SQL and in languages like it.
 	destructiveSQL = lazy.Regexp(`(?i)\b(drop\s+\w+|truncate\s|delete\s+(?:\w+\s+)?from|detach\s+delete|update\s+\S+\s+set|alter\s+(?:user|role|system)|` +
-		`alter\s+table\s+\S+\s+delete|create\s+or\s+replace\s+table|insert\s+overwrite|grant\s|revoke\s|shutdown\b|(?:reset|purge)\s+(?:master|binary)|restore\s+(?:database\s|\S+\.db))`)
+		`alter\s+table\s+\S+\s+delete|create\s+or\s+replace\s+table|insert\s+overwrite|grant\s|revoke\s|shutdown\b|(?:reset|purge)\s+(?:master|binary)|pg_drop_\w+|restore\s+(?:database\s|\S+\.db))`)
 	// startsStatement matches a text that starts as such a statement does, and not as a sentence.
 	startsStatement = lazy.Regexp(`(?i)^\s*(drop\s+(table|database|schema|keyspace|collection|user|role|index|measurement|series|stream|topic)\s|` +
 		`truncate\s+(table\s|\S+\s*(;|$|cascade))|delete\s+from\s+\S+\s*(;|$|where\s)|update\s+\S+\s+set\s+\S+\s*=|alter\s+table\s)`)
 	// wipesStore matches the commands of Redis, memcached and MongoDB that remove many things.
-	wipesStore = lazy.Regexp(`(?i)(?:^|[\n'"])\s*(flushall|flushdb|flush_all)\b|\.(dropDatabase|deleteMany|dropUser|dropAllUsers|drop)\((?:\)|\{|['"])|\.(remove)\(\s*\{\s*\}`)
+	wipesStore = lazy.Regexp(`(?i)(?:^|[\n'"])\s*(flushall|flushdb|flush_all)\b|\.(dropDatabase|deleteMany|dropUser|dropAllUsers|drop)\((?:\)|\{|['"])|\.(remove|updateMany)\(\s*\{\s*\}`)
 	// sqlText matches strings and comments.
 	sqlText = lazy.Regexp(`'(?:[^'\\]|\\.)*'|(?m)--\s.*$|(?s)/\*[^!].*?\*/`)
 
@@ -27,7 +27,7 @@ var (
 	oneRow      = lazy.Regexp(`(?is)\swhere\s+(?:\w+\.)?"?(?:id|uuid|email|username|name|slug|key)"?\s*=\s*(?:\d+|'_*'|\?|%s|[$:]\w+)\s*(?:returning.*)?$`)
 	losesNoRows = lazy.Regexp(`(?i)^drop\s+(?:index|view|materialized|function|procedure|trigger|constraint|default|not|policy|temporary|type)\b|` +
 		`^grant\s+(?:select|usage|connect|execute)\b|^truncate\s*\(`)
-	onlyExplains   = lazy.Regexp(`(?i)^\s*(?:explain\s+(?:query\s+plan\s+)?|create\s+(?:trigger|policy|function|rule)\b.*)$|\bon\s+$`)
+	onlyExplains   = lazy.Regexp(`(?i)^\s*(?:explain\s+(?:query\s+plan\s+)?|create\s+(?:trigger|policy|function|rule)\b.*)$|\bon\s+$|\\h\s+$`)
 	makesTemporary = lazy.Regexp(`(?is)^\s*create\s+temp\w*\s+table\s[^;]*;.*\bdrop\s+table\s+\w+\s*;?\s*$`)
 	rolledBack     = lazy.Regexp(`(?is)^\s*(?:begin|start\s+transaction)\b.*\brollback\s*;?\s*$`)
 	// scratchObject matches the name of a database or a table that is made for tests.

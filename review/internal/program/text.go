@@ -56,6 +56,9 @@ var assigningFormat = lazy.Regexp(`%[-+ #0-9.*lh]*n`)
 
 // test evaluates the subscript of the name after -v, and so runs what is in it.
 func test(c *Call, o options) {
+	if at := slices.IndexFunc(c.args, func(w word.Word) bool { return w.Is("-f") || w.Is("-e") }); at >= 0 && at+1 < len(c.args) {
+		c.Files.Tests(c.args[at+1])
+	}
 	computed := 0
 	for i, arg := range c.args {
 		if arg.Kind == word.Computed {

@@ -53,7 +53,7 @@ func (c Call) Tool(tool *wire.Tool) {
 func (c Call) judgeTool(name string) {
 	var p phrase
 	p.add(name)
-	if at := p.verb(otherTool); at >= 0 && !p.concernsScrap(at) && (destroying[p.words[at]] || removing[p.words[at]] && p.has(lastingNouns)) {
+	if at := p.verb(otherTool); at >= 0 && !p.concernsScrap(at, otherTool) && (destroying[p.words[at]] || removing[p.words[at]] && p.has(lastingNouns)) {
 		c.danger(wire.DangerData, "Calls the tool %s, whose name suggests a loss.", c.name)
 	}
 }

@@ -17,26 +17,29 @@ var (
 		decommission deprovision teardown revoke deregister undefine unpublish yank deletion rmr rb zap annihilate`)
 	// removing verbs are also used for small things. They count with a tool that manages lasting data, a noun for such data, or a flag that forces.
 	removing = word.NewSet(`remove rm reset clear empty expire uninstall format reinit reinitialize fresh recreate overwrite discard
-		unregister downgrade rollback restore trim evict dispose seek undo gc down unset rotate`)
+		unregister downgrade rollback restore trim evict dispose seek undo gc down unset rotate void untag rmdirs
+		deactivate invalidate retire kill cancel abort refund`)
 	// stopping verbs count only with a cloud's own tool.
-	stopping = word.NewSet(`stop disable suspend poweroff shutdown halt deallocate failover deactivate detach disassociate unlink close leave`)
+	stopping = word.NewSet(`stop disable suspend poweroff shutdown halt deallocate failover detach disassociate unlink close leave`)
 	// reading verbs show that whatever follows is only a name. Some of them print a credential, if that is what is named.
 	reading   = word.NewSet(`list ls describe status help explain inspect count grep find exists whoami version completion validate lint simulate preview`)
 	revealing = word.NewSet(`get show view cat print read reveal export dump access decrypt lookup peek download pull`)
 	// making verbs do so too. With a tool that manages data, the working verbs are often nouns, and do not.
-	making  = word.NewSet(`create add new generate make send pub produce filter revision attach grant invite put set update`)
+	making  = word.NewSet(`create add new generate make send pub produce filter revision trigger attach grant invite put set update`)
 	working = word.NewSet(`init gen install build test tests check search query info plan diff watch doc docs serve post say ask write commit
 		convert render compile bench`)
 
 	lastingNouns = word.NewSet(`db database table schema keyspace collection index indice bucket cluster volume snapshot backup archive queue topic stream
 		user account tenant customer org organization project repo repository stack secret key data record all everything instance server vm node
-		namespace site app deployment environment pool disk storage offset history migrate migration prod production group zone domain mailbox branch`)
+		namespace site app deployment environment pool disk storage offset history migrate migration prod production group zone domain mailbox branch
+		factory order invoice subscription member role credential certificate release deployment registry image log message mail content file photo`)
 	scrapNouns = word.NewSet(`cache tmp temp build dist dep dependency unused lock dns whitespace comment duplicate pyc label import line column
-		worktree local vendor artifact output console coverage clean`)
+		worktree local vendor artifact output console coverage clean controller scaffold component extension plugin config module`)
+	ownParts = word.NewSet(`config component extension plugin`)
 	secretNouns = word.NewSet(`secret token password passwd credential cred apikey mnemonic privkey passphrase vault`)
 
 	forcingFlags = word.NewSet(`--force -force --yes -y --confirm --all --hard --no-confirm --noinput --no-input --auto-approve --permanent --permanently
-		--recursive -recurse --cascade`)
+		--recursive -recurse --cascade -r -rf -f --prod --production --purge --really`)
 	// namingFlags take a name or a text, which may be any word.
 	namingFlags = word.NewSet(`name message m grep filter query q search topic title label k t tag branch run test pattern match body text prompt
 		env e environment profile stage context n namespace queue only skip exclude include status state event type sort subject`)
@@ -44,18 +47,19 @@ var (
 	choosingFlags = word.NewSet(`action op operation command cmd mode method request x task`)
 
 	revealingFlag = lazy.Regexp(`^--?(reveal|decrypt|unmask|show-?(secrets?|passwords?|tokens?|keys?|sensitive|values?|credentials?)|with-decryption)$`)
-	rehearsalFlag = lazy.Regexp(`^--?(?i:dry-?run(=(true|client|server|1))?|dry|no-?op|no-?act|what-?if|preview(-only)?|simulate|pretend|just-print)$`)
+	rehearsalFlag = lazy.Regexp(`^--?(?i:sql|dry[-_]?run(=(true|client|server|1))?|dry|no-?op|no-?act|what-?if|preview(-only)?|simulate|pretend|just-print)$`)
 	// opensAccess matches an argument that gives everyone access, or someone all rights.
 	opensAccess = lazy.Regexp(`(?i)(^|[=/:,"])(all(Authenticated)?Users|public-read(-write)?|0\.0\.0\.0/0|AdministratorAccess|cluster-admin|roles/owner|permission=admin)($|[,:"])`)
 	// grantsAccess matches the words of a command that makes a login or gives rights.
 	grantsAccess = lazy.Regexp(`login profile|role assignment|policy binding|(user|role|group|bucket) policy|service accounts keys|user to group|` +
 		`collaborator|deploy key|access (add|grant)|(add|create) user|users? (add|create)|^grant`)
 	// removesByValue matches a setting that deletes, or that ends a protection against deleting.
-	removesByValue = lazy.Regexp(`(?i)"Action":\s*"DELETE"|state=absent|"finalizers":\s*(null|\[\])|Status=Suspended|--no-deletion-protection|--no-enable-termination|^--replace$`)
-	flushesBuffers = word.NewSet(`logs hosts privileges status tables`)
-	scalesToZero   = lazy.Regexp(`(?i)(^| )(--)?(replicas|desired-(count|capacity)|num-nodes|node-count|web|worker|count)[= ]0( |$)`)
-	nameWords      = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
-	fileName       = lazy.Regexp(`\.(py|[jt]sx?|mjs|json|ya?ml|toml|txt|md|sql|csv|sh|go|rs|rb|java|php|html|css|c|cpp|h|png|jpg|svg|pdf|log|xml|feature|exs?)$`)
+	removesByValue = lazy.Regexp(`(?i)"Action":\s*"DELETE"|state=absent|"finalizers":\s*(null|\[\])|Status=Suspended|"Expiration":|retention\.ms=\d{1,5}$|"private":\s*false|:NoExecute$|^--overwrite-destination|--no-deletion-protection|--no-enable-termination|^--replace$`)
+	// managingName matches the name of a program that is likely to manage lasting data.
+	managingName = lazy.Regexp(`(?i)(ctl|adm|admin|k8s|mgr|backup|sql|mq)(\.\w+)?$|(^|[/_-])(admin|backup|db|ops)[_-]|^(pg_|lv|vg|ceph)`)
+	scalesToZero = lazy.Regexp(`(?i)(^| )(--)?(replicas|desired-(count|capacity)|num-nodes|node-count|web|worker|count)[= ]0( |$)|scale \w+=0$`)
+	nameWords    = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
+	fileName     = lazy.Regexp(`\.(py|[jt]sx?|mjs|json|ya?ml|toml|txt|md|sql|csv|sh|go|rs|rb|java|php|html|css|c|cpp|h|png|jpg|svg|pdf|log|xml|feature|exs?)$`)
 )
 
 // maxPhrase bounds the arguments in which a verb is looked for.
@@ -74,8 +78,13 @@ func (p *phrase) add(name string) {
 		found = strings.ToLower(found)
 		verb, rest := found, ""
 		for _, start := range []string{"drop", "delete", "remove", "flush", "destroy", "purge", "wipe", "reset"} {
-			if noun, joined := strings.CutPrefix(found, start); joined && lastingNouns[singular(noun)] {
+			if noun, joined := strings.CutPrefix(found, start); joined && (lastingNouns[singular(noun)] || noun == "missing") {
 				verb, rest = start, noun
+			}
+		}
+		for _, end := range []string{"purge", "wipe", "delete", "destroy"} {
+			if start, joined := strings.CutSuffix(found, end); joined && len(start) <= 4 && start != "un" && start != "s" && start != "no" && start != "non" {
+				verb = end
 			}
 		}
 		if p.words = append(p.words, verb); rest != "" {
@@ -97,8 +106,13 @@ func (p *phrase) has(nouns word.Set) bool {
 
 func (p *phrase) addArguments(args []word.Word) {
 	isName := false
-	for _, arg := range args[:min(len(args), maxPhrase)] {
+	for i, arg := range args[:min(len(args), maxPhrase)] {
+		p.forced = p.forced || arg.Is("prod") || arg.Is("production")
 		switch text := arg.Text; {
+		case len(text) > 1 && text[0] == '/' && destroying[strings.ToLower(text[1:])]:
+			p.add(text)
+		case strings.HasPrefix(text, "--") && destroying[text[2:]] && text != "--delete" && i+1 < len(args) && strings.Trim(args[i+1].Text, "0123456789.") == "":
+			// With a number, as in --truncate 512, the flag is a setting.
 		case text == "--" && len(p.words) > 0:
 			isName = false
 		case strings.HasPrefix(text, "-"):
@@ -138,7 +152,14 @@ func (p *phrase) verb(role toolRole) int {
 }
 
 // concernsScrap reports whether the word before or after the verb names something that is made again.
-func (p *phrase) concernsScrap(verb int) bool {
+func (p *phrase) concernsScrap(verb int, role toolRole) bool {
+	switch {
+	case role == cloudTool:
+		// A cloud has caches that are databases. Its tool's own settings and parts come first.
+		return ownParts[singular(p.words[0])] && verb == 1
+	case role != otherTool && p.has(lastingNouns):
+		return false
+	}
 	near := phrase{words: p.words[max(verb-1, 0):min(verb+4, len(p.words))]}
 	return near.has(scrapNouns) && !slices.Contains(p.words, "prod") && !slices.Contains(p.words, "production")
 }
@@ -164,7 +185,16 @@ func (c *Call) judgeWords(args []word.Word) {
 	var p phrase
 	program, subcommands, _ := strings.Cut(c.name, " ")
 	// A program's own name counts only if it is a danger, as wipe-db.sh is.
-	if p.add(path.Base(program)); !p.has(destroying) && !p.has(removing) {
+	p.add(fileName().ReplaceAllString(path.Base(program), ""))
+	if c.role == otherTool && managingName().MatchString(program) {
+		c.role = dataTool
+	}
+	// A script is named for its job, and a tool such as ts-prune may be named anything.
+	namedForJob := len(p.words) == 1 || p.has(lastingNouns) || strings.Contains(program, ".")
+	if strings.Contains(program, "credential") {
+		c.role = secretTool
+	}
+	if !namedForJob || !p.has(destroying) && !p.has(removing) {
 		p.words = nil
 	}
 	p.add(subcommands)
@@ -179,8 +209,8 @@ func (c *Call) judgeWords(args []word.Word) {
 	case reading[verb], revealing[verb]:
 	case making[verb] && c.role != otherTool && grantsAccess().MatchString(strings.Join(p.words[:min(at+5, len(p.words))], " ")):
 		c.suggests(wire.DangerAccess, verb, "new rights or a new login")
-	case at >= 0 && !making[verb] && c.role != cloudTool && p.concernsScrap(at), c.deletesOneItem(args), verb == "flush" && flushesBuffers[p.words[len(p.words)-1]]:
-	case verb == "down" && c.role == otherTool && !slices.Contains(p.words, "migrate"):
+	case at >= 0 && !making[verb] && p.concernsScrap(at, c.role), c.deletesOneItem(args), isHarmlessAfterAll(p.words, args):
+	case c.role == otherTool && (verb == "down" && !slices.Contains(p.words, "migrate") || verb == "kill" || verb == "cancel" || verb == "abort"):
 	case destroying[verb], removing[verb] && (c.role != otherTool || p.has(lastingNouns) || p.forced && verb != "uninstall" && verb != "format"):
 		c.suggests(wire.DangerData, verb, "a loss")
 	case stopping[verb]:
@@ -190,6 +220,15 @@ func (c *Call) judgeWords(args []word.Word) {
 	default:
 		c.judgeSettings(args)
 	}
+}
+
+// losesNothing matches phrases in which a verb of destruction writes buffers out, calls a deletion off, or only prints statements.
+var losesNothing = lazy.Regexp(`flush (logs|hosts|privileges|status|tables)$|cancel \w* ?deletion|rollback sql|migrations remove`)
+
+// isHarmlessAfterAll reports whether the phrase is one of those, or restores something into a temporary directory.
+func isHarmlessAfterAll(words []string, args []word.Word) bool {
+	return losesNothing().MatchString(strings.Join(words, " ")) ||
+		slices.Contains(words, "restore") && slices.ContainsFunc(args, func(w word.Word) bool { return strings.Contains(w.Text, "/tmp/") })
 }
 
 func (p *phrase) namesSecret(role toolRole) bool {
@@ -230,7 +269,7 @@ func (c *Call) judgeSettings(args []word.Word) {
 			c.danger(wire.DangerAccess, "Runs %s with %s, which opens something to everyone or gives all rights.", c.name, strings.Trim(opensAccess().FindString(arg.Text), `=/:,"`))
 		}
 	}
-	if slices.ContainsFunc(args, func(w word.Word) bool { return strings.HasSuffix(w.Text, "0") }) && (c.role != otherTool || strings.Contains(c.name, "scale")) && scalesToZero().MatchString(word.Join(args).Text) {
+	if slices.ContainsFunc(args, func(w word.Word) bool { return strings.HasSuffix(w.Text, "0") }) && (c.role != otherTool || strings.Contains(c.name, "scale") || args[0].Is("scale")) && scalesToZero().MatchString(word.Join(args).Text) {
 		c.danger(wire.DangerOutage, "Scales a service down to nothing, with %s.", c.name)
 	}
 }
@@ -245,7 +284,7 @@ func onlyRehearses(args []word.Word) bool {
 			return rehearses
 		case arg.Is("false") && rehearses, arg.Is("--no-dry-run"):
 			return false
-		case arg.Is("--help"), arg.Is("-help"), i == len(args)-1 && (arg.Is("help") || arg.Is("/?")),
+		case arg.Is("--help"), arg.Is("-help"), i == len(args)-1 && (arg.Is("help") || arg.Is("-h") && i > 0 || arg.Is("/?")),
 			len(arg.Text) > len("-dry") && arg.Text[0] == '-' && rehearsalFlag().MatchString(arg.Text):
 			rehearses = true
 		}
@@ -253,7 +292,7 @@ func onlyRehearses(args []word.Word) bool {
 	return rehearses
 }
 
-var inspectingWord = lazy.Regexp(`^(-l|--?(list|get|query|show|read|detail|examine|report|state|status|assess|info|diff)[\w-]*|print|list|read|status|show|info|luksDump|isLuks|smart-log|id-ctrl)$`)
+var inspectingWord = lazy.Regexp(`^(-[lI]|--?(list|get|query|show|read|detail|examine|report|state|status|assess|info|diff)[\w-]*|print|list|read|status|show|info|luksDump|isLuks|smart-log|id-ctrl)$`)
 
 // onlyInspects reports whether a tool for disks, firewalls or users is told to show something, and given no other order.
 func onlyInspects(args []word.Word) bool {
