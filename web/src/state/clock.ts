@@ -1,8 +1,8 @@
 import { signal } from "@preact/signals";
 
 /** Whether the app is on the screen. */
-export const visible = signal(!globalThis.document?.hidden);
-globalThis.document?.addEventListener("visibilitychange", () => (visible.value = !document.hidden));
+export const visible = signal(!document.hidden);
+document.addEventListener("visibilitychange", () => (visible.value = !document.hidden));
 
 let ticking: ReturnType<typeof setInterval> | undefined;
 const tick = signal(0, {
