@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { line, proseLine } from "../core/text";
+import { visible } from "../state/clock";
 import type { Host } from "../state/host";
 import { hosts } from "../state/hosts";
-import { active, type LiveRun, runRoute } from "../state/runs";
+import { active, type LiveRun, runRoute, runsInView } from "../state/runs";
 import { toast } from "../state/toast";
 import { attempt } from "../ui/attempt";
 import { confirm } from "../ui/confirm";
@@ -58,6 +59,12 @@ async function stopAll(some: Host[], runs: number): Promise<void> {
 /** The runs of every host: those that are working, then those that ended last. */
 export function RunList(): JSX.Element | null {
   const [earlier, setEarlier] = useState(false);
+  useEffect(() => {
+    runsInView.value = visible.value;
+    // A host that has yet to list its cards starts this itself, after them.
+    for (const host of hosts.peek()) if (host.current.peek()) void host.runs.follow();
+    return () => void (runsInView.value = false);
+  }, [visible.value]);
   const rows = hosts.value
     .flatMap((host) => (host.runs.all.value ?? []).map((run) => ({ host, run })))
     .sort((a, b) => Number(active(b.run)) - Number(active(a.run)));

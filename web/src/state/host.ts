@@ -9,14 +9,12 @@ import { explain, Refusal } from "../core/refusal";
 import { proseLine } from "../core/text";
 import type { Call, ID, List, Notice, Party, Presence, PushState, Reply } from "../core/wire";
 import { readCard } from "./card";
-import { visible } from "./clock";
 import { type Before, Deck } from "./deck";
 import { MissedRequests } from "./missed";
 import { deviceOffline, noteReached } from "./network";
 import { Order } from "./order";
 import { OFFLINE, type Outage, outageOf } from "./outage";
-import { route } from "./route";
-import { HostRuns } from "./runs";
+import { HostRuns, runsInView } from "./runs";
 import { HostSettings } from "./settings";
 import { toast } from "./toast";
 
@@ -278,8 +276,8 @@ export class Host {
     if (notice.removed) return this.removed();
     this.noticed = notice.rev;
     patchHost(this.record.value, { noticed: notice.rev }).catch(console.warn);
-    // The waiting screen and a run's sheet show the end of a turn by themselves.
-    if (notice.run && visible.value && /^$|^run=/.test(route.value)) this.link.seen(id);
+    // The list of runs shows the end of a turn by itself.
+    if (notice.run && runsInView.value) this.link.seen(id);
     else if (notice.text) toast(notice.text, { place: this.name.value, seen: () => this.link.seen(id) });
     if (notice.moved) await this.move(parseAddress(notice.moved));
     else this.listSoon(0);

@@ -2,7 +2,6 @@
 import { computed, signal } from "@preact/signals";
 import { Refusal } from "../core/refusal";
 import type { Call, Edit, ID, Party, Reply, Run } from "../core/wire";
-import { visible } from "./clock";
 
 /** When a call goes again that a busy relay refused. */
 const RETRY_AFTER = 1000;
@@ -17,6 +16,9 @@ interface RunsHost {
   call(call: Call): Promise<Reply>;
   settings: { change(edit: Edit): Promise<Reply> };
 }
+
+/** Whether the list of runs is on the screen. */
+export const runsInView = signal(false);
 
 /** Reports whether a turn is under way. */
 export const active = ({ state }: Run): boolean => state === "working" || state === "waiting";
@@ -37,10 +39,10 @@ export class HostRuns {
 
   constructor(private readonly host: RunsHost) {}
 
-  /** Fetches every run, and then each change until the app leaves the screen or the connection ends. */
+  /** Fetches every run, and then each change, for as long as the list is on the screen and the connection lasts. */
   async follow(): Promise<void> {
     const mine = ++this.started;
-    for (let after = 0; mine === this.started && (visible.peek() || !after); ) {
+    for (let after = 0; mine === this.started && runsInView.peek(); ) {
       try {
         const { runs } = await this.host.call({ runs: { after, whole: this.whole } });
         if (!runs || mine !== this.started) return;
