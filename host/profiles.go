@@ -75,9 +75,11 @@ func sameProfile(profiles []wire.Profile, like wire.Profile) (wire.Profile, bool
 
 // masked returns a profile as it may be stored and announced.
 func masked(profile wire.Profile) wire.Profile {
-	profile.Allowlist = slices.Clone(profile.Allowlist)
-	for i, entry := range profile.Allowlist {
-		profile.Allowlist[i] = review.Mask(entry)
+	for _, list := range []*[]string{&profile.Allowlist, &profile.Safeguards} {
+		*list = slices.Clone(*list)
+		for i, entry := range *list {
+			(*list)[i] = review.Mask(entry)
+		}
 	}
 	return profile
 }
@@ -107,5 +109,8 @@ func (w *settingsWatcher) announceChanges(old, now wire.Profile, by wire.Decisio
 	}
 	for _, warning := range missing(now.Warnings, old.Warnings) {
 		say("%s", warning)
+	}
+	for _, safeguard := range missing(old.Safeguards, now.Safeguards) {
+		say("%s was removed or changed", safeguard)
 	}
 }

@@ -89,3 +89,25 @@ func TestWhileAnAgentsFilesHangAllElseGoesOnAndAnEditIsMadeOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestEveryLooseningThatIsFoundInHermessFilesIsAnnounced(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h, dir := opened(t), t.TempDir()
+		write := func(name, text string) { must.Do(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)) }
+		write("config.yaml", "approvals: {deny: ['git push*'], smart_policy: Be careful.}\nterminal: {backend: docker}\n")
+		must.Do(hermes.Home(dir).Connect(h.Home))
+		h.Agents, h.link.uplink = []agent.Agent{&hermes.Agent{State: h.Home, Dir: dir}}, &uplink{fault: errFinished}
+		h.watcher.start()
+
+		must.Do(os.RemoveAll(filepath.Join(dir, "plugins")))
+		write("config.yaml", "approvals: {smart_policy: Anything goes.}\nplugins: {enabled: [assent]}\ndelegation: {subagent_auto_approve: true}\n")
+		write(".env", "HERMES_SAFE_MODE=1\n")
+		time.Sleep(time.Minute)
+		told := strings.Join(recorded(t, h), "\n")
+		for _, change := range []string{"git push*", "smart_policy", "backend docker", "Assent's plugin for the host", "subagent_auto_approve", "HERMES_SAFE_MODE"} {
+			if !strings.Contains(told, change) {
+				t.Errorf("nothing about %s is in:\n%s", change, told)
+			}
+		}
+	})
+}

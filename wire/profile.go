@@ -40,6 +40,8 @@ type Profile struct {
 	Allowlist []string `json:"allowlist,omitempty"`
 	// Warnings name the other settings that let commands run without a device seeing them.
 	Warnings []string `json:"warnings,omitempty"`
+	// Safeguards name the settings that restrict the bot. Devices are told when one is removed or changed.
+	Safeguards []string `json:"safeguards,omitempty"`
 	// Fault says why the profile's settings cannot be read.
 	Fault string `json:"fault,omitempty"`
 }

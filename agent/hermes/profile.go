@@ -20,6 +20,10 @@ func (h Home) Profiles() (profiles []wire.Profile) {
 			profile.Fault = err.Error()
 		} else {
 			profile.Mode, profile.Timeout, profile.Allowlist, profile.Warnings = s.mode(), s.timeout(), s.allowlist(), s.warnings()
+			profile.Safeguards = s.safeguards()
+			if state := h.stateOf(name); state != "" {
+				profile.Safeguards = append(profile.Safeguards, "Assent's plugin for the host in "+cmp.Or(s.variables["ASSENT_HOME"].value, string(state)))
+			}
 		}
 		profiles = append(profiles, profile)
 	}

@@ -100,7 +100,7 @@ func (s settings) lists(path []string) bool {
 // yolo returns the file that sets yoloVariable, or "". A shell that sets it does so for one run, as --yolo does.
 func (s settings) yolo() string {
 	set := s.variables[yoloVariable]
-	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(set.value))) {
+	if isOn(set.value) {
 		return set.file
 	}
 	return ""
@@ -173,6 +173,33 @@ func (s settings) warnings() (found []string) {
 		if slices.Contains([]string{"approve", "off", "allow", "yes"}, s.word("approvals", key)) && !s.boolean("approvals", key) {
 			found = append(found, "approvals."+key+" lets flagged commands run with nobody asked")
 		}
+	}
+	if isOn(s.word("delegation", "subagent_auto_approve")) {
+		found = append(found, "delegation.subagent_auto_approve lets the flagged commands of delegated tasks run with nobody asked")
+	}
+	for _, name := range []string{"HERMES_SAFE_MODE", "HERMES_IGNORE_USER_CONFIG"} {
+		if isOn(s.variables[name].value) {
+			found = append(found, name+" in "+filepath.Base(s.variables[name].file)+" can keep Assent's plugin from loading")
+		}
+	}
+	return found
+}
+
+func isOn(word string) bool {
+	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(word)))
+}
+
+// safeguards names the settings that restrict the bot, so that the loss of one can be announced.
+func (s settings) safeguards() (found []string) {
+	denyPath := []string{"approvals", "deny"}
+	for _, pattern := range s.deciding(denyPath).Strings(denyPath...) {
+		found = append(found, "the entry "+strconv.Quote(pattern)+" of approvals.deny")
+	}
+	if policy := s.word("approvals", "smart_policy"); policy != "" {
+		found = append(found, "the text of approvals.smart_policy (checksum "+wire.Sum([]byte(policy)).String()[:8]+")")
+	}
+	if backend := s.backend(); backend != "local" {
+		found = append(found, "the backend "+backend)
 	}
 	return found
 }

@@ -38,6 +38,13 @@ test.for(["0.19.0", "0.22.2"])(
     await phone.sees(/^Denied$/, denied.card);
     expect([await hermes.result(), denied.exists()]).toEqual([expect.stringMatching(/denied/i), true]);
 
+    // Hermes does not flag this, and the safety net does. There is no such file.
+    hermes.order({ command: "cat ~/.aws/credentials" });
+    const netted = phone.card("cat ~/.aws/credentials");
+    await phone.sees("A danger that Assent's safety net found", netted);
+    await phone.tap("Deny", netted);
+    expect(await hermes.result()).toMatch(/The user denied it/);
+
     const local = removal("local");
     await local.card.waitFor();
     hermes.order({ await: "❯ 1. ", press: "1" });

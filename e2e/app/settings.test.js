@@ -15,7 +15,7 @@ async function start() {
 }
 
 test("command approvals are set for one profile, and follow its file", async () => {
-  const { phone, files } = await start();
+  const { host, phone, files } = await start();
   const mode = (name, checked) => phone.top.getByRole("radio", { name, checked });
   const file = () => readFileSync(files.work, "utf8");
   await phone.settings("Command approvals");
@@ -37,6 +37,15 @@ test("command approvals are set for one profile, and follow its file", async () 
   writeFileSync(files.work, "approvals:\n  mode: smart\n");
   await mode("Smart", true).waitFor();
   expect(readFileSync(files.default, "utf8")).toBe(CONFIG);
+
+  const kept = () => JSON.parse(readFileSync(join(host.dir, "policy.json"), "utf8")).copy.rules;
+  await phone.page.getByRole("switch", { name: "Safety net" }).click();
+  await phone.tap("Turn off");
+  await expect.poll(() => kept().no_safety_net).toEqual(["hermes/work"]);
+  await phone.page.getByRole("switch", { name: "Ask me about unattended runs" }).click();
+  await phone.sees("Their risky calls wait for a device");
+  await phone.page.getByRole("switch", { name: "Safety net" }).click();
+  await expect.poll(kept).toEqual({ ask_unattended: true });
   await phone.tap("History");
   await phone.sees("time to answer set to 10 minutes", phone.page.locator(".entry"));
 });

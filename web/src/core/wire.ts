@@ -481,6 +481,7 @@ export interface Profile {
   timeout?: number;
   allowlist?: string[];
   warnings?: string[];
+  safeguards?: string[];
   fault?: string;
 }
 

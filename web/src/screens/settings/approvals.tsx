@@ -4,7 +4,7 @@ import { line, prose, proseLine, sentence } from "../../core/text";
 import type { Mode, Profile } from "../../core/wire";
 import type { Host } from "../../state/host";
 import { confirm } from "../../ui/confirm";
-import { Options, Row, Section, Select } from "../../ui/rows";
+import { Options, Row, Section, Select, Toggle } from "../../ui/rows";
 import { Callout, Empty } from "../../ui/screen";
 import { count } from "../../ui/words";
 import { type Editor, HostPage } from "./page";
@@ -26,6 +26,42 @@ function duration(seconds?: number): string {
   if (seconds === undefined) return "Hermes’s default";
   if (seconds >= 3600 && seconds % 3600 === 0) return count(seconds / 3600, "hour");
   return seconds >= 60 && seconds % 60 === 0 ? count(seconds / 60, "minute") : count(seconds, "second");
+}
+
+function SafetyNet({ editor, profile }: { editor: Editor; profile: Profile }): JSX.Element {
+  const id = keyOf(profile).toLowerCase();
+  const toggle = async (on: boolean): Promise<void> => {
+    const text = `${profileName(profile)} will run commands such as “terraform destroy” without asking, unless Hermes flags them or a rule covers them.`;
+    if (on || (await confirm({ title: "Turn off the safety net?", text, action: "Turn off" })))
+      await editor.change({ rules: { safety_net: { [id]: on } } });
+  };
+  return (
+    <Section note={profile.mode === "off" && "The safety net does nothing while the bot is set to Never ask."}>
+      <Toggle
+        label="Safety net"
+        detail="Also asks before a loss, a leak or a release that Hermes does not flag."
+        checked={!editor.settings.rules.no_safety_net?.includes(id)}
+        onChange={(on) => void toggle(on)}
+      />
+    </Section>
+  );
+}
+
+function Unattended({ settings, change }: Editor): JSX.Element | null {
+  if (!settings.profiles?.length) return null;
+  const note = settings.rules.ask_unattended
+    ? "Their risky calls wait for a device, and do not run if nobody answers."
+    : "The safety net does not hold them up. History lists what it would have stopped.";
+  return (
+    <Section title="All bots" note={note}>
+      <Toggle
+        label="Ask me about unattended runs"
+        detail="Scheduled jobs, kanban tasks, single queries and API calls"
+        checked={!!settings.rules.ask_unattended}
+        onChange={(on) => void change({ rules: { ask_unattended: on } })}
+      />
+    </Section>
+  );
 }
 
 function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile }): JSX.Element {
@@ -55,6 +91,7 @@ function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile
       <Section title={`When ${profileName(profile)} asks`}>
         <Options label="When to ask" value={mode} options={MODES} onChange={(next) => void setMode(next)} />
       </Section>
+      <SafetyNet editor={editor} profile={profile} />
       <Section note="A command that nobody answers in time does not run.">
         <Select
           label="Time to answer"
@@ -109,7 +146,12 @@ function Profiles(editor: Editor): JSX.Element {
 export function Approvals({ host }: { host: Host }): JSX.Element {
   return (
     <HostPage host={host} title="Command approvals">
-      {(editor) => <Profiles {...editor} />}
+      {(editor) => (
+        <>
+          <Profiles {...editor} />
+          <Unattended {...editor} />
+        </>
+      )}
     </HostPage>
   );
 }
