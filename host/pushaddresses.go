@@ -41,8 +41,8 @@ func (l *relayLink) keepPushAddress(u *uplink, address wire.PushAddress) {
 	err := errPushAddresses
 	if len(given) <= wire.MaxPushAddress && l.addressSaves.Allow() {
 		err = l.save(announcement{}, func(next *hostdb.State) {
-			others := slices.DeleteFunc(slices.Clone(next.PushAddresses), func(kept wire.PushAddress) bool { return kept.Device == address.Device })
-			next.PushAddresses = append(others, address)
+			next.PushAddresses = slices.DeleteFunc(slices.Clone(next.PushAddresses), func(kept wire.PushAddress) bool { return kept.Device == address.Device })
+			next.PushAddresses = append(next.PushAddresses, address)
 		})
 	}
 	if err != nil {

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,8 +13,8 @@ import (
 func (p *peer) via(address string, headers ...string) *peer {
 	c := *p
 	c.dialled, c.header = address, http.Header{}
-	for i := 0; i < len(headers); i += 2 {
-		c.header.Set(headers[i], headers[i+1])
+	for field := range slices.Chunk(headers, 2) {
+		c.header.Set(field[0], field[1])
 	}
 	return &c
 }

@@ -108,11 +108,12 @@ func openArchive(path string) (*zip.ReadCloser, error) {
 		return nil, fmt.Errorf("%s is not a file", path)
 	}
 	archive, err := zip.OpenReader(path)
-	if err == nil && archive.Comment == mark {
+	switch {
+	case err == nil && archive.Comment == mark:
 		return archive, nil
-	} else if err == nil {
+	case err == nil:
 		_ = archive.Close()
-	} else if errors.Is(err, fs.ErrPermission) {
+	case errors.Is(err, fs.ErrPermission):
 		return nil, err
 	}
 	return nil, fmt.Errorf("%s was not made by `assent backup`, or it is cut short", path)

@@ -74,8 +74,9 @@ func (db *DB) replace(damaged *boltfile.File) error {
 		return errRepair(err)
 	}
 	report, err := db.fill(sound, &s)
-	if sound.Unwritable = damaged.Unwritable; err == nil && sound.Unwritable != nil {
-		err = os.Remove(sound.Raw.Name())
+	sound.Unwritable = damaged.Unwritable
+	if err == nil && sound.Unwritable != nil {
+		err = os.Remove(sound.Raw.Name()) //nolint:gosec // It is the file that was just made.
 	} else if err == nil {
 		_, err = atomicfile.Supersede(path, sound.Raw.Name(), "damaged")
 	}

@@ -65,15 +65,7 @@ func TestADamagedPageCostsOnlyTheEntriesOnIt(t *testing.T) {
 				continue
 			}
 			check(t, db.Append(sample(61)))
-			kept, lost := exported(t, db), 0
-			for line := range lines {
-				if !kept[line] {
-					lost++
-				}
-				if !kept[line] && bytes.Contains(spoiled, []byte(line)) {
-					t.Errorf("%s: a whole entry was lost: %.20s", what, line)
-				}
-			}
+			lost := countLost(t, lines, exported(t, db), spoiled)
 			faults := must.Get(db.Verify(nil)).Faults
 			if lost > 0 != (len(faults) > 0) || !reflect.DeepEqual(must.Get(db.Load()), sampleState()) {
 				t.Errorf("%s: %d entries are lost, the faults are %v, and the state is %+v", what, lost, faults, must.Get(db.Load()))
@@ -89,6 +81,19 @@ func TestADamagedPageCostsOnlyTheEntriesOnIt(t *testing.T) {
 	if len(refused) > 2 || repaired < 30 {
 		t.Errorf("%d pages cost the whole file, and %d were repaired", len(refused), repaired)
 	}
+}
+
+func countLost(t *testing.T, before, after map[string]bool, damaged []byte) (lost int) {
+	t.Helper()
+	for line := range before {
+		if !after[line] {
+			lost++
+		}
+		if !after[line] && bytes.Contains(damaged, []byte(line)) {
+			t.Errorf("a whole entry was lost: %.20s", line)
+		}
+	}
+	return lost
 }
 
 func wantRepairReported(t *testing.T, db *DB, damaged []byte, lost int) {

@@ -115,8 +115,8 @@ func (r *redisServer) owners(ctx context.Context, t table) ([]wire.Party, error)
 		keys := server.Scan(ctx, 0, keyPrefix+"{?}:"+string(t)+":*", dueBatch).Iterator()
 		mu.Lock()
 		defer mu.Unlock()
-		for keys.Next(ctx) {
-			ids = append(ids, keys.Val()[strings.LastIndex(keys.Val(), ":")+1:])
+		for key := range keys.Vals(ctx) {
+			ids = append(ids, key[strings.LastIndex(key, ":")+1:])
 		}
 		return keys.Err()
 	}
