@@ -59,7 +59,7 @@ func TestAPageListsOnlyTheBotsThatItsReaderMaySee(t *testing.T) {
 	ops.Profile, ops.Bot, hidden.Profile, hidden.Room, script.Source = "ops", "Ops", "hr", "Payroll", wire.SourceScript
 	check(t, db.Append(ops, hidden, script))
 	page := must.Get(db.Search(wire.Query{Search: "nothing", Bots: true}, func(e *wire.Entry) bool { return e.Room != "Payroll" }))
-	if got := fmt.Sprint(page.Newest, page.Bots); got != "4 [{hermes/ops hermes ops Ops} {hermes/rev hermes rev Rev}]" {
+	if got := fmt.Sprint(page.Newest, page.Bots); got != "4 [{hermes/ops hermes ops Ops } {hermes/rev hermes rev Rev }]" {
 		t.Error(got)
 	}
 }
