@@ -10,6 +10,7 @@ first answer wins.
     mirror.py       finds the prompts of open calls, and keeps the host in step with them
     link.py         the connection to the host
     terminal.py, approvals.py, serve.py, chat.py, mcp.py   one table each
+    editor.py       prompts of `hermes acp`
     lend.py         prompts that Hermes lacks in a messaging chat
     values.py, sudo.py   secrets that Hermes cannot keep, and passwords that sudo refuses
     gateway.py, tui.py, rooms.py   close a prompt on Hermes's own screens once a device has answered
@@ -21,8 +22,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from . import hermes
-from .link import Link, find_host
+from . import editor, hermes
+from .link import Link, contained, find_host
 from .middleware import Middleware
 from .mirror import Mirror
 from .profiles import Profiles
@@ -39,6 +40,8 @@ def register(ctx: Any) -> None:
         ctx.register_hook("pre_llm_call", middleware.on_turn)
         ctx.register_hook("pre_approval_request", middleware.on_flag)
         ctx.register_hook("post_approval_response", middleware.on_choice)
+        with contained("to join an editor's prompts"):
+            editor.join(mirror, state)
     if hasattr(ctx, "on_unload"):
         ctx.on_unload(mirror.stop)
     mirror.start()

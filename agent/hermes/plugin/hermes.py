@@ -309,6 +309,8 @@ def _origin() -> str:
 
 def chat(ctx: Any) -> str:
     """Return where the run began, in a word."""
+    if module("acp_adapter.server"):
+        return "Editor"
     place = "kanban" if session("KANBAN_TASK") else _origin() or ("cli" if terminal(ctx) or module("cli") else "")
     return CHATS.get(place, place.replace("_", " ").title())
 
