@@ -108,6 +108,16 @@ test("large commands", async () => {
   }
 });
 
+test("a large diff", async () => {
+  const { phone, rev } = await start();
+  await slow(phone);
+  const lines = (word) => Array.from({ length: 2500 }, (_, i) => `  const value${i} = compute(${word}, "an argument of usual length");`).join("\n");
+  rev.approval("", { subject: "edit", backend: "ssh", edits: [{ path: "big.js", replacements: [{ old: lines("before"), new: lines("after") }] }] });
+  await phone.button("Read it all").click({ trial: true });
+  report("open a diff of 5,000 lines (4x CPU)", await timeClick(phone.page, [ANSWERABLE, ""], [".sheet .lines .removed"]));
+  report("  longest frame while scrolling it", await worstFrame(phone.page, ".sheet-body"));
+});
+
 test.for([10_000, 100_000])("a history of %i entries", async (entries) => {
   const { phone } = await start(async (host) => {
     await host.running.kill();

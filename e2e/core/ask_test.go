@@ -170,12 +170,16 @@ func TestTheTourPutsEachKindOfRequestAndLeavesNothing(t *testing.T) {
 	var link string
 	rig.Eventually(t, "the link", func() bool { link = linkPattern.FindString(tour.Output()); return link != "" })
 	phone.Must("phone", "pair", link)
-	for _, kind := range []string{"approval", "approval", "sudo", "secret", "question"} {
+	for _, kind := range []string{"approval", "approval", "approval", "sudo", "secret", "question"} {
 		card := phone.next()
 		same(t, "kind", card.Kind, kind)
 		words := map[string][]string{"approval": {"once"}, "question": {"lint"}}[kind]
 		phone.Feed("made-up", append([]string{"phone", "answer", card.ID}, words...)...).Wait()
 	}
+	rig.Eventually(t, "the last step", func() bool { return strings.Contains(tour.Output(), "tap Stop") })
+	rig.Eventually(t, "a run that can be stopped", func() bool { return strings.Contains(phone.Must("phone", "runs", "--json"), `"stop":"interrupt"`) })
+	phone.Must("phone", "stop", "--all")
+	phone.Go("phone", "say", phone.run("stopped").ID, "Hello")
 	result := tour.Wait()
 	files, _ := os.ReadDir(home.Dir)
 	same(t, "end", []any{result.Status, strings.Contains(result.Out, "answered: Lint"), len(files)}, []any{0, true, 0})

@@ -66,9 +66,10 @@ func (h *Host) Admin(call wire.Admin) *wire.AdminReply {
 // Status returns what `assent status` shows.
 func (h *Host) Status() *wire.Status { return h.Admin(wire.Admin{Status: true}).Status }
 
-// Log returns the newest entries of the record, newest first.
+// Log returns the newest entries of the record, newest first. It leaves out those about runs, which a real agent adds at every turn.
 func (h *Host) Log() []wire.Entry {
-	return h.Admin(wire.Admin{Log: &wire.Query{Limit: wire.MaxPage}}).Page.Entries
+	entries := h.Admin(wire.Admin{Log: &wire.Query{Limit: wire.MaxPage}}).Page.Entries
+	return slices.DeleteFunc(entries, func(e wire.Entry) bool { return e.Event == wire.EventRun })
 }
 
 // Invite returns a new invitation's link.

@@ -1,4 +1,4 @@
-// Package demo is a tour of each kind of request. It runs nothing, and drops whatever is typed.
+// Package demo is a tour of each kind of request, and of a run. It runs nothing, and drops whatever is typed.
 package demo
 
 import (
@@ -37,6 +37,11 @@ func stops() []stop {
 			Kind: wire.KindApproval, Text: "git push --force origin main", Choices: every, TakesNote: true,
 			Why: "git force push", Covers: []string{"git force push"}, Said: "Tidy up the history",
 		}},
+		{"An edit", wire.Ask{
+			Kind: wire.KindApproval, Subject: wire.SubjectEdit, Backend: "demo", Edits: []wire.FileEdit{{Path: "src/totals.py", Replacements: []wire.Replacement{{
+				Old: "    return round(sum(line.price for line in lines))", New: "    return round(sum(line.price for line in lines), 2)",
+			}}}},
+		}},
 		{"A sudo password", wire.Ask{Kind: wire.KindSudo, Text: "sudo apt install ripgrep", Fate: fate}},
 		{"A secret", wire.Ask{Kind: wire.KindSecret, Name: "WEATHER_API_KEY", Text: "Your key for the weather service", Fate: fate}},
 		{"A question", wire.Ask{Kind: wire.KindQuestion, Questions: []wire.Question{
@@ -51,10 +56,14 @@ func Tour(ctx context.Context, dir home.Dir, w io.Writer) error {
 		return err
 	}
 	fmt.Fprintln(w, "\nAnswer each request in the app. Nothing is run.")
+	run := startRun(ctx, dir)
+	defer run.runs.Close()
+	run.report(wire.RunReport{State: wire.RunWorking, Task: "Show me around"})
 	all := stops()
 	for i, stop := range all {
 		fmt.Fprintf(w, "%d/%d  %s … ", i+1, len(all), stop.title)
-		stop.ask.Asker = wire.Asker{Source: "demo", Bot: "Demo", Chat: "Tour"}
+		stop.ask.Asker, stop.ask.Run = asker, runName
+		run.report(wire.RunReport{Step: stop.title})
 		response, err := source.Ask(ctx, dir, source.Question{Ask: stop.ask, Timeout: timeToAnswer})
 		if err != nil {
 			fmt.Fprintln(w)
@@ -65,6 +74,10 @@ func Tour(ctx context.Context, dir home.Dir, w io.Writer) error {
 			said += ": " + strings.Join(response.Answer.Replies[0], ", ")
 		}
 		fmt.Fprintln(w, wire.Line(said))
+	}
+	if err := run.showControls(ctx, w); err != nil {
+		fmt.Fprintln(w)
+		return err
 	}
 	fmt.Fprintln(w, "\nThat is the tour. `assent setup` connects your own Hermes.")
 	return nil
