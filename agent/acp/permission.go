@@ -92,7 +92,7 @@ func (r *permission) offer(ask *wire.Ask) {
 	for _, choice := range []wire.Choice{wire.ChoiceSession, wire.ChoiceAlways} {
 		if options := r.optionsFor(choice); len(options) == 1 {
 			ask.Choices = append(ask.Choices, choice)
-			ask.Covers = append(ask.Covers, "what "+ask.Bot+" offers as: "+options[0].Name)
+			ask.Covers = append(ask.Covers, "what "+ask.Bot+" means by “"+options[0].Name+"”")
 		}
 	}
 }

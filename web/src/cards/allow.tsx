@@ -16,7 +16,9 @@ const WIDER = {
 
 const highRisk = ({ card }: View): boolean => card.request.review?.risk === "high";
 
-function covered({ covers = [] }: Request): string {
+// Hermes names the flags that it put on a command. Other agents say in their own words what they would allow.
+function covered({ covers = [], source }: Request): string {
+  if (covers.length > 0 && source !== "hermes" && source !== "demo") return listOf(covers.map((cover) => line(cover)));
   const flags = listOf(covers.map((cover) => `“${line(cover)}”`));
   return flags ? `any command flagged as ${flags}` : "any command like this one";
 }
