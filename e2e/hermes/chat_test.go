@@ -49,6 +49,11 @@ func TestTelegram(t *testing.T) {
 		same(t, "the outcome", w.phone.Decide(w.phone.Next(), wire.ChoiceSkip).Outcome, wire.Skipped)
 		holds(t, turn.Result(t), `"setup_needed": true`)
 	})
+	w.step(t, "a run is stopped, and takes messages once that is allowed", func(t *testing.T) {
+		w.host.Must("connect", "hermes", "--allow-replies")
+		w.stopsRun(t, chat)
+		w.steersRun(t, chat, true)
+	})
 	w.step(t, "with the host stopped the chat waits for nothing", func(t *testing.T) {
 		w.host.Running.Kill()
 		holds(t, chat.Call(t, w.Secret(t, "LATE_KEY")).Result(t), `"setup_needed": true`)

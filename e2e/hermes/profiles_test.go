@@ -54,6 +54,14 @@ func TestAnAnswerReachesOnlyItsOwnProfileAndHost(t *testing.T) {
 	desktop.Room(t, "Launch plan", "scout", "builder")
 	w.step(t, "a room's approvals appear once, and leave nothing stale", func(t *testing.T) { w.roomApprovals(t, desktop) })
 	w.step(t, "a room's bot gets a password, a secret and a reply", func(t *testing.T) { w.roomValues(t, desktop) })
+	w.step(t, "a room's run has its name, takes a message while it works, and is stopped", func(t *testing.T) {
+		w.host.Must("connect", "hermes", "--allow-replies")
+		desktop.Mention(t, "scout", w.waitFor("in-room"))
+		run := w.begun(t, "in-room")
+		same(t, "the room", run.Room, "Launch plan")
+		w.say(t, run, "Hurry")
+		same(t, "the fault of the stop", w.phone.Stop(rig.Context(t), run.ID), nil)
+	})
 }
 
 func (w *world) roomApprovals(t *testing.T, desktop *hermestest.Desktop) {

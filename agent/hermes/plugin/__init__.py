@@ -14,6 +14,7 @@ first answer wins.
     lend.py         prompts that Hermes lacks in a messaging chat
     values.py, sudo.py   secrets that Hermes cannot keep, and passwords that sudo refuses
     gateway.py, tui.py, rooms.py   close a prompt on Hermes's own screens once a device has answered
+    runs.py, turns.py   what each conversation is doing, and orders to stop it or to give it a message
     hermes.py       where each version of Hermes keeps things
 """
 
@@ -38,6 +39,10 @@ def register(ctx: Any) -> None:
         middleware = Middleware(mirror)
         ctx.register_middleware("tool_execution", middleware.on_tool)
         ctx.register_hook("pre_llm_call", middleware.on_turn)
+        runs = mirror.runs
+        hooks = {"post_api_request": runs.heard, "post_llm_call": runs.heard, "api_request_error": runs.model_failed}
+        for name, hook in (hooks | {"on_session_end": runs.end, "on_session_finalize": runs.close}).items():
+            ctx.register_hook(name, contained("to follow a run")(hook))
         ctx.register_hook("pre_approval_request", middleware.on_flag)
         ctx.register_hook("post_approval_response", middleware.on_choice)
         with contained("to join an editor's prompts"):

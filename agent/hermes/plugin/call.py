@@ -42,7 +42,7 @@ class Call:
     tool: str
     args: Json
     task: str
-    said: str
+    turn: str
     session: str = ""
     # Set if this is no tool call, but an approval that the parent call raises on another thread.
     parent: Call | None = None

@@ -31,14 +31,20 @@ _ASSIGNMENT = re.compile(
 )
 
 
-def within(ask: Json) -> list[str]:
-    """Return the credentials in a request: those of the environment, the profile's .env and the project's."""
+def known(place: Json) -> frozenset[str]:
+    """Return the credentials of the environment, the profile's .env and the project's."""
     values = {value for name, value in os.environ.copy().items() if _is_credential(name, value)}
-    for folder in (ask.get("agent_home"), ask.get("cwd") if ask.get("backend") == "local" else ""):
+    for folder in (place.get("agent_home"), place.get("cwd") if place.get("backend") == "local" else ""):
         if folder:
             values.update(_from_file(Path(folder, ".env")))
-    texts = list(_texts(ask))
-    return sorted(value for value in values if any(value in text for text in texts))[:MOST]
+    return frozenset(values)
+
+
+def within(line: Json, values: frozenset[str] | None = None) -> list[str]:
+    """Return the credentials that occur in a line for the host: of the given ones, or of those known where it runs."""
+    texts = list(_texts(line))
+    candidates = known(line) if values is None else values
+    return sorted(value for value in candidates if any(value in text for text in texts))[:MOST]
 
 
 def _is_credential(name: str, value: str) -> bool:

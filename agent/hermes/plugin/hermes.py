@@ -323,11 +323,24 @@ def in_room() -> bool:
 def turn_starter(ctx: Any) -> Callable[[str], object] | None:
     """Return what sends the session a message as its user. Outside the terminal, the owner must have allowed that."""
     if terminal(ctx):
-        return functools.partial(ctx.inject_message)
-    allowed = getattr(ctx, "_gateway_injection_allowed", None)
-    if allowed and allowed() and session_key() and not in_room():
+        # While a turn runs, inject_message would interrupt it. This queue waits for its end.
+        queue = getattr(terminal(ctx), "_pending_input", None)
+        return (lambda text: queue.put(text) or True) if queue else functools.partial(ctx.inject_message)
+    if injection_allowed(ctx) and session_key() and not in_room():
         return functools.partial(ctx.inject_message, session_key=session_key())
     return None
+
+
+def injection_allowed(ctx: Any) -> bool | None:
+    """Report whether the owner lets the plugin send messages outside the terminal. Up to 0.19, None: it cannot."""
+    allowed = getattr(ctx, "_gateway_injection_allowed", None)
+    return bool(allowed()) if allowed else None
+
+
+def reports_by_itself() -> bool:
+    """Report whether the end of this turn needs no banner: its chat notifies, or it is a job that nobody waits for."""
+    platform = session("SESSION_PLATFORM")
+    return platform not in ("", "desktop", *CHATS) or any(map(session, ("CRON_SESSION", "KANBAN_TASK")))
 
 
 def attended_chat() -> bool:

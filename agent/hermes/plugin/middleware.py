@@ -13,10 +13,8 @@ from .call import Call, Flag
 from .gate import Gate
 from .link import contained
 from .mirror import Mirror
-from .wire import MAX_CONTEXT, Json
+from .wire import Json
 
-# For how many sessions the person's last message is kept.
-SESSIONS = 200
 HARDLINE = "BLOCKED (hardline): "
 
 
@@ -25,13 +23,12 @@ class Middleware:
 
     def __init__(self, mirror: Mirror) -> None:
         self._mirror, self._gate = mirror, Gate(mirror)
-        self._said: dict[str, str] = {}
         self._reviewing = False
 
     def on_tool(self, *, tool_name: str, args: Json, next_call: Callable[[Json], Any], **about: Any) -> Any:
         """Run a tool call, and mirror its prompts."""
         session = about.get("session_id") or ""
-        call = Call(tool_name, args, about.get("task_id") or "", self._said.get(session, ""), session)
+        call = Call(tool_name, args, about.get("task_id") or "", about.get("turn_id") or "", session)
         with contextlib.ExitStack() as cleanup:
             with contained("to watch a tool call"):
                 self._begin(call, cleanup)
@@ -44,6 +41,7 @@ class Middleware:
     def _begin(self, call: Call, cleanup: contextlib.ExitStack) -> None:
         self._mirror.begin(call)
         cleanup.callback(self._mirror.end, call)
+        self._mirror.runs.step(call.turn, call.tool, call.args)
         self._reviewing = self._reviewing or smart.wrap_reviewer(self._mirror)
         if call.tool == "terminal":
             lend.sudo(self._mirror, call, cleanup)
@@ -60,18 +58,12 @@ class Middleware:
             return sudo.forget_if_refused(call, result)
         return result
 
-    def on_turn(self, *, session_id: str = "", user_message: Any = "", **turn: Any) -> None:
-        """Keep what the person said last. For a delegated task, that is what they said to its parent."""
-        with contained("to note a message"):
-            said = self._said.pop(session_id, "")
-            if turn.get("platform") == "subagent":
-                said = self._said.get(turn.get("parent_session_id") or hermes.session_key(), "")
-            else:
-                said = hermes.persons_words(user_message) or said
-            self._said[session_id] = said[: MAX_CONTEXT + 1]
-            if len(self._said) > SESSIONS:
-                del self._said[next(iter(self._said))]
+    def on_turn(self, **turn: Any) -> None:
+        """Note that a turn begins."""
+        with contained("to follow a run"):
             self._mirror.profiles.note()
+            self._mirror.runs.begin(**turn)
+            self._mirror.stir()
 
     def on_flag(self, *, surface: str = "", coalesced: bool = False, **flag: Any) -> None:
         """Note that the current call asks a person. A duplicate waits on the first one's prompt, and has none."""

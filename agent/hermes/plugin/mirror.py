@@ -19,6 +19,7 @@ from .link import Link, contained
 from .profiles import Profiles
 from .prompt import Prompt
 from .reports import Reports
+from .runs import Runs
 from .wire import Json
 
 TABLES = (terminal.find, approvals.find, serve.find, chat.find, mcp.find, watch.find_typed_secret)
@@ -28,8 +29,8 @@ TABLES = (terminal.find, approvals.find, serve.find, chat.find, mcp.find, watch.
 SHORTEST_PAUSE, LONGEST_PAUSE, PAUSE_PER_SECOND = 0.003, 0.1, 0.02
 # With no call open, this is how often Hermes is checked for parts that it has loaded since.
 IDLE_SECONDS = 10.0
-# A terminal that is a client of the gateway has no calls, and this is how often its prompt is checked.
-CLIENT_SECONDS = 0.25
+# With no call open, this is how often a turn is checked for its end, and a client of the gateway for its prompt.
+TURN_SECONDS = 0.25
 # Each report of progress gives Hermes longer to confirm an answer.
 PROGRESS_SECONDS = 2.0
 # How many of the latest requests can be asked again.
@@ -58,6 +59,7 @@ class Mirror:
         self.host = Host(link, profiles, state)
         self.reports = Reports(self.host, state)
         self.profiles = profiles
+        self.runs = Runs(profiles.ctx, self.host.send, self._place_of_turn)
         self._calls: list[Call] = []
         self._latest_call: contextvars.ContextVar[Call | None] = contextvars.ContextVar("assent_call", default=None)
         self._requests: dict[str, _Request] = {}
@@ -112,10 +114,10 @@ class Mirror:
         """Watch this thread for an approval that it raises outside any tool call."""
         parent = self._latest_call.get()
         if held := hermes.held_call(threading.get_ident()):
-            call = Call(*held, said="", adopted=True)
+            call = Call(*held, turn="", adopted=True)
         elif parent and not parent.done:
             # That is how an MCP server's question is asked.
-            call = Call(parent.tool, parent.args, parent.task, parent.said, parent=parent, adopted=True)
+            call = Call(parent.tool, parent.args, parent.task, parent.turn, parent.session, parent=parent, adopted=True)
         else:
             return None
         self.begin(call)
@@ -124,25 +126,33 @@ class Mirror:
     def _innermost(self, thread: int) -> Call | None:
         return next((call for call in reversed(list(self._calls)) if call.thread == thread), None)
 
+    def _bot(self) -> Json:
+        """Return who asks. It depends on the profile, so it runs in the context of a tool call or a turn."""
+        return {
+            "profile": self.profiles.current(),
+            "bot": self.profiles.title(),
+            "chat": hermes.chat(self.profiles.ctx),
+            "agent_home": hermes.home(),
+            "user_home": os.environ.get("HOME", ""),
+        }
+
+    def _place_of_turn(self, task: str) -> Json:
+        backend, directory = hermes.shell(task)
+        place = {**self._bot(), "backend": backend, "cwd": directory}
+        with contained("to name a room"):
+            place["room"] = rooms.name()
+        return place
+
     def identify(self, call: Call, card: Json) -> Json:
         """Add to a request or a check which bot asks, and where the call would run."""
-        profiles = self.profiles
-        ask = call.within(
-            lambda: {
-                "profile": profiles.current(),
-                "bot": profiles.title(),
-                "chat": hermes.chat(profiles.ctx),
-                "agent_home": hermes.home(),
-                "user_home": os.environ.get("HOME", ""),
-            }
-        )
+        ask = call.within(self._bot)
         if card["kind"] in ("approval", "sudo"):
             ask |= call.place(list(self._calls))
         return {**ask, **card, "source": "hermes"}
 
     def describe(self, call: Call, card: Json) -> Json:
         """Add to a request all that a card says of who asks, and where."""
-        ask = {**self.identify(call, card), "said": call.said}
+        ask = {**self.identify(call, card), **self.runs.context_of(call.turn, call.session)}
         with contained("to name a room"):
             ask["room"] = call.within(rooms.name)
         with contained("to find credentials"):
@@ -178,12 +188,14 @@ class Mirror:
     def _watch(self) -> None:
         while not self._stopped:
             client = hermes.GATEWAY_CLIENT.find()
-            self._wake.wait(0 if self._calls or self._requests else CLIENT_SECONDS if client else IDLE_SECONDS)
+            pause = TURN_SECONDS if client or self.runs.working else IDLE_SECONDS
+            self._wake.wait(0 if self._calls or self._requests else pause)
             self._wake.clear()
             quiet = time.monotonic() - self._stirred
             time.sleep(SHORTEST_PAUSE)
             with contained("to check Hermes"):
                 self.host.check_faults()
+                self.runs.notice_ends()
                 if client:
                     gateway.close_settled_approval(self.profiles.ctx)
             self.sweep()
@@ -250,6 +262,7 @@ class Mirror:
     def _on_connect(self) -> None:
         with self._lock:
             self.host.greet()
+            self.runs.repeat()
             for request in self._requests.values():
                 request.open = request.answerable
                 if request.open:
@@ -259,6 +272,10 @@ class Mirror:
         request = self._requests.get(line.get("ref", ""))
         if line.get("again"):
             self._again(line["ref"])
+        elif order := line.get("order"):
+            self.runs.obey(line["ref"], order)
+            if order.get("stop"):
+                self._end_prompts(order["run"])
         elif request:
             with self._lock:
                 self._obey(request, line)
@@ -285,6 +302,15 @@ class Mirror:
             prompt.choice = choice
             request.save_check = values.save_check(prompt.call, request.ask, answer)
             prompt.call.note = answer.get("note", "") if choice == "deny" else ""
+
+    def _end_prompts(self, run: str) -> None:
+        """Say no to the prompts of a run that is stopped, as Hermes would go on waiting at some of them."""
+        with self._lock:
+            for request in list(self._requests.values()):
+                if request.ask.get("run") == run and request.answerable:
+                    request.answerable = False
+                    request.prompt.write({"choice": "deny" if request.ask["kind"] == "approval" else "skip"})
+        self.stir()
 
     def _again(self, ref: str) -> None:
         for repeat in list(self._repeats):
