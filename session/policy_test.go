@@ -32,7 +32,7 @@ func TestALimitedDeviceIsSentOnlyItsBotsAndRooms(t *testing.T) {
 		{Source: "hermes", Profile: "rev"}:              true,
 		{Source: "hermes", Bot: "Ops", Room: "release"}: true,
 		{Source: "hermes", Bot: "Ops"}:                  false,
-		{Source: wire.SourceScript, Bot: "Rev"}:                  false,
+		{Source: wire.SourceScript, Bot: "Rev"}:         false,
 	} {
 		same(t, asker.Name(), Sees(access, wire.KindApproval, asker), want)
 	}
