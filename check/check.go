@@ -45,7 +45,7 @@ func Answer(ctx context.Context, check *wire.Check, basis Basis) wire.Checked {
 	if check.Flagged {
 		judged = basis.judge(ctx, &check.ReviewAsk)
 	} else {
-		judged = review.Judge(ctx, check.Command(), review.Options{})
+		judged = review.Screen(ctx, check.Command())
 	}
 	ruling := session.Decide(session.Call{Ask: &check.Ask, Review: &judged, Stage: session.Checking}, basis.Policy, time.Now())
 	checked := wire.Checked{

@@ -46,6 +46,12 @@ func Card(ctx context.Context, ask *wire.Ask) *wire.Review {
 	return &judged
 }
 
+// Screen reviews a call that is about to run for its dangers and its parts. Every call of an agent is screened, so
+// this leaves out slow facts that could only show a call to be harmless.
+func Screen(ctx context.Context, cmd wire.Command) wire.Review {
+	return analyse(ctx, subject{Command: cmd, imminent: true, screening: true}).Review()
+}
+
 // Mask covers the literal credentials in a command or in prose, and those that its source has named. It never covers anything that runs.
 func Mask(text string, credentials ...string) string { return mask.Text(mask.Known(text, credentials)) }
 
@@ -58,6 +64,8 @@ type subject struct {
 	overdue bool
 	// keepFacts says that the review is for a card, which shows what the command touches.
 	keepFacts bool
+	// screening says that the review only looks for dangers.
+	screening bool
 }
 
 func analyse(ctx context.Context, cmd subject) *finding.Report {
@@ -133,6 +141,7 @@ func inspect(ctx, facts context.Context, cmd subject) (report *finding.Report) {
 
 func (cmd subject) newReport() *finding.Report {
 	report := &finding.Report{}
+	report.Screening = cmd.screening
 	if cmd.keepFacts {
 		report.KeepFacts()
 	}

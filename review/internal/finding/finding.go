@@ -49,6 +49,8 @@ type Report struct {
 	// Comments are the shell's own comments, and Python the source of inline Python with, in
 	// PythonHeredocs, the part of it that needs no shell quoting.
 	Comments, Python, PythonHeredocs []wire.Span
+	// Screening says that only dangers are looked for, so nothing slow need be done to prove a command harmless.
+	Screening bool
 	// parts are the simple commands, and current is the index of the one that is being followed.
 	parts              []wire.Part
 	current, partItems int

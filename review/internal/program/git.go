@@ -73,7 +73,11 @@ var usualLFS = map[string]bool{"true": true, "git-lfs clean -- %f": true, "git-l
 
 // gitLook is for a subcommand that changes nothing, but may print a file that it is given.
 func gitLook(c *Call, o options) {
-	c.gitSettings()
+	if c.Files.Report.Screening {
+		c.unknown("Runs %s, with settings that were not checked.", c.name)
+	} else {
+		c.gitSettings()
+	}
 	showsContent := !slices.Contains([]string{"git status", "git ls-files", "git check-ignore", "git ls-tree"}, c.name)
 	searches := c.name == "git grep" || slices.ContainsFunc(c.args, func(w word.Word) bool { return strings.HasPrefix(w.Text, "-S") || strings.HasPrefix(w.Text, "-G") })
 	if searches && huntsSecrets().MatchString(word.Join(c.args).Text) {
