@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -8,6 +9,7 @@ import (
 	"assent/agent"
 	"assent/agent/claudecode"
 	"assent/agent/hermes"
+	"assent/agent/opencode"
 	"assent/wire"
 )
 
@@ -17,6 +19,7 @@ func agents(cmd *cobra.Command) []agent.Agent {
 	return []agent.Agent{
 		hermesAt(cmd, flagText(cmd, hermes.HomeKey)),
 		claudecode.Agent{State: stateDir},
+		opencode.Agent{State: stateDir, Output: os.Stdout},
 	}
 }
 

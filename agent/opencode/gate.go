@@ -1,0 +1,105 @@
+package opencode
+
+import (
+	"context"
+	"encoding/json"
+	"runtime"
+	"strings"
+	"time"
+
+	"assent/source"
+	"assent/wire"
+)
+
+// mark makes OpenCode ask about a command, through the rule that plugin.js adds. It is a line that does nothing.
+// It starts with a variable, so that no "Allow always" in OpenCode covers it.
+const mark = "ASSENT_ASKS=1 true\n"
+
+// The terminal says that a call is held once it is clear that a device is being asked.
+const toastAfter, toastFor = 300 * time.Millisecond, 30 * time.Second
+
+// call is one tool call of the present turn. The bridge's lock guards the fields after ask.
+type call struct {
+	tool    string
+	session *session
+	ask     wire.Ask
+
+	// checked is the verdict of its check.
+	checked wire.Checked
+	// prompted says that OpenCode has asked about it, and approved that a device has approved it before that.
+	prompted, approved bool
+}
+
+// beginCall needs the lock.
+func (b *bridge) beginCall(p *properties) *call {
+	c := &call{session: b.session(p.SessionID)}
+	_ = json.Unmarshal(p.Tool, &c.tool) // The check refuses a tool with no name.
+	c.ask = b.newAsk(c.session)
+	describe(&c.ask, c.tool, p.Args)
+	c.session.calls[p.CallID] = c
+	b.report(c.session, wire.RunReport{Step: stepOf(&c.ask)})
+	return c
+}
+
+// check runs before each tool call. A plugin cannot raise OpenCode's prompt, so a call that needs
+// a person is marked if it is a command, and otherwise held for a device.
+func (b *bridge) check(ctx context.Context, c *call) verdict {
+	checked := b.adapter.Gate(ctx, c.ask)
+	b.mu.Lock()
+	c.checked = checked
+	b.mu.Unlock()
+	switch {
+	case checked.Action == wire.CheckDeny:
+		return verdict{Refusal: source.Explain(checked) + " Do not try to reach the same result in another way."}
+	case checked.Action != wire.CheckAsk:
+		return verdict{}
+	case c.ask.Subject.IsCommand() && runtime.GOOS != "windows":
+		return verdict{Command: mark + c.ask.Text}
+	}
+	return b.hold(ctx, c)
+}
+
+// beforeShell runs after OpenCode's own prompt. It holds a marked command that OpenCode's settings have let through unasked.
+func (b *bridge) beforeShell(ctx context.Context, c *call) verdict {
+	b.mu.Lock()
+	missed := c != nil && c.checked.Action == wire.CheckAsk && !c.prompted && !c.approved
+	b.mu.Unlock()
+	if missed {
+		return b.hold(ctx, c)
+	}
+	return verdict{}
+}
+
+// hold keeps a call waiting until a device answers or the turn ends.
+func (b *bridge) hold(ctx context.Context, c *call) verdict {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	b.mu.Lock()
+	c.session.holds = append(c.session.holds, cancel)
+	ask, why := c.card(), source.Explain(c.checked)
+	b.mu.Unlock()
+	toast := time.AfterFunc(toastAfter, func() {
+		// This fails if OpenCode has no terminal.
+		_ = b.post("/tui/show-toast", object{"title": "Waiting for your phone", "message": why, "variant": "warning", "duration": wire.ToMillis(toastFor)})
+	})
+	defer toast.Stop()
+	switch answer := b.adapter.Mirror(ctx, source.Question{Ask: ask}); {
+	case answer == nil:
+		return verdict{Refusal: why + " It needs approval on one of the user's devices, and none gave it. Tell the user, and do not try another way."}
+	case answer.Choice == wire.ChoiceDeny:
+		return verdict{Refusal: source.Denial(answer)}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	c.approved = true
+	return verdict{}
+}
+
+// card returns the call's request. It says why the check stopped the call, unless that was a rule, which a card names by itself.
+func (c *call) card() wire.Ask {
+	ask := c.ask
+	if c.checked.Action == wire.CheckAsk && c.checked.Rule == "" {
+		ask.Why = strings.TrimSpace(c.checked.Why + ". " + ask.Why)
+	}
+	return ask
+}
