@@ -27,7 +27,7 @@ test.for(["0.19.0", "0.22.2"])(
     const approved = removal("approved");
     // A card shows only the end of a long path.
     await phone.sees(hermes.work.slice(-30), approved.card);
-    expect(await phone.buttons(approved.card)).toEqual(["Deny", expect.stringMatching(/allow/i), "This session", "Always"]);
+    expect(await phone.buttons(approved.card)).toEqual(["Deny", expect.stringMatching(/allow/i), "Deny and stop", "This session", "Always"]);
     await allow(approved.card);
     await phone.sees(/^Approved$/, approved.card);
     await hermes.result();
