@@ -9,7 +9,7 @@ PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 win
 
 # The built-in address is tested on the program as it is shipped, since compiling Tailscale again for -race takes minutes.
 test-built-in: build tool-pebble
-	ASSENT_TEST_BINARY=$(CURDIR)/bin/assent CGO_ENABLED=0 go test -trimpath -tags $(GO_TAGS) -vet off -count 1 -run BuiltIn ./e2e/setup
+	ASSENT_TEST_BINARY=$(CURDIR)/bin/assent CGO_ENABLED=0 $(ISOLATE) go test -trimpath -tags $(GO_TAGS) -vet off -count 1 -run BuiltIn ./e2e/setup
 
 # dist/assent-VERSION.tgz, with this platform's program.
 tarball: build

@@ -6,7 +6,7 @@ BENCHES += bench-app
 
 WEB_PACKAGES := web/node_modules/.package-lock.json
 WEB_SOURCES := $(shell find web/src web/public) web/index.html web/vite.config.ts
-VITEST := cd web && npx vitest run
+VITEST := cd web && $(ISOLATE) npx vitest run
 
 $(WEB_PACKAGES): web/package-lock.json
 	cd web && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
