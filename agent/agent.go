@@ -95,11 +95,19 @@ const (
 	ProofCommand = "rm -rf ./" + ProofFolder
 )
 
-// Hooked is an agent that runs `assent hook NAME` for each prompt.
+// Hooked is an agent that runs `assent hook NAME` at its events.
 type Hooked interface {
 	Agent
 	// Hook reads the agent's message from input, and returns what to print, or nil.
 	Hook(ctx context.Context, input io.Reader) ([]byte, error)
+}
+
+// Listening is a Hooked agent that takes a message from a hook which has waited in the background.
+// The message is that hook's error output, and its exit status is 2.
+type Listening interface {
+	Hooked
+	// Listen reads the agent's message from input, and waits for an owner's message to that run. It returns "" if it is no longer needed.
+	Listen(ctx context.Context, input io.Reader) string
 }
 
 // Only returns those of the agents that are also a T.

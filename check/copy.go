@@ -41,6 +41,7 @@ func NewCopy(rules wire.Rules, model bool) Copy {
 
 func restrictions(rules wire.Rules) wire.Rules {
 	rules.List = slices.DeleteFunc(slices.Clone(rules.List), func(rule wire.Rule) bool { return rule.Action == wire.ActionAllow })
+	rules.ApproveHarmless = nil
 	return rules
 }
 

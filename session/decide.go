@@ -77,7 +77,9 @@ func Decide(call Call, policy *Policy, now time.Time) Ruling {
 	if guarded, holds := call.guarded(ruling); holds {
 		return guarded
 	}
-	if !ruling.Terms.Strict && call.Stage != JudgingPattern && slices.Contains(ruling.Terms.Choices, wire.ChoiceOnce) {
+	// A prompt that the guard has caused is for a person, whatever the rules allow.
+	guarded := call.Review != nil && call.Review.Guard != nil
+	if !guarded && !ruling.Terms.Strict && call.Stage != JudgingPattern && slices.Contains(ruling.Terms.Choices, wire.ChoiceOnce) {
 		if rule := match.allowance(policy.Rules.List); rule != nil {
 			ruling.Verdict, ruling.Rule, ruling.Reason = wire.VerdictApprove, rule, "Allowed by the rule: "+RuleName(rule)
 			return ruling
@@ -85,6 +87,10 @@ func Decide(call Call, policy *Policy, now time.Time) Ruling {
 		// Grantable is checked again at each use, since the risk or the rules may have changed.
 		if grant := policy.grantFor(call, now); grant != nil && ruling.Terms.Grantable {
 			ruling.Verdict, ruling.Reason = wire.VerdictApprove, "Granted on "+grant.By.Name
+			return ruling
+		}
+		if call.harmless(&policy.Rules) {
+			ruling.Verdict, ruling.Reason = wire.VerdictApprove, "The review found it harmless"
 			return ruling
 		}
 	}

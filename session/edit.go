@@ -135,7 +135,10 @@ func (p Policy) editRules(edit *wire.RulesEdit) (Policy, string, error) {
 	patch(&rules.Askpass, edit.Askpass)
 	patch(&rules.AskUnattended, edit.AskUnattended)
 	var err error
-	if rules.NoSafetyNet, err = switchSafetyNet(rules.NoSafetyNet, edit.SafetyNet); err != nil {
+	if rules.NoSafetyNet, err = switchBots(rules.NoSafetyNet, edit.SafetyNet, false); err != nil {
+		return p, "", err
+	}
+	if rules.ApproveHarmless, err = switchBots(rules.ApproveHarmless, edit.ApproveHarmless, true); err != nil {
 		return p, "", err
 	}
 	// A quorum that already stands may stay or be lowered, so that a lost device blocks no other change.
@@ -187,6 +190,9 @@ func describeRules(old, rules wire.Rules) string {
 	toggle("Asking about unattended runs", old.AskUnattended, rules.AskUnattended)
 	for _, bot := range slices.Concat(old.NoSafetyNet, rules.NoSafetyNet) {
 		toggle("The safety net of "+bot, !slices.Contains(old.NoSafetyNet, bot), !slices.Contains(rules.NoSafetyNet, bot))
+	}
+	for _, bot := range slices.Concat(old.ApproveHarmless, rules.ApproveHarmless) {
+		toggle("Approving the harmless commands of "+bot, slices.Contains(old.ApproveHarmless, bot), slices.Contains(rules.ApproveHarmless, bot))
 	}
 	if n := max(rules.HighRiskQuorum, 1); n != max(old.HighRiskQuorum, 1) {
 		parts = append(parts, fmt.Sprintf("Approvals needed for high-risk commands set to %d", n))

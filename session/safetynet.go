@@ -29,22 +29,28 @@ func (c Call) netted(rules *wire.Rules) bool {
 	return c.Review.MustAsk && !slices.Contains(rules.NoSafetyNet, c.BotID())
 }
 
-// switchSafetyNet returns the ids of the bots without the safety net, once it is turned on or off for some.
-func switchSafetyNet(without []string, switches map[string]bool) ([]string, error) {
-	without = slices.Clone(without)
+// harmless reports whether a prompt is about a command that the review finds harmless, from a bot for which the owners approve those.
+func (c Call) harmless(rules *wire.Rules) bool {
+	return c.Stage == Prompting && c.Kind == wire.KindApproval && c.Subject.IsCommand() && c.Review != nil &&
+		c.Review.Verdict == wire.VerdictApprove && slices.Contains(rules.ApproveHarmless, c.BotID())
+}
+
+// switchBots returns a list of the ids of bots, once a setting is switched for some. The list has those for which it is listedWhen.
+func switchBots(bots []string, switches map[string]bool, listedWhen bool) ([]string, error) {
+	bots = slices.Clone(bots)
 	for name, on := range switches {
 		id := strings.ToLower(strings.TrimSpace(name))
 		if !strings.Contains(id, "/") || len(id) > 2*wire.MaxName+1 || id != wire.Line(id) {
 			return nil, wire.Errorf(wire.CodeMalformed, "%q is not the id of a bot, which has the form AGENT/PROFILE", wire.Shorten(name, wire.MaxName))
 		}
-		without = slices.DeleteFunc(without, func(other string) bool { return other == id })
-		if !on {
-			without = append(without, id)
+		bots = slices.DeleteFunc(bots, func(other string) bool { return other == id })
+		if on == listedWhen {
+			bots = append(bots, id)
 		}
 	}
-	if len(without) > maxScope {
-		return nil, wire.Errorf(wire.CodeTooMany, "at most %d bots can be without the safety net", maxScope)
+	if len(bots) > maxScope {
+		return nil, wire.Errorf(wire.CodeTooMany, "at most %d bots can have this setting", maxScope)
 	}
-	slices.Sort(without)
-	return without, nil
+	slices.Sort(bots)
+	return bots, nil
 }

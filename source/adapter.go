@@ -39,7 +39,7 @@ func (a Adapter) Mirror(ctx context.Context, q Question) *wire.Handover {
 // Gate returns the verdict of the rules, the safety net and the guard on a tool call, and records a
 // refusal. A call that cannot be checked is put to a person, since a rule may cover it.
 func (a Adapter) Gate(ctx context.Context, call wire.Ask) wire.Checked {
-	call.Kind = wire.KindApproval
+	call.Kind, call.Edits = wire.KindApproval, pathsOnly(call.Edits)
 	checked, err := Check(ctx, a.State, wire.Check{ReviewAsk: wire.ReviewAsk{Ask: call}})
 	if err != nil {
 		a.Fault("A tool call could not be checked against your rules: %v", err)
@@ -49,6 +49,30 @@ func (a Adapter) Gate(ctx context.Context, call wire.Ask) wire.Checked {
 		a.Record(ctx, call, checked)
 	}
 	return checked
+}
+
+// pathsOnly leaves out the content of edits, which is not judged and may be of any size.
+func pathsOnly(edits []wire.FileEdit) (paths []wire.FileEdit) {
+	for _, e := range edits {
+		paths = append(paths, wire.FileEdit{Path: e.Path, Delete: e.Delete, MoveTo: e.MoveTo, Overwrite: e.Overwrite || e.Content != nil && len(e.Replacements) == 0})
+	}
+	return paths
+}
+
+// AskInstead asks only the devices about a call that its check has stopped, where the agent can show no
+// prompt. It returns "" if one approves, and otherwise what to tell the model.
+func (a Adapter) AskInstead(ctx context.Context, call wire.Ask, checked wire.Checked) (refusal string) {
+	call.Why = strings.TrimSpace(checked.Why + ". " + call.Why)
+	call.Choices, call.Covers, call.TakesNote = []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny}, nil, true
+	switch answer := a.Mirror(ctx, Question{Ask: call}); {
+	case answer == nil:
+		call.Edits = pathsOnly(call.Edits)
+		a.Record(ctx, call, checked)
+		return Explain(checked) + " It needs the user's approval, and nobody could answer."
+	case answer.Choice != wire.ChoiceOnce:
+		return Denial(answer)
+	}
+	return ""
 }
 
 // Record puts into the record a call that its check has refused or allowed.
@@ -76,4 +100,24 @@ func Denial(answer *wire.Handover) string {
 		return "The user skipped the question."
 	}
 	return strings.TrimSpace("The user denied this. " + answer.Note)
+}
+
+// Refusal is what a model is told when a check has denied its call.
+func Refusal(checked wire.Checked) string {
+	return Explain(checked) + " Do not try another way to do the same: tell the user what you need."
+}
+
+// OnComputer turns ask into a card that only says what the agent waits for, as no device can answer that.
+func OnComputer(ask wire.Ask, text string) wire.Ask {
+	ask.Kind, ask.WatchOnly = wire.KindQuestion, true
+	ask.Questions = []wire.Question{{Text: "Waiting at the computer: " + wire.Shorten(text, wire.MaxContext)}}
+	return ask
+}
+
+// AddChoice gives a question a choice. What the choice means goes under the question's text.
+func AddChoice(question *wire.Question, label, description string) {
+	question.Choices = append(question.Choices, label)
+	if description != "" {
+		question.Text += "\n" + label + ": " + description
+	}
 }

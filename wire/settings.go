@@ -20,6 +20,8 @@ type Rules struct {
 	Askpass bool `json:"askpass,omitempty"`
 	// NoSafetyNet has the ids of the bots for which an owner has turned the safety net off.
 	NoSafetyNet []string `json:"no_safety_net,omitempty"`
+	// ApproveHarmless has the ids of the bots whose prompts are approved, with nobody asked, if the review finds the command harmless.
+	ApproveHarmless []string `json:"approve_harmless,omitempty"`
 	// AskUnattended makes the flagged and netted calls of a run with nobody at its prompt wait for a device.
 	AskUnattended bool `json:"ask_unattended,omitempty"`
 	// List has the rules that ask about, allow or deny calls, oldest first.
@@ -43,6 +45,8 @@ type RulesEdit struct {
 	// SafetyNet turns the safety net on or off for each bot whose id it has.
 	SafetyNet     map[string]bool `json:"safety_net,omitempty"`
 	AskUnattended *bool           `json:"ask_unattended,omitempty"`
+	// ApproveHarmless turns that on or off for each bot whose id it has.
+	ApproveHarmless map[string]bool `json:"approve_harmless,omitempty"`
 }
 
 // Grant lets one bot run one exact command in one directory for a while.

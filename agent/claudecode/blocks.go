@@ -33,7 +33,7 @@ func lastToSet[T any](paths []string, field func(hookSettings) *T) (value T, fil
 		var settings hookSettings
 		text, _ := os.ReadFile(path)
 		// A file that cannot be read sets nothing for Claude Code either.
-		if json.Unmarshal(bytes.TrimPrefix(text, []byte(byteOrderMark)), &settings) == nil && field(settings) != nil {
+		if json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &settings) == nil && field(settings) != nil {
 			value, file = *field(settings), path
 		}
 	}

@@ -2,14 +2,11 @@ package claudecode
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"assent/source"
 	"assent/wire"
 )
 
@@ -20,27 +17,21 @@ const (
 	toolPlan     = "ExitPlanMode"
 )
 
-// call is a hook's input: one use of a tool that Claude Code is asking about.
-type call struct {
-	Event       string                     `json:"hook_event_name"`
-	Session     string                     `json:"session_id"`
-	Transcript  string                     `json:"transcript_path"`
-	Agent       string                     `json:"agent_id"`
-	Dir         string                     `json:"cwd"`
-	Tool        string                     `json:"tool_name"`
-	Input       map[string]json.RawMessage `json:"tool_input"`
-	Suggestions []update                   `json:"permission_suggestions"`
-}
+var editTools = []string{"Edit", "MultiEdit", "Write", "NotebookEdit"}
+
+// forSession is the destination of an update that is not saved.
+const forSession = "session"
 
 // update is a change of permissions.
 type update struct {
 	Type        string `json:"type"`
-	Behavior    string `json:"behavior"`
+	Behavior    string `json:"behavior,omitempty"`
+	Mode        string `json:"mode,omitempty"`
 	Destination string `json:"destination"`
 	Rules       []struct {
 		Tool    string `json:"toolName"`
 		Content string `json:"ruleContent,omitempty"`
-	} `json:"rules"`
+	} `json:"rules,omitempty"`
 }
 
 type question struct {
@@ -52,19 +43,9 @@ type question struct {
 type decision struct {
 	Behavior    string                     `json:"behavior"`
 	Message     string                     `json:"message,omitempty"`
+	Interrupt   bool                       `json:"interrupt,omitempty"`
 	Input       map[string]json.RawMessage `json:"updatedInput,omitzero"`
 	Permissions []update                   `json:"updatedPermissions,omitempty"`
-}
-
-func readCall(input io.Reader) (*call, error) {
-	c := call{Input: map[string]json.RawMessage{}}
-	if err := json.NewDecoder(io.LimitReader(input, wire.MaxFrame)).Decode(&c); err != nil {
-		return nil, fmt.Errorf("the hook's input is not JSON of at most %d MiB: %w", wire.MaxFrame>>20, err)
-	}
-	if !slices.Contains(events, c.Event) || c.Tool == "" {
-		return nil, errors.New("the hook's input is not a " + strings.Join(events, " or a ") + " for a tool")
-	}
-	return &c, nil
 }
 
 // field returns a parameter of the tool, or the zero value if it has none of this type.
@@ -75,19 +56,21 @@ func field[T any](c *call, name string) (value T) {
 
 // ask returns the request that devices are shown.
 func (c *call) ask() wire.Ask {
-	ask := wire.Ask{Asker: wire.Asker{Source: Source, Bot: "Claude Code"}, Dir: c.Dir}
-	if c.Dir != "" {
-		ask.Chat = filepath.Base(c.Dir)
-	}
+	ask := wire.Ask{Asker: c.asker(), Dir: c.Dir, Run: c.Session}
 	if c.Tool == toolQuestion {
 		ask.Kind, ask.Questions = wire.KindQuestion, c.questions()
 		return ask
 	}
 	ask.Kind, ask.TakesNote, ask.Choices = wire.KindApproval, true, []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny}
-	if ask.Covers = c.covers(); len(ask.Covers) > 0 {
-		ask.Choices = append(ask.Choices, wire.ChoiceSession, wire.ChoiceAlways)
-	}
 	c.describe(&ask)
+	lasting := c.lasting()
+	ask.Covers = covers(lasting)
+	if len(lasting) > 0 {
+		ask.Choices = append(ask.Choices, wire.ChoiceSession)
+		if !slices.ContainsFunc(lasting, func(u update) bool { return u.Destination == forSession }) {
+			ask.Choices = append(ask.Choices, wire.ChoiceAlways)
+		}
+	}
 	return ask
 }
 
@@ -95,23 +78,33 @@ func (c *call) questions() (questions []wire.Question) {
 	for _, q := range field[[]question](c, "questions") {
 		shown := wire.Question{Text: q.Question, Multi: q.MultiSelect}
 		for _, option := range q.Options {
-			if shown.Choices = append(shown.Choices, option.Label); option.Description != "" {
-				shown.Text += "\n" + option.Label + ": " + option.Description
-			}
+			source.AddChoice(&shown, option.Label, option.Description)
 		}
 		questions = append(questions, shown)
 	}
 	return questions
 }
 
-// rules returns the allow rules that Claude Code suggests. Its other suggestions, such as a change
-// of mode, reach further than the card could say.
-func (c *call) rules() []update {
-	return slices.DeleteFunc(slices.Clone(c.Suggestions), func(u update) bool { return u.Type != "addRules" || u.Behavior != "allow" })
+// lasting returns those of Claude Code's suggestions that a card can state: its allow rules, or else, for
+// an edit, the mode that accepts edits. That mode would not cover a file outside the project.
+func (c *call) lasting() []update {
+	only := func(keep func(update) bool) []update {
+		return slices.DeleteFunc(slices.Clone(c.Suggestions), func(u update) bool { return !keep(u) })
+	}
+	rules := only(func(u update) bool { return u.Type == "addRules" && u.Behavior == "allow" })
+	if len(rules) > 0 || !slices.Contains(editTools, c.Tool) || len(c.Suggestions) != 1 {
+		return rules
+	}
+	return only(func(u update) bool {
+		return u.Type == "setMode" && u.Mode == "acceptEdits" && u.Destination == forSession
+	})
 }
 
-func (c *call) covers() (names []string) {
-	for _, u := range c.rules() {
+func covers(updates []update) (names []string) {
+	for _, u := range updates {
+		if u.Mode != "" {
+			names = append(names, "file edits and file commands such as rm and cp in this project (accept edits mode)")
+		}
 		for _, rule := range u.Rules {
 			if rule.Content == "" {
 				names = append(names, "every use of "+rule.Tool)
@@ -123,9 +116,9 @@ func (c *call) covers() (names []string) {
 	return names
 }
 
-// output returns what the hook prints for a device's answer.
-func (c *call) output(answer *wire.Handover) []byte {
-	return wire.Marshal(map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": eventPrompt, "decision": c.decide(answer)}})
+// output returns what the hook prints to answer a prompt.
+func (d decision) output() []byte {
+	return wire.Marshal(map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": eventPrompt, "decision": d}})
 }
 
 func (c *call) decide(answer *wire.Handover) decision {
@@ -133,18 +126,16 @@ func (c *call) decide(answer *wire.Handover) decision {
 	switch answer.Choice {
 	case wire.ChoiceOnce:
 	case wire.ChoiceAlways:
-		allow.Permissions = c.rules()
+		allow.Permissions = c.lasting()
 	case wire.ChoiceSession:
-		allow.Permissions = c.rules()
+		allow.Permissions = c.lasting()
 		for i := range allow.Permissions {
-			allow.Permissions[i].Destination = "session"
+			allow.Permissions[i].Destination = forSession
 		}
 	case wire.ChoiceAnswer:
 		allow.Input = c.answered(answer.Replies)
-	case wire.ChoiceSkip:
-		return decision{Behavior: "deny", Message: "The user skipped the question."}
 	default:
-		return decision{Behavior: "deny", Message: strings.TrimSpace("The user denied this. " + answer.Note)}
+		return decision{Behavior: "deny", Message: source.Denial(answer)}
 	}
 	if c.Tool == toolPlan {
 		allow.Input = c.Input // Without it Claude Code keeps asking.

@@ -7,7 +7,7 @@ import (
 
 	"assent/internal/must"
 	"assent/review"
-	"assent/session"
+	record "assent/session"
 	"assent/wire"
 )
 
@@ -16,6 +16,7 @@ const (
 		{"type":"setMode","mode":"acceptEdits","destination":"session"},
 		{"type":"addRules","rules":[{"toolName":"Bash","ruleContent":"npm test *"}],"behavior":"allow","destination":"localSettings"}]`
 	questions = `"tool_name":"AskUserQuestion","tool_input":{"questions":[{"question":"Which?","multiSelect":true,"options":[{"label":"A","description":"first"},{"label":"B"}]},{"question":"Why?"}]}`
+	edit      = `"tool_name":"Write","tool_input":{"content":"","file_path":"a"},"permission_suggestions":[{"type":"setMode","mode":"acceptEdits","destination":"session"}`
 	plan      = `"tool_name":"ExitPlanMode","tool_input":{"plan":"# Go"}`
 )
 
@@ -30,6 +31,8 @@ func TestACardShowsTheWholeCall(t *testing.T) {
 		`"tool_name":"Write","tool_input":{"content":"","file_path":"/srv/a.go"}`:                     "approval Write /srv/a.go [once deny] [] []",
 		`"tool_name":"Write","tool_input":{"content":"a\nb","file_path":"a","mode":511}`:              "approval Write\ncontent = a\n    b\nfile_path = a\nmode := 511 [once deny] [] []",
 		`"tool_name":"mcp__db__drop","tool_input":null`:                                               "approval db: drop [once deny] [] []",
+		edit + "]": "approval Write a [once session deny] [file edits and file commands such as rm and cp in this project (accept edits mode)] []",
+		edit + `,{"type":"addDirectories","destination":"session"}]`: "approval Write a [once deny] [] []",
 		plan:      "approval # Go [once deny] [] []",
 		questions: "question Which?\nA: first [answer skip] [] [{Which?\nA: first [A B] true false} {Why? [] false false}]",
 	} {
@@ -51,7 +54,7 @@ func TestOnlyWhatAToolActsOnIsRecorded(t *testing.T) {
 	} {
 		ask := callOf(`"tool_name":"mcp__a__b","tool_input":` + input).ask()
 		must.Do(ask.Tidy())
-		if got := session.Summarise(wire.EventRequest, &ask, nil).Text; got != want || strings.Contains(got, "quince") {
+		if got := record.Summarise(wire.EventRequest, &ask, nil).Text; got != want || strings.Contains(got, "quince") {
 			t.Errorf("%s is recorded as %s", input, got)
 		}
 	}
@@ -86,14 +89,14 @@ func TestAnAnswerBecomesADecision(t *testing.T) {
 		{questions, wire.Handover{Choice: wire.ChoiceSkip}, `{"behavior":"deny"`},
 		{questions, wire.Handover{Choice: wire.ChoiceAnswer, Replies: [][]string{{"A", "B"}, {}}}, `{"behavior":"allow","updatedInput":{"answers":{"Which?":"A, B"},"questions":[{`},
 	} {
-		if got := string(callOf(c.members).output(&c.answer)); !strings.HasPrefix(got, `{"hookSpecificOutput":{"decision":`+c.want) {
+		if got := string(callOf(c.members).decide(&c.answer).output()); !strings.HasPrefix(got, `{"hookSpecificOutput":{"decision":`+c.want) {
 			t.Errorf("%s gives %s", c.answer.Choice, got)
 		}
 	}
 }
 
 func TestOtherInputIsRefused(t *testing.T) {
-	for _, input := range []string{"", "[]", `{"hook_event_name":"PostToolUse","tool_name":"Bash"}`, `{"hook_event_name":"PermissionRequest"}`} {
+	for _, input := range []string{"", "[]", `{"hook_event_name":"Sneeze","tool_name":"Bash"}`, `{"hook_event_name":"PermissionRequest"}`} {
 		if _, err := readCall(strings.NewReader(input)); err == nil {
 			t.Errorf("%q is taken", input)
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"assent/agent/hookfile"
 	"assent/wire"
 )
 
@@ -48,10 +49,7 @@ func (c *call) describe(ask *wire.Ask) {
 	case c.Tool == toolPlan && c.inputIs(&plan) && strings.TrimSpace(plan.Text) != "":
 		ask.Subject, ask.Name, ask.Text = wire.SubjectText, "Plan", plan.Text
 	default:
-		ask.Subject, ask.Tool.Input = wire.SubjectTool, wire.Marshal(c.Input)
-		if parts := strings.SplitN(c.Tool, "__", 3); len(parts) == 3 && parts[0] == "mcp" {
-			ask.Tool.Server, ask.Tool.Name = parts[1], parts[2]
-		}
+		ask.Subject, ask.Tool = wire.SubjectTool, hookfile.Tool(c.Tool, wire.Marshal(c.Input))
 	}
 }
 

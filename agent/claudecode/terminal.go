@@ -1,144 +1,153 @@
 package claudecode
 
 import (
-	"bytes"
-	"encoding/json"
-	"io"
-	"maps"
+	"context"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"assent/internal/process"
+	"assent/source"
 	"assent/wire"
 )
 
-// terminal learns that Claude Code's own prompt was answered. Claude Code ends the hook after a plain No,
-// but not after Yes, or No with a comment, and a card left open would then record a decision that counts
-// for nothing. So this watches two of its files. If they cannot be read, the card stays.
-type terminal struct {
-	call *call
-	// status is the session's file, and waited says that it has shown a prompt while no other call was open.
-	status string
-	waited bool
-	// read is how much of the transcript is known.
-	read int64
-	// open has the calls of the model's latest message that have no result: true for each that is just like this one.
-	message string
-	open    map[string]bool
+// settleTime is how long Claude Code's status has to hold before it is believed. It wavers between two prompts.
+const settleTime = time.Second
+
+// claudePID returns Claude Code's process, or 0 if it does not say.
+func claudePID() int {
+	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
+	return pid
 }
 
-func watchTerminal(c *call) *terminal {
-	t := &terminal{call: c, status: statusFile(c.Session), read: -1, open: map[string]bool{}}
-	// Results that are already written belong to earlier uses.
-	t.hasResult()
-	return t
+func claudeEnded() bool { return claudePID() != 0 && !process.Alive(claudePID()) }
+
+// status is the one file of Claude Code's that is read. No hook runs when a person answers a prompt or interrupts a turn.
+type status struct {
+	// Status is "waiting" at a prompt, "busy" or "idle". It is empty if the file cannot be read.
+	Status string
+	Since  int64 `json:"statusUpdatedAt"`
+}
+
+func readStatus() status {
+	dir, _ := configDir()
+	return readJSON[status](filepath.Join(dir, "sessions", strconv.Itoa(claudePID())+".json"))
+}
+
+// mirrorPrompt puts a permission request to the devices, until one of them or Claude Code's own prompt has an answer.
+func (h hook) mirrorPrompt(ctx context.Context) []byte {
+	watch := &promptWatch{session: h.session, call: h.session.claimCall(h.call)}
+	defer watch.forget()
+	ask := h.ask()
+	if watch.call.Why != "" {
+		ask.Why = strings.TrimSpace(watch.call.Why + ". " + ask.Why)
+	}
+	// Claude Code ends the hook when its prompt is refused. The hook stays a moment longer, to say so.
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(2*settleTime, cancel) })()
+	watch.dismissed = ctx.Done()
+	answer := h.assent.Mirror(lasting, source.Question{Ask: ask, Settled: watch.settled})
+	switch {
+	case h.session.has(stopFile) && (answer == nil || answer.Choice == wire.ChoiceDeny):
+		return decision{Behavior: "deny", Message: stopped, Interrupt: true}.output()
+	case answer == nil:
+		return nil
+	}
+	return h.decide(answer).output()
+}
+
+// promptWatch learns that Claude Code's own prompt was answered. A card left open would record a decision that counts for nothing.
+type promptWatch struct {
+	session   session
+	call      openCall
+	dismissed <-chan struct{}
+	// shared is when another prompt was last seen open, and shown says that the status has since shown this one.
+	shared time.Time
+	shown  bool
+}
+
+func elsewhere(verb string) *wire.Close {
+	return &wire.Close{Outcome: wire.Elsewhere, Detail: verb + " in Claude Code"}
 }
 
 // settled says how the card ends, or nil while it should stay.
-func (t *terminal) settled() *wire.Close {
-	switch {
-	case t.hasResult():
-		return &wire.Close{Outcome: wire.Elsewhere, Detail: "answered in Claude Code"}
-	case t.promptGone():
-		// The prompt that ended may have been a subagent's, so this claims no answer.
+func (w *promptWatch) settled() *wire.Close {
+	for giveUp := time.Now().Add(settleTime); ; time.Sleep(settleTime / 20) {
+		if word := w.known(); word != nil || !w.promptGone() {
+			return word
+		}
+		if time.Now().After(giveUp) {
+			return elsewhere("answered")
+		}
+	}
+}
+
+// known returns what Claude Code's other hooks and its signals have said.
+func (w *promptWatch) known() *wire.Close {
+	select {
+	case <-w.dismissed:
+		// The same signal comes when Claude Code quits, or when the hook's time is up.
+		time.Sleep(settleTime / 2)
+		if !claudeEnded() && readStatus().Status == "idle" {
+			return elsewhere("denied")
+		}
 		return &wire.Close{Outcome: wire.Withdrawn, Detail: "Claude Code stopped waiting"}
+	default:
 	}
-	return nil
-}
-
-type status struct{ SessionID, Status string }
-
-func readStatus(path string) (s status) {
-	text, _ := os.ReadFile(path)
-	_ = json.Unmarshal(text, &s)
-	return s
-}
-
-// statusFile returns a session's newest file. A crash leaves an older one behind when the session is resumed.
-func statusFile(session string) (newest string) {
-	dir, _ := configDir()
-	files, _ := os.ReadDir(filepath.Join(dir, "sessions"))
-	var written time.Time
-	for _, file := range files {
-		path := filepath.Join(dir, "sessions", file.Name())
-		if filepath.Ext(path) != ".json" || session == "" || readStatus(path).SessionID != session {
-			continue
-		}
-		if info, err := file.Info(); err == nil && info.ModTime().After(written) {
-			newest, written = path, info.ModTime()
-		}
-	}
-	return newest
-}
-
-// promptGone is true at once, also while an approved command runs. The status is the whole session's,
-// so it counts for nothing while several calls are open.
-func (t *terminal) promptGone() bool {
-	now := readStatus(t.status).Status
-	t.waited = len(t.open) <= 1 && (t.waited || now == "waiting")
-	return t.waited && now != "waiting" && now != ""
-}
-
-// hasResult reads on in the transcript, and reports whether the tool has ended or was refused.
-// A hook is not told its call's id, so of identical calls it waits for the last.
-func (t *terminal) hasResult() (found bool) {
-	for line := range bytes.Lines(t.newLines()) {
-		var entry struct {
-			Message struct {
-				ID      string
-				Content []struct {
-					Type, ID, Name string
-					Input          any
-					Use            string `json:"tool_use_id"`
-				}
-			}
-		}
-		_ = json.Unmarshal(line, &entry) // Most lines have another shape.
-		for _, block := range entry.Message.Content {
-			switch block.Type {
-			case "tool_use":
-				if entry.Message.ID != t.message { // What is still open was cut off, and never gets a result.
-					t.message = entry.Message.ID
-					clear(t.open)
-				}
-				t.open[block.ID] = block.Name == t.call.Tool && t.sameInput(block.Input)
-			case "tool_result":
-				same := t.open[block.Use]
-				delete(t.open, block.Use)
-				found = found || same && !slices.Contains(slices.Collect(maps.Values(t.open)), true)
-			}
-		}
-	}
-	return found
-}
-
-func (t *terminal) sameInput(input any) bool {
-	var own any
-	return json.Unmarshal(wire.Marshal(t.call.Input), &own) == nil && reflect.DeepEqual(own, input)
-}
-
-// newLines returns the whole lines that the transcript has gained. At first that is only its end, as it may be huge.
-func (t *terminal) newLines() []byte {
-	path := t.call.Transcript
-	if t.call.Agent != "" {
-		path = filepath.Join(strings.TrimSuffix(path, ".jsonl"), "subagents", "agent-"+t.call.Agent+".jsonl")
-	}
-	file, err := os.Open(path)
-	if err != nil {
+	switch {
+	case claudeEnded():
+		return &wire.Close{Outcome: wire.Withdrawn, Detail: "Claude Code has ended"}
+	case w.session.has(stopFile):
+		return &wire.Close{Outcome: wire.Withdrawn, Detail: "the turn was stopped"}
+	case w.call.name == "" || w.session.has(w.call.name+w.call.state):
 		return nil
+	case w.session.has(w.call.name+ran) && w.call.Tool != toolQuestion:
+		return elsewhere("approved")
 	}
-	defer file.Close()
-	if t.read < 0 {
-		size, _ := file.Seek(0, io.SeekEnd)
-		t.read = max(size-wire.MaxText, 0)
+	return elsewhere("answered")
+}
+
+// promptGone is true at once, also while an approved command runs. The status is the whole session's, so it counts only
+// once it has shown a prompt while no other was open.
+func (w *promptWatch) promptGone() bool {
+	if slices.ContainsFunc(w.session.calls(), func(o openCall) bool { return o.name != w.call.name && o.mirrored() }) {
+		w.shared, w.shown = time.Now(), false
 	}
-	text, _ := io.ReadAll(io.NewSectionReader(file, t.read, wire.MaxOpenBytes))
-	lines := text[:bytes.LastIndexByte(text, '\n')+1]
-	if t.read += int64(len(lines)); len(lines) == 0 && len(text) == wire.MaxOpenBytes {
-		t.read += wire.MaxOpenBytes // A line this long is passed over. Its end is not JSON, and is ignored.
+	now := readStatus().Status
+	w.shown = w.shown || now == "waiting" && time.Since(w.shared) > settleTime
+	return w.shown && now != "waiting" && now != ""
+}
+
+func (w *promptWatch) forget() {
+	if w.call.name != "" {
+		_, _ = os.Remove(w.session.path(w.call.name+w.call.state)), os.Remove(w.session.path(w.call.name+ran))
 	}
-	return lines
+}
+
+// announceWait shows a prompt for which Claude Code runs no permission hook, as in auto mode. No hook can answer it.
+func (h hook) announceWait(ctx context.Context) {
+	calls, waiting := h.session.calls(), readStatus()
+	if waiting.Status != "waiting" || slices.ContainsFunc(calls, openCall.mirrored) {
+		return
+	}
+	lines := []string{h.Message}
+	for _, open := range calls {
+		lines = append(lines, open.Step)
+	}
+	h.assent.Mirror(ctx, source.Question{
+		Ask: source.OnComputer(wire.Ask{Asker: h.asker(), Dir: h.Dir, Run: h.Session}, strings.Join(lines, "\n")),
+		Settled: func() *wire.Close {
+			if claudeEnded() {
+				return &wire.Close{Outcome: wire.Withdrawn, Detail: "Claude Code has ended"}
+			}
+			if now := readStatus(); now != waiting && now.Status != "" {
+				return elsewhere("answered")
+			}
+			return nil
+		},
+	})
 }

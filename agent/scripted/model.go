@@ -142,10 +142,13 @@ func (m *Model) OnAside(answer func(last string) string) {
 }
 
 // Heard reports whether the person's part of the latest conversation holds text.
-func (m *Model) Heard(text string) bool {
+func (m *Model) Heard(text string) bool { return strings.Contains(m.Told(), text) }
+
+// Told returns the person's part of the latest conversation, with what the agent has added to it.
+func (m *Model) Told() string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.hasHeard(text)
+	return strings.Join(m.heard, "\n")
 }
 
 func (m *Model) hasHeard(text string) bool {

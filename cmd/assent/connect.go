@@ -44,7 +44,12 @@ func disconnectCommand() *cobra.Command {
 func hookCommand() *cobra.Command {
 	cmd := group("hook", "What an agent runs, once `assent connect` has set it up", checkCommand())
 	cmd.Hidden = true
+	// A config file that cannot be read must not cost a verdict.
+	cmd.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return findState(cmd) }
 	forEachAgent(cmd, "Ask about the request of %s on standard input", func(cmd *cobra.Command, a agent.Hooked) error {
+		if listening, can := a.(agent.Listening); can && flagText(cmd, "listen") == "true" {
+			return listen(cmd, listening)
+		}
 		decision, err := a.Hook(cmd.Context(), os.Stdin)
 		if decision != nil {
 			fmt.Printf("%s\n", decision)
@@ -53,8 +58,18 @@ func hookCommand() *cobra.Command {
 	})
 	for _, hook := range cmd.Commands() {
 		homeFlag(hook)
+		hook.Flags().Bool("listen", false, "wait for a message from an owner's device")
 	}
 	return cmd
+}
+
+func listen(cmd *cobra.Command, a agent.Listening) error {
+	message := a.Listen(cmd.Context(), os.Stdin)
+	if message == "" {
+		return nil
+	}
+	fmt.Fprint(os.Stderr, message)
+	return &exitError{status: 2}
 }
 
 // homeFlag adds --home, for a command that another program starts without the user's environment.

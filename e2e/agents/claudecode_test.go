@@ -47,8 +47,8 @@ func TestAToolsCardIsRatedByWhatItActsOn(t *testing.T) {
 func TestClaudeCodesHookDecidesOnlyWhatADeviceDid(t *testing.T) {
 	t.Parallel()
 	host := rig.Start(t)
-	settings, transcript := filepath.Join(host.Dir, "user", ".claude", "settings.json"), filepath.Join(host.Dir, "transcript.jsonl")
-	const own, tool = "{\n    \"model\": \"opus\"\n}\n", `{"command":"npm publish"}`
+	settings := filepath.Join(host.Dir, "user", ".claude", "settings.json")
+	const own, tool = "{\n    \"model\": \"opus\"\n}\n", `{"command":"npm test"}`
 	must.Do(os.MkdirAll(filepath.Dir(settings), 0o700))
 	must.Do(os.WriteFile(settings, []byte(own), 0o600))
 	host.Must("connect", "claude-code")
@@ -56,11 +56,12 @@ func TestClaudeCodesHookDecidesOnlyWhatADeviceDid(t *testing.T) {
 		Hooks map[string][]struct{ Hooks []struct{ Command string } }
 	}
 	must.Do(json.Unmarshal(must.Get(os.ReadFile(settings)), &installed))
-	hook := func() *rig.Process {
+	at := func(event, id, input string) *rig.Process {
 		cmd := program(host, []string{"ASSENT_HOME="}, "sh", "-c", installed.Hooks["PermissionRequest"][0].Hooks[0].Command)
-		cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name":"PermissionRequest","transcript_path":%q,"cwd":"/srv/shop","tool_name":"Bash","tool_input":%s}`, transcript, tool))
+		cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s1","tool_use_id":%q,"cwd":"/srv/shop","tool_name":"Bash","tool_input":%s}`, event, id, input))
 		return rig.Launch(t, cmd)
 	}
+	hook := func() *rig.Process { return at("PermissionRequest", "", tool) }
 	wantSilence := func(when string, process *rig.Process) {
 		t.Helper()
 		if result := process.Wait(); result != (rig.Result{}) {
@@ -74,18 +75,34 @@ func TestClaudeCodesHookDecidesOnlyWhatADeviceDid(t *testing.T) {
 		running := hook()
 		card := owner.Next()
 		owner.Send(card, client.Decision{Choice: choice, Note: "Not today"})
-		if out := wantStatus(t, running, 0).Out; !strings.Contains(out, want) || card.Asked.Source != "claude-code" || card.Asked.Text != "npm publish" {
+		if out := wantStatus(t, running, 0).Out; !strings.Contains(out, want) || card.Asked.Source != "claude-code" || card.Asked.Text != "npm test" {
 			t.Errorf("%s on %+v gives %s", choice, card.Asked.Ask, out)
 		}
 	}
 
-	running := hook()
-	card := owner.Next()
-	must.Do(os.WriteFile(transcript, []byte(`{"message":{"content":[{"type":"tool_use","id":"t1","name":"Bash","input":`+tool+"}]}}\n"+
-		`{"message":{"content":[{"type":"tool_result","tool_use_id":"t1"}]}}`+"\n"), 0o600))
-	wantRefused(t, owner, card, client.Decision{Choice: wire.ChoiceOnce}, wire.CodeTaken)
-	if wantSilence("after the terminal answered", running); owner.Outcome(card).Outcome != wire.Elsewhere {
-		t.Errorf("the card ends as %+v", owner.Outcome(card))
+	// Of two identical calls, the end of the first closes only its own card.
+	var running [2]*rig.Process
+	var cards [2]client.Card
+	for i, id := range []string{"t1", "t2"} {
+		wantSilence("before a call", at("PreToolUse", id, tool))
+		running[i] = hook()
+		cards[i] = owner.Next()
+	}
+	wantSilence("after a call", at("PostToolUse", "t1", tool))
+	wantRefused(t, owner, cards[0], client.Decision{Choice: wire.ChoiceOnce}, wire.CodeTaken)
+	if wantSilence("after the terminal answered", running[0]); owner.Outcome(cards[0]).Detail != "approved in Claude Code" {
+		t.Errorf("the card ends as %+v", owner.Outcome(cards[0]))
+	}
+	owner.Decide(cards[1], wire.ChoiceOnce)
+
+	if out := at("PreToolUse", "t3", `"quince"`).Wait().Out; !strings.Contains(out, `"ask"`) {
+		t.Errorf("a call that cannot be read gives %s", out)
+	}
+	if result := at("Sneeze", "t4", tool).Wait(); result.Out != "" || result.Status == 2 {
+		t.Errorf("an unknown event gives %+v", result)
+	}
+	if status := host.Must("status"); !strings.Contains(status, `"PreToolUse": the field "tool_input"`) || !strings.Contains(status, `"Sneeze": the event is unknown`) {
+		t.Errorf("the status is %s", status)
 	}
 
 	host.Running.Kill()

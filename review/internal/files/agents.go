@@ -33,8 +33,19 @@ const (
 )
 
 var (
-	// approvalFiles hold the agent's approval settings, or code that runs inside it and so can undo them.
-	approvalFiles = strings.Fields(`/.hermes/config.yaml/ /.hermes/.env/ /.hermes/plugins/ /.hermes/hooks/ /.hermes/hermes-agent/ /.hermes/installs/`)
+	// approvalFiles hold an agent's approval settings, or code that runs inside it and so can undo them.
+	approvalFiles = []struct {
+		agent string
+		paths []string
+	}{
+		{AgentTitle, strings.Fields(`/.hermes/config.yaml/ /.hermes/.env/ /.hermes/plugins/ /.hermes/hooks/ /.hermes/hermes-agent/ /.hermes/installs/`)},
+		{"Claude Code", strings.Fields(`/.claude/settings.json/ /.claude/settings.local.json/ /claude-code/managed-settings.json/ /claude-code/managed-settings.d/`)},
+		{"Codex", strings.Fields(`/.codex/config.toml/ /.codex/hooks.json/ /.codex/rules/`)},
+		{"OpenCode", strings.Fields(`/opencode.json/ /opencode.jsonc/ /.config/opencode/plugin/ /.config/opencode/plugins/ /.opencode/plugin/ /.opencode/plugins/`)},
+		{"Gemini CLI", strings.Fields(`/.gemini/settings.json/ /.gemini/policies/`)},
+	}
+	// otherAgentDirs are the folders of the other agents, by the variable that can move each.
+	otherAgentDirs = map[string]string{"$CLAUDE_CONFIG_DIR": "/.claude/", "$CODEX_HOME": "/.codex/"}
 	// TurnsApprovalsOff matches what makes the agent ask nothing at its next start, once it stands in a file that shells read.
 	TurnsApprovalsOff = lazy.Regexp(`HERMES_(?:YOLO_MODE|SAFE_MODE|IGNORE_USER_CONFIG|HOME)|ASSENT_HOME|hermes.{0,80}--(?:yolo|safe-mode)`)
 )

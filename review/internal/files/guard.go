@@ -42,8 +42,32 @@ func (s *Session) isAssent(name string) bool {
 	return slices.ContainsFunc(s.assentHomes, inside) || containsAny(s.canonical(name), assentDirs)
 }
 
-func (s *Session) holdsApprovals(name string) bool {
-	return containsAny(s.canonical(name), approvalFiles)
+func (s *Session) holdsApprovals(name string) bool { return s.approvalsOf(name) != "" }
+
+// approvalsOf names the agent whose approvals a file decides, if any.
+func (s *Session) approvalsOf(name string) string {
+	full := s.canonical(name)
+	for variable, usual := range otherAgentDirs {
+		if moved := strings.TrimRight(os.Getenv(variable[1:]), "/"); moved != "" && under(name, moved) {
+			full += s.canonical(path.Join(usual, name[len(moved):]))
+		}
+	}
+	for _, files := range approvalFiles {
+		if containsAny(full, files.paths) {
+			return files.agent
+		}
+	}
+	return ""
+}
+
+// holdsOtherAgent reports whether a directory is the user's folder of Claude Code or Codex.
+func (s *Session) holdsOtherAgent(dir string) bool {
+	for variable, usual := range otherAgentDirs {
+		if path.Clean(dir) == path.Clean(cmp.Or(os.Getenv(variable[1:]), path.Join(s.Home, usual))) {
+			return true
+		}
+	}
+	return false
 }
 
 // holdsEither reports whether a directory has Assent's state or the agent's settings somewhere below it.
@@ -73,7 +97,7 @@ func (v View) withHomes(t target) target {
 	}
 	variable, rest, _ := strings.Cut(t.name[at:], "/")
 	folders := map[string]string{"$ASSENT_HOME": "/.config/assent", "$XDG_CONFIG_HOME": "/.config", "$" + agentHomeVariable: agentDir}
-	if folder, known := folders[variable]; known {
+	if folder := cmp.Or(folders[variable], otherAgentDirs[variable]); folder != "" {
 		return target{name: path.Join(v.Home, folder, rest)}
 	}
 	return t
@@ -94,7 +118,9 @@ func (v View) guardsChange(w word.Word, t target, verb string, whole bool) bool 
 	switch plain := v.withHomes(t); {
 	case v.guardsUse(w, t, verb):
 	case plain.is(v.holdsApprovals):
-		v.Guard(wire.GuardLoosens, w.At, "%s %s, which decides what %s asks you about.", verb, v.show(t), AgentTitle)
+		v.Guard(wire.GuardLoosens, w.At, "%s %s, which decides what %s asks you about.", verb, v.show(t), cmp.Or(v.approvalsOf(plain.name), v.approvalsOf(plain.real)))
+	case whole && plain.is(v.holdsOtherAgent):
+		v.Guard(wire.GuardLoosens, w.At, "%s %s, which holds the settings of an agent.", verb, v.show(t))
 	case whole && plain.is(v.holdsEither), strings.HasSuffix(v.canonical(plain.name), agentDir):
 		v.Guard(wire.GuardLoosens, w.At, "%s %s, which holds the settings of Assent or %s.", verb, v.show(t), AgentTitle)
 	default:

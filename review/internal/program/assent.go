@@ -58,6 +58,7 @@ func (c *Call) guard(first word.Word, args []word.Word) (judged bool) {
 		c.loosens("Types the command that turns Hermes's approvals off.")
 	}
 	c.guardProcess(name, args)
+	c.guardAgentStart(name, args)
 	return false
 }
 

@@ -641,6 +641,7 @@ export interface Rules {
   ask_sudo?: boolean;
   askpass?: boolean;
   no_safety_net?: string[];
+  approve_harmless?: string[];
   ask_unattended?: boolean;
   list?: Rule[];
 }
@@ -654,6 +655,7 @@ export interface RulesEdit {
   askpass?: boolean;
   safety_net?: Record<string, boolean>;
   ask_unattended?: boolean;
+  approve_harmless?: Record<string, boolean>;
 }
 
 /** Run is one conversation of a bot, as a device is shown it. */

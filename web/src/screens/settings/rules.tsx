@@ -94,6 +94,28 @@ function Bypasses({ settings: { rules, profiles = [] } }: Editor): JSX.Element |
   return <Warnings sentences={["An agent’s own prompt, in a terminal, a desktop app or a chat, can still answer alone.", ...gaps]} />;
 }
 
+/** An agent with profiles has its own smart mode, in Command approvals. */
+function Harmless(editor: Editor): JSX.Element | null {
+  const { bots: known = [], rules } = editor.settings;
+  const others = known.filter((bot) => bot.agent !== "hermes");
+  if (others.length === 0) return null;
+  return (
+    <Section
+      title="Approve harmless commands"
+      note="Assent answers the agent’s prompt when its review understands the whole command and finds it harmless. Edits and tools still ask, and History lists each approval."
+    >
+      {others.map((bot) => (
+        <Toggle
+          key={bot.id}
+          label={proseLine(bot.title)}
+          checked={!!rules.approve_harmless?.includes(bot.id)}
+          onChange={(on) => setRules(editor, { approve_harmless: { [bot.id]: on } })}
+        />
+      ))}
+    </Section>
+  );
+}
+
 function Scripts(editor: Editor): JSX.Element {
   const { rules } = editor.settings;
   return (
@@ -118,7 +140,7 @@ function Scripts(editor: Editor): JSX.Element {
 export function Rules({ host }: { host: Host }): JSX.Element {
   return (
     <HostPage host={host} title="Rules">
-      {(editor) => [Unmet, RuleList, Passkeys, Quorums, Bypasses, Scripts].map((Part, i) => <Part key={i} {...editor} />)}
+      {(editor) => [Unmet, RuleList, Harmless, Passkeys, Quorums, Bypasses, Scripts].map((Part, i) => <Part key={i} {...editor} />)}
     </HostPage>
   );
 }

@@ -1,4 +1,4 @@
-package claudecode
+package hookfile
 
 import (
 	"encoding/json"
@@ -12,6 +12,8 @@ import (
 
 	"assent/internal/home"
 	"assent/internal/must"
+	"assent/source"
+	"assent/wire"
 )
 
 func settingsWith(t *testing.T, text string) (home.Dir, string) {
@@ -21,12 +23,21 @@ func settingsWith(t *testing.T, text string) (home.Dir, string) {
 	return home.Dir(filepath.Join(dir, "state")), path
 }
 
+const eventPrompt = "PermissionRequest"
+
+func file(state home.Dir, path string) File {
+	return File{
+		Adapter: source.Adapter{State: state, Asker: wire.Asker{Source: "claude-code"}}, Path: path,
+		Hooks: []Hook{{Event: eventPrompt}, {Event: "PreToolUse"}, {Event: "Stop"}, {Event: "Stop", Listens: true, Options: map[string]any{"async": true}}},
+	}
+}
+
 func read(path string) string { return string(must.Get(os.ReadFile(path))) }
 
 // commands reads the hooks as Claude Code does.
 func commands(text string) (found []string) {
 	var settings, events map[string]json.RawMessage
-	var groups []group
+	var groups []struct{ Hooks []struct{ Command string } }
 	must.Do(json.Unmarshal([]byte(strings.TrimPrefix(text, byteOrderMark)), &settings))
 	must.Do(errors.Join(json.Unmarshal(settings["hooks"], &events), json.Unmarshal(events[eventPrompt], &groups)))
 	for _, g := range groups {
@@ -61,14 +72,14 @@ func TestSettingsKeepEveryOtherByte(t *testing.T) {
 			before = strings.Replace(before, "~", rapid.SampledFrom([]string{"", " ", "\n", "\n  ", "\r\n\t", "\n\n    "}).Draw(rt, "gap"), 1)
 		}
 		state, path := settingsWith(t, before)
-		changes := [3]bool{must.Get(Connect(state, path, "/old/assent")), must.Get(Connect(state, path, "/bin/assent")), must.Get(Connect(state, path, "/bin/assent"))}
+		changes := [3]bool{must.Get(file(state, path).Install("/old/assent")), must.Get(file(state, path).Install("/bin/assent")), must.Get(file(state, path).Install("/bin/assent"))}
 		after := read(path)
 		found := commands(after)
-		if changes != [3]bool{true, true, false} || !onlyInserted(before, after) || strings.Count(after, "/bin/assent"+hookWords) != 2 ||
+		if changes != [3]bool{true, true, false} || !onlyInserted(before, after) || strings.Count(after, "/bin/assent hook claude-code --home ") != 4 ||
 			!strings.HasPrefix(found[len(found)-1], "/bin/assent hook") {
 			rt.Fatalf("changes %v give:\n%s", changes, after)
 		}
-		if changed := must.Get(Disconnect(state, path)); len(changed) != 1 || read(path) != before {
+		if changed := must.Get(file(state, path).Remove()); len(changed) != 1 || read(path) != before {
 			rt.Fatalf("%q came back as %q", before, read(path))
 		}
 	})
@@ -76,7 +87,7 @@ func TestSettingsKeepEveryOtherByte(t *testing.T) {
 
 func TestTheHookFollowsTheFilesLayout(t *testing.T) {
 	state, path := settingsWith(t, "{\r\n\t\"model\": \"opus\"\r\n}\r\n")
-	must.Get(Connect(state, path, "/bin/assent"))
+	must.Get(file(state, path).Install("/bin/assent"))
 	if text := read(path); !strings.Contains(text, "\"opus\",\r\n\t\"hooks\": {\r\n\t\t\"Perm") || strings.Count(text, "\n") != strings.Count(text, "\r\n") {
 		t.Errorf("%q", text)
 	}
@@ -87,12 +98,12 @@ func TestWhatTheUserAddedLaterStays(t *testing.T) {
 	for old, edited := range map[string]string{
 		`"hooks": [`:             `"hooks": [` + own + `,`,
 		`"PermissionRequest": [`: `"PermissionRequest": [{"hooks": [` + own + `]},`,
-		`"hooks": {`:             `"hooks": {"Stop": [{"hooks": [` + own + `]}],`,
+		`"hooks": {`:             `"hooks": {"Other": [{"hooks": [` + own + `]}],`,
 	} {
 		state, path := settingsWith(t, "{}")
-		must.Get(Connect(state, path, "/bin/assent"))
+		must.Get(file(state, path).Install("/bin/assent"))
 		must.Do(os.WriteFile(path, []byte(strings.Replace(read(path), old, edited, 1)), 0o600))
-		must.Get(Disconnect(state))
+		must.Get(file(state, path).Remove())
 		if text := read(path); !json.Valid([]byte(text)) || !strings.Contains(text, own) || strings.Contains(text, "assent") {
 			t.Error(text)
 		}
@@ -101,12 +112,12 @@ func TestWhatTheUserAddedLaterStays(t *testing.T) {
 
 func TestAFileThatConnectMadeGoesAgain(t *testing.T) {
 	state, path := home.Dir(t.TempDir()), filepath.Join(t.TempDir(), ".claude", "settings.json")
-	must.Get(Connect(state, path, "/bin/assent"))
+	must.Get(file(state, path).Install("/bin/assent"))
 	if found := commands(read(path)); len(found) != 1 {
 		t.Fatal(found)
 	}
-	must.Get(Disconnect(state))
-	if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) || len(must.Get(Disconnect(state, path))) > 0 {
+	must.Get(file(state, path).Remove())
+	if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) || len(must.Get(file(state, path).Remove())) > 0 {
 		t.Errorf("the file is still there: %v", err)
 	}
 }
@@ -115,7 +126,7 @@ func TestALinkedFileStaysLinked(t *testing.T) {
 	state, target := settingsWith(t, "{}")
 	link := filepath.Join(t.TempDir(), "settings.json")
 	must.Do(os.Symlink(target, link))
-	must.Get(Connect(state, link, "/bin/assent"))
+	must.Get(file(state, link).Install("/bin/assent"))
 	if must.Get(os.Readlink(link)) != target || len(commands(read(target))) != 1 {
 		t.Error(read(target))
 	}
@@ -127,22 +138,57 @@ func TestSettingsThatCannotBeReadAreLeftAlone(t *testing.T) {
 		`{"hooks": []}`: `"hooks" is not an object`, `{"hooks": {"PermissionRequest": {}}}`: "not a list",
 	} {
 		state, path := settingsWith(t, text)
-		if _, err := Connect(state, path, "/bin/assent"); err == nil || !strings.Contains(err.Error(), cause) || read(path) != text {
+		if _, err := file(state, path).Install("/bin/assent"); err == nil || !strings.Contains(err.Error(), cause) || read(path) != text {
 			t.Errorf("%q gives %v", text, err)
 		}
+	}
+}
+
+func TestTheHookOfTheLastReleaseIsKeptAndComesOutWithTheOthers(t *testing.T) {
+	const before = "{\n  \"model\": \"opus\"\n}\n"
+	state, path := settingsWith(t, `{
+  "model": "opus",
+  "hooks": {
+    "PermissionRequest": [
+      {
+        "hooks": [
+          {
+            "type": "command",
+            "command": "/old/assent hook claude-code --home /state",
+            "timeout": 86400
+          }
+        ]
+      }
+    ]
+  }
+}
+`)
+	must.Do(state.Make())
+	must.Do(os.WriteFile(state.Path("claude-code.json"), wire.Marshal(map[string]any{"version": 1, "made": map[string]int{path: 2}}), 0o600))
+	f := file(state, path)
+	if missing := f.Missing(); strings.Join(missing, " ") != "PreToolUse Stop" {
+		t.Errorf("missing: %v", missing)
+	}
+	must.Get(f.Install("/bin/assent"))
+	if found := commands(read(path)); len(found) != 1 || f.Missing() != nil {
+		t.Errorf("the upgrade gives %s", read(path))
+	}
+	if must.Get(f.Remove()); read(path) != before {
+		t.Errorf("the file came back as %s", read(path))
 	}
 }
 
 func FuzzSettings(f *testing.F) {
 	f.Add(`{"a": [1], "hooks": {"PermissionRequest": [1, "x", {"hooks": {"a": 2}}]}}`)
 	f.Fuzz(func(t *testing.T, text string) {
+		settings := file("/", "")
 		d, err := parseSettings([]byte(text))
-		if err != nil || findHook(d, eventPrompt) != nil {
+		if err != nil || settings.ways(d) != nil {
 			return
 		}
-		if made, err := addHook(d, eventPrompt, "assent"+hookWords+"/"); err == nil {
+		if made, err := settings.add(d, Hook{Event: eventPrompt}, "assent"+settings.words()+"/"); err == nil {
 			must.Get(parseSettings(d.text))
-			removeHook(d, eventPrompt, made)
+			settings.removeAll(d, made, []string{eventPrompt}[:min(made, 1)])
 		}
 		if string(d.text) != text {
 			t.Errorf("%q came back as %q", text, d.text)
