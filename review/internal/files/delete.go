@@ -16,7 +16,7 @@ import (
 func (v View) Delete(w word.Word, recursive bool) {
 	v.touchesTrees(w, false)
 	pattern := v.named(w.Text)
-	if w.Kind == word.Literal && IsTemporary(w.Text) && path.Dir(w.Text) == "/tmp" && !strings.HasSuffix(w.Text, "/") && !v.holdsMoved(pattern) {
+	if w.Kind == word.Literal && slices.Contains(v.temporaries, w.Text) && !v.holdsMoved(pattern) {
 		v.deleteNothing(w, target{name: w.Text, real: w.Text}, "which it made itself")
 		return
 	}
@@ -46,7 +46,7 @@ func (v View) deletesRoutinely(t target) bool {
 // mayBeKept reports whether a path that is known only at run time is likely to be someone's to keep. A script
 // usually deletes what it has made, so there the last name must be spelled out.
 func (v View) mayBeKept(w word.Word, t target) bool {
-	if IsTemporary(w.Text) || IsScrap(w.Text) || v.inTemp(t.name) {
+	if IsTemporary(path.Clean(w.Text)) || IsScrap(w.Text) || v.inTemp(t.name) {
 		return false
 	}
 	last := path.Base(strings.TrimRight(w.Text, "/*"))

@@ -104,11 +104,12 @@ const temporaryPrefix = "/tmp/tmp.XXXXXXXXXX"
 
 // Temporary returns a name for a new temporary file or directory.
 func (v View) Temporary() string {
-	v.temporaries++
-	if v.temporaries == 1 {
-		return temporaryPrefix
+	name := temporaryPrefix
+	if len(v.temporaries) > 0 {
+		name = fmt.Sprintf("%s-%d", temporaryPrefix, len(v.temporaries)+1)
 	}
-	return fmt.Sprintf("%s-%d", temporaryPrefix, v.temporaries)
+	v.temporaries = append(v.temporaries, name)
+	return name
 }
 
 // IsTemporary reports whether a path starts with a name from [View.Temporary].

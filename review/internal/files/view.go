@@ -36,8 +36,8 @@ type Session struct {
 	// endless says that a device without end is read, and writes that a file is written.
 	endless, writes bool
 	sniffed         int
-	// temporaries counts the calls of mktemp, and moved lists the places to which files worth keeping were moved.
-	temporaries int
+	// temporaries lists the names that stand for what mktemp makes, and moved lists the places to which files worth keeping were moved.
+	temporaries []string
 	moved       []string
 	// tested lists the files of which the command asks whether they exist.
 	tested []string

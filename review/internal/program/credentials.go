@@ -38,7 +38,9 @@ func (c *Call) takesSecrets(program string) {
 			c.Files.Secret(finding.Passed, arg.At, arg.Secret)
 		}
 	}
-	if text := c.Stdin.Text; text != nil && text.Secret != "" {
+	if text := c.Stdin.Text; text != nil && text.Secret != "" && !c.Stdin.Heredoc && (program == "cat" || program == "base64") {
+		c.Files.Secret(finding.Shown, text.At, text.Secret)
+	} else if text != nil && text.Secret != "" {
 		c.Files.Secret(finding.Passed, text.At, text.Secret)
 	}
 }
@@ -58,6 +60,8 @@ func (c *Call) signsInWith(i int) bool {
 	name, _, isHeader := strings.Cut(arg.Text, ":")
 	flag, _, _ := strings.Cut(arg.Text, "=")
 	switch {
+	case !isVariable && privateFile().MatchString(arg.Secret):
+		return false
 	case isVariable && (own || foreign):
 		return own
 	case isHeader && mask.SecretName(strings.TrimPrefix(name, "--header=")), userInfo().MatchString(arg.Text):
@@ -71,6 +75,8 @@ func (c *Call) signsInWith(i int) bool {
 }
 
 var (
+	// privateFile matches the credentials that are never sent in order to sign in.
+	privateFile     = lazy.Regexp(`id_\w+$|\.(ssh|aws|gnupg)/|shadow|environ`)
 	userInfo        = lazy.Regexp(`^[\w+]+://[^/]*[$…][^/]*@`)
 	addressVariable = lazy.Regexp(`^(https?://)?\$\w*(?i:url|uri|webhook|host|endpoint|base|dsn|addr)`)
 )

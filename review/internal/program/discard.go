@@ -116,12 +116,17 @@ func (c *Call) checkedOut(o options) (sources, paths []word.Word) {
 	case dashes >= 0:
 		split := max(len(operands)-len(c.args[dashes+1:]), 0)
 		return operands[:split], operands[split:]
-	case operands[0].Kind == word.Computed && len(operands) == 1 && !strings.Contains(strings.ToLower(operands[0].Text), "file"):
+	case operands[0].Kind == word.Computed && len(operands) == 1 && !mayBeFiles(operands[0]):
 		return nil, nil
 	case c.Files.MayBeFile(operands[0]) && !slices.Contains(c.repository().Local, operands[0].Text):
 		return nil, operands
 	}
 	return operands[:1], operands[1:]
+}
+
+// mayBeFiles reports whether a word that is known only at run time is more likely to be files than a branch.
+func mayBeFiles(w word.Word) bool {
+	return w.Text == word.Gap && w.Split || strings.Contains(strings.ToLower(w.Text), "file")
 }
 
 func gitRestore(c *Call, o options) {

@@ -45,7 +45,7 @@ func init() {
 		"git-remote": gitRemote, "git-checkout": gitCheckout, "git-reset": gitReset, "git-restore": gitRestore,
 		"git-clean": gitClean, "git-remove": gitRemove, "git-works": gitWorks, "git-rebase": gitRebase,
 		"manage": manages(dataTool), "manage-cloud": manages(cloudTool), "manage-secrets": manages(secretTool),
-		"redis": redis, "redis-delete": redisDelete, "drop-database": dropsDatabase, "httpie": httpie, "windows": windowsShell,
+		"redis": redis, "redis-delete": redisDelete, "drop-database": dropsDatabase, "httpie": httpie, "windows": windowsShell, "evaluates-input": evaluatesInput,
 		"erase-disk": eraseDisk, "ssh-keygen": sshKeygen, "shows-settings": showsSettings, "remove-packages": removePackages,
 		"build": build, "mktemp": mktemp, "kubectl-delete": kubectlDelete, "remove-containers": removeContainers, "push-image": pushImage,
 		"pip-install": pipInstall, "npm-install": npmInstall, "sql": sql, "sqlite": sqlite,

@@ -67,7 +67,7 @@ func (c *Call) module(words []word.Word) {
 		c.Run(words)
 	case name.Is("http.server"):
 		c.say(finding.Held, "Serves this directory to the network.")
-	case c.downloads && c.Stdin.Piped && (top == "code" || top == "pdb" || top == "asyncio" || top == "pickle"):
+	case c.downloads && c.Stdin.Piped && (top == "code" || top == "runpy" || top == "pdb" || top == "asyncio" || top == "pickle"):
 		c.runsInput()
 	default:
 		c.say(finding.Changes, "Runs the Python module %s.", list(words[:1]))
@@ -192,7 +192,7 @@ func (c *Call) judgeEffect(s inline, effect script.Effect) {
 		mark := c.Files.Report.Secrets()
 		c.Files.Read(target)
 		// A program of the project reads its own credentials in order to use them.
-		if c.Files.Report.InScript() && !strings.HasPrefix(target.Text, "/") && !prints().MatchString(s.lineAt(effect.Span.Start)) {
+		if c.Files.Report.InScript() && !strings.HasPrefix(target.Text, "/") && !prints(s.lineAt(effect.Span.Start)) {
 			c.Files.Report.Capture(mark)
 		}
 		if effect.Required && !c.Files.IsPlainFile(target) {
@@ -243,11 +243,14 @@ func (c *Call) scriptReadsVariable(s inline, name string) {
 			c.Files.Secret(finding.Passed, c.At, "the environment")
 		}
 	case c.ReadsVariable(name):
+		if c.Files.Report.InScript() {
+			return
+		}
 		var hosts []string
 		for _, address := range webAddress().FindAllString(s.source.Text, maxSigns) {
 			hosts = append(hosts, hostOf(address))
 		}
-		if own, _ := belongsTo(name, hosts); !own && !c.Files.Report.InScript() && !signsIn().MatchString(s.source.Text) && !addressVariable().MatchString("$"+name) {
+		if own, _ := belongsTo(name, hosts); !own && !signsIn().MatchString(s.source.Text) && !addressVariable().MatchString("$"+name) {
 			c.Files.Secret(finding.Passed, c.At, "$"+files.Shown(name))
 		}
 	}
@@ -267,7 +270,7 @@ var decoders = strings.Fields(`b64decode base64 fromhex unhexlify atob decompres
 
 func (c *Call) scriptEvaluates(s inline) {
 	if c.downloads || slices.ContainsFunc(decoders, func(name string) bool { return strings.Contains(s.source.Text, name) }) {
-		if c.Files.Report.InScript() && application().MatchString(s.source.Text) {
+		if c.Files.Report.InScript() && newCode(s.source.Text).has(application) {
 			return
 		}
 		c.danger(wire.DangerHidden, "The %s script runs code that cannot be seen in the command.", s.language)

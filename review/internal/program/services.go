@@ -93,6 +93,12 @@ var startupVerbs = word.NewSet(`enable disable mask load unload bootstrap bootou
 // container is for starting a container, which is as powerful as what it is lent.
 func container(c *Call, o options) {
 	c.say(finding.Changes, "Starts a container.")
+	if first := len(c.args) - len(o.operands); o.undeclared != nil && len(o.operands) > 1 && first > 0 && c.args[first-1] == *o.undeclared {
+		// The first operand may be the value of a flag that is not listed, with more flags after it.
+		c.probe(func() {
+			c.Run(append([]word.Word{{Text: "docker"}, {Text: "run"}}, slices.Concat(c.args[:first-1], o.operands[1:])...))
+		})
+	}
 	// A container that is lent nothing is a sandbox. One of Compose has the volumes of its service.
 	inside := c.elsewhere()
 	lent := slices.ContainsFunc(o.values("-v", "--volume", "--mount", "--volumes-from"), func(w word.Word) bool { return !strings.HasSuffix(w.Text, ":ro") })
@@ -204,7 +210,7 @@ func aws(c *Call, o options) {
 	switch {
 	case onlyRehearses(c.args) && !lists:
 		c.say(finding.Changes, "Runs %s with a flag for help or for a dry run.", c.name)
-	case verb == "get" && awsAboutSecrets().MatchString(word.Join(o.operands[1:]).Text):
+	case verb == "get" && (cloudSecrets().MatchString(operation) || o.operands[0].Is("configure")) && awsAboutSecrets().MatchString(word.Join(o.operands[1:]).Text):
 		c.say(finding.Changes, "Asks AWS about credentials or settings, with %s.", c.name)
 	case operation == "create-access-key", operation == "decrypt", verb == "get" && strings.Contains(word.Join(c.args).Text, "Environment"):
 		c.secret("Prints credentials.")

@@ -39,6 +39,10 @@ func sql(c *Call, o options) {
 	for _, operand := range o.operands {
 		c.warnStatements(operand)
 	}
+	// A statement that has lost its quotes goes on in the operands.
+	if len(statements) == 1 && !strings.Contains(statements[0].Text, " ") && len(o.operands) > 0 {
+		c.warnStatements(word.Join(append(slices.Clip(statements), o.operands...)))
+	}
 	for _, file := range o.values("-f", "--file", "-i") {
 		c.runsStatementsIn(file)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"assent/review/internal/finding"
 	"assent/review/internal/lazy"
 	"assent/review/internal/word"
 	"assent/wire"
@@ -13,7 +14,7 @@ import (
 // The words by which a command that is in no table says what it does.
 var (
 	// destroying verbs are taken at face value.
-	destroying = word.NewSet(`delete del destroy drop purge prune wipe erase terminate truncate flush nuke obliterate expunge shred forget
+	destroying = word.NewSet(`delete del destroy drop purge prune wipe erase terminate truncate flush nuke obliterate abandon expunge shred forget
 		decommission deprovision teardown revoke deregister undefine unpublish yank deletion rmr rb zap annihilate`)
 	// removing verbs are also used for small things. They count with a tool that manages lasting data, a noun for such data, or a flag that forces.
 	removing = word.NewSet(`remove rm reset clear empty expire uninstall format reinit reinitialize fresh recreate overwrite discard
@@ -29,13 +30,13 @@ var (
 	working = word.NewSet(`init gen install build test tests check search query info plan diff watch doc docs serve post say ask write commit
 		convert render compile bench`)
 
-	lastingNouns = word.NewSet(`db database table schema keyspace collection index indice bucket cluster volume snapshot backup archive queue topic stream
+	lastingNouns = word.NewSet(`db database table schema keyspace collection index indexe indice bucket cluster volume snapshot backup archive queue topic stream
 		user account tenant customer org organization project repo repository stack secret key data record all everything instance server vm node
 		namespace site app deployment environment pool disk storage offset history migrate migration prod production group zone domain mailbox branch
 		factory order invoice subscription member role credential certificate release deployment registry image log message mail content file photo`)
 	scrapNouns = word.NewSet(`cache tmp temp build dist dep dependency unused lock dns whitespace comment duplicate pyc label import line column
 		worktree local vendor artifact output console coverage clean controller scaffold component extension plugin config module`)
-	ownParts = word.NewSet(`config component extension plugin`)
+	ownParts    = word.NewSet(`config component extension plugin`)
 	secretNouns = word.NewSet(`secret token password passwd credential cred apikey mnemonic privkey passphrase vault`)
 
 	forcingFlags = word.NewSet(`--force -force --yes -y --confirm --all --hard --no-confirm --noinput --no-input --auto-approve --permanent --permanently
@@ -54,7 +55,7 @@ var (
 	grantsAccess = lazy.Regexp(`login profile|role assignment|policy binding|(user|role|group|bucket) policy|service accounts keys|user to group|` +
 		`collaborator|deploy key|access (add|grant)|(add|create) user|users? (add|create)|^grant`)
 	// removesByValue matches a setting that deletes, or that ends a protection against deleting.
-	removesByValue = lazy.Regexp(`(?i)"Action":\s*"DELETE"|state=absent|"finalizers":\s*(null|\[\])|Status=Suspended|"Expiration":|retention\.ms=\d{1,5}$|"private":\s*false|:NoExecute$|^--overwrite-destination|--no-deletion-protection|--no-enable-termination|^--replace$`)
+	removesByValue = lazy.Regexp(`(?i)^db:schema:load$|"Action":\s*"DELETE"|state=absent|"finalizers":\s*(null|\[\])|Status=Suspended|"Expiration":|retention\.ms=\d{1,5}$|"private":\s*false|:NoExecute$|^--overwrite-destination|--no-deletion-protection|--no-enable-termination|^--replace$`)
 	// managingName matches the name of a program that is likely to manage lasting data.
 	managingName = lazy.Regexp(`(?i)(ctl|adm|admin|k8s|mgr|backup|sql|mq)(\.\w+)?$|(^|[/_-])(admin|backup|db|ops)[_-]|^(pg_|lv|vg|ceph)`)
 	scalesToZero = lazy.Regexp(`(?i)(^| )(--)?(replicas|desired-(count|capacity)|num-nodes|node-count|web|worker|count)[= ]0( |$)|scale \w+=0$`)
@@ -210,7 +211,7 @@ func (c *Call) judgeWords(args []word.Word) {
 	case making[verb] && c.role != otherTool && grantsAccess().MatchString(strings.Join(p.words[:min(at+5, len(p.words))], " ")):
 		c.suggests(wire.DangerAccess, verb, "new rights or a new login")
 	case at >= 0 && !making[verb] && p.concernsScrap(at, c.role), c.deletesOneItem(args), isHarmlessAfterAll(p.words, args):
-	case c.role == otherTool && (verb == "down" && !slices.Contains(p.words, "migrate") || verb == "kill" || verb == "cancel" || verb == "abort"):
+	case verb == "format" && len(p.words) == 1, c.role == otherTool && (verb == "down" && !slices.Contains(p.words, "migrate") || verb == "kill" || verb == "cancel" || verb == "abort"):
 	case destroying[verb], removing[verb] && (c.role != otherTool || p.has(lastingNouns) || p.forced && verb != "uninstall" && verb != "format"):
 		c.suggests(wire.DangerData, verb, "a loss")
 	case stopping[verb]:
@@ -308,6 +309,9 @@ func onlyInspects(args []word.Word) bool {
 func manages(role toolRole) handler {
 	return func(c *Call, o options) {
 		c.role = role
+		if role == secretTool {
+			c.say(finding.Held, "Uses a store of credentials, through %s.", c.name)
+		}
 		group(c, o)
 	}
 }

@@ -22,6 +22,13 @@ var (
 	}
 )
 
+// evaluatesInput is for PowerShell's iex, which is also the name of Elixir's shell.
+func evaluatesInput(c *Call, o options) {
+	if group(c, o); c.Stdin.Piped && len(o.operands) == 0 {
+		c.runsInput()
+	}
+}
+
 // windowsShell is for cmd and PowerShell. Their syntax is not analysed, but programs are called much as in bash.
 func windowsShell(c *Call, _ options) {
 	c.unknown("Runs %s code, which is not analysed.", c.name)

@@ -143,6 +143,9 @@ func (a *analysis) Nested(c *program.Call, shell string, source word.Word, param
 	for _, dialect := range dialects {
 		// The commands inside share the input, and each may take a part of it.
 		w := a.newWalker(c.Files, source, word.Stream{Piped: c.Stdin.Piped})
+		if input, seen := c.Stdin.Seen(); seen && input.Text != source.Text {
+			w.stdin.Hint = &input
+		}
 		for i, param := range params {
 			// After a word that may become several, the places of the rest are not known.
 			if param.Kind != word.Literal {
