@@ -51,7 +51,7 @@ func (w *wizard) connect(ctx context.Context, a agent.Agent, found agent.Presenc
 	about := a.About()
 	if found.Obstacle != nil {
 		w.Failf("%s cannot be connected: %v.", about.Title, found.Obstacle)
-		return false, nil
+		return false, nil //nolint:nilerr // The other agents can still be connected.
 	}
 	if found.State != w.state && (w.Asks || !about.Usual) {
 		w.Sayf("Found in %s.", found.Where)

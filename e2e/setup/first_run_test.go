@@ -164,7 +164,7 @@ func TestSetupNamesTheHermesThatNeedsARestart(t *testing.T) {
 	c.write("other/config.yaml", handKept)
 	start := func(env ...string) string {
 		cmd := exec.Command("sleep", "600")
-		cmd.Args[0], cmd.Env = "hermes", append(env, "HOME="+c.user)
+		cmd.Args[0], cmd.Env = "hermes", append([]string{"HOME=" + c.user}, env...)
 		return fmt.Sprintf("Restart `hermes` (process %d)", rig.Launch(t, cmd).Process.Pid)
 	}
 	ours, anothers := start(), start("HERMES_HOME="+c.path("other"))

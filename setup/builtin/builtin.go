@@ -22,9 +22,10 @@ import (
 )
 
 const (
-	// KeyFile holds the node's keys, and so its name, in the state folder. Folder holds its certificates.
+	// KeyFile holds the node's keys, and so its name, in the state folder.
 	KeyFile = "tailscale.json"
-	Folder  = "tailscale"
+	// Folder holds its certificates.
+	Folder = "tailscale"
 	// MachinesPage is where a tailnet's owner approves a node, or keeps its key from expiring.
 	MachinesPage = "https://login.tailscale.com/admin/machines"
 
