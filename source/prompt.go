@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 
 	"assent/wire"
@@ -43,6 +44,14 @@ func (p *Prompt) Mirror(ctx context.Context, adapter Adapter, ask wire.Ask, deli
 		}
 		return nil
 	}})
+}
+
+// WithReason adds to a request why its check has stopped the call, unless that was a rule, which a card names by itself.
+func WithReason(ask wire.Ask, checked wire.Checked) wire.Ask {
+	if checked.Action == wire.CheckAsk && checked.Rule == "" {
+		ask.Why = strings.TrimSpace(checked.Why + ". " + ask.Why)
+	}
+	return ask
 }
 
 // ProxyVariable is set by `assent acp` for its agent. It names a file in the state folder, which an agent

@@ -52,9 +52,7 @@ func (p *proxy) askPermission(adapter source.Adapter, m *message, line []byte) {
 		p.cards.Go(func() { p.agent.send(open.response(wire.ChoiceDeny)) })
 		return
 	}
-	if checked.Action == wire.CheckAsk && checked.Rule == "" {
-		ask.Why = strings.TrimSpace(checked.Why + ". " + ask.Why)
-	}
+	ask = source.WithReason(ask, checked)
 	p.mu.Lock()
 	p.permissions[m.key()] = open
 	p.mu.Unlock()

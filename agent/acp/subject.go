@@ -99,7 +99,11 @@ func (c *toolCall) describeCommand(ask *wire.Ask, input map[string]json.RawMessa
 	if strings.TrimSpace(command) == "" {
 		return false
 	}
-	if why = strings.TrimSpace(why); why != "" {
+	why = strings.TrimSpace(why)
+	if strings.HasPrefix(why, "(") && strings.HasSuffix(why, ")") {
+		why = why[1 : len(why)-1]
+	}
+	if why != "" {
 		ask.Why = ask.Bot + " describes it as: " + why
 	}
 	for _, name := range slices.Sorted(maps.Keys(input)) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"runtime"
-	"strings"
 	"time"
 
 	"assent/source"
@@ -76,7 +75,7 @@ func (b *bridge) hold(ctx context.Context, c *call) verdict {
 	defer cancel()
 	b.mu.Lock()
 	c.session.holds = append(c.session.holds, cancel)
-	ask, why := c.card(), source.Explain(c.checked)
+	ask, why := source.WithReason(c.ask, c.checked), source.Explain(c.checked)
 	b.mu.Unlock()
 	toast := time.AfterFunc(toastAfter, func() {
 		// This fails if OpenCode has no terminal.
@@ -93,13 +92,4 @@ func (b *bridge) hold(ctx context.Context, c *call) verdict {
 	defer b.mu.Unlock()
 	c.approved = true
 	return verdict{}
-}
-
-// card returns the call's request. It says why the check stopped the call, unless that was a rule, which a card names by itself.
-func (c *call) card() wire.Ask {
-	ask := c.ask
-	if c.checked.Action == wire.CheckAsk && c.checked.Rule == "" {
-		ask.Why = strings.TrimSpace(c.checked.Why + ". " + ask.Why)
-	}
-	return ask
 }

@@ -67,7 +67,7 @@ func (b *bridge) askPermission(ctx context.Context, p *properties) {
 		b.work.Go(func() { _ = b.post("/permission/"+p.ID+"/reply", object{"reply": "once"}) })
 		return
 	default:
-		c.prompted, ask = true, c.card()
+		c.prompted, ask = true, source.WithReason(c.ask, c.checked)
 	}
 	covered := p.Permission + ": " + strings.Join(p.Always, ", ")
 	if slices.Equal(p.Always, []string{"*"}) {

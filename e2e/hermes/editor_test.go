@@ -93,6 +93,14 @@ func TestHermesInAnEditor(t *testing.T) {
 			e.Approve()
 			same(t, "the detail", e.phone.Outcome(card).Detail, "approved in the editor")
 		})
+		e.step(t, "stop at a prompt", func(t *testing.T) {
+			step, card := e.ask(e.removal(t, "stopped"))
+			if err := e.phone.Stop(rig.Context(t), w.run(t, wire.RunWaiting, step.Prompt).ID); err != nil {
+				t.Fatal(err)
+			}
+			same(t, "the outcome", e.phone.Outcome(card).Outcome, wire.Withdrawn)
+			same(t, "removed", e.removed("stopped"), false)
+		})
 		e.Kill()
 
 		// Hermes 0.19 has no setting for its 60 seconds, so a plugin shortens the wait of each version.

@@ -309,10 +309,15 @@ def _origin() -> str:
 
 def chat(ctx: Any) -> str:
     """Return where the run began, in a word."""
-    if module("acp_adapter.server"):
+    if in_editor():
         return "Editor"
     place = "kanban" if session("KANBAN_TASK") else _origin() or ("cli" if terminal(ctx) or module("cli") else "")
     return CHATS.get(place, place.replace("_", " ").title())
+
+
+def in_editor() -> bool:
+    """Report whether this process is `hermes acp`."""
+    return bool(module("acp_adapter.server"))
 
 
 def in_room() -> bool:
@@ -326,7 +331,7 @@ def turn_starter(ctx: Any) -> Callable[[str], object] | None:
         # While a turn runs, inject_message would interrupt it. This queue waits for its end.
         queue = getattr(terminal(ctx), "_pending_input", None)
         return (lambda text: queue.put(text) or True) if queue else functools.partial(ctx.inject_message)
-    if injection_allowed(ctx) and session_key() and not in_room():
+    if injection_allowed(ctx) and session_key() and not (in_room() or in_editor()):
         return functools.partial(ctx.inject_message, session_key=session_key())
     return None
 

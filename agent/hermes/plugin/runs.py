@@ -28,6 +28,7 @@ NO_INJECTION = (
 )
 TOO_OLD = "Outside its terminal, this version of Hermes takes no messages. Hermes 0.22 does."
 IN_A_ROOM = "In a room, a bot takes a message only while it works. Write to the room instead."
+IN_AN_EDITOR = "In an editor, Hermes takes a message only while it works. Write in the editor instead."
 _REASONING = re.compile(r"<(think|thinking|reasoning)>.*?(</\1>|$)", re.DOTALL)
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -96,7 +97,8 @@ class Runs:
         run.starter = (lambda text: context.copy().run(starter, text)) if starter else None
         allowed = hermes.injection_allowed(self._ctx)
         run.steerable = bool(run.turn and (starter or allowed))
-        run.no_reply = TOO_OLD if allowed is None else IN_A_ROOM if allowed else NO_INJECTION
+        between_turns = IN_AN_EDITOR if hermes.in_editor() else IN_A_ROOM
+        run.no_reply = TOO_OLD if allowed is None else between_turns if allowed else NO_INJECTION
 
     def step(self, turn_id: str, tool: str, args: Json) -> None:
         """Note that a tool call begins. What the tool returns is never sent."""

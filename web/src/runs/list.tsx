@@ -22,7 +22,10 @@ function Age({ run }: { run: LiveRun }): JSX.Element {
 /** A run's bot, state and age. */
 export function RunHead({ host, run }: { host: Host; run: LiveRun }): JSX.Element {
   const { word, icon, tone } = standingOf(run, host.current.value);
-  const place = dotted(hosts.value.length > 1 && host.name.value, proseLine(run.room || run.chat || ""), line(run.cwd?.split("/").at(-1) ?? ""));
+  const chat = proseLine(run.room || run.chat || "");
+  const folder = line(run.cwd?.split("/").at(-1) ?? "");
+  // A coding agent's chat is named after its folder.
+  const place = dotted(hosts.value.length > 1 && host.name.value, chat, folder !== chat && folder);
   return (
     <div class={`status ${tone}`}>
       <Icon name={icon} />
