@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 
+	"assent/review"
 	"assent/wire"
 )
 
@@ -22,7 +23,7 @@ func (d *Desk) banner(r *request, device *wire.Device, card wire.Card) wire.Bann
 		return d.countBanner(r, device)
 	}
 	banner := d.plainBanner(r, title(&r.Request))
-	if !card.Handed && len(card.Request) < wire.MaxBanner {
+	if !card.Handed && len(card.Request) < wire.MaxBanner && r.mayBeStored() {
 		banner.Card = &card
 	}
 	if card.Handed || !slices.Contains(card.Choices, wire.ChoiceDeny) {
@@ -38,6 +39,27 @@ func (d *Desk) banner(r *request, device *wire.Device, card wire.Card) wire.Bann
 		banner.Approve = wire.ApproveDirect
 	}
 	return banner
+}
+
+// mayBeStored reports whether r's card holds nothing that the record masks or leaves out. A relay, a
+// push service and a phone each keep a banner for a while, and none may keep a credential, even sealed.
+func (r *request) mayBeStored() bool {
+	var texts []string
+	switch {
+	case r.Kind == wire.KindSecret:
+		texts = append(texts, r.Text)
+	case r.summary.Shortened || r.summary.Text != r.Text:
+		return false
+	}
+	for _, question := range r.Questions {
+		texts = append(append(texts, question.Text), question.Choices...)
+	}
+	if r.Review != nil {
+		for _, fact := range r.Review.Facts {
+			texts = append(texts, fact.Lines...)
+		}
+	}
+	return !slices.ContainsFunc(texts, func(text string) bool { return review.Mask(text) != text })
 }
 
 // lastBanner replaces a request's banner once it has ended.

@@ -104,6 +104,6 @@ type Banner struct {
 	// Outcome is set once the request has ended.
 	Outcome Outcome `json:"outcome,omitempty"`
 	// Card is the request's whole card, if that fits within MaxBanner, so that a tap can show it before the
-	// app has connected. It is not masked: a device stores it only sealed, and never puts it on a notification.
+	// app has connected. A card with a credential is left out. A device stores the card only sealed.
 	Card *Card `json:"card,omitempty"`
 }

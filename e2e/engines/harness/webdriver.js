@@ -79,14 +79,14 @@ export class DrivenBrowser {
   /** Moves the pointer to a button and presses it, then does `more`. It tries again if the button moved or paused meanwhile, and so missed the event. */
   async press(name, event, ...more) {
     const listen = (button, type) => {
-      globalThis.pressed = false;
-      button.addEventListener(type, () => (globalThis.pressed = !button.matches(":disabled")), { once: true, capture: true });
+      delete document.body.dataset.pressed;
+      button.addEventListener(type, () => button.matches(":disabled") || (document.body.dataset.pressed = "yes"), { once: true, capture: true });
     };
     await until(async () => {
       const origin = await this.find("button, a", name);
       await this.evaluate(listen, origin, event);
       await this.pointer({ type: "pointerMove", origin, x: 0, y: 0 }, { type: "pointerDown", button: 0 }, ...more);
-      if (await this.evaluate(() => globalThis.pressed)) return true;
+      if (await this.evaluate(() => document.body.dataset.pressed)) return true;
       await this.command("DELETE", "/actions");
     });
   }
