@@ -15,8 +15,9 @@ var (
 		"mongosh": "-p", "mongodump": "-p", "mongorestore": "-p", "7z": "-p", "twine": "-p", "useradd": "-p", "usermod": "-p",
 		"redis-cli": "-a", "valkey-cli": "-a", "sqlcmd": "-P", "zip": "-P", "unzip": "-P",
 		"ldapsearch": "-w", "ldapadd": "-w", "ldapmodify": "-w", "add-generic-password": "-w", "ssh-keygen": "-N",
-		"ipmitool": "-P", "mosquitto_pub": "-P", "mosquitto_sub": "-P", "bcp": "-P", "racadm": "-p", "cqlsh": "-p", "cypher-shell": "-p",
+		"ipmitool": "-P", "bcp": "-P", "racadm": "-p", "cqlsh": "-p", "cypher-shell": "-p",
 		"mongoexport": "-p", "mongoimport": "-p", "rabbitmqadmin": "-p", "ldapdelete": "-w", "ldappasswd": "-w", "ldapwhoami": "-w",
+		"mosquitto_pub": "-P", "mosquitto_sub": "-P", //nolint:misspell // That is the program's name.
 	}
 	// otherPrograms take a credential in some other way.
 	otherPrograms = strings.Fields(`curl http https xh openssl sqlplus`)

@@ -126,7 +126,7 @@ func (c *Call) checkedOut(o options) (sources, paths []word.Word) {
 
 // mayBeFiles reports whether a word that is known only at run time is more likely to be files than a branch.
 func mayBeFiles(w word.Word) bool {
-	return w.Text == word.Gap && w.Split || strings.Contains(strings.ToLower(w.Text), "file")
+	return w.Split && !strings.Contains(w.Text, "$") || strings.Contains(strings.ToLower(w.Text), "file")
 }
 
 func gitRestore(c *Call, o options) {

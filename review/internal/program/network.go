@@ -125,7 +125,7 @@ func curl(c *Call, o options) {
 			c.unknown("Has curl read or write a file through its format.")
 		}
 	}
-	addresses := append(o.operands, o.values("--url")...)
+	addresses := slices.Concat(o.operands, o.values("--url"))
 	c.fetch(addresses, sends)
 	methods := o.values("-X", "--request")
 	if o.has("-I", "--head") && methods == nil {

@@ -35,7 +35,7 @@ func windowsShell(c *Call, _ options) {
 	args := c.args
 	for len(args) > 0 && len(args[0].Text) > 1 && (args[0].Text[0] == '-' || args[0].Text[0] == '/' && len(args[0].Text) <= 3) {
 		flag := strings.ToLower(args[0].Text)
-		if strings.HasPrefix("-encodedcommand", flag) {
+		if flag == "-e" || flag == "-ec" || strings.HasPrefix(flag, "-en") {
 			c.danger(wire.DangerHidden, "Runs code that cannot be seen in the command.")
 		} else if (flag == "-executionpolicy" || flag == "-ep") && len(args) > 1 {
 			args = args[1:]

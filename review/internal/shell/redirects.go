@@ -36,6 +36,18 @@ func (w *walker) redirected(stmt *syntax.Stmt) word.Stream {
 			w.stdin = word.Stream{Piped: true}
 		}
 	}
+	out := w.commandInto(stmt, output)
+	if out.Conceals {
+		w.report.Conceal(mark)
+	}
+	if w.stdin = stdin; diverted {
+		return word.Stream{Piped: true, Conceals: out.Conceals}
+	}
+	return out
+}
+
+// commandInto follows a statement's command, and notes what it puts into the output file, if there is one.
+func (w *walker) commandInto(stmt *syntax.Stmt, output *word.Word) word.Stream {
 	var out word.Stream
 	var origin word.Origin
 	follow := func() { out = w.command(stmt.Cmd) }
@@ -54,12 +66,6 @@ func (w *walker) redirected(stmt *syntax.Stmt) word.Stream {
 			w.call(stmt).Downloads(*output)
 		}
 		out.Conceals = out.Conceals || w.view.KeepsCredentials(*output)
-	}
-	if out.Conceals {
-		w.report.Conceal(mark)
-	}
-	if w.stdin = stdin; diverted {
-		return word.Stream{Piped: true, Conceals: out.Conceals}
 	}
 	return out
 }
