@@ -25,7 +25,11 @@ func TestAnAnswerReachesOnlyItsOwnProfileAndHost(t *testing.T) {
 
 	w.step(t, "Always changes one allowlist", func(t *testing.T) {
 		far := other.Terminal(t, "-p", "scout").Call(t, other.removal(t, "far"))
-		scouting := desktop.Session(t, "scout").Call(t, w.removal(t, "scouted"))
+		// Hermes can fail to load one profile's plugins while another's first turn is still importing modules.
+		first := desktop.Session(t, "scout")
+		first.Call(t, trial.Command("true")).Result(t)
+		scouting := first.Call(t, w.removal(t, "scouted"))
+		rig.Eventually(t, "the first card", func() bool { return len(w.phone.Waiting()) > 0 })
 		building := desktop.Session(t, "builder").Call(t, w.removal(t, "built"))
 		scout, builder := w.two("scouted")
 		farCard := other.phone.Next()

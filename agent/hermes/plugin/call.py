@@ -100,7 +100,8 @@ class Call:
         # Other tools, such as an MCP server's, do not run on the backend.
         if self.tool not in (*WRITERS, "read_file", "search_files") and not self.runs_command():
             return {"cwd": directory, "backend": "local", "uncertain": uncertain or backend != "local"}
-        return {"cwd": directory, "backend": backend, "machine": self.within(hermes.machine), "uncertain": uncertain}
+        machine = self.within(hermes.machine) if backend == "ssh" else ""
+        return {"cwd": directory, "backend": backend, "machine": machine, "uncertain": uncertain}
 
     def _follows(self, other: Call) -> bool:
         return (
