@@ -36,7 +36,7 @@ func newComputer(tb testing.TB) computer {
 
 func (c computer) write(path, text string) {
 	c.must(os.MkdirAll(filepath.Dir(path), 0o700))
-	c.must(os.WriteFile(path, []byte(text), 0o600))
+	c.must(os.WriteFile(path, []byte(text), 0o600)) //nolint:gosec // The path is the test's own.
 }
 
 func (c computer) keep(rules wire.Rules, model bool) {

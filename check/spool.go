@@ -95,7 +95,7 @@ func readEntry(path string) (entry wire.Entry, ok bool) {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSpoolFile {
 		return entry, false
 	}
-	text, err := os.ReadFile(path) //nolint:gosec // It is a file of the spool.
+	text, err := os.ReadFile(path)
 	if err != nil || json.Unmarshal(text, &entry) != nil {
 		return entry, false
 	}

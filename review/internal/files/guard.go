@@ -46,12 +46,13 @@ func (s *Session) holdsApprovals(name string) bool { return s.approvalsOf(name) 
 
 // approvalsOf names the agent whose approvals a file decides, if any.
 func (s *Session) approvalsOf(name string) string {
-	full := s.canonical(name)
+	spellings := []string{s.canonical(name)}
 	for variable, usual := range otherAgentDirs {
 		if moved := strings.TrimRight(os.Getenv(variable[1:]), "/"); moved != "" && under(name, moved) {
-			full += s.canonical(path.Join(usual, name[len(moved):]))
+			spellings = append(spellings, s.canonical(path.Join(usual, name[len(moved):])))
 		}
 	}
+	full := strings.Join(spellings, "")
 	for _, files := range approvalFiles {
 		if containsAny(full, files.paths) {
 			return files.agent

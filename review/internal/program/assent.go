@@ -62,8 +62,8 @@ func (c *Call) guard(first word.Word, args []word.Word) (judged bool) {
 	return false
 }
 
-func (c *Call) administers(format string, args ...any) {
-	c.Files.Guard(wire.GuardAdministers, c.At, format, args...)
+func (c *Call) administers(sentence string) {
+	c.Files.Guard(wire.GuardAdministers, c.At, "%s", sentence)
 }
 
 func (c *Call) loosens(format string, args ...any) {
