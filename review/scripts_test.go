@@ -31,7 +31,8 @@ func TestACardShowsAndReviewsTheScriptsThatACommandRuns(t *testing.T) {
 		"loop.sh": "./loop.sh\n", "clean.py": "import shutil\nshutil.rmtree('data')\n", "broken.sh": "if (\n",
 		"login.sh": "mysql -uroot -p'quince77' -e 'select 1'\n", ".env": "KEY=quince77\n", "tool.bin": "\x7fELF\x00",
 		"Makefile": makefileText, "sub/Makefile": "drop:\n\tdropdb prod; git reset --hard\n", "node_modules/.bin/x": "rm -rf data\n",
-		"package.json": `{"scripts":{"pretest":"tsc","test":"vitest run","nuke":"sh wipe.sh data"}}`, "src/a.js": "",
+		"package.json": `{"scripts":{"pretest":"tsc","test":"vitest run","nuke":"sh wipe.sh data","install":"tsc"}}`, "src/a.js": "",
+		"sub/sub/Makefile": "inner:\n\techo inner\n",
 	})
 	for _, c := range []struct {
 		command, reason, shown string
@@ -54,6 +55,12 @@ func TestACardShowsAndReviewsTheScriptsThatACommandRuns(t *testing.T) {
 		{"make -C sub drop", "high In make drop: ", "make drop: drop:\n\tdropdb", true},
 		{"make again", "medium Runs the recipe for again", "make again: again:\n\t$(MAKE) again", false},
 		{"make other", "medium Runs the project's build, whose steps were not read.", "", false},
+		{"make -C sub -C sub", "medium Runs the recipe for inner", "make inner: inner:\n\techo inner", false},
+		{"make --dir=sub", "medium Runs the project's build, whose steps were not read.", "", false},
+		{"make -sC test", "medium Runs the project's build, whose steps were not read.", "", false},
+		{"make -f sub/Makefile -f Makefile", "medium Runs the project's build, whose steps were not read.", "", false},
+		{"pnpm install left-pad", "medium", "", false},
+		{"pnpm --recursive test", "medium", "", false},
 		{"npm test", "medium Runs the script test from package.json.", "npm run test: # pretest\ntsc\n# test\nvitest run", false},
 		{"cd src && yarn nuke", "high In wipe.sh: Deletes data/", "yarn run nuke: # nuke\nsh wipe.sh data", true},
 	} {
@@ -66,6 +73,12 @@ func TestACardShowsAndReviewsTheScriptsThatACommandRuns(t *testing.T) {
 		}
 		if !strings.HasPrefix(reasons, c.reason) || !strings.HasPrefix(shown, c.shown) || (shown == "") != (c.shown == "") || judged.MustAsk != c.stopped {
 			t.Errorf("%s\ngives %q, shows %q, and must_ask is %v", c.command, reasons, shown, judged.MustAsk)
+		}
+	}
+	for _, command := range []string{"cp outer.sh hello && sh hello", "mv outer.sh hello; ./hello", "sed -i s/echo/eval/ hello && sh hello"} {
+		judged := Card(t.Context(), &wire.Ask{Kind: wire.KindApproval, Text: command, Dir: dir})
+		if !strings.Contains(strings.Join(judged.Reasons, " "), "Changes hello first, so what runs is not the text that was read.") {
+			t.Errorf("%s passes the old text off as what runs: %q", command, judged.Reasons)
 		}
 	}
 	for _, command := range []string{"sh login.sh", "sh .env", ". ./.env"} {

@@ -16,6 +16,8 @@ type Content struct {
 	Text       string
 	// Missing says that there is no such file.
 	Missing bool
+	// Outdated says that an earlier step of the command writes the file.
+	Outdated bool
 	// Withheld says why Text is empty although the file may exist. It completes "The file …".
 	Withheld string
 }
@@ -23,7 +25,7 @@ type Content struct {
 // Content reads a text file of at most limit bytes. It never reads a file whose name says that it holds credentials.
 func (v View) Content(w word.Word, limit int64) Content {
 	t := v.locate(w.Text, true)
-	content := Content{Name: v.show(t), Path: t.name}
+	content := Content{Name: v.show(t), Path: t.name, Outdated: v.rewritten[t.real]}
 	switch {
 	case v.Remote:
 		content.Withheld = "is not on this computer"

@@ -26,6 +26,9 @@ const (
 // Write judges writing to the paths that w names.
 func (v View) Write(w word.Word, how How) {
 	for _, t := range v.expand(w, true) {
+		if how != Create && t.info != nil {
+			v.rewritten[t.real] = true
+		}
 		switch {
 		case quiet(w) && !strings.HasSuffix(t.name, "stdin") && !strings.HasSuffix(t.name, "/0"):
 		case isSocket(t.name):

@@ -35,38 +35,53 @@ func (c *Call) runsRecipe() bool {
 	return false
 }
 
-// takeOption removes an option and its value from args, in any of its spellings, and returns the last value.
-func takeOption(args []string, names ...string) (value string, rest []string) {
+// takeOption removes an option from args, in any of its spellings, and returns its values in order.
+func takeOption(args []string, names ...string) (values, rest []string) {
 	for i := 0; i < len(args); i++ {
 		name, attached, joined := strings.Cut(args[i], "=")
 		switch {
 		case slices.Contains(names, name) && joined:
-			value = attached
+			values = append(values, attached)
 		case slices.Contains(names, name) && i+1 < len(args):
 			i++
-			value = args[i]
+			values = append(values, args[i])
 		case len(args[i]) > 2 && slices.Contains(names, args[i][:2]):
-			value = args[i][2:]
+			values = append(values, args[i][2:])
 		default:
 			rest = append(rest, args[i])
 		}
 	}
-	return value, rest
+	return values, rest
 }
 
-func (c *Call) enter(dir string) {
-	if dir != "" {
+// enter changes to each directory in turn.
+func (c *Call) enter(dirs ...string) {
+	for _, dir := range dirs {
 		c.Files, _ = c.Files.Enter(word.Word{Text: dir}, true)
 	}
 }
 
+// choosesRules reports whether an option of make that is abbreviated, or joined to others, may give it other rules to follow.
+func choosesRules(arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	if !strings.HasPrefix(name, "--") {
+		return strings.HasPrefix(name, "-") && strings.ContainsAny(name, "CfE")
+	}
+	return name != "--" && slices.ContainsFunc([]string{"--directory", "--file", "--makefile", "--eval"}, func(whole string) bool {
+		return strings.HasPrefix(whole, name)
+	})
+}
+
 func (c *Call) runsMake(args []string) bool {
-	dir, args := takeOption(args, "-C", "--directory")
+	dirs, args := takeOption(args, "-C", "--directory")
 	named, args := takeOption(args, "-f", "--file", "--makefile")
-	c.enter(dir)
+	if len(named) > 1 || slices.ContainsFunc(args, choosesRules) {
+		return false
+	}
+	c.enter(dirs...)
 	candidates := []string{"GNUmakefile", "makefile", "Makefile"}
-	if named != "" {
-		candidates = []string{named}
+	if len(named) > 0 {
+		candidates = named
 	}
 	for _, name := range candidates {
 		content, ok := c.readFile(word.Word{Text: name})
@@ -98,23 +113,29 @@ func (c *Call) runsLines(commands []string) {
 // packageVerbs run the script of the same name under every package manager.
 var packageVerbs = word.NewSet(`test start stop restart`)
 
+// managersOwnVerbs do the package manager's own work, also if a script has the same name.
+var managersOwnVerbs = word.NewSet(`install i add remove update upgrade link exec dlx create init pack version`)
+
 func (c *Call) runsPackageScript(manager string, args []string) bool {
 	if dashes := slices.Index(args, "--"); dashes >= 0 {
 		args = args[:dashes]
 	}
-	dir, args := takeOption(args, "--prefix", "-C", "--dir", "--cwd")
+	dirs, args := takeOption(args, "--prefix", "-C", "--dir", "--cwd")
 	// In a workspace the script is another package's.
-	if workspace, _ := takeOption(args, "-w", "--workspace", "--filter", "-F"); workspace != "" || slices.Contains(args, "--workspaces") || slices.Contains(args, "-r") {
+	workspaces, _ := takeOption(args, "-w", "--workspace", "--workspaces", "--filter", "-F")
+	everywhere := slices.ContainsFunc(args, func(arg string) bool { return arg == "--workspaces" || arg == "--recursive" || arg == "-r" })
+	if len(workspaces) > 0 || everywhere || len(dirs) > 1 {
 		return false
 	}
 	args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") })
 	switch {
 	case len(args) > 1 && (args[0] == "run" || args[0] == "run-script"):
 		args = args[1:]
-	case len(args) == 0, !packageVerbs[args[0]] && manager == "npm", args[0] == "test" && manager == "bun":
+	case len(args) == 0, !packageVerbs[args[0]] && manager == "npm", managersOwnVerbs[args[0]],
+		manager == "bun" && (args[0] == "test" || args[0] == "build"):
 		return false
 	}
-	c.enter(dir)
+	c.enter(dirs...)
 	scripts := c.packageScripts()
 	if scripts[args[0]] == "" {
 		return false

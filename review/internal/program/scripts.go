@@ -28,6 +28,9 @@ func (c *Call) readFile(file word.Word) (content files.Content, ok bool) {
 	if content.Missing || content.Withheld != "" {
 		return content, false
 	}
+	if content.Outdated {
+		c.say(finding.Changes, "Changes %s first, so what runs is not the text that was read.", content.Name)
+	}
 	c.filesRead++
 	c.Files.Report.Relies(content.Path, content.Text)
 	return content, true
