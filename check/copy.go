@@ -40,7 +40,10 @@ func NewCopy(rules wire.Rules, model bool) Copy {
 }
 
 func restrictions(rules wire.Rules) wire.Rules {
-	rules.List = slices.DeleteFunc(slices.Clone(rules.List), func(rule wire.Rule) bool { return rule.Action == wire.ActionAllow })
+	// Only an edited copy has a rule without parts, which cannot be matched.
+	rules.List = slices.DeleteFunc(slices.Clone(rules.List), func(rule wire.Rule) bool {
+		return rule.Action == wire.ActionAllow || len(rule.Parts) == 0
+	})
 	rules.ApproveHarmless = nil
 	return rules
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"assent/check"
+	"assent/review"
 	"assent/session"
 	"assent/wire"
 )
@@ -59,7 +60,8 @@ func (k *socket) judge(ctx context.Context, a asking, ask *wire.ReviewAsk) error
 		a.Tell(wire.HostLine{Verdict: &judged})
 		if judged.Verdict == wire.VerdictApprove {
 			entry := session.Summarise(wire.EventAutomatic, &ask.Ask, &judged)
-			entry.Outcome, entry.Rule, entry.Detail = wire.Approved, judged.Rule, session.Detail(cmp.Or(judged.Rule, strings.Join(judged.Reasons, " ")))
+			why := review.Mask(cmp.Or(judged.Rule, strings.Join(judged.Reasons, " ")), ask.Credentials...)
+			entry.Outcome, entry.Rule, entry.Detail = wire.Approved, judged.Rule, session.Detail(why)
 			k.do(func() { k.desk.Note(entry) })
 		}
 	})

@@ -54,7 +54,7 @@ func (w *settingsWatcher) enqueue(task watcherTask) {
 }
 
 func (w *settingsWatcher) start() {
-	w.stamps, w.views = map[wire.Source]string{}, map[wire.Source]agentView{}
+	w.stamps = map[wire.Source]string{}
 	w.lookAtAll()
 	w.work.Go(func() {
 		tick := time.NewTicker(watchEvery)

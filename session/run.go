@@ -62,6 +62,8 @@ func TidyReport(report *wire.RunReport) error {
 		return wire.Errorf(wire.CodeMalformed, "a run needs an id of 1 to %d bytes", wire.MaxName)
 	case !slices.Contains(states, report.State):
 		return wire.Errorf(wire.CodeMalformed, "a run's state is working, finished, failed, stopped or gone")
+	case len(report.Credentials) > wire.MaxCredentials:
+		return wire.Errorf(wire.CodeTooMany, "%d credentials are over the limit of %d", len(report.Credentials), wire.MaxCredentials)
 	case report.Source.Scripted():
 		return wire.Errorf(wire.CodeNotAllowed, "only an agent has runs: name it in the hello")
 	}
