@@ -8,6 +8,7 @@ import (
 
 	"assent/agent"
 	"assent/agent/claudecode"
+	"assent/agent/codex"
 	"assent/agent/hermes"
 	"assent/agent/opencode"
 	"assent/wire"
@@ -19,6 +20,7 @@ func agents(cmd *cobra.Command) []agent.Agent {
 	return []agent.Agent{
 		hermesAt(cmd, flagText(cmd, hermes.HomeKey)),
 		claudecode.Agent{State: stateDir},
+		codex.Agent{State: stateDir},
 		opencode.Agent{State: stateDir, Output: os.Stdout},
 	}
 }

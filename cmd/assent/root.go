@@ -36,7 +36,7 @@ func rootCommand() *cobra.Command {
 	}
 	section("Getting started:", setupCommand(), demoCommand(), runCommand(), serviceCommand(), backupCommand(), restoreCommand(), uninstallCommand())
 	section("Devices:", pairCommand(), devicesCommand(), resetCommand(), phoneCommand())
-	section("Agents and scripts:", connectCommand(), disconnectCommand(), acpCommand(), modeCommand(), askCommand(), askpassCommand(), hookCommand())
+	section("Agents and scripts:", connectCommand(), disconnectCommand(), acpCommand(), codexCommand(), modeCommand(), askCommand(), askpassCommand(), hookCommand())
 	section("Looking in:", statusCommand(), doctorCommand(), logCommand(), reviewCommand())
 	section("Serving many hosts:", relayCommand())
 	forgive(root)

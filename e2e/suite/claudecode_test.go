@@ -9,6 +9,7 @@ import (
 
 	"assent/agent/scripted"
 	"assent/client"
+	"assent/e2e/rig"
 	"assent/e2e/tools"
 	"assent/wire"
 )
@@ -145,9 +146,18 @@ func (c claudeChecks) acceptEdits() {
 	c.Made("second.txt", true)
 }
 
+// switchTo presses Shift+Tab until Claude Code is in a mode.
+func (c claudeChecks) switchTo(want string) {
+	mode := func() string { return regexp.MustCompile(`(\w+ mode|accept edits) on`).FindString(c.screen.String()) }
+	for was := mode(); was != want+" on"; was = mode() {
+		c.Must(c.screen.Press("\x1b[Z"))
+		rig.Eventually(c.T, "the mode to change", func() bool { return mode() != was && mode() != "" })
+	}
+}
+
 func (c claudeChecks) plan() {
-	c.screen.Choose("accept edits on", "\x1b[Z")
-	c.Shows("plan mode on")
+	c.switchTo("plan mode")
+	defer c.switchTo("manual mode")
 	exit := scripted.Call{Tool: "ExitPlanMode", Args: object{}}
 	c.Finish(c.Do())
 	file := regexp.MustCompile(`/[\w./-]+/plans/[\w-]+\.md`).FindString(c.Model.Told())
