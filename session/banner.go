@@ -56,7 +56,7 @@ func (r *request) mayBeStored() bool {
 	}
 	if r.Review != nil {
 		for _, fact := range r.Review.Facts {
-			texts = append(texts, fact.Lines...)
+			texts = append(append(texts, fact.Text), fact.Lines...)
 		}
 	}
 	return !slices.ContainsFunc(texts, func(text string) bool { return review.Mask(text) != text })
