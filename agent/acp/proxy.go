@@ -66,7 +66,7 @@ func newProxy(ctx context.Context, state home.Dir, program string, agent, editor
 		agent: agent, editor: editor, adapter: source.Adapter{State: state, Asker: wire.Asker{Source: Source, Profile: program, Bot: program}},
 		sessions: map[string]*session{}, awaited: map[string]func(*message) bool{}, permissions: map[string]*permission{},
 	}
-	p.ctx, p.stop = context.WithCancel(ctx)
+	p.ctx, p.stop = context.WithCancel(ctx) //nolint:gosec // close calls it.
 	p.runs = source.FollowRuns(ctx, state, Source, p.obey)
 	return p
 }

@@ -36,7 +36,7 @@ const (
 // Run starts an agent, and passes messages between it and the editor until the agent ends. It returns the agent's exit status.
 func Run(ctx context.Context, state home.Dir, command []string, fromEditor io.Reader, toEditor io.Writer) (int, error) {
 	marker := wire.NewID().String()
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...) //nolint:gosec // The user names the agent.
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Env = append(os.Environ(), source.ProxyVariable+"="+marker)
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, endWithin
 	toAgent, inputErr := cmd.StdinPipe()

@@ -49,7 +49,7 @@ func (b *bridge) check(ctx context.Context, c *call) verdict {
 	b.mu.Unlock()
 	switch {
 	case checked.Action == wire.CheckDeny:
-		return verdict{Refusal: source.Explain(checked) + " Do not try to reach the same result in another way."}
+		return verdict{Refusal: source.Refusal(checked)}
 	case checked.Action != wire.CheckAsk:
 		return verdict{}
 	case c.ask.Subject.IsCommand() && runtime.GOOS != "windows":
@@ -75,18 +75,15 @@ func (b *bridge) hold(ctx context.Context, c *call) verdict {
 	defer cancel()
 	b.mu.Lock()
 	c.session.holds = append(c.session.holds, cancel)
-	ask, why := source.WithReason(c.ask, c.checked), source.Explain(c.checked)
+	checked := c.checked
 	b.mu.Unlock()
 	toast := time.AfterFunc(toastAfter, func() {
 		// This fails if OpenCode has no terminal.
-		_ = b.post("/tui/show-toast", object{"title": "Waiting for your phone", "message": why, "variant": "warning", "duration": wire.ToMillis(toastFor)})
+		_ = b.post("/tui/show-toast", object{"title": "Waiting for your phone", "message": source.Explain(checked), "variant": "warning", "duration": wire.ToMillis(toastFor)})
 	})
 	defer toast.Stop()
-	switch answer := b.adapter.Mirror(ctx, source.Question{Ask: ask}); {
-	case answer == nil:
-		return verdict{Refusal: why + " It needs approval on one of the user's devices, and none gave it. Tell the user, and do not try another way."}
-	case answer.Choice == wire.ChoiceDeny:
-		return verdict{Refusal: source.Denial(answer)}
+	if refusal := b.adapter.AskInstead(ctx, c.ask, checked); refusal != "" {
+		return verdict{Refusal: refusal}
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -62,45 +62,11 @@ func TestWithoutAHostACallThatNeedsAPersonDoesNotRun(t *testing.T) {
 	for call, want := range map[string]string{
 		`"tool":"bash","args":{"command":"ls","Command":"rm -rf ~"}`:     `{"id":1}`,
 		`"tool":"bash","args":{"command":"rm -rf ~"}`:                    `"command":"ASSENT_ASKS=1 true\nrm -rf ~"`,
-		`"tool":"write","args":{"filePath":"~/.bashrc","content":"x\n"}`: "none gave it",
+		`"tool":"write","args":{"filePath":"~/.bashrc","content":"x\n"}`: "nobody could answer",
 	} {
 		var output bytes.Buffer
 		if _, err := (Agent{State: home.Dir(t.TempDir()), Output: &output}).Hook(t.Context(), strings.NewReader(before+call+"}}")); err != nil || !strings.Contains(output.String(), want) {
 			t.Errorf("%s: got %s, %v", call, &output, err)
 		}
 	}
-}
-
-const patch = `*** Begin Patch
-*** Add File: new.txt
-+one
-*** Update File: old.txt
-*** Move to: moved.txt
-@@ func main
- keep
--two
-+three
-@@
--four
-*** End of File
-*** Delete File: gone.txt
-*** Move to: ignored.txt
-*** End Patch`
-
-func TestAPatchIsReadWhole(t *testing.T) {
-	t.Parallel()
-	const want = `[{"path":"new.txt","content":"one\n"},{"path":"old.txt","replacements":[{"old":"keep\ntwo\n","new":"keep\nthree\n"},` +
-		`{"old":"four\n","new":""}],"move_to":"moved.txt"},{"path":"gone.txt","delete":true}]`
-	if got := string(wire.Marshal(readPatch(patch))); got != want {
-		t.Fatalf("got %s", got)
-	}
-}
-
-func FuzzReadPatch(f *testing.F) {
-	f.Add(patch)
-	f.Fuzz(func(t *testing.T, patch string) {
-		if files := strings.Count("\n"+patch, "\n*** Add File:") + strings.Count("\n"+patch, "\n*** Delete File:"); len(readPatch(patch)) < files {
-			t.Fatal("a file is left out")
-		}
-	})
 }

@@ -106,10 +106,7 @@ func (b *bridge) askQuestion(ctx context.Context, p *properties) {
 	for _, q := range p.Questions {
 		shown := wire.Question{Text: q.Question, Multi: q.Multiple, ChoicesOnly: q.Custom != nil && !*q.Custom}
 		for _, option := range q.Options {
-			shown.Choices = append(shown.Choices, option.Label)
-			if option.Description != "" {
-				shown.Text += "\n" + option.Label + ": " + option.Description
-			}
+			source.AddChoice(&shown, option.Label, option.Description)
 		}
 		ask.Questions = append(ask.Questions, shown)
 	}

@@ -25,7 +25,8 @@ func Read(text string) (edits []wire.FileEdit) {
 			edits = append(edits, wire.FileEdit{Path: path, Delete: action == "*** Delete File", Overwrite: action == "*** Add File"})
 			bodies = append(bodies, new(strings.Builder))
 		case len(edits) == 0:
-		case action == "*** Move to":
+		case action == "*** Move to" && updating && bodies[len(bodies)-1].Len() == 0 && edits[len(edits)-1].MoveTo == "":
+			// A move counts only on the line after "Update File", so it cannot make a deletion look like a move.
 			edits[len(edits)-1].MoveTo = path
 		default:
 			bodies[len(bodies)-1].WriteString(line)
