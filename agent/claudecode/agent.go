@@ -19,11 +19,10 @@ import (
 	"assent/wire"
 )
 
-// Source is Claude Code's name as a source, and title its name for people.
-const (
-	Source wire.Source = "claude-code"
-	title              = "Claude Code"
-)
+// Source is Claude Code's name as a source.
+const Source wire.Source = "claude-code"
+
+const title = "Claude Code"
 
 // Agent is Claude Code, as setup and doctor see it.
 type Agent struct {

@@ -17,6 +17,9 @@ import (
 // settleTime is how long Claude Code's status has to hold before it is believed. It wavers between two prompts.
 const settleTime = time.Second
 
+// dismissedWithin is how long Claude Code has to become idle after it has ended the hook of a refused prompt.
+const dismissedWithin = 3 * time.Second
+
 // claudePID returns Claude Code's process, or 0 if it does not say.
 func claudePID() int {
 	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
@@ -48,7 +51,7 @@ func (h hook) mirrorPrompt(ctx context.Context) []byte {
 	// Claude Code ends the hook when its prompt is refused. The hook stays a moment longer, to say so.
 	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(2*settleTime, cancel) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(dismissedWithin+settleTime, cancel) })()
 	watch.dismissed = ctx.Done()
 	answer := h.assent.Mirror(lasting, source.Question{Ask: ask, Settled: watch.settled})
 	switch {
@@ -91,9 +94,10 @@ func (w *promptWatch) known() *wire.Close {
 	select {
 	case <-w.dismissed:
 		// The same signal comes when Claude Code quits, or when the hook's time is up.
-		time.Sleep(settleTime / 2)
-		if !claudeEnded() && readStatus().Status == "idle" {
-			return elsewhere("denied")
+		for giveUp := time.Now().Add(dismissedWithin); !claudeEnded() && time.Now().Before(giveUp); time.Sleep(settleTime / 20) {
+			if readStatus().Status == "idle" {
+				return elsewhere("denied")
+			}
 		}
 		return &wire.Close{Outcome: wire.Withdrawn, Detail: "Claude Code stopped waiting"}
 	default:

@@ -24,11 +24,10 @@ import (
 	"assent/wire"
 )
 
-// Source is Codex's name as a source, and title its name for people.
-const (
-	Source wire.Source = "codex"
-	title              = "Codex"
-)
+// Source is Codex's name as a source.
+const Source wire.Source = "codex"
+
+const title = "Codex"
 
 const trustHook = "Start Codex, and trust the hook when it asks, or with /hooks."
 

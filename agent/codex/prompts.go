@@ -125,6 +125,7 @@ func (p *prompt) readCommand(r *request) {
 		p.aboutTool("", r.Kind, object{"command": r.Command})
 	default:
 		p.ask.Text, p.ask.Tool = unwrapped(r.Command), &wire.Tool{Name: toolShell}
+		p.ask.Why = strings.TrimSpace("It may run outside Codex's sandbox. " + p.ask.Why)
 	}
 	if r.AdditionalPermissions != nil {
 		p.ask.Why = strings.TrimSpace("It gets these further permissions: " + string(*r.AdditionalPermissions) + ". " + p.ask.Why)

@@ -12,7 +12,10 @@ import (
 )
 
 // The size of a Terminal.
-const Rows, Columns = 50, 120
+const (
+	Rows    = 50
+	Columns = 120
+)
 
 // enterAfter keeps Enter apart from the text before it: agents take keys that come together for a paste.
 const enterAfter = 150 * time.Millisecond

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"assent/agent/scripted"
 	"assent/client"
@@ -91,6 +92,9 @@ type claudeChecks struct {
 func (c claudeChecks) terminalAnswers() {
 	step := c.Do(bash("touch began; until [ -e go-on ]; do sleep 0.1; done"))
 	card := c.Phone.Next()
+	c.Prompted()
+	// The hook looks at the prompt five times a second, and a person takes longer than that to answer.
+	time.Sleep(time.Second)
 	c.Approve()
 	c.Ends(card, wire.Elsewhere)
 	c.Write(filepath.Join(c.Work, "go-on"), "")
