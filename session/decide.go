@@ -79,13 +79,13 @@ func Decide(call Call, policy *Policy, now time.Time) Ruling {
 	}
 	// A prompt that the guard has caused is for a person, whatever the rules allow.
 	guarded := call.Review != nil && call.Review.Guard != nil
-	if !guarded && !ruling.Terms.Strict && call.Stage != JudgingPattern && slices.Contains(ruling.Terms.Choices, wire.ChoiceOnce) {
+	if !guarded && !ruling.Strict && call.Stage != JudgingPattern && slices.Contains(ruling.Choices, wire.ChoiceOnce) {
 		if rule := match.allowance(policy.Rules.List); rule != nil {
 			ruling.Verdict, ruling.Rule, ruling.Reason = wire.VerdictApprove, rule, "Allowed by the rule: "+RuleName(rule)
 			return ruling
 		}
 		// Grantable is checked again at each use, since the risk or the rules may have changed.
-		if grant := policy.grantFor(call, now); grant != nil && ruling.Terms.Grantable {
+		if grant := policy.grantFor(call, now); grant != nil && ruling.Grantable {
 			ruling.Verdict, ruling.Reason = wire.VerdictApprove, "Granted on "+grant.By.Name
 			return ruling
 		}
@@ -104,7 +104,7 @@ func Decide(call Call, policy *Policy, now time.Time) Ruling {
 		ruling.Verdict = wire.VerdictDefer
 	case call.Review.Verdict == wire.VerdictDeny:
 		ruling.Verdict, ruling.Rule, ruling.Reason = wire.VerdictDeny, nil, ""
-	case call.Review.Verdict == wire.VerdictEscalate || ruling.Terms.Strict:
+	case call.Review.Verdict == wire.VerdictEscalate || ruling.Strict:
 	case call.Stage == JudgingPattern:
 		ruling.Verdict = wire.VerdictDefer
 	default:

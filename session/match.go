@@ -178,14 +178,14 @@ func (p *loosePattern) matchWords(words []wire.Word) likelihood {
 	for i, word := range words {
 		p.passWildcards(reached)
 		isValue := i > 1 && isOption(words[i-1].Text)
-		for n := len(p.words) - 1; n >= 0; n-- {
+		for n, wanted := range slices.Backward(p.words) {
 			switch {
-			case glob(p.words[n], word.Text):
+			case glob(wanted, word.Text):
 				reached[n+1] = max(reached[n+1], reached[n])
 			case word.Computed && guesses && (!isValue || len(p.options) > 0):
 				reached[n+1] = max(reached[n+1], min(reached[n], maybe))
 			}
-			if p.words[n] != "*" && (n == 0 || !isOption(word.Text) && !isValue) {
+			if wanted != "*" && (n == 0 || !isOption(word.Text) && !isValue) {
 				reached[n] = no
 			}
 		}

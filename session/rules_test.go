@@ -278,3 +278,16 @@ func BenchmarkDecideWith200Rules(b *testing.B) {
 		Decide(Call{Ask: &request.Ask, Review: request.Review, Stage: Checking}, policy, time.Now())
 	}
 }
+
+func TestRulesHoldWhenTheDiskIsTooSlowForFacts(t *testing.T) {
+	late, cancel := context.WithCancel(t.Context())
+	cancel()
+	for rule, c := range map[string]struct {
+		text string
+		want wire.Verdict
+	}{"allow frobnicate *": {"frobnicate check", allowed}, "deny git push *": {"git push", denied}, "deny path notes.txt": {"frobnicate notes.txt", denied}} {
+		ask := reviewed(wire.Ask{Text: c.text, Dir: project(t)}).Ask
+		policy := &Policy{Rules: wire.Rules{List: list(ruleOf(rule))}}
+		same(t, rule, Decide(Call{Ask: &ask, Review: review.Card(late, &ask)}, policy, time.Now()).Verdict, c.want)
+	}
+}

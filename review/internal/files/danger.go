@@ -68,12 +68,13 @@ func (v View) NoteDir() {
 }
 
 // noteIfPath records an argument that has a slash, or names a file, as a path of the current command.
+// Where the disk cannot say whether there is such a file, a dot in the name is enough.
 func (v View) noteIfPath(arg word.Word) {
 	text := v.Tilde(arg.Text[strings.LastIndexAny(arg.Text, "=@<")+1:])
 	if text == "" || len(text) > maxMention || text[0] == '-' || strings.Contains(text, "://") || strings.Contains(text, "\n") {
 		return
 	}
-	if t := v.locate(text, true); t.info != nil || strings.Contains(text, "/") {
+	if t := v.locate(text, true); t.info != nil || strings.Contains(text, "/") || t.real == "" && strings.Contains(text, ".") {
 		v.touches(t)
 	}
 }
