@@ -15,11 +15,11 @@ func TestAnUpgradeReplacesProgramAndPluginAndKeepsThePairing(t *testing.T) {
 
 	// Bytes after its end make another build of the same program.
 	c.Must("service", "stop")
-	older, err := os.OpenFile(program, os.O_APPEND|os.O_WRONLY, 0)
+	// The file may be a second name for the program under test, so it is replaced and not written to.
+	older, err := os.ReadFile(program)
 	check(t, err)
-	_, err = older.WriteString("older")
-	check(t, err)
-	check(t, older.Close())
+	check(t, os.Remove(program))
+	check(t, os.WriteFile(program, append(older, "older"...), 0o700)) //nolint:gosec // It is a program.
 	c.Must("service", "start")
 	c.write(plugin, "# older")
 	contains(t, c.Must("service", "--json"), `"current":false`, `"running":true`)
