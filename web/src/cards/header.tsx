@@ -60,8 +60,9 @@ function Countdown({ card }: { card: LiveCard }): JSX.Element {
 function origin({ host, card: { request }, whole }: View): string {
   if (scripted(request) || request.source === "host") return host.name.value;
   const { profile = "", source } = request;
+  const plain = (name: string): string => name.toLowerCase().replaceAll("-", " ");
   const telling = (name: string, usual: string): string | false =>
-    name !== usual && proseLine(name).toLowerCase() !== askerName(request).toLowerCase() && name;
+    name !== usual && plain(proseLine(name)) !== plain(askerName(request)) && name;
   const chat = whole && (request.room || request.chat) && chatOf(request);
   return dotted(host.name.value, proseLine(dotted(telling(source, "hermes"), telling(profile, "default"), chat)));
 }

@@ -92,7 +92,7 @@ function Form({ view, questions }: { view: View; questions: Question[] }): JSX.E
       {questions.map((question, i) => (
         <One
           key={i}
-          question={question}
+          question={card.request.watch_only ? { ...question, choices_only: true } : question}
           draft={drafts[i] ?? BLANK}
           disabled={!!statusOf(view)}
           onChange={(draft) => change(i, draft)}
