@@ -23,9 +23,9 @@ func TestAssentReview(t *testing.T) {
 	}
 
 	lines := []string{
-		"\ufeff" + string(wire.Marshal(p.command("rm -rf build"))), "", `{"command": "rm -rf build"}`, `{"cmd": "ls"}`, `{"command": "rm -rf /", "label": 1}`,
+		"\ufeff" + string(wire.Marshal(p.command("rm -rf build"))), "", `{"command": "rm draft.txt"}`, `{"cmd": "ls"}`, `{"command": "rm -rf /", "label": 1}`,
 	}
-	got := home.Feed(strings.Join(lines, "\r\n"), "review").Wait()
+	got := home.Feed(strings.Join(lines, "\r\n"), "review", "--cwd", p.dir).Wait()
 	var outcomes []string
 	for line := range strings.Lines(got.Out) {
 		var r wire.Review
