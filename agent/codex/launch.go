@@ -112,6 +112,8 @@ func (a Agent) listen(ctx context.Context, program string, args []string) (socke
 		_ = server.Close()
 		if taken.Swap(true) {
 			<-ended
+			// Codex's own advice as it quits names the socket, which is now gone.
+			fmt.Fprintln(os.Stderr, "To go on with a conversation, run: assent codex resume")
 		}
 		b.runs.Close()
 		_ = os.RemoveAll(dir)
