@@ -75,10 +75,15 @@ func TestACardShowsAndReviewsTheScriptsThatACommandRuns(t *testing.T) {
 			t.Errorf("%s\ngives %q, shows %q, and must_ask is %v", c.command, reasons, shown, judged.MustAsk)
 		}
 	}
-	for _, command := range []string{"cp outer.sh hello && sh hello", "mv outer.sh hello; ./hello", "sed -i s/echo/eval/ hello && sh hello"} {
+	for _, command := range []string{"cp loop.sh hello && sh hello", "mv absent.sh hello; ./hello", "sed -i s/echo/eval/ hello && sh hello"} {
 		judged := Card(t.Context(), &wire.Ask{Kind: wire.KindApproval, Text: command, Dir: dir})
 		if !strings.Contains(strings.Join(judged.Reasons, " "), "Changes hello first, so what runs is not the text that was read.") {
 			t.Errorf("%s passes the old text off as what runs: %q", command, judged.Reasons)
+		}
+	}
+	for _, command := range []string{"cp outer.sh hello && sh hello", "cp outer.sh new.sh && sh new.sh", "cp outer.sh a; mv a src/b; sh src/b", "ln -s outer.sh c && ./c"} {
+		if judged := Card(t.Context(), &wire.Ask{Kind: wire.KindApproval, Text: command, Dir: dir}); !judged.MustAsk {
+			t.Errorf("%s hides the script under another name: %q", command, judged.Reasons)
 		}
 	}
 	for _, command := range []string{"sh login.sh", "sh .env", ". ./.env"} {

@@ -57,6 +57,8 @@ func (d *Desk) answerIfDecided(r *request) {
 	case !d.now().Before(r.deadline):
 	case r.ruling.Verdict == wire.VerdictDeny && r.ruling.Rule != nil:
 		d.answerUnasked(r)
+	case r.Review != nil && len(r.Review.Read) > 0:
+		// Its scripts may have changed since they were shown. Only a device's answer has them read again.
 	case len(r.approvals) >= r.ruling.Quorum:
 		// If the disk is full, the request waits, and any device that approved can do so again.
 		_ = d.hand(r, r.approvals[:last], r.approvals[last], &wire.Handover{Choice: wire.ChoiceOnce})

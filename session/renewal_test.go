@@ -45,3 +45,13 @@ func TestARenewalDropsEarlierApprovalsAndKeepsItsSourceWaiting(t *testing.T) {
 		t.Errorf("the record has %+v", entry)
 	}
 }
+
+func TestALoweredQuorumRunsNoScriptUntilADeviceAnswersAgain(t *testing.T) {
+	w := newWorld(t, wire.Rules{BotQuorum: map[string]int{"Rev": 2}})
+	script := w.ask(withScript("one"))
+	script.answer(pixel, wire.ChoiceOnce)
+	_ = w.edit(wire.Edit{Rules: &wire.RulesEdit{BotQuorum: map[string]int{"Rev": 1}}})
+	same(t, "handed at once", script.handed(), nil)
+	script.answer(pixel, wire.ChoiceOnce)
+	same(t, "handed after an answer", script.handed(), list(wire.ChoiceOnce))
+}

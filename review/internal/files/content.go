@@ -65,3 +65,23 @@ func Binary(content string) string {
 func (v View) IsVendored(w word.Word) bool {
 	return slices.ContainsFunc(strings.Split(w.Text, "/"), func(part string) bool { return vendored[part] })
 }
+
+// Copies notes that the command gives the file at destination the content of source.
+func (v View) Copies(source, destination word.Word) {
+	from, to := v.locate(source.Text, true), v.locate(destination.Text, true)
+	if source.Kind == word.Literal && destination.Kind == word.Literal && from.real != "" {
+		all := slices.Concat(v.originals[to.real], v.originals[from.real], []string{from.real})
+		v.originals[to.real] = all[max(len(all)-maxOriginals, 0):]
+	}
+}
+
+// maxOriginals bounds the originals that are kept for one path.
+const maxOriginals = 8
+
+// Originals returns the files whose content an earlier step of the command may have put at w.
+func (v View) Originals(w word.Word) (originals []word.Word) {
+	for _, name := range v.originals[v.locate(w.Text, true).real] {
+		originals = append(originals, w.With(name))
+	}
+	return originals
+}

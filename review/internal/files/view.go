@@ -44,6 +44,8 @@ type Session struct {
 	// What the command itself does, by resolved path.
 	created, entered, deleted map[string]bool
 	rewritten, rebuildable    map[string]bool
+	// originals has the files that were copied, moved or linked to each path.
+	originals map[string][]string
 }
 
 // View is a Session as seen from one working directory.
@@ -68,7 +70,7 @@ func New(ctx context.Context, cmd wire.Command, report *finding.Report) View {
 	s := &Session{
 		Report: report, Disk: disk.New(ctx), Home: "/home/user", Uncertain: cmd.Uncertain,
 		created: map[string]bool{}, entered: map[string]bool{}, deleted: map[string]bool{}, rebuildable: map[string]bool{},
-		rewritten: map[string]bool{},
+		rewritten: map[string]bool{}, originals: map[string][]string{},
 	}
 	if home, err := os.UserHomeDir(); err == nil && path.IsAbs(home) {
 		s.Home = path.Clean(home)

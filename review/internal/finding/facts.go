@@ -38,9 +38,9 @@ func (r *Report) Show(fact wire.Fact) {
 	}
 }
 
-// Relies records that what the card says comes from this content of a file.
+// Relies records that what the review says comes from this content of a file.
 func (r *Report) Relies(path, content string) {
-	if r.keepsFacts && !slices.ContainsFunc(r.read, func(f wire.FileRead) bool { return f.Path == path }) {
+	if !slices.ContainsFunc(r.read, func(f wire.FileRead) bool { return f.Path == path }) {
 		r.read = append(r.read, wire.FileRead{Path: path, Sum: wire.Sum([]byte(content))})
 	}
 }

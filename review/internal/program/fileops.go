@@ -68,9 +68,11 @@ func (c *Call) transfer(o options) []word.Word {
 		destination.Kind = word.Computed
 	}
 	for _, source := range sources {
-		c.Files.Write(c.Files.Into(source, destination), files.Replace)
+		into := c.Files.Into(source, destination)
+		c.Files.Write(into, files.Replace)
+		c.Files.Copies(source, into)
 		if c.fetched[c.Files.Name(source)] {
-			c.Downloads(c.Files.Into(source, destination))
+			c.Downloads(into)
 		}
 	}
 	return sources

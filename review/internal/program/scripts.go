@@ -53,14 +53,16 @@ func (c *Call) follows(title, shown string, analyse func()) {
 
 // runsLocal reads and follows a script on this computer, and reports whether it could. The script can change
 // before it runs, so reading it can show a danger, and never makes it harmless.
-func (c *Call) runsLocal(file word.Word) bool {
-	content, ok := c.readFile(file)
-	if !ok {
-		return false
+// A script that the command has just copied there is followed too.
+func (c *Call) runsLocal(file word.Word) (read bool) {
+	for _, from := range append(c.Files.Originals(file), file) {
+		if content, ok := c.readFile(from); ok {
+			c.say(finding.Changes, "Runs the script %s.", content.Name)
+			c.follows(content.Name, content.Text, func() { c.analyseFile(file, word.Word{Text: content.Text, At: c.At}) })
+			read = true
+		}
 	}
-	c.say(finding.Changes, "Runs the script %s.", content.Name)
-	c.follows(content.Name, content.Text, func() { c.analyseFile(file, word.Word{Text: content.Text, At: c.At}) })
-	return true
+	return read
 }
 
 // analyseFile follows the text of a file with the analysis for its language, and skims any other language.

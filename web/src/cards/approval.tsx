@@ -33,7 +33,9 @@ function Quorum({ card }: View): JSX.Element | null {
 function Yes(view: View): JSX.Element | null {
   const { host, card, whole } = view;
   const me = host.record.value.identity.id;
-  if (card.terms.value.approvals?.some((voter) => voter.id === me)) {
+  const { quorum = 0, approvals = [] } = card.terms.value;
+  // A request that still waits with enough approvals, as after its quorum was lowered, needs one of them repeated.
+  if (approvals.length < quorum && approvals.some((voter) => voter.id === me)) {
     return (
       <button class="button" disabled>
         You approved
