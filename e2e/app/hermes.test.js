@@ -98,5 +98,5 @@ test.for(["0.19.0", "0.22.2"])("a request of Hermes %s that nobody answers expir
   await hermes.result();
   await phone.sees("This request expired");
   expect(existsSync(join(hermes.work, "kept"))).toBe(true);
-  expect((await host.log())[0]).toMatchObject({ text: "rm -rf ./kept", outcome: "expired" });
+  expect((await host.log()).find(({ event }) => event === "request")).toMatchObject({ text: "rm -rf ./kept", outcome: "expired" });
 });

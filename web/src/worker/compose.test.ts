@@ -29,3 +29,10 @@ test("a hidden command is not kept with the banner either, while a notice keeps 
   const notice = { key: "k", title: "Settings changed", place: "desk", text: "iPad was paired" };
   expect(bodyOf(compose({ ...push, event: "notice" }, notice, { hideText: true }))).toBe("iPad was paired\ndesk");
 });
+
+test("a run's banner leads to its run, has no buttons, and hides the agent's words with the command", () => {
+  const ended = { key: "r", run: true, title: "Rev finished", place: "desk", text: "All tests pass." };
+  const draft = compose({ ...push, event: "notice" }, ended, {});
+  expect([draft.stage, draft.subject, bodyOf(draft), buttonsOf(draft)]).toEqual(["news", { host: "h", id: "a", key: "r", run: true }, "All tests pass.\ndesk", []]);
+  expect(JSON.stringify(compose({ ...push, event: "notice" }, ended, { hideText: true }))).not.toContain("tests pass");
+});

@@ -44,6 +44,8 @@ tools.terminal_tool._check_all_guards = lambda *_: {"approved": True}
 context = Context()
 plugin.register(context)
 time.sleep(0.2)
+# Within a turn, each call is also reported as a step of its run.
+context.hooks["pre_llm_call"](session_id="s", turn_id="turn", user_message="Run the tests.")
 for tool_name, arguments in CALLS:
     times = added_milliseconds(context, tool_name, arguments)
     cuts = statistics.quantiles(times, n=100)

@@ -34,7 +34,8 @@ class Context:
         self.unload = function
 
     def call(self, tool, args, run):
-        return self.hooks["tool_execution"](tool_name=tool, args=args, next_call=run, session_id="s", task_id="t")
+        about = {"session_id": "s", "task_id": "t", "turn_id": "turn"}
+        return self.hooks["tool_execution"](tool_name=tool, args=args, next_call=run, **about)
 
 
 class Host:
