@@ -112,13 +112,13 @@ func (f *runFeed) await(call waitingCall) {
 		return
 	}
 	others := 0
-	for i := len(f.calls) - 1; i >= 0; i-- {
-		if f.calls[i].device != call.device {
+	for i, other := range slices.Backward(f.calls) {
+		if other.device != call.device {
 			continue
 		}
 		others++
 		if others >= maxWaitingCalls {
-			f.calls[i].send(&wire.Reply{}) // A reply without runs tells the device to call no more.
+			other.send(&wire.Reply{}) // A reply without runs tells the device to call no more.
 			f.calls = slices.Delete(f.calls, i, i+1)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 func TestABannerCarriesItsCardUnlessThatHoldsACredential(t *testing.T) {
-	const secret = "psql postgres://shop:hunter2madeup@db.example.org/shop"
+	const secret = "psql postgres://shop:hunter2madeup@db.example.org/shop" //nolint:gosec // It is made up.
 	question := func(choice string) wire.Request {
 		return wire.Request{Ask: wire.Ask{Kind: wire.KindQuestion, Text: "Which?", Questions: []wire.Question{{Text: "Which?", Choices: []string{choice}}}}}
 	}

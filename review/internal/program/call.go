@@ -235,11 +235,12 @@ func list(words []word.Word) string {
 	const most = 3
 	var names []string
 	for _, w := range words[:min(len(words), most)] {
-		if w.Text == word.Gap {
+		switch {
+		case w.Text == word.Gap:
 			names = append(names, "(named by another command)")
-		} else if w.Is(".") && len(words) == 1 {
+		case w.Is(".") && len(words) == 1:
 			names = append(names, "this directory")
-		} else if !w.Private {
+		case !w.Private:
 			names = append(names, files.Shown(w.Text))
 		}
 	}
