@@ -180,12 +180,14 @@ func (b *bridge) serveHook(w http.ResponseWriter, r *http.Request) {
 		"command": wrapped(shown.Text), "cwd": shown.Dir, "availableDecisions": []string{"accept", "decline"},
 	}}))
 	go p.Mirror(b.life, b.assent, p.ask, func(answer *wire.Handover) bool {
+		// The verdict ends the hook's request, so this is read first.
+		waiting := r.Context().Err() == nil
 		if answer.Choice == wire.ChoiceOnce {
 			verdict <- ""
 		} else {
 			verdict <- source.Denial(answer)
 		}
-		return r.Context().Err() == nil
+		return waiting
 	})
 	refusal := denied
 	select {

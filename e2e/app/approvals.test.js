@@ -107,7 +107,7 @@ test("an expired request is neither approved nor denied, and can be asked again"
   await until(() => asked.lines.some((line) => line.again));
   await phone.tap("History");
   await phone.sees("Rev · Expired");
-  expect([asked.answers(), await phone.page.locator(".entry").innerText()]).toEqual([[], expect.not.stringMatching(/Approved|Denied/)]);
+  expect([asked.answers(), await phone.page.locator(".entry", { hasText: "make deploy" }).innerText()]).toEqual([[], expect.not.stringMatching(/Approved|Denied/)]);
 });
 
 test("an answer is not shown as approved before its source confirms it", async () => {
