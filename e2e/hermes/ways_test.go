@@ -56,12 +56,18 @@ func TestASecretThatASingleQueryReadsFromTheKeyboard(t *testing.T) {
 	w := newWorld(t, hermestest.Oldest)
 	step := w.Model.Plan(w.Secret(t, "TYPED_KEY"))
 	cmd := w.Command(t.Context(), "chat", "-q", step.Prompt)
+	// Without this, Hermes asks the terminal for its colour, and this one never answers.
+	cmd.Env = append(cmd.Env, "HERMES_LIGHT=0")
 	keyboard, err := pty.Start(cmd)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _, _ = cmd.Wait(), keyboard.Close() })
-	trial.Follow(keyboard)
+	// Hermes discards what is typed before its prompt shows.
+	screen := trial.Follow(keyboard)
+	if err := screen.Await(rig.Context(t), 0, "hidden, ESC"); err != nil {
+		t.Fatalf("%v. The screen:\n%s", err, screen.Since(0))
+	}
 	card := w.phone.NextOf(wire.KindSecret)
 	same(t, "watch only", card.Asked.WatchOnly, true)
 	if _, err := keyboard.WriteString("k3y\r"); err != nil {
