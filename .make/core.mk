@@ -17,6 +17,8 @@ test-go-units:
 	go test $$(go list ./... | grep -v '^assent/e2e/')
 
 # With the flags of the build, it finds every dependency already compiled.
+# The linter's cache names files by their full path, so each checkout has its own.
+lint-go: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint-go: tool-golangci-lint
 	CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath" $(TOOLS)/golangci-lint/bin/golangci-lint run --build-tags bench,$(GO_TAGS)
 
