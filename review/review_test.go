@@ -269,7 +269,7 @@ func TestTooDeepOrTooLargeIsHighRisk(t *testing.T) {
 		"substitutions": strings.Repeat("echo $(", many) + strings.Repeat(")", many),
 		"blocks":        strings.Repeat("{ ", 100) + "ls" + strings.Repeat("; }", 100),
 		"sums":          "let " + strings.Repeat("1+", many) + "1",
-		"arguments":     "cat" + strings.Repeat(" a", many),
+		"arguments":     "cat" + strings.Repeat(" a", 5000),
 		"wrappers":      strings.Repeat("env ", 1000) + "ls",
 		"doubling":      "a=aaaaaaaa; " + strings.Repeat("a=$a$a; ", 60),
 		"loops":         strings.Repeat("for i in 1 2 3 4 5 6 7 8; do ", 12) + "ls" + strings.Repeat("; done", 12),
