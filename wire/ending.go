@@ -44,9 +44,6 @@ func (e *Entry) Ending() string {
 	if len(deciders) == 0 {
 		return words
 	}
-	if e.Event == EventRun {
-		return "Sent from " + deciders[0].Name
-	}
 	if reach := deciders[len(deciders)-1].Choice.Reach(); reach != "" && e.Event == EventRequest {
 		words += " " + reach
 	}

@@ -37,6 +37,5 @@ export function endingOf(entry: Entry): string {
   const decided = deciders(entry);
   const choice = entry.event === "request" && decided.at(-1)?.choice;
   const devices = listOf(decided.map(({ name }) => proseLine(name)));
-  if (entry.event === "run" && devices) return `Sent from ${devices}`;
   return [lookOfEntry(entry).word, choice && REACH[choice], devices && `on ${devices}`].filter(Boolean).join(" ");
 }
