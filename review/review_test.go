@@ -270,7 +270,7 @@ func TestTooDeepOrTooLargeIsHighRisk(t *testing.T) {
 		"blocks":        strings.Repeat("{ ", 100) + "ls" + strings.Repeat("; }", 100),
 		"sums":          "let " + strings.Repeat("1+", many) + "1",
 		"arguments":     "cat" + strings.Repeat(" a", 5000),
-		"wrappers":      strings.Repeat("env ", 1000) + "ls",
+		"wrappers":      strings.Repeat("env ", 200) + "ls",
 		"doubling":      "a=aaaaaaaa; " + strings.Repeat("a=$a$a; ", 60),
 		"loops":         strings.Repeat("for i in 1 2 3 4 5 6 7 8; do ", 12) + "ls" + strings.Repeat("; done", 12),
 	} {
