@@ -2,16 +2,9 @@
 import type { RunState } from "../core/wire";
 import { now } from "../state/clock";
 import { active, type LiveRun } from "../state/runs";
-import type { IconName } from "../ui/icon";
+import type { Look } from "../ui/words";
 
-/** A run's state as it is drawn. */
-export interface Standing {
-  word: string;
-  icon: IconName;
-  tone: "good" | "warn" | "bad" | "quiet";
-}
-
-const STANDINGS: Record<RunState, Standing> = {
+const STANDINGS: Record<RunState, Look> = {
   working: { word: "Working", icon: "bolt", tone: "quiet" },
   waiting: { word: "Waiting for you", icon: "clock", tone: "warn" },
   finished: { word: "Finished", icon: "yes", tone: "good" },
@@ -21,7 +14,7 @@ const STANDINGS: Record<RunState, Standing> = {
 };
 
 /** Returns how a run stands. While its host is out of reach, a turn that was under way may have ended. */
-export function standingOf(run: LiveRun, current: boolean): Standing {
+export function standingOf(run: LiveRun, current: boolean): Look {
   if (active(run) && !current) return { word: "Was working", icon: "warning", tone: "quiet" };
   if (run.stopping) return { word: "Stopping", icon: "spinner", tone: "quiet" };
   if (run.stalled && run.state === "finished") return { word: "Stalled", icon: "warning", tone: "warn" };

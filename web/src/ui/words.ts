@@ -53,7 +53,7 @@ export const REACH: Partial<Record<Choice, string>> = {
   day: "for a day",
 };
 
-/** The word, picture and colour of an outcome. */
+/** The word, picture and colour of an outcome, or of a run's state. */
 export interface Look {
   word: string;
   icon: IconName;
