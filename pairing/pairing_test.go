@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"assent/internal/must"
+	_ "assent/internal/testkit/seeded"
 	"assent/wire"
 )
 

@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "assent/internal/testkit/seeded"
 	"assent/push"
 	"assent/push/pushtest"
 	"assent/wire"

@@ -19,16 +19,11 @@ import (
 	"assent/e2e/rig"
 	"assent/e2e/tools"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/store/relaydb/redistest"
 )
 
 const root = "../../"
-
-func write(dir, name, text string) string {
-	path := filepath.Join(dir, name)
-	must.Do(os.WriteFile(path, []byte(text), 0o600))
-	return path
-}
 
 // localised returns a file of the repository with pairs of texts replaced, each of which it must have.
 func localised(t *testing.T, path string, pairs ...string) string {
@@ -148,7 +143,7 @@ func TestTheComposeFilesRelayCarriesAnApprovalOverHTTPS(t *testing.T) {
 	data, caddy, domain := t.TempDir(), tools.Path(t, "caddy", "caddy"), "localhost:"+redistest.Port(front)
 	env := append(compose(t, "docker-compose.yml", "ASSENT_DOMAIN="+domain)["caddy"].env(), "XDG_DATA_HOME="+data)
 	succeed(t, launch(t, env, caddy, "validate", "--config", root+"deploy/Caddyfile"))
-	config := write(data, "Caddyfile", localised(t, "deploy/Caddyfile",
+	config := testkit.WriteFile(t, filepath.Join(data, "Caddyfile"), localised(t, "deploy/Caddyfile",
 		"relay 8743", strings.Replace(node, ":", " ", 1), "admin off", "admin off\ndefault_bind 127.0.0.1\nauto_https disable_redirects"))
 	awaitListening(t, launch(t, env, caddy, "run", "--config", config), front)
 	wantApprovalThrough(t, "https://"+domain, token, filepath.Join(data, "caddy/pki/authorities/local/root.crt"))
@@ -167,12 +162,12 @@ func TestTheUnitsRelayCarriesAnApprovalBehindNginx(t *testing.T) {
 	// This server is only a source of a certificate for 127.0.0.1.
 	source := httptest.NewTLSServer(nil)
 	source.Close()
-	certificate := write(dir, "fullchain.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: source.Certificate().Raw})))
-	write(dir, "privkey.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Get(x509.MarshalPKCS8PrivateKey(source.TLS.Certificates[0].PrivateKey))})))
+	certificate := testkit.WriteFile(t, filepath.Join(dir, "fullchain.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: source.Certificate().Raw})))
+	testkit.WriteFile(t, filepath.Join(dir, "privkey.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Get(x509.MarshalPKCS8PrivateKey(source.TLS.Certificates[0].PrivateKey))})))
 	site := localised(t, "deploy/nginx.conf", "127.0.0.1:8743", node, "listen 443", "listen "+front, "/etc/letsencrypt/live/relay.example.org", dir,
 		"server_name relay.example.org", "server_name 127.0.0.1")
 	site += "client_body_temp_path a; proxy_temp_path b; fastcgi_temp_path c; uwsgi_temp_path d; scgi_temp_path e;\n"
-	config := write(dir, "nginx.conf", "daemon off; master_process off; pid nginx.pid; events {}\nhttp {\naccess_log off;\n"+site+"}")
+	config := testkit.WriteFile(t, filepath.Join(dir, "nginx.conf"), "daemon off; master_process off; pid nginx.pid; events {}\nhttp {\naccess_log off;\n"+site+"}")
 	nginx, err := exec.LookPath("nginx")
 	if err != nil {
 		nginx = "/usr/sbin/nginx"
@@ -186,7 +181,7 @@ func TestTheHermesContainersCommandConnectsAndRunsAHost(t *testing.T) {
 	t.Parallel()
 	relay, host, hermes := rig.StartRelay(t), rig.NewHome(t), t.TempDir()
 	settings := compose(t, "deploy/hermes/docker-compose.yml", "ASSENT_RELAY=http://"+relay.Listen, "ASSENT_TOKEN="+rig.Token)["hermes"]
-	write(hermes, "config.yaml", "model: any\n")
+	testkit.WriteFile(t, filepath.Join(hermes, "config.yaml"), "model: any\n")
 	must.Do(os.Symlink(rig.Binary(t), filepath.Join(host.Dir, "assent")))
 	cmd := exec.CommandContext(t.Context(), root+"deploy/hermes/with-assent", "sleep", "600")
 	cmd.Env = append(append(host.Command().Env, settings.env()...), "PATH="+host.Dir+":/usr/bin:/bin", "HERMES_HOME="+hermes, "ASSENT_LISTEN=127.0.0.1:0")

@@ -16,6 +16,7 @@ import (
 
 	"assent/e2e/rig"
 	"assent/e2e/tools"
+	"assent/internal/testkit"
 )
 
 func (c *computer) launch(program string, env []string, args ...string) *rig.Process {
@@ -38,10 +39,10 @@ func (c *computer) client() *http.Client {
 func (c *computer) get(address string) string {
 	c.t.Helper()
 	response, err := c.client().Get(address)
-	check(c.t, err)
+	testkit.Check(c.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	if check(c.t, err); response.StatusCode != http.StatusOK {
+	if testkit.Check(c.t, err); response.StatusCode != http.StatusOK {
 		c.t.Fatalf("%s: %s", address, response.Status)
 	}
 	return string(body)
@@ -88,14 +89,14 @@ func TestTheLinesThatSetupPrintsMakeAProxyWorkUnderASubPath(t *testing.T) {
 			awaitPort(t, start(c, lines, listen), listen)
 			s.reply("Choose [1]", "")
 			link := s.link()
-			contains(t, link, address+"#pair=")
+			testkit.Contains(t, link, address+"#pair=")
 			c.pairPhone(link)
 			s.reply("Press Enter to skip", "")
 			if shown := s.shows("Ctrl-C stops it"); strings.Contains(shown, "All set") || !strings.Contains(shown, `Banners are off on the device "Pixel"`) {
 				t.Fatalf("without banners, setup ends with:\n%s", shown)
 			}
-			contains(t, c.get(strings.TrimSuffix(address, "/")), "<title>Assent")
-			contains(t, c.get(address+"sw.js"), "notificationclick")
+			testkit.Contains(t, c.get(strings.TrimSuffix(address, "/")), "<title>Assent")
+			testkit.Contains(t, c.get(address+"sw.js"), "notificationclick")
 		})
 	}
 }
@@ -120,7 +121,7 @@ func TestAnAddressThatLeadsElsewhereIsRefused(t *testing.T) {
 		"--trust-relay":       {"--relay", "relay.example.com", "--url", "relay.example.com/app"},
 	} {
 		result := c.Run(append([]string{"setup"}, args...)...)
-		if contains(t, result.Err, want); result.Status != 3 || c.saved("url") != "" {
+		if testkit.Contains(t, result.Err, want); result.Status != 3 || c.saved("url") != "" {
 			t.Errorf("%v: status %d, and the address is %q", args, result.Status, c.saved("url"))
 		}
 	}
@@ -142,7 +143,7 @@ func TestARelayElsewhereServesTheAppOnlyIfTrusted(t *testing.T) {
 	s.reply("Choose [1]", "4", "relay's address", "relay.example.com", "token", token, "Choose [1]", "2", "Trust the operator", "")
 	s.reply("Choose [1]", "4", "relay's address", "relay.example.com", "token", token, "Choose [1]", "", "app's address", "app.example.com")
 	link := s.link()
-	contains(t, link, "https://app.example.com/#")
+	testkit.Contains(t, link, "https://app.example.com/#")
 	c.isAsked(c.pairPhone(link))
 	if c.status().Relay != "https://relay.example.com/" || c.saved("token") != token {
 		t.Fatalf("the relay is %s", c.status().Relay)
@@ -181,5 +182,5 @@ func TestACertificateComesByACMEAndIsKeptForTheNextRun(t *testing.T) {
 	authority.Kill()
 	awaitPort(t, c.Go("run"), secure)
 	c.isAsked(phone)
-	contains(t, c.Must("doctor"), "https://assent.test/ is good until", "leads to this host")
+	testkit.Contains(t, c.Must("doctor"), "https://assent.test/ is good until", "leads to this host")
 }

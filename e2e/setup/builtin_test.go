@@ -18,6 +18,7 @@ import (
 
 	"assent/e2e/rig"
 	"assent/internal/must"
+	"assent/internal/testkit"
 )
 
 // withoutTailscale returns a computer that has Hermes, no running Tailscale, and an authority that certifies any name.
@@ -66,7 +67,7 @@ func TestBuiltInAddressFromNothingToABannerAndBack(t *testing.T) {
 	s.press(ctrlC)
 	s.ends(130)
 	unchanged()
-	contains(t, c.Run("setup", "--tailscale", "built-in").Err, "does not allow HTTPS and Funnel")
+	testkit.Contains(t, c.Run("setup", "--tailscale", "built-in").Err, "does not allow HTTPS and Funnel")
 
 	// The sign-in is kept, so that setup goes on from where it stopped.
 	began := time.Now()
@@ -74,10 +75,10 @@ func TestBuiltInAddressFromNothingToABannerAndBack(t *testing.T) {
 	s.reply("Choose [1]", "")
 	s.shows("Waiting for Funnel to be allowed")
 	control.SetNodeCapMap(assentNode(control).Key, tailcfg.NodeCapMap{tailcfg.CapabilityHTTPS: nil, tailcfg.NodeAttrFunnel: nil, tailcfg.CapabilityFunnelPorts + "?ports=443": nil})
-	contains(t, s.shows("Connect Hermes"), "https://"+builtInName+"/ is public")
+	testkit.Contains(t, s.shows("Connect Hermes"), "https://"+builtInName+"/ is public")
 	s.reply("Connect Hermes", "", "in the background", "", "Add the `assent` command", "")
 	link := s.link()
-	contains(t, link, "https://"+builtInName+"/#pair=")
+	testkit.Contains(t, link, "https://"+builtInName+"/#pair=")
 	terminalPhone := c.pairPhone(link)
 	c.seesTestBanner(s, terminalPhone, push)
 	s.ends(0)
@@ -96,13 +97,13 @@ func TestBuiltInAddressFromNothingToABannerAndBack(t *testing.T) {
 	// Uninstalling keeps the address, and a backup brings it to another state folder.
 	c.Must("backup", c.path("backup.zip"))
 	c.Must("uninstall")
-	check(t, os.RemoveAll(c.Dir))
+	testkit.Check(t, os.RemoveAll(c.Dir))
 	c.Must("restore", c.path("backup.zip"), "--yes")
 	host := c.Go("run")
 	rig.Eventually(t, "the restored address", func() bool { return strings.Contains(c.doctor(), "address ok") })
 	c.isAsked(terminalPhone)
 	interrupt(t, host)
-	contains(t, c.Must("uninstall", "--delete-data"), "Signed the built-in address out")
+	testkit.Contains(t, c.Must("uninstall", "--delete-data"), "Signed the built-in address out")
 	if left, err := os.ReadDir(c.Dir); !os.IsNotExist(err) {
 		t.Fatalf("the state folder still holds %v", left)
 	}
@@ -116,7 +117,7 @@ func TestBuiltInAddressWithAnAuthKeyAndItsObstacles(t *testing.T) {
 	fails := func(want string, args ...string) {
 		t.Helper()
 		result := c.Run(append([]string{"setup", "--tailscale", "Built-In"}, args...)...)
-		if contains(t, result.Err, want); result.Status != 3 || c.saved("url") != "" || c.read(".hermes/config.yaml") != handKept {
+		if testkit.Contains(t, result.Err, want); result.Status != 3 || c.saved("url") != "" || c.read(".hermes/config.yaml") != handKept {
 			t.Fatalf("it left something behind: %+v", result)
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"assent/agent/hermes/trial"
 	"assent/e2e/rig"
 	"assent/internal/home"
+	"assent/internal/testkit"
 	"assent/setup"
 	"assent/wire"
 )
@@ -54,33 +55,17 @@ func newComputer(t *testing.T) *computer {
 	c := &computer{Home: rig.NewHome(t), t: t, user: rig.TempDir(t), listen: rig.FreeAddress(t)}
 	c.net = newInternet(t, c.path("roots.pem"))
 	self, err := os.Executable()
-	check(t, err)
-	check(t, errors.Join(os.Mkdir(c.path("bin"), 0o700), os.Mkdir(c.path("tmp"), 0o700)))
+	testkit.Check(t, err)
+	testkit.Check(t, errors.Join(os.Mkdir(c.path("bin"), 0o700), os.Mkdir(c.path("tmp"), 0o700)))
 	for _, name := range []string{"tailscale", "systemctl"} {
-		check(t, os.Symlink(self, c.path("bin/"+name)))
+		testkit.Check(t, os.Symlink(self, c.path("bin/"+name)))
 	}
 	// A program that a test kills leaves its temporary folders behind, so they lie in one that the test removes.
 	c.Env = append(c.net.env(), "HOME="+c.user, "TMPDIR="+c.path("tmp"), "PATH="+c.path("bin")+":"+os.Getenv("PATH"), "TERM=xterm", "GORACE=atexit_sleep_ms=0")
 	c.write("tailscale.json", `{"BackendState": "Running", "Enabled": true}`)
-	check(t, c.state().SetConfig(map[string]string{"listen": c.listen}))
+	testkit.Check(t, c.state().SetConfig(map[string]string{"listen": c.listen}))
 	t.Cleanup(func() { stopUnit(c.user) })
 	return c
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%q is missing from:\n%s", part, text)
-		}
-	}
 }
 
 func (c *computer) state() home.Dir { return home.Dir(c.Dir) }
@@ -89,8 +74,8 @@ func (c *computer) path(name string) string { return filepath.Join(c.user, name)
 
 func (c *computer) write(name, text string) {
 	c.t.Helper()
-	check(c.t, os.MkdirAll(filepath.Dir(c.path(name)), 0o700))
-	check(c.t, os.WriteFile(c.path(name), []byte(text), 0o600))
+	testkit.Check(c.t, os.MkdirAll(filepath.Dir(c.path(name)), 0o700))
+	testkit.Check(c.t, os.WriteFile(c.path(name), []byte(text), 0o600))
 }
 
 func (c *computer) read(name string) string {
@@ -101,7 +86,7 @@ func (c *computer) read(name string) string {
 func (c *computer) saved(key string) string {
 	c.t.Helper()
 	config, err := c.state().Config()
-	check(c.t, err)
+	testkit.Check(c.t, err)
 	return config.Get(key)
 }
 
@@ -112,7 +97,7 @@ func (c *computer) unattended(cmd *exec.Cmd) (*rig.Process, string) {
 	c.t.Helper()
 	process := rig.Launch(c.t, cmd)
 	rig.Eventually(c.t, "an invitation", func() bool { return strings.Contains(process.Output(), "It works once") || process.Ended() })
-	contains(c.t, process.Output(), "It works once")
+	testkit.Contains(c.t, process.Output(), "It works once")
 	return process, linkIn(process.Output())
 }
 
@@ -120,7 +105,7 @@ func linkIn(text string) string { return regexp.MustCompile(`http\S+#pair=[\w-]+
 
 func interrupt(t *testing.T, process *rig.Process) {
 	t.Helper()
-	check(t, process.Process.Signal(os.Interrupt))
+	testkit.Check(t, process.Process.Signal(os.Interrupt))
 	if result := process.Wait(); result.Status != 0 {
 		t.Fatalf("status %d: %s", result.Status, result.Err)
 	}
@@ -179,7 +164,7 @@ func (c *computer) terminal(columns uint16, args ...string) *screen {
 	}
 	cmd := c.Command(args...)
 	tty, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 50, Cols: columns})
-	check(c.t, err)
+	testkit.Check(c.t, err)
 	c.t.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
@@ -194,7 +179,7 @@ const wide = 200
 // shows waits for text since the last key, and returns all that has come since then.
 func (s *screen) shows(text string) string {
 	s.t.Helper()
-	check(s.t, s.out.Await(rig.Context(s.t), s.mark, text))
+	testkit.Check(s.t, s.out.Await(rig.Context(s.t), s.mark, text))
 	return strings.ReplaceAll(s.out.Since(s.mark), "\r\n", "\n")
 }
 
@@ -202,7 +187,7 @@ func (s *screen) press(keys string) {
 	s.t.Helper()
 	s.mark = s.out.Mark()
 	_, err := s.tty.WriteString(keys)
-	check(s.t, err)
+	testkit.Check(s.t, err)
 }
 
 // reply takes pairs of a question and what to type.

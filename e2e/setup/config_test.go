@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"assent/internal/testkit"
 	"assent/setup"
 )
 
@@ -12,14 +13,14 @@ import (
 func (c *computer) configure(lines string) {
 	c.t.Helper()
 	text, err := os.ReadFile(c.state().ConfigPath())
-	check(c.t, err)
-	check(c.t, os.WriteFile(c.state().ConfigPath(), append(text, lines...), 0o600)) //nolint:gosec // The folder is the test's own.
+	testkit.Check(c.t, err)
+	testkit.Check(c.t, os.WriteFile(c.state().ConfigPath(), append(text, lines...), 0o600)) //nolint:gosec // The folder is the test's own.
 }
 
 func (c *computer) savedAddress() setup.Address {
 	c.t.Helper()
 	config, err := c.state().Config()
-	check(c.t, err)
+	testkit.Check(c.t, err)
 	return setup.SavedAddress(config)
 }
 
@@ -37,8 +38,8 @@ url: https://desk.example.com/
 `)
 	c.Go("run")
 	c.awaitHost()
-	contains(t, c.Must("status"), "42, version", "https://desk.example.com/")
-	contains(t, c.Must("mode"), "60 s")
+	testkit.Contains(t, c.Must("status"), "42, version", "https://desk.example.com/")
+	testkit.Contains(t, c.Must("mode"), "60 s")
 	if got := c.savedAddress(); got != (setup.Address{Tailscale: "funnel", Target: "http://127.0.0.1:8742", URL: "https://desk.example.com/"}) {
 		t.Fatalf("the address is %+v", got)
 	}
@@ -63,7 +64,7 @@ func TestASavedRelayIsNoConsentToLoadTheAppFromIt(t *testing.T) {
 	t.Parallel()
 	c := newComputer(t)
 	c.configure("relay: https://relay.example.com/\n")
-	contains(t, c.Run("setup", "--yes").Err, "--trust-relay")
+	testkit.Contains(t, c.Run("setup", "--yes").Err, "--trust-relay")
 }
 
 func TestATypedFlagIsSavedAlsoWhenItsVariableIsSet(t *testing.T) {
@@ -79,8 +80,8 @@ func TestATypedFlagIsSavedAlsoWhenItsVariableIsSet(t *testing.T) {
 func TestFlagsAreTakenAsPeopleTypeThem(t *testing.T) {
 	t.Parallel()
 	c := newComputer(t)
-	contains(t, c.Must("service", "--JSON=Yes"), `"installed":false`)
-	contains(t, c.Must("service", "--json=off"), "There is no service")
+	testkit.Contains(t, c.Must("service", "--JSON=Yes"), `"installed":false`)
+	testkit.Contains(t, c.Must("service", "--json=off"), "There is no service")
 	if help := c.Must("service", "--help"); !strings.Contains(help, "--json   print JSON\n") {
 		t.Fatalf("a switch does not look like one:\n%s", help)
 	}
@@ -95,7 +96,7 @@ func TestAMistakeInACommandLineNamesTheNextStep(t *testing.T) {
 		"status --all":         "`assent status --help`",
 		"service --json=maybe": "give yes or no",
 	} {
-		contains(t, c.Run(strings.Fields(line)...).Err, want)
+		testkit.Contains(t, c.Run(strings.Fields(line)...).Err, want)
 	}
 }
 
@@ -104,7 +105,7 @@ func TestHomeNamesTheFolderWhoseConfigIsRead(t *testing.T) {
 	c := newComputer(t)
 	c.configure("\tbroken")
 	c.write("other/config.yaml", "timeout: soon\n")
-	contains(t, c.Run("askpass", "--home", c.path("other"), "Password:").Err, c.path("other/config.yaml"), "soon")
+	testkit.Contains(t, c.Run("askpass", "--home", c.path("other"), "Password:").Err, c.path("other/config.yaml"), "soon")
 }
 
 func TestAMisspeltKeyIsNamed(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 )
 
 const handKept = "# My bot\napprovals:\n  mode: smart  # usual\n  timeout: 60\n"
@@ -25,18 +26,18 @@ func TestANewUserGoesFromNothingToAPairedPhoneAndBack(t *testing.T) {
 	c.offPath = true
 
 	s := c.terminal(wide)
-	contains(t, s.shows("Choose [1]"), "anyone can load", "A public address from your Tailscale (recommended)")
+	testkit.Contains(t, s.shows("Choose [1]"), "anyone can load", "A public address from your Tailscale (recommended)")
 	if readTailnet(c.user).served() != theirs {
 		t.Fatal("the address was opened before the question")
 	}
 	s.press("\r")
-	contains(t, s.shows("Connect Hermes"), "default and coder", "five minutes")
+	testkit.Contains(t, s.shows("Connect Hermes"), "default and coder", "five minutes")
 	if c.read(".hermes/config.yaml") != handKept {
 		t.Fatal("Hermes was changed before the question")
 	}
-	contains(t, s.shows("Connect Hermes"), "messages in your name")
+	testkit.Contains(t, s.shows("Connect Hermes"), "messages in your name")
 	s.reply("Connect Hermes", " Y ", "in the background", "", "Add the `assent` command", "")
-	contains(t, s.shows("Waiting for your device"), "█")
+	testkit.Contains(t, s.shows("Waiting for your device"), "█")
 	phone := c.pairPhone(s.link())
 	c.seesTestBanner(s, phone, push)
 	s.ends(0)
@@ -57,7 +58,7 @@ func TestANewUserGoesFromNothingToAPairedPhoneAndBack(t *testing.T) {
 	if c.status().PID != pid {
 		t.Fatal("the service was restarted")
 	}
-	contains(t, c.Must(), "Pixel")
+	testkit.Contains(t, c.Must(), "Pixel")
 
 	s = c.terminal(wide, "uninstall")
 	s.reply("Uninstall?", "", "brought back", "")
@@ -69,7 +70,7 @@ func TestANewUserGoesFromNothingToAPairedPhoneAndBack(t *testing.T) {
 	if readTailnet(c.user).served() != theirs || c.status() != nil || c.read(unitFile)+c.read("enabled")+c.read("bin/assent")+c.read(".hermes/plugins/assent/assent.json") != "" {
 		t.Fatal("something of Assent is left")
 	}
-	contains(t, c.Must("devices"), "Pixel")
+	testkit.Contains(t, c.Must("devices"), "Pixel")
 	c.Must("uninstall", "--delete-data")
 	if left, err := os.ReadDir(c.Dir); !os.IsNotExist(err) {
 		t.Fatalf("the state folder still holds %v", left)
@@ -81,7 +82,7 @@ func TestWithoutATerminalNothingIsAskedOrExposed(t *testing.T) {
 	c := newComputer(t)
 	c.write(".hermes/config.yaml", handKept)
 	first, link := c.unattended(c.Command())
-	contains(t, first.Output(), "Connected the profile default", "a phone will not reach it", "--url")
+	testkit.Contains(t, first.Output(), "Connected the profile default", "a phone will not reach it", "--url")
 	if !strings.HasPrefix(link, "http://"+c.listen+"/#") || strings.ContainsAny(first.Output(), "\x1b\r") {
 		t.Fatalf("got %q", first.Output())
 	}
@@ -105,7 +106,7 @@ func TestABrokenHermesConfigDoesNotStopSetup(t *testing.T) {
 	c := newComputer(t)
 	c.write(".hermes/config.yaml", "a: 1\n\tb: 2\n")
 	process, _ := c.unattended(c.Command())
-	contains(t, process.Output(), "config.yaml: line 2:")
+	testkit.Contains(t, process.Output(), "config.yaml: line 2:")
 }
 
 func TestTheCodeFitsOrIsLeftOutAndTheLinkIsAlwaysPrinted(t *testing.T) {
@@ -114,7 +115,7 @@ func TestTheCodeFitsOrIsLeftOutAndTheLinkIsAlwaysPrinted(t *testing.T) {
 	for columns, want := range map[uint16]string{80: "█", 40: "No QR code"} {
 		s := newComputer(t).terminal(columns, "setup", "--url", address, "--no-check", "--service=false")
 		shown := s.shows("It works once")
-		contains(t, shown, want, address+"#pair=")
+		testkit.Contains(t, shown, want, address+"#pair=")
 		for line := range strings.Lines(shown) {
 			if strings.Contains(line, "█") && len([]rune(line)) > int(columns)+1 {
 				t.Fatalf("the code is wider than %d columns", columns)
@@ -147,9 +148,9 @@ func TestAPhoneJoinsAfterATrialOnThisComputer(t *testing.T) {
 func TestUninstallDeletesOnlyItsOwnFiles(t *testing.T) {
 	t.Parallel()
 	c := newComputer(t)
-	check(t, os.WriteFile(c.state().Path("notes.txt"), nil, 0o600))
+	testkit.Check(t, os.WriteFile(c.state().Path("notes.txt"), nil, 0o600))
 	host, _ := c.unattended(c.Command())
-	contains(t, c.Run("uninstall", "--delete-data").Err, "stop it first")
+	testkit.Contains(t, c.Run("uninstall", "--delete-data").Err, "stop it first")
 	interrupt(t, host)
 	c.Must("uninstall", "--delete-data")
 	if left, _ := os.ReadDir(c.Dir); len(left) != 1 || left[0].Name() != "notes.txt" {
@@ -181,13 +182,13 @@ func TestSetupConnectsClaudeCodeOnlyWithConsentAndUninstallUndoesIt(t *testing.T
 	c := newComputer(t)
 	c.write(".claude/settings.json", "{}\n")
 	process, _ := c.unattended(c.Command("setup"))
-	contains(t, process.Output(), "`assent connect claude-code` connects it")
-	contains(t, c.Must("status"), "Claude Code is not connected")
+	testkit.Contains(t, process.Output(), "`assent connect claude-code` connects it")
+	testkit.Contains(t, c.Must("status"), "Claude Code is not connected")
 	interrupt(t, process)
 
 	process, _ = c.unattended(c.Command("setup", "--yes"))
-	contains(t, c.Must("status"), "Claude Code is connected")
-	contains(t, c.doctor(), "hook ok")
+	testkit.Contains(t, c.Must("status"), "Claude Code is connected")
+	testkit.Contains(t, c.doctor(), "hook ok")
 	interrupt(t, process)
 	c.Must("uninstall")
 	if left := c.read(".claude/settings.json"); left != "{}\n" {
@@ -202,5 +203,5 @@ func TestSetupOffersToMakeAHermesAskThatNeverDoes(t *testing.T) {
 	s := c.terminal(wide, "setup", "--local", "--service=false")
 	s.reply("Connect Hermes", "", "Have it ask you first?", "")
 	s.link()
-	contains(t, c.Must("mode"), "Smart", "600")
+	testkit.Contains(t, c.Must("mode"), "Smart", "600")
 }

@@ -1,6 +1,10 @@
 package setup
 
-import "testing"
+import (
+	"testing"
+
+	"assent/internal/testkit"
+)
 
 func TestHermesHomeInTheEnvironmentComesBeforeTheSavedOne(t *testing.T) {
 	t.Parallel()
@@ -13,7 +17,7 @@ func TestHermesHomeInTheEnvironmentComesBeforeTheSavedOne(t *testing.T) {
 	if c.Must("mode", "off"); c.read(".hermes/config.yaml") != connected {
 		t.Fatal("the other Hermes no longer asks")
 	}
-	contains(t, c.read("scratch/config.yaml"), "off")
+	testkit.Contains(t, c.read("scratch/config.yaml"), "off")
 }
 
 func TestUninstallFindsTheUsualHomeBesideTheSavedOne(t *testing.T) {

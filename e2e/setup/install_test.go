@@ -13,12 +13,13 @@ import (
 	"assent/agent/hermes/hermestest"
 	"assent/agent/hermes/trial"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 )
 
 func checkout(t *testing.T, path ...string) string {
 	t.Helper()
 	root, err := filepath.Abs(filepath.Join("..", "..", filepath.Join(path...)))
-	check(t, err)
+	testkit.Check(t, err)
 	return root
 }
 
@@ -47,7 +48,7 @@ func (c *computer) through(program string, args ...string) *exec.Cmd {
 // hermes gives the computer a real Hermes that has never heard of Assent.
 func (c *computer) hermes(version string) *hermestest.Hermes {
 	h := hermestest.New(c.t, version, c.Dir)
-	check(c.t, os.RemoveAll(filepath.Join(h.Dir, "plugins")))
+	testkit.Check(c.t, os.RemoveAll(filepath.Join(h.Dir, "plugins")))
 	h.Configure(c.t, "plugins: {}")
 	c.Env = append(c.Env, "HERMES_HOME="+h.Dir)
 	return h
@@ -68,7 +69,7 @@ func TestTheTarballRunsWithNpxAndItsServiceOutlivesTheCache(t *testing.T) {
 	c := newComputer(t)
 	h := c.hermes(hermestest.Oldest)
 	tarball := strings.TrimSpace(run(t, c.user, "node", checkout(t, "deploy/npm/pack.js"), "tarball", ".", rig.Binary(t)))
-	contains(t, c.readCheckout("Makefile"), "VERSION := "+strings.TrimSuffix(strings.TrimPrefix(tarball, "assent-"), ".tgz")+"\n")
+	testkit.Contains(t, c.readCheckout("Makefile"), "VERSION := "+strings.TrimSuffix(strings.TrimPrefix(tarball, "assent-"), ".tgz")+"\n")
 
 	// Only Node and a shell are on PATH: no Go and no make.
 	for _, name := range []string{"node", "sh"} {
@@ -76,8 +77,8 @@ func TestTheTarballRunsWithNpxAndItsServiceOutlivesTheCache(t *testing.T) {
 		if name == "node" {
 			path = strings.TrimSpace(run(t, c.user, "node", "-p", "process.execPath"))
 		}
-		check(t, err)
-		check(t, os.Symlink(path, c.path("bin/"+name)))
+		testkit.Check(t, err)
+		testkit.Check(t, os.Symlink(path, c.path("bin/"+name)))
 	}
 	c.Env = append(c.Env, "PATH="+c.path("bin"))
 	process, link := c.unattended(c.through("npx", "--yes", "--ignore-scripts", "./"+tarball, "setup", "--service"))
@@ -85,14 +86,14 @@ func TestTheTarballRunsWithNpxAndItsServiceOutlivesTheCache(t *testing.T) {
 		t.Fatalf("%+v", result)
 	}
 	phone := c.pairPhone(link)
-	check(t, os.RemoveAll(c.path(".npm")))
+	testkit.Check(t, os.RemoveAll(c.path(".npm")))
 	c.Must("service", "restart")
 	approves(t, phone, h, h.Terminal(t))
 }
 
 func (c *computer) readCheckout(name string) string {
 	text, err := os.ReadFile(checkout(c.t, name))
-	check(c.t, err)
+	testkit.Check(c.t, err)
 	return string(text)
 }
 
@@ -122,10 +123,10 @@ func TestAnInstallFromAGitURLBuildsAndRuns(t *testing.T) {
 		config := h.Read(t, ".hermes/config.yaml")
 		off := strings.Replace(config, "mode: manual", "mode: off", 1)
 		h.Write(t, ".hermes/config.yaml", off)
-		contains(t, c.Must("mode"), "Never ask")
+		testkit.Contains(t, c.Must("mode"), "Never ask")
 		c.Must("mode", "Manual")
 		approves(t, phone, h, terminal)
-		contains(t, c.Must("mode", "off"), "Never ask")
+		testkit.Contains(t, c.Must("mode", "off"), "Never ask")
 		h.Write(t, "work/junk/file", "")
 		if terminal.Call(t, trial.Command("rm -rf ./junk")).Result(t); h.Has("work/junk") || h.Read(t, ".hermes/config.yaml") != off {
 			t.Fatalf("the command did not run unasked, or the file differs:\n%s", h.Read(t, ".hermes/config.yaml"))
@@ -142,11 +143,11 @@ func TestTheRegistrysPackageStartsItsPlatformsProgram(t *testing.T) {
 	c := newComputer(t)
 	for _, target := range []string{runtime.GOOS + "-" + runtime.GOARCH, "windows-amd64"} {
 		c.write("programs/"+target, "#!/bin/sh\necho "+target+" \"$@\"; exit 2\n")
-		check(t, os.Chmod(c.path("programs/"+target), 0o500)) //nolint:gosec // It is a program.
+		testkit.Check(t, os.Chmod(c.path("programs/"+target), 0o500)) //nolint:gosec // It is a program.
 	}
 	run(t, c.user, "node", checkout(t, "deploy/npm/pack.js"), "registry", "node_modules", "programs")
-	contains(t, c.read("node_modules/assent/package.json"), `"assent-win32-x64": "`)
-	contains(t, c.read("node_modules/assent-win32-x64/bin/assent.exe"), "windows-amd64")
+	testkit.Contains(t, c.read("node_modules/assent/package.json"), `"assent-win32-x64": "`)
+	testkit.Contains(t, c.read("node_modules/assent-win32-x64/bin/assent.exe"), "windows-amd64")
 	result := rig.Launch(t, c.through(c.path("node_modules/assent/deploy/npm/assent.js"), "ask", "a  b")).Wait()
 	if result.Status != 2 || result.Out != runtime.GOOS+"-"+runtime.GOARCH+" ask a  b\n" {
 		t.Fatalf("got %+v", result)

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 )
 
 // internet is an HTTPS proxy that leads the names that a test gives it to loopback, and refuses all others.
@@ -33,10 +34,10 @@ func newInternet(t *testing.T, roots string) *internet {
 	sample := httptest.NewTLSServer(nil)
 	defer sample.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(sample.TLS.Certificates[0].PrivateKey)
-	check(t, err)
+	testkit.Check(t, err)
 	cert := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: sample.Certificate().Raw})
-	check(t, os.WriteFile(n.key, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
-	check(t, os.WriteFile(n.cert, cert, 0o600))
+	testkit.Check(t, os.WriteFile(n.key, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
+	testkit.Check(t, os.WriteFile(n.cert, cert, 0o600))
 	n.trust(cert)
 	return n
 }
@@ -44,10 +45,10 @@ func newInternet(t *testing.T, roots string) *internet {
 func (n *internet) trust(root []byte) {
 	n.t.Helper()
 	file, err := os.OpenFile(n.roots, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
-	check(n.t, err)
+	testkit.Check(n.t, err)
 	defer file.Close()
 	_, err = file.Write(root)
-	check(n.t, err)
+	testkit.Check(n.t, err)
 }
 
 func (n *internet) env() []string {

@@ -3,6 +3,8 @@ package setup
 import (
 	"os"
 	"testing"
+
+	"assent/internal/testkit"
 )
 
 func TestAnUpgradeReplacesProgramAndPluginAndKeepsThePairing(t *testing.T) {
@@ -17,17 +19,17 @@ func TestAnUpgradeReplacesProgramAndPluginAndKeepsThePairing(t *testing.T) {
 	c.Must("service", "stop")
 	// The file may be a second name for the program under test, so it is replaced and not written to.
 	older, err := os.ReadFile(program)
-	check(t, err)
-	check(t, os.Remove(program))
-	check(t, os.WriteFile(program, append(older, "older"...), 0o700)) //nolint:gosec // It is a program.
+	testkit.Check(t, err)
+	testkit.Check(t, os.Remove(program))
+	testkit.Check(t, os.WriteFile(program, append(older, "older"...), 0o700)) //nolint:gosec // It is a program.
 	c.Must("service", "start")
 	c.write(plugin, "# older")
-	contains(t, c.Must("service", "--json"), `"current":false`, `"running":true`)
+	testkit.Contains(t, c.Must("service", "--json"), `"current":false`, `"running":true`)
 
 	s := c.terminal(wide)
 	s.reply("Replace it with this one?", "")
 	s.ends(0)
-	contains(t, c.Must("service", "status", "--json"), `"current":true`, `"running":true`)
+	testkit.Contains(t, c.Must("service", "status", "--json"), `"current":true`, `"running":true`)
 	if c.read(plugin) != current {
 		t.Fatal("the plugin is still the older one")
 	}
@@ -43,9 +45,9 @@ func TestTheServiceRunsFromAFolderWithAQuoteInItsName(t *testing.T) {
 	t.Parallel()
 	c := newComputer(t)
 	c.Dir = c.path(`o'b "50%" $x`)
-	check(t, c.state().SetConfig(map[string]string{"listen": c.listen}))
+	testkit.Check(t, c.state().SetConfig(map[string]string{"listen": c.listen}))
 	c.Must("service", "install")
-	contains(t, c.Must("service", "--json"), `"installed":true`, `"running":true`)
+	testkit.Contains(t, c.Must("service", "--json"), `"installed":true`, `"running":true`)
 }
 
 func TestWithoutAServiceManagerNothingIsInstalled(t *testing.T) {
@@ -55,7 +57,7 @@ func TestWithoutAServiceManagerNothingIsInstalled(t *testing.T) {
 	if result := c.Run("service", "install"); result.Status != 3 || c.read(unitFile) != "" {
 		t.Fatalf("got %+v", result)
 	} else {
-		contains(t, result.Err, "Failed to connect to bus", "assent run")
+		testkit.Contains(t, result.Err, "Failed to connect to bus", "assent run")
 	}
 	s := c.terminal(wide, "setup", "--local", "--no-test")
 	c.pairPhone(s.link())

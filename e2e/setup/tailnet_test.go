@@ -27,6 +27,7 @@ import (
 
 	"assent/e2e/rig"
 	"assent/internal/must"
+	"assent/internal/testkit"
 )
 
 // isolated reports whether the test runs where only loopback can be reached. If it does not, this
@@ -37,10 +38,10 @@ func isolated(t *testing.T) bool {
 		socket := must.Get(unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0))
 		loopback := must.Get(unix.NewIfreq("lo"))
 		loopback.SetUint16(unix.IFF_UP)
-		check(t, unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, loopback))
+		testkit.Check(t, unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, loopback))
 		resolver := filepath.Join(t.TempDir(), "resolv.conf")
-		check(t, os.WriteFile(resolver, []byte("nameserver 127.0.0.1\n"), 0o600))
-		check(t, unix.Mount(resolver, "/etc/resolv.conf", "", unix.MS_BIND, ""))
+		testkit.Check(t, os.WriteFile(resolver, []byte("nameserver 127.0.0.1\n"), 0o600))
+		testkit.Check(t, unix.Mount(resolver, "/etc/resolv.conf", "", unix.MS_BIND, ""))
 		return true
 	}
 	t.Parallel()
@@ -58,7 +59,7 @@ func isolated(t *testing.T) bool {
 		t.Skipf("this system allows no network namespace, and Tailscale is never run outside one: %v", err)
 	}
 	t.Logf("%s", output)
-	check(t, err)
+	testkit.Check(t, err)
 	return false
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 )
 
 func TestTailscalesObstaclesAreNamedAndNothingIsSaved(t *testing.T) {
@@ -25,7 +26,7 @@ func TestTailscalesObstaclesAreNamedAndNothingIsSaved(t *testing.T) {
 		c.editTailnet(obstacle)
 		before := readTailnet(c.user).served()
 		result := c.Run("setup", "--tailscale", "funnel")
-		contains(t, result.Out+result.Err, want)
+		testkit.Contains(t, result.Out+result.Err, want)
 		if result.Status != 3 || c.saved("url") != "" || readTailnet(c.user).served() != before {
 			t.Errorf("%s: status %d, and the address is %q", want, result.Status, c.saved("url"))
 		}
@@ -40,12 +41,12 @@ func TestSetupWaitsWhileFunnelIsAllowedAndLaterClosesIt(t *testing.T) {
 	s := c.terminal(wide, "setup", "--tailscale", "funnel", "--service=false")
 	s.shows("https://login.tailscale.com/f/funnel?node=n1")
 	c.editTailnet(func(n *tailnet) { n.Enabled = true })
-	contains(t, s.link(), "https://desk.example.com/#")
+	testkit.Contains(t, s.link(), "https://desk.example.com/#")
 	s.press(ctrlC)
 	s.ends(130)
 
 	private, link := c.unattended(c.Command("setup", "--tailscale", "serve"))
-	contains(t, link, "https://desk.example.com/#")
+	testkit.Contains(t, link, "https://desk.example.com/#")
 	if interrupt(t, private); len(readTailnet(c.user).Serve.AllowFunnel) != 0 {
 		t.Fatal("the address is still public")
 	}
@@ -77,7 +78,7 @@ func TestClosingTheTerminalDuringTheCheckClosesTheAddress(t *testing.T) {
 	s := c.terminal(wide, "setup", "--tailscale", "funnel")
 	s.shows("Checking https://desk.example.com/")
 	// The shell sends one hangup, and the system another.
-	check(t, s.cmd.Process.Signal(syscall.SIGHUP))
+	testkit.Check(t, s.cmd.Process.Signal(syscall.SIGHUP))
 	_ = s.cmd.Process.Signal(syscall.SIGHUP)
 	s.ends(130)
 	if left, _ := os.ReadDir(c.path("tmp")); readTailnet(c.user).served() != "{}" || len(left) > 0 {
@@ -92,9 +93,9 @@ func TestAnAddressThatThePersonClosedIsNotOpenedUnasked(t *testing.T) {
 	first, _ := c.unattended(c.Command("setup", "--tailscale", "funnel"))
 	interrupt(t, first)
 	c.editTailnet(func(n *tailnet) { n.remove("443", "") })
-	contains(t, c.Run("setup", "--yes", "--host-name", "desk").Err, "add --tailscale funnel")
+	testkit.Contains(t, c.Run("setup", "--yes", "--host-name", "desk").Err, "add --tailscale funnel")
 	again, _ := c.unattended(c.Command())
-	if contains(t, again.Output(), "404"); readTailnet(c.user).served() != "{}" {
+	if testkit.Contains(t, again.Output(), "404"); readTailnet(c.user).served() != "{}" {
 		t.Fatal("it was opened again")
 	}
 }

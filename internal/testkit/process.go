@@ -55,7 +55,7 @@ func (p *Process) Wait() Result {
 	return Result{p.ProcessState.ExitCode(), p.out.String(), p.err.String()}
 }
 
-// Ended reports whether the program has.
+// Ended reports whether the program has ended.
 func (p *Process) Ended() bool {
 	select {
 	case <-p.done:

@@ -1,5 +1,5 @@
-// Package testkit has what the tests of any package need to run programs and to wait for them.
-// It knows nothing of Assent but how to start it.
+// Package testkit has the helpers that the tests of every package share: assertions, files, and running
+// programs and waiting for them. It knows nothing of Assent but how to start it.
 package testkit
 
 import (
@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// Patience bounds every wait. It is far above what a loaded machine needs, as only a failing test meets it.
+// Patience bounds every wait. It is far above what a loaded machine needs, and only a failing test waits that long.
 const Patience = 90 * time.Second
 
 // build makes bin/assent-test in the checkout, once for each test process.
@@ -49,7 +49,7 @@ func Context(t testing.TB) context.Context {
 	return ctx
 }
 
-// Eventually waits for done to hold.
+// Eventually waits until done returns true, and ends the test if that takes longer than Patience.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	for giveUp := time.Now().Add(Patience); !done(); time.Sleep(20 * time.Millisecond) {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -36,7 +37,7 @@ type APNs struct {
 // NewAPNs starts a stand-in.
 func NewAPNs(t testing.TB) *APNs {
 	s := &APNs{key: must.Get(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))}
-	s.KeyFile = writeFile(t, "AuthKey.p8", privatePEM(s.key))
+	s.KeyFile = testkit.TempFile(t, "AuthKey.p8", privatePEM(s.key))
 	s.start(t, s.handler(s), true)
 	return s
 }

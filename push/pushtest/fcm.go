@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -45,7 +46,7 @@ func NewFCM(t testing.TB) *FCM {
 	mux.HandleFunc("POST /token", s.signIn)
 	mux.Handle("POST /v1/projects/"+fcmProject+"/messages:send", s.handler(s))
 	s.start(t, mux, true)
-	s.CredentialsFile = writeFile(t, "account.json", wire.Marshal(map[string]string{
+	s.CredentialsFile = testkit.TempFile(t, "account.json", wire.Marshal(map[string]string{
 		"type": "service_account", "project_id": fcmProject, "client_email": fcmAccount,
 		"private_key_id": "1", "private_key": string(privatePEM(accountKey())), "token_uri": s.URL + "/token",
 	}))

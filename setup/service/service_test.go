@@ -13,6 +13,7 @@ import (
 	"unicode/utf16"
 
 	"assent/internal/home"
+	"assent/internal/testkit"
 )
 
 // account makes a user whose service managers only write down how they were called.
@@ -20,7 +21,7 @@ func account(t *testing.T) (state home.Dir, calls func() string) {
 	t.Helper()
 	user := t.TempDir()
 	for _, name := range []string{"systemctl", "launchctl", "schtasks"} {
-		check(t, os.WriteFile(filepath.Join(user, name), []byte("#!/bin/sh\necho \"$@\" >>\"$HOME/calls\"\n"), 0o500)) //nolint:gosec // It is a program.
+		testkit.Check(t, os.WriteFile(filepath.Join(user, name), []byte("#!/bin/sh\necho \"$@\" >>\"$HOME/calls\"\n"), 0o500)) //nolint:gosec // It is a program.
 	}
 	t.Setenv("HOME", user)
 	t.Setenv("XDG_CONFIG_HOME", "")
@@ -28,13 +29,6 @@ func account(t *testing.T) (state home.Dir, calls func() string) {
 	return home.Dir(filepath.Join(user, "R&D <50%> $HOME é")), func() string {
 		text, _ := os.ReadFile(filepath.Join(user, "calls"))
 		return string(text)
-	}
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -47,11 +41,11 @@ func TestEachManagerIsToldInOrder(t *testing.T) {
 		t.Run(system, func(t *testing.T) {
 			state, calls := account(t)
 			s := forSystem(system, state)
-			check(t, s.Available(t.Context()))
-			if check(t, s.Install(t.Context())); !s.Installed() || !s.Current() {
+			testkit.Check(t, s.Available(t.Context()))
+			if testkit.Check(t, s.Install(t.Context())); !s.Installed() || !s.Current() {
 				t.Fatal("it is not installed, or has no copy of the program")
 			}
-			if check(t, s.Uninstall(t.Context())); s.Installed() {
+			if testkit.Check(t, s.Uninstall(t.Context())); s.Installed() {
 				t.Fatal("it is still installed")
 			}
 			rest := calls()
@@ -68,8 +62,8 @@ func TestEachManagerIsToldInOrder(t *testing.T) {
 func TestAnotherStateFoldersServiceIsLeftAlone(t *testing.T) {
 	state, _ := account(t)
 	first, second := forSystem("linux", state), forSystem("linux", state+"2")
-	check(t, first.Install(t.Context()))
-	check(t, second.Uninstall(t.Context()))
+	testkit.Check(t, first.Install(t.Context()))
+	testkit.Check(t, second.Uninstall(t.Context()))
 	if second.Available(t.Context()) == nil || !first.Installed() {
 		t.Fatal("the second folder took the service over")
 	}
@@ -86,7 +80,7 @@ func TestAnOddPathStaysWholeInEachDefinition(t *testing.T) {
 	wide := forSystem("windows", state).definition
 	units := make([]uint16, len(wide)/2)
 	_, err := binary.Decode(wide, binary.LittleEndian, units)
-	check(t, err)
+	testkit.Check(t, err)
 	if texts := textsOf(t, string(utf16.Decode(units))); !slices.Contains(texts, `service host "`+string(state)+`"`) {
 		t.Errorf("the task has %q", texts)
 	}
@@ -95,8 +89,8 @@ func TestAnOddPathStaysWholeInEachDefinition(t *testing.T) {
 func TestAUnitOfRelease010IsKnownAsThisFoldersService(t *testing.T) {
 	account(t)
 	s := forSystem("linux", "/state")
-	check(t, os.MkdirAll(filepath.Dir(s.File), 0o700))
-	check(t, os.WriteFile(s.File, []byte("[Service]\nEnvironment=\"ASSENT_HOME=/state\"\nExecStart=:\"/state/bin/assent\" run\n"), 0o600))
+	testkit.Check(t, os.MkdirAll(filepath.Dir(s.File), 0o700))
+	testkit.Check(t, os.WriteFile(s.File, []byte("[Service]\nEnvironment=\"ASSENT_HOME=/state\"\nExecStart=:\"/state/bin/assent\" run\n"), 0o600))
 	if !s.Installed() {
 		t.Fatal("it would be neither upgraded nor removed")
 	}
@@ -111,7 +105,7 @@ func textsOf(t *testing.T, document string) (texts []string) {
 		if errors.Is(err, io.EOF) {
 			return texts
 		}
-		check(t, err)
+		testkit.Check(t, err)
 		if text, ok := token.(xml.CharData); ok {
 			texts = append(texts, string(text))
 		}

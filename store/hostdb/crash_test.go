@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -55,12 +56,12 @@ func runWriter(t *testing.T, path, limit string, killAfter int) map[string]strin
 	child := exec.CommandContext(t.Context(), os.Args[0]) //nolint:gosec // This test binary.
 	child.Env = append(os.Environ(), "HOSTDB_WRITER="+path, "HOSTDB_LIMIT="+limit, "GORACE=atexit_sleep_ms=0")
 	lines, last := bufio.NewScanner(must.Get(child.StdoutPipe())), map[string]string{}
-	check(t, child.Start())
+	testkit.Check(t, child.Start())
 	for count := 1; lines.Scan(); count++ {
 		var word, value string
 		must.Get(fmt.Sscan(lines.Text(), &word, &value))
 		if last[word] = value; count == killAfter {
-			check(t, child.Process.Kill())
+			testkit.Check(t, child.Process.Kill())
 		}
 	}
 	_ = child.Wait()
@@ -79,7 +80,7 @@ func wantNothingLost(t *testing.T, path string, last map[string]string) {
 			t.Errorf("the state is of %d, and entry %d is %q", saved, n, entry.Outcome)
 		}
 	}
-	check(t, db.Close())
+	testkit.Check(t, db.Close())
 }
 
 func TestAKillLosesNothingThatWasWritten(t *testing.T) {

@@ -6,20 +6,14 @@ import (
 	"testing"
 	"time"
 
+	"assent/internal/testkit"
 	"assent/wire"
 )
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func openAt(t testing.TB, path string) *DB {
 	t.Helper()
 	db, err := Open(path)
-	check(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	return db
 }
@@ -31,7 +25,7 @@ func filled(t testing.TB, n int) *DB {
 	var batch []wire.Entry
 	for i := 1; i <= n; i++ {
 		if batch = append(batch, sample(i)); len(batch) == 2000 || i == n {
-			check(t, db.Append(batch...))
+			testkit.Check(t, db.Append(batch...))
 			batch = nil
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -27,7 +28,7 @@ func TestStateComesBackWithItsEntry(t *testing.T) {
 		t.Errorf("a new file holds %+v", state)
 	}
 	entry := wire.Entry{Event: wire.EventChange, Text: "Pixel was paired"}
-	check(t, errors.Join(db.Save(State{}, nil), db.Save(sampleState(), &entry), db.Close()))
+	testkit.Check(t, errors.Join(db.Save(State{}, nil), db.Save(sampleState(), &entry), db.Close()))
 	db = openAt(t, db.path)
 	if state := must.Get(db.Load()); !reflect.DeepEqual(state, sampleState()) {
 		t.Errorf("got %+v", state)
@@ -52,9 +53,9 @@ func TestAnIntentLeftBehindBecomesUnconfirmed(t *testing.T) {
 	db := filled(t, 0)
 	confirmed, left, later := sample(1), sample(2), sample(3)
 	refused := wire.Entry{Event: wire.EventRefused, ID: left.ID}
-	check(t, errors.Join(db.Intend(later), db.Intend(confirmed), db.Intend(left), db.Append(confirmed, refused)))
+	testkit.Check(t, errors.Join(db.Intend(later), db.Intend(confirmed), db.Intend(left), db.Append(confirmed, refused)))
 	for range 2 {
-		check(t, db.Close())
+		testkit.Check(t, db.Close())
 		db = openAt(t, db.path)
 		wantWhole(t, db, 4)
 	}
@@ -96,7 +97,7 @@ func TestAFileThatCannotBeTrustedIsRefusedAndLeftAlone(t *testing.T) {
 			if name == "newer" {
 				want = ErrNewer
 			}
-			check(t, errors.Join(db.Save(sampleState(), nil), db.Intend(sample(0)), spoil(db)))
+			testkit.Check(t, errors.Join(db.Save(sampleState(), nil), db.Intend(sample(0)), spoil(db)))
 			before := must.Get(os.ReadFile(db.path))
 			// The second try shows that the first kept no lock.
 			for range 2 {
@@ -118,7 +119,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	}
 	for version := 1; version <= format; version++ {
 		packed, path := must.Get(os.ReadFile(fixture(version))), filepath.Join(t.TempDir(), "host.db")
-		check(t, os.WriteFile(path, must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(packed))))), 0o600)) //nolint:gosec // A temporary file.
+		testkit.Check(t, os.WriteFile(path, must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(packed))))), 0o600)) //nolint:gosec // A temporary file.
 		db := openAt(t, path)
 		if state := must.Get(db.Load()); !reflect.DeepEqual(state, sampleState()) {
 			t.Errorf("format %d: the state is %+v", version, state)
@@ -131,7 +132,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 		if got := found(db, wire.Query{Search: "rm cache-4 Rev · Approved on Pixel", Outcome: "approved", Bot: "hermes/rev"}); got != "[4]" {
 			t.Errorf("format %d: a search finds %s", version, got)
 		}
-		check(t, db.Append(sample(7)))
+		testkit.Check(t, db.Append(sample(7)))
 		if found := seqs(must.Get(db.Search(wire.Query{Search: "never confirmed"}, nil))); wantWhole(t, db, 5).Retired != 2 || fmt.Sprint(found) != "[6]" {
 			t.Errorf("format %d: the intent is at %v", version, found)
 		}
@@ -142,9 +143,9 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 func addFixture(t *testing.T, path string) {
 	db := filled(t, 4)
 	db.keep.entries = 3
-	check(t, errors.Join(db.Append(sample(5)), db.Save(sampleState(), nil), db.Intend(sample(6)), db.Close()))
+	testkit.Check(t, errors.Join(db.Append(sample(5)), db.Save(sampleState(), nil), db.Intend(sample(6)), db.Close()))
 	file := must.Get(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600))
 	packer := gzip.NewWriter(file)
 	must.Get(packer.Write(must.Get(os.ReadFile(db.path))))
-	check(t, errors.Join(packer.Close(), file.Close()))
+	testkit.Check(t, errors.Join(packer.Close(), file.Close()))
 }

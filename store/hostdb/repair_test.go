@@ -13,6 +13,7 @@ import (
 
 	"assent/internal/atomicfile"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -21,7 +22,7 @@ func exported(t *testing.T, db *DB) (lines map[string]bool) {
 	lines = map[string]bool{}
 	for q, more := (wire.Query{}), true; more; {
 		page, err := db.Export(q)
-		check(t, err)
+		testkit.Check(t, err)
 		for _, line := range page.Lines {
 			lines[string(line)] = true
 		}
@@ -33,16 +34,10 @@ func exported(t *testing.T, db *DB) (lines map[string]bool) {
 // soundFile returns the bytes of a closed store with a state and 60 entries, and those entries' lines.
 func soundFile(t *testing.T) ([]byte, map[string]bool) {
 	db := filled(t, 59)
-	check(t, errors.Join(db.Save(sampleState(), nil), db.Append(sample(60))))
+	testkit.Check(t, errors.Join(db.Save(sampleState(), nil), db.Append(sample(60))))
 	lines := exported(t, db)
-	check(t, db.Close())
+	testkit.Check(t, db.Close())
 	return must.Get(os.ReadFile(db.path)), lines
-}
-
-func written(t *testing.T, file []byte) string {
-	path := filepath.Join(t.TempDir(), "host.db")
-	check(t, os.WriteFile(path, file, 0o600))
-	return path
 }
 
 func TestADamagedPageCostsOnlyTheEntriesOnIt(t *testing.T) {
@@ -55,7 +50,7 @@ func TestADamagedPageCostsOnlyTheEntriesOnIt(t *testing.T) {
 		} {
 			spoiled := bytes.Clone(sound)
 			spoil(spoiled[at : at+size])
-			path, what := written(t, spoiled), fmt.Sprintf("page %d, %s", at/size, name)
+			path, what := testkit.TempFile(t, "host.db", spoiled), fmt.Sprintf("page %d, %s", at/size, name)
 			db, err := Open(path)
 			if err != nil {
 				refused[at] = true
@@ -64,7 +59,7 @@ func TestADamagedPageCostsOnlyTheEntriesOnIt(t *testing.T) {
 				}
 				continue
 			}
-			check(t, db.Append(sample(61)))
+			testkit.Check(t, db.Append(sample(61)))
 			lost := countLost(t, lines, exported(t, db), spoiled)
 			faults := must.Get(db.Verify(nil)).Faults
 			if lost > 0 != (len(faults) > 0) || !reflect.DeepEqual(must.Get(db.Load()), sampleState()) {
@@ -74,7 +69,7 @@ func TestADamagedPageCostsOnlyTheEntriesOnIt(t *testing.T) {
 				repaired++
 				wantRepairReported(t, db, spoiled, lost)
 			}
-			check(t, db.Close())
+			testkit.Check(t, db.Close())
 		}
 	}
 	// Those are the page that lists the buckets, and the one with the state.
@@ -113,7 +108,7 @@ func wantRepairReported(t *testing.T, db *DB, damaged []byte, lost int) {
 
 func TestDamageToAnOpenFileIsRepairedByTheReadThatMeetsIt(t *testing.T) {
 	db, size := filled(t, 60), os.Getpagesize()
-	check(t, db.Intend(sample(61)))
+	testkit.Check(t, db.Intend(sample(61)))
 	at := bytes.Index(must.Get(os.ReadFile(db.path)), []byte(`{"seq":20,`)) / size * size
 	must.Get(db.bolt.Raw.WriteAt(make([]byte, size), int64(at)))
 	found := seqs(must.Get(db.Search(wire.Query{Limit: 100}, nil)))
@@ -123,7 +118,7 @@ func TestDamageToAnOpenFileIsRepairedByTheReadThatMeetsIt(t *testing.T) {
 	if _, err := Open(db.path); !errors.Is(err, ErrLocked) {
 		t.Errorf("the new file is not locked: %v", err)
 	}
-	check(t, errors.Join(db.Told(db.News()), db.Close()))
+	testkit.Check(t, errors.Join(db.Told(db.News()), db.Close()))
 	db = openAt(t, db.path)
 	if entry, _ := db.Find(sample(61).ID); entry.Outcome != wire.Unconfirmed || len(db.News()) > 0 || db.Repaired() != "" {
 		t.Errorf("the intent became %+v, and the news is %q", entry, db.News())
@@ -135,7 +130,7 @@ func TestARepairHidesNoEdit(t *testing.T) {
 	edited := bytes.ReplaceAll(sound, []byte("cache-40 "), []byte("cache-04 "))
 	at := bytes.Index(edited, []byte(`{"seq":20,`)) / os.Getpagesize() * os.Getpagesize()
 	clear(edited[at : at+os.Getpagesize()])
-	faults := must.Get(openAt(t, written(t, edited)).Verify(nil)).Faults
+	faults := must.Get(openAt(t, testkit.TempFile(t, "host.db", edited)).Verify(nil)).Faults
 	if len(faults) != 2 || !strings.HasPrefix(faults[1].Problem, "entry 40 was edited") {
 		t.Errorf("got %v", faults)
 	}

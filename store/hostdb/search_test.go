@@ -11,6 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
+	_ "assent/internal/testkit/seeded"
 	"assent/wire"
 )
 
@@ -25,7 +27,7 @@ func TestASearchFindsWhatTheRowsShow(t *testing.T) {
 	entries[2].Text, entries[2].Machine = wire.Shorten(long, 4<<10), "prod-db"
 	entries[3].Text, entries[3].Outcome, entries[3].Detail, entries[3].Decisions = "make\n/bin/rm x", wire.Elsewhere, "denied in Desktop", nil
 	entries[4].Text, entries[4].Source, entries[4].Program = "make", wire.SourceScript, "cron"
-	check(t, db.Append(entries...))
+	testkit.Check(t, db.Append(entries...))
 	for search, want := range map[string]string{
 		"": "[7 6 5 4 3 2 1]", "  CACHE-2\tMake\r\n": "[2]", "οδος": "[3]", `"<übung>"`: "[3]", "缓存": "[3]", "cache-2 ipad": "[]", ".*": "[]",
 		"rm": "[6 2 1]", "terminal": "[]", "hermes": "[4]", "medium": "[]", "digest": "[]", "a script (cron)": "[7]", "prod-db": "[5]",
@@ -57,7 +59,7 @@ func TestASearchFindsWhatTheRowsShow(t *testing.T) {
 func TestAPageListsOnlyTheBotsThatItsReaderMaySee(t *testing.T) {
 	db, ops, hidden, script := filled(t, 1), sample(2), sample(3), sample(4)
 	ops.Profile, ops.Bot, hidden.Profile, hidden.Room, script.Source = "ops", "Ops", "hr", "Payroll", wire.SourceScript
-	check(t, db.Append(ops, hidden, script))
+	testkit.Check(t, db.Append(ops, hidden, script))
 	page := must.Get(db.Search(wire.Query{Search: "nothing", Bots: true}, func(e *wire.Entry) bool { return e.Room != "Payroll" }))
 	if got := fmt.Sprint(page.Newest, page.Bots); got != "4 [{hermes/ops hermes ops Ops } {hermes/rev hermes rev Rev }]" {
 		t.Error(got)
@@ -67,7 +69,7 @@ func TestAPageListsOnlyTheBotsThatItsReaderMaySee(t *testing.T) {
 // The index was laid out before rows had their present words, so it must not hide an entry from any part of its row.
 func TestTheIndexRulesOutNoEntryThatMatches(t *testing.T) {
 	var cases []struct{ Entry wire.Entry }
-	check(t, json.Unmarshal(must.Get(os.ReadFile("../../wire/testdata/endings.json")), &cases))
+	testkit.Check(t, json.Unmarshal(must.Get(os.ReadFile("../../wire/testdata/endings.json")), &cases))
 	db := filled(t, 0)
 	var entries []wire.Entry
 	for _, text := range []string{"make", "", "two\nlines day\n"} {
@@ -77,7 +79,7 @@ func TestTheIndexRulesOutNoEntryThatMatches(t *testing.T) {
 			entries = append(entries, e)
 		}
 	}
-	check(t, db.Append(entries...))
+	testkit.Check(t, db.Append(entries...))
 	rapid.Check(t, func(rt *rapid.T) {
 		m := matcher{filter: wire.Query{Details: rapid.Bool().Draw(rt, "details"), Limit: wire.MaxPage}}
 		m.filter.Outcome = rapid.SampledFrom(append(make([]string, 13), wire.OutcomeFilters()...)).Draw(rt, "outcome")
@@ -116,7 +118,7 @@ func TestPagesHoldEachMatchOnce(t *testing.T) {
 		entries[i] = sample(i + 1)
 		entries[i].Bot = bots[i%2]
 	}
-	check(t, db.Append(entries...))
+	testkit.Check(t, db.Append(entries...))
 	rapid.Check(t, func(rt *rapid.T) {
 		q := wire.Query{
 			Search: "cache-" + rapid.StringMatching(`[0-9]?`).Draw(rt, "digit"),
@@ -147,7 +149,7 @@ func TestPagesHoldEachMatchOnce(t *testing.T) {
 func TestAPageOfLongEntriesFitsAnEnvelope(t *testing.T) {
 	db, long := filled(t, 0), sample(1)
 	long.Text = strings.Repeat("\x01", 16<<10)
-	check(t, db.Append(slices.Repeat([]wire.Entry{long}, 100)...))
+	testkit.Check(t, db.Append(slices.Repeat([]wire.Entry{long}, 100)...))
 	page := must.Get(db.Search(wire.Query{Limit: 100}, nil))
 	if size := len(wire.Marshal(page)); size > wire.MaxFrame/2 || !page.More {
 		t.Errorf("%d bytes, more %t", size, page.More)
@@ -182,15 +184,15 @@ func BenchmarkRecord(b *testing.B) {
 	})
 	b.Run("open", func(b *testing.B) {
 		for b.Loop() {
-			check(b, db.Close())
+			testkit.Check(b, db.Close())
 			db = must.Get(Open(db.path))
 		}
 	})
 	b.Run("intend and append", func(b *testing.B) {
 		for n := 100_001; b.Loop(); n++ {
-			check(b, db.Intend(sample(n)))
-			check(b, db.Append(sample(n)))
+			testkit.Check(b, db.Intend(sample(n)))
+			testkit.Check(b, db.Append(sample(n)))
 		}
 	})
-	check(b, db.Close())
+	testkit.Check(b, db.Close())
 }

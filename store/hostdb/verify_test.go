@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -50,7 +51,7 @@ func TestTamperingIsNamed(t *testing.T) {
 		"entry 7 lies outside the chain":      rehash(6, 7),
 	} {
 		db := filled(t, 6)
-		check(t, db.bolt.Update(func(tx *bolt.Tx) error { return tamper(tx.Bucket(entryBucket)) }))
+		testkit.Check(t, db.bolt.Update(func(tx *bolt.Tx) error { return tamper(tx.Bucket(entryBucket)) }))
 		faults, wanted := must.Get(db.Verify(nil)).Faults, strings.Split(want, "|")
 		if len(faults) != len(wanted) {
 			t.Fatalf("want %q, got %v", wanted, faults)
@@ -60,7 +61,7 @@ func TestTamperingIsNamed(t *testing.T) {
 				t.Errorf("want %q, got %v", wanted[i], faults[i])
 			}
 		}
-		check(t, db.Append(sample(7)))
+		testkit.Check(t, db.Append(sample(7)))
 		if later := must.Get(db.Verify(nil)).Faults; len(later) == 0 && !strings.Contains(want, "outside") {
 			t.Errorf("%s: a later entry covers it up", want)
 		}
@@ -78,9 +79,9 @@ func TestAnyChangedByteIsDetected(t *testing.T) {
 			line[at%len(line)] ^= mask
 			return tx.Bucket(entryBucket).Put(seqKey(seq), line)
 		}
-		check(t, db.bolt.Update(flip))
+		testkit.Check(t, db.bolt.Update(flip))
 		faults := must.Get(db.Verify(nil)).Faults
-		check(t, db.bolt.Update(flip))
+		testkit.Check(t, db.bolt.Update(flip))
 		if len(faults) != 1 || faults[0].Seq != seq {
 			rt.Fatalf("got %v", faults)
 		}
@@ -106,7 +107,7 @@ func TestAnEntryReadBackMatchesItsHash(t *testing.T) {
 		entry := sample(1)
 		entry.Text = rapid.String().Draw(rt, "text") + string(rapid.SliceOf(rapid.Byte()).Draw(rt, "bytes"))
 		entry.Bot = entry.Text
-		check(t, db.Append(entry))
+		testkit.Check(t, db.Append(entry))
 		entry, _ = db.Find(entry.ID)
 		if !sealed(wire.EscapeHidden(wire.Marshal(entry)), entry.Hash) {
 			rt.Fatalf("%s", wire.Marshal(entry))
@@ -122,7 +123,7 @@ func TestRetentionBoundsTheFileAndKeepsTheChain(t *testing.T) {
 		db := filled(t, 0)
 		db.keep, db.bolt.NoSync = keep, true
 		for n := 1; n <= 2000; n++ {
-			check(t, db.Append(sample(n)))
+			testkit.Check(t, db.Append(sample(n)))
 		}
 		report := must.Get(db.Verify(nil))
 		if len(report.Faults) > 0 || report.Entries < 40 || report.Entries > 55 || int(report.Retired)+report.Entries != 2000 {
@@ -130,7 +131,7 @@ func TestRetentionBoundsTheFileAndKeepsTheChain(t *testing.T) {
 		}
 		_, oldest := db.Find(sample(int(report.Retired) + 1).ID)
 		_, retired := db.Find(sample(int(report.Retired)).ID)
-		check(t, db.bolt.Update(func(tx *bolt.Tx) error {
+		testkit.Check(t, db.bolt.Update(func(tx *bolt.Tx) error {
 			if !oldest || retired || tx.Size() > 80*int64(db.bolt.Info().PageSize) {
 				t.Errorf("%s: oldest found %t, retired found %t, %d bytes", name, oldest, retired, tx.Size())
 			}

@@ -17,6 +17,7 @@ import (
 	"go.etcd.io/bbolt"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/store/relaydb"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
@@ -54,17 +55,17 @@ func writeSample(s *relaydb.Store) {
 func checkSample(t *testing.T, s *relaydb.Store) {
 	t.Helper()
 	ctx := t.Context()
-	equal(t, must.Get(s.Host(ctx, sampleKey.Host)), &sampleHost)
-	equal(t, must.Get(s.Address(ctx, sampleKey.Host, sampleKey.Device)), &sampleAddress)
-	equal(t, peek(s, sampleKey), &sampleHeld)
-	equal(t, slices.Contains(must.Get(s.Due(ctx, sampleTime.Add(time.Second))), sampleKey), true)
-	equal(t, must.Get(s.Presences(ctx, sampleKey.Host)), []relaydb.NodePresence{samplePresence})
-	equal(t, must.Get(s.Tokens(ctx)), []relaydb.Token{sampleToken})
+	testkit.Equal(t, must.Get(s.Host(ctx, sampleKey.Host)), &sampleHost)
+	testkit.Equal(t, must.Get(s.Address(ctx, sampleKey.Host, sampleKey.Device)), &sampleAddress)
+	testkit.Equal(t, peek(s, sampleKey), &sampleHeld)
+	testkit.Equal(t, slices.Contains(must.Get(s.Due(ctx, sampleTime.Add(time.Second))), sampleKey), true)
+	testkit.Equal(t, must.Get(s.Presences(ctx, sampleKey.Host)), []relaydb.NodePresence{samplePresence})
+	testkit.Equal(t, must.Get(s.Tokens(ctx)), []relaydb.Token{sampleToken})
 }
 
 func boltFixture(t *testing.T) string {
 	zipped := must.Get(gzip.NewReader(bytes.NewReader(must.Get(os.ReadFile("testdata/format-1.db.gz")))))
-	return writeFile(t, must.Get(io.ReadAll(zipped)))
+	return testkit.TempFile(t, "file", must.Get(io.ReadAll(zipped)))
 }
 
 // redisFixture loads testdata's commands, one JSON array to a line.
@@ -85,10 +86,10 @@ func TestEveryStoredFormatStillOpens(t *testing.T) {
 		"68154931bcada618b7ef3cdd9690d8a9": must.Get(relaydb.OpenRedis(t.Context(), redisFixture(t).URL)),
 	} {
 		checkSample(t, s)
-		equal(t, s.ID().String(), id)
+		testkit.Equal(t, s.ID().String(), id)
 		must.Do(s.Close())
 	}
-	equal(t, must.Get(relaydb.TokenDir("testdata/format-1-tokens").Tokens(t.Context())), []relaydb.Token{sampleToken})
+	testkit.Equal(t, must.Get(relaydb.TokenDir("testdata/format-1-tokens").Tokens(t.Context())), []relaydb.Token{sampleToken})
 }
 
 func TestAStoredAddressOfANativeAppStillOpens(t *testing.T) {
@@ -98,7 +99,7 @@ func TestAStoredAddressOfANativeAppStillOpens(t *testing.T) {
 	must.Do(server.Client.HSet(t.Context(), "assent:{4}:push:"+sampleKey.Host.String(), sampleKey.Device.String(), stored).Err())
 	s := must.Get(relaydb.OpenRedis(t.Context(), server.URL))
 	defer s.Close()
-	equal(t, must.Get(s.Address(t.Context(), sampleKey.Host, sampleKey.Device)), &relaydb.Address{
+	testkit.Equal(t, must.Get(s.Address(t.Context(), sampleKey.Host, sampleKey.Device)), &relaydb.Address{
 		Subscription: wire.Subscription{Service: wire.FCM, Token: "t", Installation: "i", Sandbox: true, Generic: true},
 		State:        wire.PushState{Service: wire.FCM, Dropped: true, Fault: "gone"},
 	})
@@ -146,7 +147,7 @@ func TestANewerOrDamagedFileIsRefusedByNameAndLeftUntouched(t *testing.T) {
 			before := must.Get(os.ReadFile(path))
 			_, err := relaydb.OpenBolt(path)
 			refused(t, err, want, path)
-			equal(t, bytes.Equal(must.Get(os.ReadFile(path)), before), true)
+			testkit.Equal(t, bytes.Equal(must.Get(os.ReadFile(path)), before), true)
 		})
 	}
 }
@@ -157,7 +158,7 @@ func TestWhatWasSyncedIsInTheFileThoughTheStoreIsNeverClosed(t *testing.T) {
 	defer s.Close()
 	writeSample(s)
 	must.Do(s.Sync(t.Context()))
-	crashed := must.Get(relaydb.OpenBolt(writeFile(t, must.Get(os.ReadFile(path)))))
+	crashed := must.Get(relaydb.OpenBolt(testkit.TempFile(t, "file", must.Get(os.ReadFile(path)))))
 	defer crashed.Close()
 	checkSample(t, crashed)
 }
@@ -180,7 +181,7 @@ func TestANewerOrDamagedRedisIsRefusedByNameAndLeftUntouched(t *testing.T) {
 		before := changes()
 		_, err := relaydb.OpenRedis(t.Context(), server.URL)
 		refused(t, err, want, server.Address)
-		equal(t, before != "" && changes() == before, true)
+		testkit.Equal(t, before != "" && changes() == before, true)
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"net/http/httptest"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -21,19 +19,13 @@ import (
 	"assent/wire"
 )
 
-func writeFile(t *testing.T, data []byte) string {
-	path := filepath.Join(t.TempDir(), "file")
-	must.Do(os.WriteFile(path, data, 0o600)) //nolint:gosec // The folder is the test's own.
-	return path
-}
-
 func TestRedisOverTLS(t *testing.T) {
 	t.Parallel()
 	lender := httptest.NewTLSServer(nil) // Its certificate is for 127.0.0.1.
 	lender.Close()
 	pair, address := lender.TLS.Certificates[0], testkit.FreeAddress(t)
-	cert := writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}))
-	key := writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Get(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))}))
+	cert := testkit.TempFile(t, "file", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}))
+	key := testkit.TempFile(t, "file", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Get(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))}))
 	redistest.Start(t, "--tls-port", redistest.Port(address), "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no")
 
 	if _, err := relaydb.OpenRedis(t.Context(), "rediss://"+address); err == nil || !strings.Contains(err.Error(), "certificate") {
@@ -57,7 +49,7 @@ func TestRedisCluster(t *testing.T) {
 	}
 	runRedisSuite(t, "redis+cluster://"+servers[0].Address)
 	for _, server := range servers {
-		equal(t, server.Client.DBSize(ctx).Val() > 0, true)
+		testkit.Equal(t, server.Client.DBSize(ctx).Val() > 0, true)
 	}
 }
 
@@ -66,7 +58,7 @@ func TestRedisSentinelLeadsToTheNewMaster(t *testing.T) {
 	ctx, master := t.Context(), redistest.Start(t, "--repl-diskless-sync-delay", "0")
 	replica := redistest.Start(t, "--replicaof", "127.0.0.1", redistest.Port(master.Address))
 	testkit.Eventually(t, "the replica", func() bool { return strings.Contains(master.Client.Info(ctx, "replication").Val(), "state=online") })
-	config := writeFile(t, fmt.Appendf(nil, "sentinel monitor main 127.0.0.1 %s 1\n", redistest.Port(master.Address)))
+	config := testkit.TempFile(t, "file", fmt.Appendf(nil, "sentinel monitor main 127.0.0.1 %s 1\n", redistest.Port(master.Address)))
 	sentinel := redistest.Start(t, config, "--sentinel")
 	address := "redis+sentinel://" + sentinel.Address + "?master_name=main"
 	runRedisSuite(t, address)
@@ -119,9 +111,9 @@ func TestHeldRequestsRunOutInRedisAndLeaveNothingDue(t *testing.T) {
 	}
 	must.Do(server.Client.Del(ctx, hash).Err())
 	for _, key := range must.Get(s.Due(ctx, time.Now().Add(time.Second))) {
-		equal(t, peek(s, key) == nil, true)
+		testkit.Equal(t, peek(s, key) == nil, true)
 	}
-	equal(t, len(must.Get(s.Due(ctx, time.Now().Add(time.Second)))), 0)
+	testkit.Equal(t, len(must.Get(s.Due(ctx, time.Now().Add(time.Second)))), 0)
 }
 
 type node struct {
@@ -162,7 +154,7 @@ func busKeepsOrder(t *testing.T, open func() *relaydb.Store) {
 		a.Send(b.id, []byte("number "), []byte(strconv.Itoa(i)))
 	}
 	for i := range 500 {
-		equal(t, b.next(t), "number "+strconv.Itoa(i))
+		testkit.Equal(t, b.next(t), "number "+strconv.Itoa(i))
 	}
 }
 
@@ -176,8 +168,8 @@ func TestTheBusReportsALastMessageThatWasLostAndANodeThatIsGone(t *testing.T) {
 	must.Do(server.Client.Do(ctx, "acl", "setuser", "default", "+publish").Err())
 	testkit.Eventually(t, "word of the loss", func() bool { return b.losses.Load() > 0 })
 
-	equal(t, must.Get(b.Alive(ctx, a.id)), true)
+	testkit.Equal(t, must.Get(b.Alive(ctx, a.id)), true)
 	a.Close()
-	equal(t, must.Get(b.Alive(ctx, a.id)), false)
+	testkit.Equal(t, must.Get(b.Alive(ctx, a.id)), false)
 	testkit.Eventually(t, "word of the death", func() bool { return b.gone.Load() == a.id })
 }

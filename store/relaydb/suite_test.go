@@ -3,7 +3,6 @@ package relaydb_test
 import (
 	"context"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -13,21 +12,12 @@ import (
 	"pgregory.net/rapid"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
+	_ "assent/internal/testkit/seeded"
 	"assent/store/relaydb"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
 )
-
-func equal(t interface {
-	Helper()
-	Fatalf(string, ...any)
-}, got, want any,
-) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("got %+v, want %+v", got, want)
-	}
-}
 
 func put[T any](record *T) func(*T) *T { return func(*T) *T { return record } }
 
@@ -85,7 +75,7 @@ func runSuite(t *testing.T, open func() *relaydb.Store) {
 		must.Do(s.Close())
 		s = open()
 		defer s.Close()
-		equal(t, s.ID(), id)
+		testkit.Equal(t, s.ID(), id)
 		checkSample(t, s)
 	})
 }
@@ -113,7 +103,7 @@ func oneClaimWins(t *testing.T, s *relaydb.Store) {
 		})
 	}
 	nodes.Wait()
-	equal(t, winners.Load(), int32(1))
+	testkit.Equal(t, winners.Load(), int32(1))
 }
 
 func noUpdateIsLost(t *testing.T, s *relaydb.Store) {
@@ -131,7 +121,7 @@ func noUpdateIsLost(t *testing.T, s *relaydb.Store) {
 		})
 	}
 	writers.Wait()
-	equal(t, must.Get(s.Host(t.Context(), host)).Rev, int64(100))
+	testkit.Equal(t, must.Get(s.Host(t.Context(), host)).Rev, int64(100))
 }
 
 func heldFallsDue(t *testing.T, s *relaydb.Store) {
@@ -141,10 +131,10 @@ func heldFallsDue(t *testing.T, s *relaydb.Store) {
 	}
 	for _, due := range []time.Duration{time.Minute, time.Hour, time.Second} {
 		must.Do(s.UpdateHeld(t.Context(), key, put(&relaydb.Held{Deadline: now.Add(time.Hour), Due: now.Add(due)})))
-		equal(t, [2]bool{isDue(due - time.Microsecond), isDue(due + time.Millisecond)}, [2]bool{false, true})
+		testkit.Equal(t, [2]bool{isDue(due - time.Microsecond), isDue(due + time.Millisecond)}, [2]bool{false, true})
 	}
 	must.Do(s.UpdateHeld(t.Context(), key, put[relaydb.Held](nil)))
-	equal(t, isDue(2*time.Hour), false)
+	testkit.Equal(t, isDue(2*time.Hour), false)
 }
 
 func rosterKeepsAddresses(t *testing.T, s *relaydb.Store) {
@@ -154,19 +144,19 @@ func rosterKeepsAddresses(t *testing.T, s *relaydb.Store) {
 		must.Do(s.UpdateAddress(t.Context(), pair[0], pair[1], put(address)))
 	}
 	must.Do(s.KeepAddresses(t.Context(), host, []wire.Party{kept}))
-	equal(t, must.Get(s.Address(t.Context(), host, kept)), address)
-	equal(t, must.Get(s.Address(t.Context(), other, removed)), address)
-	equal(t, must.Get(s.Address(t.Context(), host, removed)) == nil, true)
+	testkit.Equal(t, must.Get(s.Address(t.Context(), host, kept)), address)
+	testkit.Equal(t, must.Get(s.Address(t.Context(), other, removed)), address)
+	testkit.Equal(t, must.Get(s.Address(t.Context(), host, removed)) == nil, true)
 }
 
 func laterPresenceStays(t *testing.T, s *relaydb.Store) {
 	host, presence := party(), relaydb.NodePresence{Node: wire.NewID(), Rev: 5, Host: 1}
 	for _, next := range []relaydb.NodePresence{presence, {Node: presence.Node, Rev: 4, Host: 2}, {Node: presence.Node, Rev: 4}} {
 		must.Do(s.PutPresence(t.Context(), host, next))
-		equal(t, must.Get(s.Presences(t.Context(), host)), []relaydb.NodePresence{presence})
+		testkit.Equal(t, must.Get(s.Presences(t.Context(), host)), []relaydb.NodePresence{presence})
 	}
 	must.Do(s.PutPresence(t.Context(), host, relaydb.NodePresence{Node: presence.Node, Rev: 5}))
-	equal(t, len(must.Get(s.Presences(t.Context(), host))), 0)
+	testkit.Equal(t, len(must.Get(s.Presences(t.Context(), host))), 0)
 }
 
 func actsAsAMap(t *testing.T, s *relaydb.Store) {
@@ -175,7 +165,7 @@ func actsAsAMap(t *testing.T, s *relaydb.Store) {
 		hosts, device, model := []wire.Party{party(), party()}, party(), map[relaydb.Key]*relaydb.Held{}
 		for range 6 {
 			key := relaydb.Key{Host: rapid.SampledFrom(hosts).Draw(t, "host"), Device: device, ID: wire.ID{rapid.ByteMax(2).Draw(t, "id")}}
-			equal(t, peek(s, key), model[key])
+			testkit.Equal(t, peek(s, key), model[key])
 			if delete(model, key); rapid.Bool().Draw(t, "put") {
 				model[key] = &relaydb.Held{Banner: rapid.SliceOfN(rapid.Byte(), 1, 40).Draw(t, "banner")}
 			}
@@ -185,10 +175,10 @@ func actsAsAMap(t *testing.T, s *relaydb.Store) {
 		for _, host := range hosts {
 			for _, key := range must.Get(s.HeldKeys(ctx, host)) {
 				listed++
-				equal(t, key.Host == host && model[key] != nil, true)
+				testkit.Equal(t, key.Host == host && model[key] != nil, true)
 			}
 		}
-		equal(t, listed, len(model))
+		testkit.Equal(t, listed, len(model))
 	})
 }
 
@@ -203,9 +193,9 @@ func hostsAreListedAndCounted(t *testing.T, s *relaydb.Store) {
 	must.Do(s.PutHost(ctx, hosts[0], relaydb.Host{Rev: 3, Keys: wire.Keys{1}, Token: second}))
 	must.Do(s.PutHost(ctx, hosts[1], relaydb.Host{Rev: 1, Keys: wire.Keys{1}, Token: second}))
 	must.Do(s.RemoveHost(ctx, hosts[2]))
-	equal(t, counts(), []int{14, 1})
+	testkit.Equal(t, counts(), []int{14, 1})
 	listed := must.Get(s.Hosts(ctx))
 	for i, host := range hosts {
-		equal(t, listed[host].Keys != nil, i != 2)
+		testkit.Equal(t, listed[host].Keys != nil, i != 2)
 	}
 }
