@@ -25,7 +25,7 @@ test("Send a test says where a failure lies, and previews and the switch do what
   await phone.tap("Reset banners");
   await phone.sees("Banners are on.");
   phone.held = true;
-  const giveUp = await holdTimer(phone.page, 20_000);
+  const giveUp = await holdTimer(phone.page, 25_000);
   await phone.tap("Send a test");
   await giveUp();
   await phone.sees(/The fault lies with the way to this device\. The push service took the test/);

@@ -9,7 +9,7 @@ import { obstacle, relayFault } from "./standing";
 import { when } from "../state/when";
 
 /** How long a push has from its service to this device. */
-const ARRIVE_WITHIN = 20_000;
+const ARRIVE_WITHIN = 25_000;
 /** Longer than the limits of all the steps together. */
 const TEST_WITHIN = 180_000;
 
