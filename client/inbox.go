@@ -29,29 +29,38 @@ func (d *Device) setPresence(presence wire.Presence) {
 // takeEnvelope ignores whatever the host did not seal for this device.
 func (d *Device) takeEnvelope(e *wire.Envelope) {
 	switch e.Type {
-	case wire.TypeRequest:
-		var card wire.Card
-		if d.identity.Open(e, d.host, &card) == nil {
+	case wire.TypeRequest, wire.TypeRequests:
+		for _, card := range bodiesOf[wire.Card](d, e) {
 			d.takeCard(card)
 		}
-	case wire.TypeOutcome:
-		var result wire.Result
-		if d.identity.Open(e, d.host, &result) == nil {
+	case wire.TypeOutcome, wire.TypeOutcomes:
+		for _, result := range bodiesOf[wire.Result](d, e) {
 			d.takeResult(result)
 		}
 	case wire.TypeNotice:
-		var notice wire.Notice
-		if d.identity.Open(e, d.host, &notice) == nil {
+		for _, notice := range bodiesOf[wire.Notice](d, e) {
 			d.seen(e.ID)
 			d.takeNotice(notice)
 		}
 	case wire.TypeReply:
-		var reply wire.Reply
-		if d.identity.Open(e, d.host, &reply) == nil {
+		for _, reply := range bodiesOf[wire.Reply](d, e) {
 			d.takeReply(e.ID, &reply)
 		}
 	default:
 	}
+}
+
+// bodiesOf returns the one body of an envelope, or the several of a batch. It returns none if the envelope cannot be opened.
+func bodiesOf[Body any](d *Device, e *wire.Envelope) []Body {
+	bodies := make([]Body, 1)
+	var into any = &bodies[0]
+	if e.Type.IsBatch() {
+		into = &bodies
+	}
+	if d.identity.Open(e, d.host, into) != nil {
+		return nil
+	}
+	return bodies
 }
 
 var errRemoved = wire.Errorf(wire.CodeNotPaired, "this device is no longer paired with the host")

@@ -50,7 +50,9 @@ func (l *relayLink) announce(said announcement) {
 			notice.Text = "The settings of another bot changed"
 		}
 		out := l.notice(notice, said.text != "" && device.ID != said.by.ID)
-		out.banner.Title = cmp.Or(said.title, out.banner.Title)
+		if out.banner != nil {
+			out.banner.Title = cmp.Or(said.title, out.banner.Title)
+		}
 		l.send(l.uplink, device.ID, out)
 	}
 }
@@ -64,7 +66,7 @@ func (l *relayLink) notice(notice wire.Notice, alert bool) outgoing {
 	notice.Rev = l.desk.Rev()
 	out := outgoing{kind: wire.TypeNotice, id: wire.NewID(), body: notice}
 	if alert {
-		out.banner = session.NewBanner("Settings changed", l.Name, notice.Text)
+		out.banner = new(session.NewBanner("Settings changed", l.Name, notice.Text))
 	}
 	return out
 }

@@ -15,11 +15,12 @@ type audience struct {
 }
 
 func (a audience) Show(to wire.Party, id wire.ID, sender string, card wire.Card, banner wire.Banner) {
-	a.link.send(a.link.uplink, to, outgoing{kind: wire.TypeRequest, id: id, body: card, sender: sender, banner: banner})
+	deadline := time.Now().Add(card.Left.Duration())
+	a.link.send(a.link.uplink, to, outgoing{kind: wire.TypeRequest, id: id, body: &card, sender: sender, deadline: deadline, banner: pushable(banner)})
 }
 
 func (a audience) End(to wire.Party, result wire.Result, banner wire.Banner) {
-	a.link.sendOutcome(to, outgoing{kind: wire.TypeOutcome, id: result.ID, body: result, banner: banner})
+	a.link.sendOutcome(to, outgoing{kind: wire.TypeOutcome, id: result.ID, body: result, banner: pushable(banner)})
 }
 
 func (a audience) Amend(change func(session.Policy) session.Policy) {

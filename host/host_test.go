@@ -63,8 +63,8 @@ func FuzzSourceLines(f *testing.F) {
 		}
 		h.do(func() { h.socket.forget(s) })
 		s.queue.add(message{})
-		_ = s.queue.drain(context.Background(), func(line []byte) error {
-			if bytes.Contains(line, []byte(`"answer":{`)) {
+		_ = s.queue.drain(context.Background(), func(lines []*message) error {
+			if line := lines[0].text; bytes.Contains(line, []byte(`"answer":{`)) {
 				t.Errorf("the host answered: %s", line)
 			}
 			return nil
@@ -104,7 +104,7 @@ func sourceOf(t *testing.T, h *Host) (*source, func() string) {
 	return s, func() string {
 		var told strings.Builder
 		s.queue.add(message{})
-		_ = s.queue.drain(t.Context(), func(line []byte) error { told.Write(line); return nil })
+		_ = s.queue.drain(t.Context(), func(lines []*message) error { told.Write(lines[0].text); return nil })
 		return told.String()
 	}
 }

@@ -120,6 +120,8 @@ func (in inbox) serveCall(device *wire.Device, id wire.ID, call *wire.Call, send
 	case call.List != nil:
 		in.link.arrived(device.ID)
 		send(&wire.Reply{List: in.link.wholeList(device, call.List.Known)})
+	case call.FirstCards:
+		send(&wire.Reply{FirstCards: in.desk.FirstCards(device)})
 	case len(call.Cards) > 0:
 		send(&wire.Reply{List: in.desk.List(device, call.Cards, nil)})
 	case call.Runs != nil:

@@ -19,6 +19,8 @@ const (
 	// Large cards go to each device at largeCardRate bytes a second, after a first MaxFrame. That is less than a slow link
 	// carries, so no backlog builds up in the network or the relay, where small cards could not pass it.
 	largeCardRate = 512 << 10
+	// batchBytes bounds the cards of one batch, so that a batch does not hold up other messages for long.
+	batchBytes = 4 * wire.LargeCard
 	// slowAfter is how long a message may wait before that counts as a fault.
 	slowAfter = 10 * time.Second
 )
@@ -47,10 +49,12 @@ type topic struct {
 	reply bool
 }
 
-// message is something to write. One without build ends the connection, after the small messages before it.
+// message is something to write: a text, or an envelope that is sealed when its turn comes.
+// A message with neither ends the connection, after the small messages before it.
 type message struct {
-	build func() []byte
-	topic topic
+	text     []byte
+	envelope *outgoing
+	topic    topic
 	// size is about how many bytes it has.
 	size int
 	// inOrder keeps later messages from passing a large one.
@@ -125,33 +129,67 @@ func (q *queue) remove(element *list.Element) *message {
 	return m
 }
 
-// next takes out the message to write now, if there is one. held says that large cards wait for their turn.
-func (q *queue) next() (m *message, held bool, err error) {
+// next takes out what to write now: nothing, one message, or the messages of one batch.
+// held says that large cards wait for their turn.
+func (q *queue) next() (messages []*message, held bool, err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.overflow {
 		return nil, false, errOverflow
 	}
-	if first := q.small.Front(); first != nil {
-		return q.remove(first), false, nil
+	if q.small.Len() > 0 {
+		return q.nextSmall(), false, nil
 	}
+	if m := q.nextLarge(); m != nil {
+		return []*message{m}, false, nil
+	}
+	return nil, q.large.Len() > 0, nil
+}
+
+// nextSmall takes out the first small message, and the next ones for the same device if they can share its envelope.
+// These pass only envelopes for other devices, so each device gets its small messages in their order.
+func (q *queue) nextSmall() []*message {
+	first := q.remove(q.small.Front())
+	batch, size := []*message{first}, first.size
+	if !first.envelope.mayBatch() {
+		return batch
+	}
+	// The messages of a flood go to the devices in turn, so this many hold a whole batch for each.
+	const lookAhead = wire.MaxBatch * wire.MaxDevices
+	element := q.small.Front()
+	for looked := 0; element != nil && looked < lookAhead && len(batch) < wire.MaxBatch && size < batchBytes; looked++ {
+		m, following := messageIn(element), element.Next()
+		switch {
+		case m.envelope != nil && m.topic.to != first.topic.to:
+		case m.envelope.mayBatch() && m.envelope.kind == first.envelope.kind:
+			batch, size = append(batch, q.remove(element)), size+m.size
+		default:
+			return batch
+		}
+		element = following
+	}
+	return batch
+}
+
+// nextLarge takes out the first large message that may go now, if there is one. Senders of cards take turns.
+func (q *queue) nextLarge() *message {
 	var chosen *list.Element
 	for element := q.large.Front(); element != nil; element = element.Next() {
 		m := messageIn(element)
 		if m.sender == "" {
-			return q.remove(element), false, nil
+			return q.remove(element)
 		}
 		if q.mayGo(m) && (chosen == nil || messageIn(chosen).sender == q.lastSender && m.sender != q.lastSender) {
 			chosen = element
 		}
 	}
 	if chosen == nil {
-		return nil, q.large.Len() > 0, nil
+		return nil
 	}
-	m = q.remove(chosen)
+	m := q.remove(chosen)
 	q.lastSender = m.sender
 	q.paceOf(m).ReserveN(time.Now(), min(m.size, wire.MaxFrame))
-	return m, false, nil
+	return m
 }
 
 // mayGo reports whether a large card has its turn. Once many have gone out, it first has to stay open for a moment,
@@ -169,14 +207,14 @@ func (q *queue) paceOf(m *message) *rate.Limiter {
 }
 
 // drain writes messages until ctx ends or it has a reason to stop.
-func (q *queue) drain(ctx context.Context, write func([]byte) error) error {
+func (q *queue) drain(ctx context.Context, write func([]*message) error) error {
 	const lookAgain = 100 * time.Millisecond
 	for ctx.Err() == nil {
-		m, held, err := q.next()
+		messages, held, err := q.next()
 		switch {
 		case err != nil:
 			return err
-		case m == nil:
+		case messages == nil:
 			var turn <-chan time.Time
 			if held {
 				turn = time.After(lookAgain)
@@ -186,10 +224,10 @@ func (q *queue) drain(ctx context.Context, write func([]byte) error) error {
 			case <-q.wake:
 			case <-turn:
 			}
-		case m.build == nil:
+		case messages[0].text == nil && messages[0].envelope == nil:
 			return errFinished
 		default:
-			if err := write(m.build()); err != nil {
+			if err := write(messages); err != nil {
 				return err
 			}
 		}

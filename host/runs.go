@@ -90,7 +90,7 @@ func (f *runFeed) tell(news []session.RunNews) {
 			device := &f.policy.Devices[i]
 			if banner, wanted := item.Ended.Banner(device, f.Name); wanted {
 				out := f.link.notice(wire.Notice{Text: banner.Title, Run: item.Ended.ID}, false)
-				out.banner = banner
+				out.banner = &banner
 				f.link.send(f.link.uplink, device.ID, out)
 			}
 		}

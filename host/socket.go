@@ -70,7 +70,7 @@ func (a asking) Tell(line wire.HostLine) {
 // Tell queues a line for the source.
 func (s *source) Tell(line wire.HostLine) {
 	text := append(wire.Marshal(line), '\n')
-	s.queue.add(message{build: func() []byte { return text }, size: len(text), inOrder: true})
+	s.queue.add(message{text: text, size: len(text), inOrder: true})
 }
 
 // hellos returns what each connected source has said of itself.
@@ -128,9 +128,9 @@ func (k *socket) serveSource(conn net.Conn) {
 	var writer sync.WaitGroup
 	writer.Go(func() {
 		defer stop()
-		_ = s.queue.drain(ctx, func(line []byte) error {
+		_ = s.queue.drain(ctx, func(lines []*message) error {
 			_ = conn.SetWriteDeadline(time.Now().Add(sourceWriteTimeout))
-			_, err := conn.Write(line)
+			_, err := conn.Write(lines[0].text) // Only envelopes come in batches.
 			return err
 		})
 	})

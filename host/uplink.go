@@ -87,7 +87,7 @@ func (l *relayLink) serveUplink(ctx context.Context, u *uplink, role uplinkRole)
 	defer writer.Wait()
 	out := newQueue(uplinkQueue)
 	writer.Go(func() {
-		err := out.drain(ctx, conn.Send)
+		err := out.drain(ctx, func(messages []*message) error { return conn.Send(encode(u.target.Identity, messages)) })
 		if errors.Is(err, errFinished) {
 			conn.Goodbye(ctx)
 		}
@@ -169,7 +169,7 @@ func (u *uplink) add(m message) {
 	}
 }
 
-func (u *uplink) control(c *wire.Control) { u.add(message{build: c.Encode}) }
+func (u *uplink) control(c *wire.Control) { u.add(message{text: c.Encode()}) }
 
 // leave tells the relay to forget this host, after whatever is queued.
 func (u *uplink) leave() {
@@ -196,54 +196,8 @@ func (u *uplink) awaitFinish(ctx context.Context) {
 	}
 }
 
-// outgoing is an envelope that is yet to be sealed.
-type outgoing struct {
-	kind wire.Type
-	to   *pairing.Peer
-	id   wire.ID
-	body any
-	// sender is set for a card, as in message.
-	sender string
-	// banner is sealed beside the body if it has a title, which goes in the clear as well with clearTitle.
-	banner     wire.Banner
-	clearTitle bool
-}
-
-// size is about how many bytes the body has. It leaves out what is always small.
-func (out *outgoing) size() (bytes int) {
-	switch body := out.body.(type) {
-	case wire.Card:
-		return len(body.Request)
-	case *wire.Reply:
-		if body.List == nil {
-			return len(wire.Marshal(body))
-		}
-		for _, card := range body.List.Cards {
-			bytes += len(card.Request)
-		}
-	}
-	return bytes
-}
-
 func (u *uplink) send(out outgoing) {
-	m, queuedAt := message{size: out.size(), sender: out.sender, topic: topic{out.to.ID, out.id, out.kind == wire.TypeReply}}, time.Now()
-	m.build = func() []byte {
-		var left wire.Millis
-		if card, isCard := out.body.(wire.Card); isCard {
-			card.Left = wire.ToMillis(card.Left.Duration() - time.Since(queuedAt).Truncate(time.Millisecond))
-			out.body, left = card, card.Left
-		}
-		e := u.target.Identity.Seal(out.kind, out.to, out.id, out.body)
-		e.Left = left
-		if out.banner.Title != "" {
-			e.Extra = u.target.Identity.Seal(wire.TypeBanner, out.to, out.id, out.banner.Fitted()).Sealed
-		}
-		if out.clearTitle {
-			e.Hint = []byte(out.banner.Title)
-		}
-		return e.Encode()
-	}
-	u.add(m)
+	u.add(message{envelope: &out, size: out.size(), sender: out.sender, topic: topic{out.to.ID, out.id, out.kind == wire.TypeReply}})
 }
 
 func (u *uplink) reply(to *pairing.Peer, id wire.ID, reply *wire.Reply) {

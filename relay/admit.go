@@ -37,7 +37,7 @@ type admission struct {
 // accept takes a WebSocket through its hello. An admitted one gets a fresh goroutine, so that
 // the handler's deep stack and the server's buffers go when it returns.
 func (a *admission) accept(w http.ResponseWriter, request *http.Request, address netip.Addr, from stranger) {
-	s, err := socket.Upgrade(w, request)
+	s, err := socket.Upgrade(w, request, wire.SocketProtocol)
 	if err != nil {
 		from.count(&a.attempts)
 		return
@@ -64,7 +64,7 @@ func (a *admission) accept(w http.ResponseWriter, request *http.Request, address
 
 // admit sets c.tenant if the connection joins one, even if it then fails.
 func (a *admission) admit(c *conn, request *http.Request) error {
-	hello, err := a.challenge(c)
+	hello, err := a.challenge(c, request)
 	if err != nil {
 		return err
 	}
@@ -78,11 +78,12 @@ func (a *admission) admit(c *conn, request *http.Request) error {
 }
 
 // challenge returns a hello that proves c.party, which it sets.
-func (a *admission) challenge(c *conn) (*wire.Hello, error) {
+func (a *admission) challenge(c *conn, request *http.Request) (*wire.Hello, error) {
 	defer time.AfterFunc(helloWithin, c.socket.Close).Stop()
 	// Version 1 is listed so that a client of 0.1.1 says hello, and can be told what to upgrade.
 	challenge := wire.Challenge{Versions: []int{1, wire.RelayVersion}, Nonce: wire.NewID(), Relay: a.store.ID()}
 	c.socket.Send((&wire.Control{Challenge: &challenge}).Encode())
+	defer a.passEarlyCall(c, request)()
 	frame, err := c.socket.Read(wire.MaxHello)
 	if errors.Is(err, socket.ErrTooLarge) {
 		return nil, tooLarge(wire.MaxHello)

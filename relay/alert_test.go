@@ -349,3 +349,42 @@ func TestADecisionAlwaysMakesProgress(t *testing.T) {
 		}
 	})
 }
+
+func (p *peer) sendBatch(kind wire.Type, to *peer, ids ...wire.ID) []byte {
+	e := p.envelope(kind, to, wire.NewID())
+	e.Left = wire.ToMillis(wait)
+	for _, id := range ids {
+		e.Extra = append(e.Extra, id[:]...)
+	}
+	return p.post(e)
+}
+
+func TestTheRequestsOfABatchCountOnTheBadgeAndStayOutOfTheStore(t *testing.T) {
+	inBubble(t, func(t *testing.T, n *node) {
+		host, device := sleeper(n)
+		ids := []wire.ID{wire.NewID(), wire.NewID(), wire.NewID(), wire.NewID()}
+		host.sendBatch(wire.TypeRequests, device, ids...)
+		n.pushed(t, time.Minute, "")
+		n.holdsNothing(host)
+		host.sendBatch(wire.TypeOutcomes, device, ids[0])
+		host.ask(device, ids[3], wait)
+		n.pushed(t, 0, asked)
+		equal(t, n.pusher.all()[0].Waiting, 3)
+	})
+}
+
+func TestABatchReachesItsDeviceWholeAndLapsesOnceTheHostHasGone(t *testing.T) {
+	inBubble(t, func(t *testing.T, n *node) {
+		host, device := couple(n)
+		id := wire.NewID()
+		device.gets(host.sendBatch(wire.TypeRequests, device, id))
+		device.sendBatch(wire.TypeOutcomes, host, id)
+		equal(t, device.control().Refusal.Code, wire.CodeNotAllowed)
+		host.announce(wire.TypeRequests, device, id, "no whole id", wait)
+		host.isRefused(wire.CodeMalformed, wire.ID{})
+		host.hangUp()
+		device.hearsPresence(false, true)
+		pass(wait + time.Minute)
+		device.hears(wire.Control{Lapsed: &id})
+	})
+}

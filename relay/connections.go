@@ -21,6 +21,8 @@ type connections struct {
 	announcedAt int64
 	devices     map[wire.Party]*device
 	guests      []*conn // oldest first
+	// early has the connections that have not said hello yet, and wait for the reply to an early call.
+	early map[earlyCall]*conn
 }
 
 // device is one on the roster, or a guest that is connected here.

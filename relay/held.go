@@ -15,8 +15,8 @@ import (
 // timerSlack lets requests that came close together share one run of the timer.
 const timerSlack = 20 * time.Millisecond
 
-// held is an open request for one device, on the node that its host is connected to. One that is
-// seen and answered within wire.SeenWithin costs no more than this. Any other goes to the store.
+// held is an open request for one device, on the node that its host is connected to. A request goes to the
+// store only if it has a banner and is still open after wire.SeenWithin, or if its host goes away.
 type held struct {
 	key          relaydb.Key
 	deadline     time.Time
@@ -26,6 +26,9 @@ type held struct {
 	// stored says that the store has it or soon will, and written that it once had. queued says that a job on the store waits.
 	stored, written, queued bool
 }
+
+// staysInMemory reports whether the store is not needed while the host is connected: without a banner, nothing can be pushed.
+func (h *held) staysInMemory() bool { return !h.stored && len(h.banner) == 0 }
 
 // spareHelds are those that never reached the store. Using them again keeps the collector, which
 // must walk the stack of every idle connection, away from a busy relay.
@@ -104,6 +107,28 @@ func (r *heldRequests) count(ctx context.Context, device wire.Party) int {
 	return len(slices.DeleteFunc(keys, func(key relaydb.Key) bool { return key.Device != device }))
 }
 
+// follow notes the requests that a host's envelope opens, updates or ends.
+func (r *heldRequests) follow(e *wire.Envelope) error {
+	switch {
+	case e.Type == wire.TypeRequest:
+		return r.hold(e)
+	case e.Type == wire.TypeOutcome:
+		r.letGo(e.To, e.ID, e)
+	case e.Type.IsBatch():
+		return r.followBatch(*e)
+	}
+	return nil
+}
+
+func (r *heldRequests) followBatch(batch wire.Envelope) error {
+	for part := range batch.Parts {
+		if err := r.follow(&part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // hold takes a request, or an update of one.
 func (r *heldRequests) hold(e *wire.Envelope) error {
 	now, d := time.Now(), r.of(e.To)
@@ -129,9 +154,11 @@ func (r *heldRequests) hold(e *wire.Envelope) error {
 		}
 		h.banner, h.hint = append(h.banner[:0], e.Extra...), bytes.Clone(e.Hint)
 	}
-	if h.stored || !h.alertAt.After(now) {
+	switch {
+	case h.staysInMemory():
+	case h.stored || !h.alertAt.After(now):
 		r.save(h)
-	} else {
+	default:
 		r.saveUnseenIn(wire.SeenWithin)
 	}
 	return nil
@@ -142,8 +169,10 @@ func (r *heldRequests) checkRoom(d *deviceRequests, now time.Time) error {
 		return errStore
 	}
 	if len(d.open) >= wire.MaxOpen {
-		// The store ends these by itself.
-		maps.DeleteFunc(d.open, func(_ wire.ID, h *held) bool { return h.written && now.After(h.deadline.Add(lapseAfter)) })
+		// The store ends those that it has by itself.
+		maps.DeleteFunc(d.open, func(_ wire.ID, h *held) bool {
+			return (h.written || h.staysInMemory()) && now.After(h.deadline.Add(lapseAfter))
+		})
 	}
 	if len(d.open) >= wire.MaxOpen {
 		return wire.Errorf(wire.CodeTooMany, "a relay holds at most %d open requests of one host", wire.MaxOpen)
@@ -164,7 +193,7 @@ func (r *heldRequests) saveUnseen() {
 	next := wire.SeenWithin + 1
 	for h := range r.all {
 		switch wait := time.Until(h.alertAt); {
-		case h.stored:
+		case h.stored, h.staysInMemory():
 		case wait <= 0:
 			r.save(h)
 		default:

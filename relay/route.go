@@ -56,16 +56,17 @@ func (t *tenant) routeEnvelope(c *conn, e *wire.Envelope, frame []byte) error {
 func (t *tenant) fromHost(c *conn, e *wire.Envelope, frame []byte) (err error) {
 	switch {
 	case e.Type == wire.TypeReply:
+		if t.conns.sendEarlyReply(e, frame) {
+			return nil
+		}
 	case !t.conns.isMember(e.To):
 		return errNotPaired
-	case e.Type == wire.TypeRequest:
-		if err := t.held.hold(e); err != nil {
-			return err
-		}
-	case e.Type == wire.TypeOutcome:
-		t.held.letGo(e.To, e.ID, e)
 	case e.Type == wire.TypeNotice && len(e.Extra) > 0 && t.held.isNewNotice(e):
 		err = t.alerts.notify(e) // A notice that cannot be pushed is still delivered.
+	default:
+		if err := t.held.follow(e); err != nil {
+			return err
+		}
 	}
 	t.conns.toDevice(e.To, frame, c)
 	return err

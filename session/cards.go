@@ -11,6 +11,9 @@ import (
 // A slow link then shows the first cards soon.
 const listBytes = 512 << 10
 
+// firstCardsBytes bounds the reply to an early call, so that it fits in what TCP sends before its first acknowledgement.
+const firstCardsBytes = 8 << 10
+
 // Rev returns a mark that is later than every earlier one, also across restarts.
 func (d *Desk) Rev() int64 {
 	d.rev = max(d.rev+1, d.now().UnixMicro())
@@ -115,6 +118,22 @@ func (d *Desk) card(r *request, device *wire.Device) wire.Card {
 		card.Approvals = append(card.Approvals, approval.Voter)
 	}
 	return card
+}
+
+// FirstCards returns the oldest cards that device may see, as many as fit in a small reply.
+func (d *Desk) FirstCards(device *wire.Device) (cards []wire.Card) {
+	size := 0
+	for _, r := range d.open {
+		if !r.isFor(device) {
+			continue
+		}
+		size += len(r.text)
+		if size > firstCardsBytes {
+			break
+		}
+		cards = append(cards, d.card(r, device))
+	}
+	return cards
 }
 
 // List returns the cards of ids that device may see, and how those of known that have ended did so.

@@ -4,6 +4,9 @@ package wire
 type Call struct {
 	// List gets Reply.List. A device calls it whenever it connects, wakes or gets Presence.
 	List *ListCall `json:"list,omitempty"`
+	// FirstCards gets Reply.FirstCards: the oldest few cards, to show until the list comes. It changes nothing on
+	// the host, so it suits an early call (see SocketProtocol).
+	FirstCards bool `json:"first_cards,omitempty"`
 	// Cards gets Reply.List with those of these cards that fit, and the others in Rest again.
 	Cards []ID `json:"cards,omitempty"`
 	// History gets Reply.Page.
@@ -56,6 +59,8 @@ type Reply struct {
 	Banner   Bytes     `json:"banner,omitempty"`
 	Preview  *Preview  `json:"preview,omitempty"`
 	Patterns []string  `json:"patterns,omitempty"`
+
+	FirstCards []Card `json:"first_cards,omitempty"`
 }
 
 // List is everything that waits for a device.

@@ -13,6 +13,13 @@ const SocketPath = "ws"
 // gets in while strangers at the same network address are refused.
 const HostParameter = "host"
 
+// SocketProtocol is the WebSocket subprotocol that a relay accepts. A client need not offer it.
+//
+// A device that offers it may offer a second one: its early call, which is a TypeCall envelope in base64url. The
+// relay passes that to the host at once, and sends the reply without waiting for the hello. This saves a
+// round trip when the app starts. The relay may ignore an early call, so the device does not rely on it.
+const SocketProtocol = "assent"
+
 // Control is a message between a client and its relay. Exactly one field is set.
 //
 // The relay opens with Challenge, the client answers Hello, and the relay says Welcome, or

@@ -1,6 +1,9 @@
 package wire
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // Type is the first byte of every WebSocket message. All messages are binary.
 type Type byte
@@ -25,6 +28,11 @@ const (
 	TypeNotice Type = 7
 	// TypeJoin goes from a device to a host that may not know it, with a Join. Its Extra is the device's Keys.
 	TypeJoin Type = 8
+	// TypeRequests and TypeOutcomes are batches. Each takes the place of up to MaxBatch envelopes of TypeRequest or
+	// TypeOutcome that have no banner, and seals an array of their bodies. Its Extra is their ids, one after
+	// another, and its Left the longest of their times.
+	TypeRequests Type = 9
+	TypeOutcomes Type = 10
 )
 
 // Types that pass between a client and its relay only.
@@ -65,7 +73,29 @@ type Envelope struct {
 
 // FromHost reports whether hosts send this type of envelope.
 func (t Type) FromHost() bool {
-	return t == TypeRequest || t == TypeOutcome || t == TypeReply || t == TypeNotice
+	return t == TypeRequest || t == TypeOutcome || t == TypeReply || t == TypeNotice || t.IsBatch()
+}
+
+// IsBatch reports whether this type of envelope takes the place of several.
+func (t Type) IsBatch() bool { return t == TypeRequests || t == TypeOutcomes }
+
+// Batch returns the type that takes the place of several envelopes of this type, or 0 if there is none.
+func (t Type) Batch() Type { return batchTypes[t] }
+
+var batchTypes = map[Type]Type{TypeRequest: TypeRequests, TypeOutcome: TypeOutcomes}
+
+// Parts yields, for each envelope that a batch takes the place of, what a relay would have seen of it.
+func (e *Envelope) Parts(yield func(Envelope) bool) {
+	part := Envelope{Type: TypeRequest, From: e.From, To: e.To, Left: e.Left}
+	if e.Type == TypeOutcomes {
+		part.Type = TypeOutcome
+	}
+	for id := range slices.Chunk(e.Extra, len(ID{})) {
+		part.ID = ID(id)
+		if !yield(part) {
+			return
+		}
+	}
 }
 
 // FromDevice reports whether devices send this type of envelope.
@@ -102,6 +132,8 @@ func ParseEnvelope(frame []byte) (Envelope, error) {
 		return Envelope{}, Errorf(CodeMalformed, "no envelope has type %d", e.Type)
 	case extra > MaxBanner:
 		return Envelope{}, Errorf(CodeTooLarge, "a banner of %d bytes is over the limit of %d", extra, MaxBanner)
+	case e.Type.IsBatch() && extra%len(ID{}) != 0:
+		return Envelope{}, Errorf(CodeMalformed, "the ids of a batch cannot take %d bytes", extra)
 	case len(rest) < extra+hint+minSealed:
 		return Envelope{}, Errorf(CodeMalformed, "an envelope is shorter than its header says")
 	}

@@ -35,6 +35,8 @@ const (
 	MaxOpen = 1000
 	// MaxOpenBytes bounds the memory that they take together.
 	MaxOpenBytes = 64 << 20
+	// MaxBatch is how many cards or outcomes share one envelope. Their ids fit MaxBanner.
+	MaxBatch = 64
 	// MaxQuestions bounds a batch, and the fields of an MCP card. Agents ask at most five.
 	MaxQuestions = 32
 	// MaxEdits bounds the files of one edit.

@@ -199,3 +199,29 @@ test("an invitation of a paired host updates its address, but only to one where 
   await phone.tap("Allow once");
   expect([await asked.answer, (await host.status()).devices.length]).toEqual([{ choice: "once" }, 1]);
 });
+
+test("at a start the first cards come with the connection's upgrade, and that call is never sent twice", async () => {
+  const { phone, rev } = await start();
+  const earlyCall = () => phone.page.evaluate(() => JSON.parse(localStorage.getItem("assent/1/sockets"))?.[0].call?.id);
+  const asked = rev.approval("make deploy");
+  await phone.card("make deploy").waitFor();
+  const first = await until(earlyCall);
+
+  // The page sends nothing, not even its hello, until it is released.
+  await phone.page.addInitScript(() => {
+    const { send } = WebSocket.prototype;
+    const released = new Promise((resolve) => (window.release = resolve));
+    WebSocket.prototype.send = function (frame) {
+      void released.then(() => send.call(this, frame));
+    };
+  });
+  await phone.page.reload();
+  await phone.tap("Allow once", phone.card("make deploy"));
+  await phone.sees("Sending…");
+  expect([await earlyCall(), asked.answers()]).toEqual([undefined, []]);
+
+  await phone.page.evaluate(() => window.release());
+  await phone.sees(/^Approved$/);
+  expect(asked.answers()).toEqual([{ choice: "once" }]);
+  expect(await until(earlyCall)).not.toBe(first);
+});

@@ -1,10 +1,12 @@
 package core
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/must"
 	"assent/source"
 	"assent/wire"
 )
@@ -140,30 +143,47 @@ func BenchmarkIdleHost(b *testing.B) {
 	b.ReportMetric(float64(binary.Size())/(1<<20), "binary-MiB")
 }
 
-// Both limits at once: every device gets every card, and then one answer is confirmed.
+// Both limits at once: every device gets every card, then one answer is confirmed, and then all the requests are withdrawn.
 func BenchmarkFullHouse(b *testing.B) {
+	const requests = wire.MaxOpen * 93 / 100 // About all that agents may have open. The rest is kept for scripts and for pairing.
 	host := rig.Start(b)
+	var cards, outcomes sync.WaitGroup
+	count := func(event client.Event) {
+		if event.Card != nil {
+			cards.Done()
+		} else if event.Result != nil {
+			outcomes.Done()
+		}
+	}
 	phones := []*rig.Phone{host.Pair("Pixel", wire.Owner)}
 	for len(phones) < wire.MaxDevices {
 		time.Sleep(100 * time.Millisecond) // A relay admits only so many guests a second.
 		phones = append(phones, host.Pair("Other", wire.Approver))
 	}
-	ask := wire.Ask{Kind: wire.KindApproval, Asker: wire.Asker{Source: "bench"}, Text: "make deploy"}
+	for i, phone := range phones {
+		phone.Close()
+		phones[i] = rig.Connect(b, phone.Pairing(), client.Options{OnEvent: count})
+		must.Get(phones[i].Cards(b.Context()))
+	}
+	running := &process.Process{Pid: int32(host.Running.Process.Pid)}
 	for b.Loop() {
-		const share = wire.MaxOpen * 88 / 100 // About all that one source may have open.
-		for range share {
-			go source.Ask(b.Context(), host.State(), source.Question{Ask: ask, Timeout: time.Hour}) //nolint:errcheck // It ends with the benchmark.
-		}
+		cards.Add(requests * len(phones))
+		outcomes.Add(requests * len(phones))
+		asking, withdraw := context.WithCancel(b.Context())
 		b.ReportMetric(whole(func() {
-			for _, phone := range phones {
-				for range share - 1 {
-					phone.Next()
-				}
+			for i := range requests {
+				ask := wire.Ask{Kind: wire.KindApproval, Asker: wire.Asker{Source: "bench", Bot: fmt.Sprint("Bot ", i%10)}, Text: "make deploy"}
+				go source.Ask(asking, host.State(), source.Question{Ask: ask, Timeout: time.Hour}) //nolint:errcheck // It is withdrawn below.
 			}
+			cards.Wait()
 		})().Seconds(), "s-to-all-cards")
 		b.ReportMetric(whole(func() { phones[0].Decide(phones[0].Next(), wire.ChoiceOnce) })().Seconds()*1e3, "ms-to-confirm")
+		b.ReportMetric(float64(must.Get(running.MemoryInfo()).RSS)/(1<<20), "resident-MiB")
+		b.ReportMetric(whole(func() {
+			withdraw()
+			outcomes.Wait()
+		})().Seconds(), "s-to-all-outcomes")
 	}
-	memory, _ := (&process.Process{Pid: int32(host.Running.Process.Pid)}).MemoryInfo()
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(memory.RSS)/(1<<20), "resident-MiB")
+	b.ReportMetric(float64(must.Get(running.MemoryInfo()).RSS)/(1<<20), "resident-MiB-at-end")
 }

@@ -1,4 +1,4 @@
-import { socketAddresses } from "./early";
+import { earlySockets } from "./early";
 import { effect } from "@preact/signals";
 import { render } from "preact";
 import { startBanners } from "./banners/start";
@@ -23,10 +23,22 @@ function giveUp(title: string, why: string): void {
   );
 }
 
+// An early call serves one start only: a relay that has seen its id could answer it again with old cards.
+// The next one is sealed after the list has come, when nobody waits for the processor.
+function prepareNextStart(): () => void {
+  const known = hosts.value.map((host) => ({ address: socketAddress(host.record.value), link: host.deck.listed.value ? host.link : undefined }));
+  earlySockets.value = known.map(({ address }) => ({ address }));
+  let outdated = false;
+  Promise.all(known.map(async ({ address, link }) => ({ address, call: await link?.sealEarlyCall() }))).then((sockets) => {
+    if (!outdated) earlySockets.value = sockets;
+  }, console.warn);
+  return () => void (outdated = true);
+}
+
 function start(): void {
   render(<App />, root);
   watchForWake();
-  effect(() => void (socketAddresses.value = hosts.value.map(({ record }) => socketAddress(record.value))));
+  effect(prepareNextStart);
   startBanners().catch(console.warn);
 }
 

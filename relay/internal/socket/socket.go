@@ -42,10 +42,14 @@ type Socket struct {
 	limited  io.LimitedReader
 }
 
-// Upgrade takes over a request's connection. On failure it has answered the request.
-func Upgrade(w http.ResponseWriter, r *http.Request) (s *Socket, err error) {
+// Upgrade takes over a request's connection, and accepts a subprotocol if the client offers it.
+// On failure it has answered the request.
+func Upgrade(w http.ResponseWriter, r *http.Request, subprotocol string) (s *Socket, err error) {
 	s = &Socket{}
-	if s.ws, err = upgrader.Upgrade(hijacker{w, &s.stream}, r, nil); err != nil {
+	accepting := upgrader
+	accepting.Subprotocols = []string{subprotocol}
+	s.ws, err = accepting.Upgrade(hijacker{w, &s.stream}, r, nil)
+	if err != nil {
 		return nil, err
 	}
 	s.ws.SetPingHandler(s.pong)

@@ -17,7 +17,7 @@ import (
 func connect(t *testing.T, serve func(http.Handler) *httptest.Server) (*Socket, *websocket.Conn) {
 	accepted := make(chan *Socket, 1)
 	server := serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s, _ := Upgrade(w, r)
+		s, _ := Upgrade(w, r, "")
 		accepted <- s
 	}))
 	t.Cleanup(server.Close)

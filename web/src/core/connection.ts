@@ -4,7 +4,7 @@ import { type Identity, partyOf, sign } from "./identity";
 import { PING_EVERY, PONG_WITHIN, RELAY_VERSION } from "./limits";
 import { Refusal } from "./refusal";
 import { socketAddress, takeSocket } from "./sockets";
-import type { Challenge, Control, Party } from "./wire";
+import type { Challenge, Control, ID, Party } from "./wire";
 
 /** A relay, the host to reach through it, and who connects. */
 export interface Target {
@@ -46,6 +46,8 @@ export class Connection {
   private outgoing = new Promise<void>((resolve) => (this.greeted = resolve));
   private incoming = Promise.resolve();
   private closed = false;
+  /** The id of the call that went with the upgrade, if one did. */
+  readonly earlyCall?: ID;
   /** Whether the relay has admitted this connection. */
   welcomed = false;
   /** When the relay was last heard, by the wall clock, which unlike the monotonic one runs during sleep. */
@@ -55,7 +57,8 @@ export class Connection {
     private readonly target: Target,
     private readonly handler: Handler,
   ) {
-    const { socket, received } = takeSocket(socketAddress(target));
+    const { socket, received, earlyCall } = takeSocket(socketAddress(target));
+    this.earlyCall = earlyCall;
     this.socket = socket;
     this.socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => this.receive(data);
     this.socket.onclose = () => this.inTurn(() => this.fail());

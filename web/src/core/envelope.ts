@@ -12,6 +12,8 @@ export const Type = {
   reply: 6,
   notice: 7,
   join: 8,
+  requests: 9,
+  outcomes: 10,
   control: 0x80,
   ping: 0x81,
   seen: 0x82,

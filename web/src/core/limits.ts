@@ -10,6 +10,9 @@ export const LARGE_CARD = 16384;
 /** MaxBanner bounds a sealed banner, so that with base64 and its wrapping it fits the 2,717 bytes that every push service carries. */
 export const MAX_BANNER = 1500;
 
+/** MaxBatch is how many cards or outcomes share one envelope. */
+export const MAX_BATCH = 64;
+
 /** MaxCard bounds an encoded card. */
 export const MAX_CARD = 7864320;
 

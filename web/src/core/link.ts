@@ -1,4 +1,4 @@
-import { type Bytes, concat, fromBase64, fromHex, newID } from "./bytes";
+import { base64, type Bytes, concat, fromBase64, fromHex, newID } from "./bytes";
 import { Connection, encodeControl } from "./connection";
 import { encodeEnvelope, type Envelope, Type } from "./envelope";
 import type { PairedHost } from "./hosts";
@@ -6,6 +6,7 @@ import { newPeer, type Peer } from "./identity";
 import { MAX_DEVICE_FRAME, PING_EVERY } from "./limits";
 import { Refusal } from "./refusal";
 import { open, seal } from "./seal";
+import type { EarlyCall } from "./sockets";
 import type { Answer, Call, Card, Choice, Control, ID, Join, Notice, Presence, PushState, Reply, Result } from "./wire";
 
 // The pause between attempts doubles from the first to the last. Each is drawn from its upper
@@ -31,8 +32,10 @@ export interface LinkEvents {
   downloadTime?(): number;
   lapsed?(id: ID): void;
   push?(state: PushState): void;
-  card?(card: Card): Promise<void>;
-  result?(result: Result): void;
+  cards?(cards: Card[]): Promise<void>;
+  /** The reply to the early call, which comes before the welcome. */
+  firstCards?(cards: Card[]): Promise<void>;
+  results?(results: Result[]): void;
   notice?(id: ID, notice: Notice): Promise<void>;
   /** A reply that no call or answer waits for, such as a join's. */
   reply?(id: ID, reply: Reply): Promise<void>;
@@ -129,6 +132,12 @@ export class Link {
     });
   }
 
+  /** Seals a call for the first cards, which the app's next start sends while it is still connecting. */
+  async sealEarlyCall(): Promise<EarlyCall> {
+    const id = newID();
+    return { id, frame: base64(await this.frame(Type.call, id, { first_cards: true })) };
+  }
+
   /** Sends an answer until the host gives the outcome, counts it towards a quorum, or refuses it. */
   async answer(id: ID, answer: Answer): Promise<Result | "counted"> {
     const frame = await this.frame(Type.answer, id, answer);
@@ -208,10 +217,14 @@ export class Link {
     const body = await open<unknown>(this.host.identity, await this.peer, envelope);
     switch (envelope.type) {
       case Type.request:
-        return this.events.card?.(body as Card);
+      case Type.requests:
+        return this.events.cards?.([body].flat() as Card[]);
       case Type.outcome:
-        this.answers.get(envelope.id)?.resolve(body as Result);
-        return this.events.result?.(body as Result);
+      case Type.outcomes: {
+        const results = [body].flat() as Result[];
+        for (const result of results) this.answers.get(result.id)?.resolve(result);
+        return this.events.results?.(results);
+      }
       case Type.notice:
         return this.events.notice?.(envelope.id, body as Notice);
       case Type.reply:
@@ -223,6 +236,7 @@ export class Link {
     const call = this.calls.get(id);
     const answer = this.answers.get(id);
     if (call) call.resolve(reply);
+    else if (id === this.connection?.earlyCall) await this.events.firstCards?.(reply.first_cards ?? []);
     else if (!answer) await this.events.reply?.(id, reply);
     else if (reply.error) answer.reject(Refusal.from(reply.error));
     // A no is never counted, so this would be the relay's copy of the reply to an earlier yes.

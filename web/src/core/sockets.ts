@@ -1,14 +1,27 @@
 // Opening a connection takes three round trips, and none of them needs this device's keys. So the page opens its
 // sockets as its very first step, and they connect while the rest of the app starts and the keys are read.
-import type { Party } from "./wire";
+import type { Base64, ID, Party } from "./wire";
 
 /** How long an early socket waits to be taken. Its host may have been forgotten in another tab. */
 const TAKE_WITHIN = 5000;
+
+/** A sealed call that goes with a socket's upgrade, so that its reply needs no further round trip. */
+export interface EarlyCall {
+  id: ID;
+  frame: Base64;
+}
+
+/** What the page needs in order to connect before it has read its keys. */
+export interface EarlySocket {
+  address: string;
+  call?: EarlyCall;
+}
 
 /** A socket, and the messages that it received before anyone listened. */
 export interface Opened {
   socket: WebSocket;
   received: ArrayBuffer[];
+  earlyCall?: ID;
 }
 
 const early = new Map<string, Opened>();
@@ -16,8 +29,9 @@ const early = new Map<string, Opened>();
 /** Returns the address of the socket that leads to a host. */
 export const socketAddress = ({ relay, id }: { relay: string; id: Party }): string => `${relay.replace(/^http/, "ws")}ws?host=${id}`;
 
-function open(address: string): Opened {
-  const opened: Opened = { socket: new WebSocket(address), received: [] };
+function open({ address, call }: EarlySocket): Opened {
+  // The list of subprotocols is the only header of an upgrade that a page can set.
+  const opened: Opened = { socket: new WebSocket(address, call && ["assent", call.frame]), received: [], earlyCall: call?.id };
   opened.socket.binaryType = "arraybuffer";
   opened.socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => opened.received.push(data);
   return opened;
@@ -27,12 +41,12 @@ function open(address: string): Opened {
 export function takeSocket(address: string): Opened {
   const opened = early.get(address);
   early.delete(address);
-  return opened && opened.socket.readyState <= WebSocket.OPEN ? opened : open(address);
+  return opened && opened.socket.readyState <= WebSocket.OPEN ? opened : open({ address });
 }
 
 /** Opens sockets for takeSocket() to find. */
-export function openEarly(addresses: string[]): void {
-  for (const address of addresses) early.set(address, open(address));
+export function openEarly(sockets: EarlySocket[]): void {
+  for (const socket of sockets) early.set(socket.address, open(socket));
   setTimeout(() => {
     for (const { socket } of early.values()) socket.close();
     early.clear();

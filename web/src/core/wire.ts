@@ -107,6 +107,7 @@ export type Base64 = string;
 /** Call is what a device wants of its host. */
 export interface Call {
   list?: ListCall;
+  first_cards?: boolean;
   cards?: ID[];
   history?: Query;
   settings?: boolean;
@@ -566,6 +567,7 @@ export interface Reply {
   banner?: Base64;
   preview?: Preview;
   patterns?: string[];
+  first_cards?: Card[];
 }
 
 /** Report is what a relay knows of a host's devices. */

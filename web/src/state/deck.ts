@@ -52,7 +52,7 @@ export class Deck {
     });
   }
 
-  /** Takes cards that came inside pushes. They show at once, and the next list says whether they still wait. */
+  /** Takes cards that came inside pushes, or in the reply to an early call. They show at once, and the next list says whether they still wait. */
   addPushed(arrivals: Arrival[]): void {
     if (!this.listed.value) for (const { request } of arrivals) this.pushed.add(request.id);
     if (arrivals.length > 0) this.add(...arrivals);
@@ -71,7 +71,10 @@ export class Deck {
     this.change(() => {
       for (const result of list.results) this.end(result.id, result);
       for (const [id, card] of this.open) {
-        if (!present.has(id) && (asked.has(id) || card.terms.value.rev < list.rev)) this.end(id, { outcome: "gone" });
+        if (present.has(id)) continue;
+        // This list was asked for before the card was shown, so only the next can say how the request ended.
+        if (this.pushed.has(id) && !asked.has(id)) this.hooks.timeUp();
+        else if (asked.has(id) || card.terms.value.rev < list.rev) this.end(id, { outcome: "gone" });
       }
       // A request that was withdrawn from this device alone comes back when its access does.
       for (const id of before.ended) this.ended.delete(id);

@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { fromUtf8, newID } from "../core/bytes";
 import { Type } from "../core/envelope";
+import { openEarly } from "../core/sockets";
 import { card, desk, host, list, sockets, stranger, until } from "./testing/relay";
 
 test("the list is asked for right behind the hello, before any welcome", async () => {
@@ -119,4 +120,39 @@ test("a dead connection is given up after 30 seconds, also the one that replaced
     await vi.advanceTimersByTimeAsync(30_000);
     expect(socket.readyState).toBe(3);
   }
+});
+
+test("cards and outcomes that share an envelope are each taken", async () => {
+  const [socket, ids] = [await sockets[0].welcome(), [newID(), newID(), newID()]];
+  await socket.list({ rev: 0 });
+  await socket.tell(Type.requests, newID(), ids.map((id) => card(id)));
+  await until(() => host.deck.cards.value.length === 3);
+  const settled = host.link.answer(ids[1], { choice: "once" });
+  await socket.next(Type.answer);
+  await socket.tell(Type.outcomes, newID(), [{ id: ids[0], outcome: "expired" }, { id: ids[1], outcome: "approved" }]);
+  expect(await settled).toEqual({ id: ids[1], outcome: "approved" });
+  expect(host.deck.cards.value.map(({ request }) => request.id)).toEqual([ids[2]]);
+});
+
+test("only the reply to the early call shows cards before the welcome, and one that has ended since gets its true outcome", async () => {
+  const [call, id] = [await host.link.sealEarlyCall(), newID()];
+  openEarly([{ address: sockets[0].url, call }]);
+  host.link.connect();
+  const socket = sockets[1];
+  socket.control({ challenge: { versions: [1, 2], nonce: newID(), relay: newID() } });
+  const firstList = await socket.next(Type.call);
+  await socket.tell(Type.reply, newID(), { first_cards: [card(newID())] });
+  await socket.tell(Type.reply, call.id, { first_cards: [card(id)] });
+  const [live, ...others] = await until(() => host.deck.cards.value.length > 0 && host.deck.cards.value);
+  expect([live.request.id, others]).toEqual([id, []]);
+
+  socket.control({ welcome: { host_keys: desk.keys, online: true, member: true, push: {} } });
+  await socket.tell(Type.reply, firstList.id, list());
+  await until(() => host.deck.listed.value);
+  await vi.advanceTimersByTimeAsync(1000);
+  let next;
+  while (!next?.body.list) next = await socket.next(Type.call);
+  expect(next.body.list.known).toEqual([id]);
+  await socket.tell(Type.reply, next.id, list({ rev: 6, results: [{ id, outcome: "elsewhere" }] }));
+  expect((await until(() => live.ending.value)).outcome).toBe("elsewhere");
 });

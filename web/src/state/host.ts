@@ -7,8 +7,8 @@ import { parseAddress } from "../core/invitation";
 import { Link } from "../core/link";
 import { explain, Refusal } from "../core/refusal";
 import { proseLine } from "../core/text";
-import type { Call, ID, List, Notice, Party, Presence, PushState, Reply } from "../core/wire";
-import { readCard } from "./card";
+import type { Call, Card, ID, List, Notice, Party, Presence, PushState, Reply } from "../core/wire";
+import { type Arrival, readCard } from "./card";
 import { type Before, Deck } from "./deck";
 import { MissedRequests } from "./missed";
 import { deviceOffline, noteReached } from "./network";
@@ -27,6 +27,8 @@ const OUTCOME_WITHIN = 1000;
 const PUSHED_WITHIN = 500;
 /** How long a list may take to download after no, one, two and more connections in a row fell silent. */
 const DOWNLOAD_TIMES = [0, 120_000, 480_000, 1_920_000];
+
+const readCards = (cards?: Card[] | null): Promise<Arrival[]> => Promise.all((cards ?? []).map(readCard));
 
 /** How things stood when a list was asked for. */
 interface Asked {
@@ -102,11 +104,13 @@ export class Host {
       downloadTime: () => this.downloadTime(),
       lapsed: (id) => this.lapse(id),
       push: (state) => void (this.push.value = state),
-      card: async (card) => this.deck.add(await readCard(card)),
-      result: (result) => {
-        this.deck.takeResult(result);
-        this.news.value++;
-      },
+      cards: async (cards) => this.deck.add(...(await readCards(cards))),
+      firstCards: async (cards) => this.deck.addPushed(await readCards(cards)),
+      results: (results) =>
+        batch(() => {
+          for (const result of results) this.deck.takeResult(result);
+          this.news.value++;
+        }),
       notice: (id, notice) => this.takeNotice(id, notice),
       reply: (id, reply) => this.takeJoinReply(id, reply),
     });
@@ -159,7 +163,7 @@ export class Host {
   // The pushed cards come first, so that the list also says how each of them has ended.
   private async catchUp(): Promise<void> {
     this.complete.value = false;
-    const showPushed = async (): Promise<void> => this.deck.addPushed(await Promise.all((await openPushed(this.record.value)).map(readCard)));
+    const showPushed = async (): Promise<void> => this.deck.addPushed(await readCards(await openPushed(this.record.value)));
     await withDeadline(showPushed(), PUSHED_WITHIN, "the pushed cards could not be read in time").catch(console.warn);
     await this.list();
   }
@@ -219,7 +223,7 @@ export class Host {
   }
 
   private async takeList(list: List, asked: Asked): Promise<void> {
-    const cards = await Promise.all((list.cards ?? []).map(readCard));
+    const cards = await readCards(list.cards);
     if (!asked.admit()) return;
     // A list outdates every earlier notice. It is also the one word that can set the mark back, with the host's clock.
     this.noticed = this.noticed === asked.noticed ? list.rev : Math.max(list.rev, this.noticed);
@@ -245,7 +249,7 @@ export class Host {
   private async fetchRest(rest: ID[] = []): Promise<void> {
     while (rest.length > 0) {
       const { list } = await this.call({ cards: rest });
-      this.deck.add(...(await Promise.all((list?.cards ?? []).map(readCard))));
+      this.deck.add(...(await readCards(list?.cards)));
       rest = list?.rest ?? [];
     }
     this.silences.value = 0;
