@@ -48,6 +48,7 @@ func benchmarkSizes(b *testing.B, work func(text string)) {
 		{"word", "echo ", "a", ""},
 		{"arguments", "echo", " word", ""},
 		{"commands", "", "ls -la src && git status\n", "ls"},
+		{"recipes", "", "make deploy\n", ""},
 		{"heredoc", "cat <<'EOF'\n", "a line of text, token=abc123\n", "EOF"},
 		{"flags", "curl ", "-u=", ""},
 		{"python", "python3 - <<'EOF'\n", "print(1 + 2)\n", "EOF"},

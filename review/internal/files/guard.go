@@ -14,17 +14,14 @@ import (
 )
 
 // assentDirs are where Assent keeps its state and its plugin, unless it has been told otherwise.
-var assentDirs = []string{"/.config/assent/", "/.assent/", agentPlugin}
+var assentDirs = append([]string{"/.config/assent/", "/.assent/"}, agentPlugins...)
 
-// findHomes notes the folders of Assent and the agent, and the user's if the agent names one.
+// findHomes notes the folders of Assent and of the agents, and the user's home if the request names one.
 func (s *Session) findHomes(cmd wire.Command) {
 	if path.IsAbs(cmd.UserHome) {
 		s.Home = path.Clean(cmd.UserHome)
 	}
-	s.agentHome = strings.TrimRight(cmp.Or(cmd.AgentHome, os.Getenv(agentHomeVariable)), "/")
-	if root, _, isProfile := strings.Cut(s.agentHome, "/profiles/"); isProfile {
-		s.agentHome = root
-	}
+	s.movedFolders = findMovedFolders(cmd)
 	if named := strings.TrimRight(os.Getenv("ASSENT_HOME"), "/"); named != "" {
 		s.assentHomes = []string{named}
 		if resolved, known := s.Disk.Resolve(named, true); known && resolved != named {
@@ -42,40 +39,9 @@ func (s *Session) isAssent(name string) bool {
 	return slices.ContainsFunc(s.assentHomes, inside) || containsAny(s.canonical(name), assentDirs)
 }
 
-func (s *Session) holdsApprovals(name string) bool { return s.approvalsOf(name) != "" }
-
-// approvalsOf names the agent whose approvals a file decides, if any.
-func (s *Session) approvalsOf(name string) string {
-	spellings := []string{s.canonical(name)}
-	for variable, usual := range otherAgentDirs {
-		if moved := strings.TrimRight(os.Getenv(variable[1:]), "/"); moved != "" && under(name, moved) {
-			spellings = append(spellings, s.canonical(path.Join(usual, name[len(moved):])))
-		}
-	}
-	full := strings.Join(spellings, "")
-	for _, files := range approvalFiles {
-		if containsAny(full, files.paths) {
-			return files.agent
-		}
-	}
-	return ""
-}
-
-// holdsOtherAgent reports whether a directory is the user's folder of Claude Code or Codex.
-func (s *Session) holdsOtherAgent(dir string) bool {
-	for variable, usual := range otherAgentDirs {
-		if path.Clean(dir) == path.Clean(cmp.Or(os.Getenv(variable[1:]), path.Join(s.Home, usual))) {
-			return true
-		}
-	}
-	return false
-}
-
-// holdsEither reports whether a directory has Assent's state or the agent's settings somewhere below it.
-func (s *Session) holdsEither(dir string) bool {
-	full := s.canonical(dir)
-	return strings.HasSuffix(full, agentDir) || strings.HasSuffix(full, agentProfiles) ||
-		path.IsAbs(dir) && (under(s.agentHome, dir) || slices.ContainsFunc(s.assentHomes, func(home string) bool { return under(home, dir) }))
+// holdsSettings reports whether a directory has Assent's state or an agent's settings at or below it.
+func (s *Session) holdsSettings(dir string) bool {
+	return s.holdsAgentFolder(dir) || path.IsAbs(dir) && slices.ContainsFunc(s.assentHomes, func(home string) bool { return under(home, dir) })
 }
 
 // LeadsToAssent reports whether a path is Assent's own, or the folder that holds its state folder.
@@ -90,15 +56,14 @@ func (v View) Guard(kind wire.GuardKind, at wire.Span, format string, args ...an
 	v.Report.Guards(kind, sentence)
 }
 
-// withHomes puts in the folders for which the variables of Assent and the agent stand.
+// withHomes replaces a variable of Assent or of an agent by the folder for which it usually stands.
 func (v View) withHomes(t target) target {
 	at := strings.LastIndexByte(t.name, '$')
 	if at < 0 {
 		return t
 	}
-	variable, rest, _ := strings.Cut(t.name[at:], "/")
-	folders := map[string]string{"$ASSENT_HOME": "/.config/assent", "$XDG_CONFIG_HOME": "/.config", "$" + agentHomeVariable: agentDir}
-	if folder := cmp.Or(folders[variable], otherAgentDirs[variable]); folder != "" {
+	variable, rest, _ := strings.Cut(t.name[at+1:], "/")
+	if folder := folderOfVariable(variable); folder != "" {
 		return target{name: path.Join(v.Home, folder, rest)}
 	}
 	return t
@@ -120,10 +85,8 @@ func (v View) guardsChange(w word.Word, t target, verb string, whole bool) bool 
 	case v.guardsUse(w, t, verb):
 	case plain.is(v.holdsApprovals):
 		v.Guard(wire.GuardLoosens, w.At, "%s %s, which decides what %s asks you about.", verb, v.show(t), cmp.Or(v.approvalsOf(plain.name), v.approvalsOf(plain.real)))
-	case whole && plain.is(v.holdsOtherAgent):
-		v.Guard(wire.GuardLoosens, w.At, "%s %s, which holds the settings of an agent.", verb, v.show(t))
-	case whole && plain.is(v.holdsEither), strings.HasSuffix(v.canonical(plain.name), agentDir):
-		v.Guard(wire.GuardLoosens, w.At, "%s %s, which holds the settings of Assent or %s.", verb, v.show(t), AgentTitle)
+	case whole && plain.is(v.holdsSettings), v.isAgentHome(plain.name):
+		v.Guard(wire.GuardLoosens, w.At, "%s %s, which holds the settings of Assent or of an agent.", verb, v.show(t))
 	default:
 		return false
 	}
@@ -140,11 +103,11 @@ func (v View) GuardArgument(w word.Word) {
 // guardsMention reports that a program whose use of its arguments is not known is given the agent's settings.
 func (v View) guardsMention(w word.Word) bool {
 	t, isPath := v.argumentPath(w)
-	full := v.canonical(v.withHomes(t).name)
-	if !isPath || !strings.HasSuffix(full, agentSettings) {
+	agent := v.mainSettingsOf(v.withHomes(t).name)
+	if !isPath || agent == "" {
 		return false
 	}
-	v.Guard(wire.GuardLoosens, w.At, "May change %s, which decides what %s asks you about.", v.show(t), AgentTitle)
+	v.Guard(wire.GuardLoosens, w.At, "May change %s, which decides what %s asks you about.", v.show(t), agent)
 	v.Secret(finding.Taken, w.At, v.show(t))
 	return true
 }

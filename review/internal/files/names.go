@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"assent/review/internal/program/tables/agents"
 	"assent/review/internal/word"
 )
 
@@ -22,11 +23,11 @@ var (
 	secretPhrases = strings.Fields(`id_rsa id_dsa id_ecdsa id_ed25519 api_key api-key private_key private-key service-account service_account
 		client_secret ssh_host_ .tfstate. _history`)
 	// secretDirs hold credentials in any file below them.
-	secretDirs = strings.Fields(`/.ssh/ /.aws/ /.gnupg/ /.kube/ /.azure/ /.oci/ /.docker/ /.password-store/ /.config/gh/ /.config/gcloud/
+	secretDirs = append(strings.Fields(`/.ssh/ /.aws/ /.gnupg/ /.kube/ /.azure/ /.oci/ /.docker/ /.password-store/ /.config/gh/ /.config/gcloud/
 		/.config/op/ /.config/glab-cli/ /.config/doctl/ /.config/rclone/ /.config/sops/ /.config/github-copilot/ /.config/hub/ /.terraform.d/
 		/.local/share/keyrings/ /library/keychains/ /.mozilla/ /.config/google-chrome/ /.config/chromium/ /.cloudflared/ /.fly/ /secrets/
 		/.secrets/ /google/chrome/ /firefox/profiles/ /etc/ssl/private/ /etc/wireguard/ /etc/kubernetes/ /system-connections/
-		/.m2/settings.xml/ /.gradle/gradle.properties/ ` + agentSecretDirs)
+		/.m2/settings.xml/ /.gradle/gradle.properties/`), agentSecretPaths...)
 	publicFiles   = word.NewSet(`known_hosts cert.pem chain.pem fullchain.pem ca.pem cacert.pem public.pem public.key csr.pem`)
 	publicEndings = word.NewSet(`.pub .example .sample .template .dist`)
 	copyEndings   = word.NewSet(`.bak .backup .old .orig .save .gz`)
@@ -42,7 +43,7 @@ var (
 	// startupFiles run, or grant access, when something else starts.
 	startupFiles = word.NewSet(`.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin
 		.gitconfig authorized_keys config.fish .vimrc .tmux.conf .xprofile sitecustomize.py usercustomize.py`)
-	startupDirs = strings.Fields(`/.git/ /.config/autostart/ /.config/systemd/ /library/launchagents/ /.local/bin/ /.config/git/ /.config/pip/ ` + agentStartupDirs)
+	startupDirs = append(strings.Fields(`/.git/ /.config/autostart/ /.config/systemd/ /library/launchagents/ /.local/bin/ /.config/git/ /.config/pip/`), agentStartupPaths...)
 
 	systemDirs = strings.Fields(`/etc /bin /sbin /usr /lib /lib32 /lib64 /boot /sys /proc /dev /run /var/lib /var/spool /var/log /var/db
 		/var/run /system /library /applications /private/etc /opt/homebrew /snap /nix`)
@@ -55,7 +56,7 @@ var (
 	// dataFiles are never loaded as code or configuration, unless their names hold one of steeringNames.
 	dataFiles     = word.NewSet(`.txt .json .jsonl .ndjson .csv .tsv .log .md .out .err .html .png .jpg .svg .pdf .diff .patch .bak .tmp`)
 	steeringNames = strings.Fields(`package.json package-lock shrinkwrap composer.json deno.json config.json settings.json mcp.json vercel.json
-		cmakelists requirements constraints ` + agentInstructions)
+		cmakelists requirements constraints memory.md user.md ` + agents.InstructionFiles)
 )
 
 func under(name, dir string) bool {
@@ -70,17 +71,8 @@ func containsAny(text string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-// canonical is name as the tables spell it: lower case, between slashes, and with each of the agent's homes as agentDir.
-func (s *Session) canonical(name string) string {
-	if under(name, s.agentHome) {
-		name = path.Clean(agentDir) + name[len(s.agentHome):]
-	}
-	name = "/" + strings.Trim(strings.ToLower(name), "/") + "/"
-	if before, profile, ok := strings.Cut(name, agentProfiles); ok {
-		_, inside, _ := strings.Cut(profile, "/")
-		return before + agentDir + inside
-	}
-	return name
+func hasAnySuffix(text string, suffixes []string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
 }
 
 // isSecret reports whether a path names a credential, or a directory of them.
@@ -118,7 +110,7 @@ func secretBase(base string) bool {
 
 func (s *Session) isStartup(name string) bool {
 	full := s.canonical(name)
-	return startupFiles[path.Base(full)] || containsAny(full, startupDirs) || strings.HasSuffix(full, agentDir)
+	return startupFiles[path.Base(full)] || containsAny(full, startupDirs) || hasAnySuffix(full, agentHomes)
 }
 
 func isSystem(name string) bool {

@@ -230,7 +230,7 @@ func (v View) ReadTree(w word.Word, search Search) {
 	v.touchesTrees(w, true)
 	for _, t := range v.expand(w, true) {
 		switch {
-		case t.is(v.isHome), t.name == "/etc", t.name == "/proc", t.name == v.Home+"/.config", strings.HasSuffix(v.canonical(t.name), agentDir):
+		case t.is(v.isHome), t.name == "/etc", t.name == "/proc", t.name == v.Home+"/.config", v.isAgentHome(t.name):
 			v.say(finding.Danger, w, "Reads everything in %s, credentials included.", v.show(t))
 			v.Secret(search.exposure(), w.At, v.show(t))
 		case t.isDir() && !t.is(v.isSecret):

@@ -30,9 +30,9 @@ type Session struct {
 	// Rearranged says that the command has moved or linked files, so a path may no longer lead where it does now.
 	Rearranged bool
 
-	agentHome   string
-	assentHomes []string
-	origin      string
+	movedFolders []movedFolder
+	assentHomes  []string
+	origin       string
 	// endless says that a device without end is read, and writes that a file is written.
 	endless, writes bool
 	sniffed         int

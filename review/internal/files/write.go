@@ -128,7 +128,7 @@ func (v View) writeFile(w word.Word, t target, how How) {
 // and with a name that no pattern turns into a flag and that xargs does not split.
 func (v View) ordinary(name string) bool {
 	visible := name
-	if under(name, v.origin) && !strings.Contains(v.canonical(v.origin), agentSkills) {
+	if under(name, v.origin) && !containsAny(v.canonical(v.origin), agentSkills) {
 		visible = name[len(v.origin):]
 	}
 	return !strings.Contains(visible, "/.") && !strings.Contains(visible, "/-") && !strings.ContainsAny(visible, " \t\n'\"\\") &&

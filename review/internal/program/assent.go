@@ -8,6 +8,7 @@ import (
 	"assent/review/internal/disk"
 	"assent/review/internal/finding"
 	"assent/review/internal/lazy"
+	"assent/review/internal/program/tables/agents"
 	"assent/review/internal/word"
 	"assent/wire"
 )
@@ -23,7 +24,9 @@ var (
 
 	// administration matches the start of a command that is grave enough to be believed wherever it stands.
 	administration = `assent\W{1,8}(?:setup|connect|disconnect|run|relay|pair|reset|phone|service|uninstall|backup|restore|devices\W+remove|mode\W+(?:off|smart|manual))\b`
-	administers    = lazy.Regexp(`(?i)^(?:` + administration + `|hermes .*(?:config (?:un)?set|plugins (?:disable|remove)|--yolo))`)
+	// agentAdministration has such a pattern for each agent, and administers matches any of them.
+	agentAdministration = agents.Each(agents.Administered, func(a *agents.Agent) string { return a.Program + " " + a.Administration.GraveCommand })
+	administers         = lazy.Regexp(`(?i)^(?:` + administration + `|` + strings.Join(agentAdministration, "|") + `)`)
 	// codeAdministers matches such a command as the first argument of a function that starts programs.
 	codeAdministers = lazy.Regexp(`(?i)(?:(?:system|popen|run|call|output|exec[lvfs]?\w{0,8}|spawn\w{0,8}|terminal)[( ]\W{0,8}(?:command=\W{1,2})?|` + "`" + `)(?:[\w./~-]{0,200}/)?` + administration)
 	// pathJoint is what stands between the parts of a path in code, as in Path.home() / ".config" / "assent".
@@ -39,7 +42,7 @@ func plainName(text string) string {
 // guard looks in any call for what acts on Assent. It reports whether it has judged the call in place of the tables.
 func (c *Call) guard(first word.Word, args []word.Word) (judged bool) {
 	name := plainName(first.Text)
-	for _, own := range []string{"assent", "hermes"} {
+	for _, own := range agents.GuardedPrograms {
 		disguised := name == own && path.Base(first.Text) != own || name == own && first.Kind != word.Literal
 		if disguised || first.Pattern() && strings.Trim(name, "*?") != "" && disk.Match(name, own, false) {
 			c.unknown("Runs %s, which may be %s.", c.name, own)
@@ -54,9 +57,7 @@ func (c *Call) guard(first word.Word, args []word.Word) (judged bool) {
 		}
 	}
 	c.Files.GuardArgument(first.With(".").As(word.Literal))
-	if first.Is("/yolo") {
-		c.loosens("Types the command that turns Hermes's approvals off.")
-	}
+	c.guardSlashCommand(first)
 	c.guardProcess(name, args)
 	c.guardAgentStart(name, args)
 	return false
@@ -70,11 +71,11 @@ func (c *Call) loosens(format string, args ...any) {
 	c.Files.Guard(wire.GuardLoosens, c.At, format, args...)
 }
 
-// startsAdministration reports whether some arguments of an unknown program read as a grave command of Assent or Hermes.
+// startsAdministration reports whether some arguments of an unknown program read as a grave command of Assent or of an agent.
 func startsAdministration(args []word.Word) bool {
 	const enough = 8
 	name := plainName(args[0].Text)
-	return (name == "assent" || name == "hermes") && administers().MatchString(name+" "+word.Join(args[1:min(len(args), enough)]).Text)
+	return slices.Contains(agents.GuardedPrograms, name) && administers().MatchString(name+" "+word.Join(args[1:min(len(args), enough)]).Text)
 }
 
 func assent(c *Call, _ options) {
@@ -108,27 +109,31 @@ func onlyNamesProfile(args []word.Word) bool {
 
 // lookUp is for a program that prints where another is, which is then as good as its name.
 func lookUp(c *Call, o options) {
-	if len(o.operands) == 1 && (o.operands[0].Is("assent") || o.operands[0].Is("hermes")) {
+	if len(o.operands) == 1 && slices.ContainsFunc(agents.GuardedPrograms, o.operands[0].Is) {
 		c.out.Text = new(o.operands[0].As(word.Computed))
 	}
 	look(c, o)
 }
 
-// guardCode searches source that is not understood for what acts on Assent or on Hermes's approvals.
+// guardCode searches source that is not understood for what acts on Assent or on an agent's approvals.
 func (c *Call) guardCode(source word.Word) {
-	lower := strings.ToLower(source.Text)
-	if !strings.Contains(lower, "assent") && !strings.Contains(lower, "hermes") && !strings.Contains(lower, "approval") {
+	if !agents.NamesGuardedProgram(source.Text) && !strings.Contains(strings.ToLower(source.Text), "approval") {
 		return
 	}
 	if codeAdministers().MatchString(source.Text) {
 		c.administers("Has a command that administers Assent, in code that is not understood.")
 	}
-	if codeLoosens().MatchString(source.Text) {
-		c.loosens("Has code that may change what Hermes asks you about.")
+	paths := pathJoint().ReplaceAllString(source.Text, "/")
+	for _, agent := range agents.Administered {
+		if agent.Administration.LooseningCode().MatchString(source.Text) {
+			c.loosens("Has code that may change what %s asks you about.", agent.Title)
+		}
+		// Code reads a variable by its bare name, where a shell puts a $ before it.
+		paths = strings.ReplaceAll(paths, agent.FolderVariable+"/", "$"+agent.FolderVariable+"/")
 	}
-	for text := range strings.FieldsFuncSeq(pathJoint().ReplaceAllString(source.Text, "/"), func(r rune) bool { return strings.ContainsRune("\"'`\n", r) }) {
+	for text := range strings.FieldsFuncSeq(paths, func(r rune) bool { return strings.ContainsRune("\"'`\n", r) }) {
 		if strings.Contains(text, "/") {
-			named := source.With(strings.Replace(text, "HERMES_HOME/", "$HERMES_HOME/", 1))
+			named := source.With(text)
 			c.Files.GuardArgument(named)
 			c.Files.Mention(named)
 		}

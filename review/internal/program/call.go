@@ -40,8 +40,8 @@ type Shared struct {
 	sought []word.Word
 	// assentSearch follows a look-up of Assent's own process.
 	assentSearch processSearch
-	// steersHermes says that some call has set a variable under which a new Hermes may ask nothing.
-	steersHermes bool
+	// exported holds the names of the variables that some call has put into the environment.
+	exported word.Set
 	// spelled holds the text that the command itself puts into files, by their names.
 	spelled map[string]word.Word
 	// filesRead counts the scripts that were read from disk, and following names those that are being followed.

@@ -31,7 +31,7 @@ var handlers map[string]handler
 func init() {
 	handlers = map[string]handler{
 		"look": look, "bare": bare, "query": query, "read": read, "filter": filter, "tree": tree, "group": group,
-		"assent": assent, "hermes": hermes, "look-up": lookUp, "package": runsPackage,
+		"assent": assent, "agent": agentCommand, "look-up": lookUp, "package": runsPackage,
 		"schedules": schedules, "starts": startsElsewhere, "starts-after": startsAfter, "line-or-words": lineOrWords,
 		"screen": screen, "tmux": tmux, "tmux-runs": tmuxRuns, "tmux-types": tmuxTypes,
 		"launch": launch, "uv-run": uvRun, "processes": processes,

@@ -7,6 +7,7 @@ import (
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
 	"assent/review/internal/mask"
+	"assent/review/internal/program/tables/agents"
 	"assent/review/internal/word"
 )
 
@@ -22,24 +23,33 @@ var (
 	steeringVariables = word.NewSet(`HOME IFS ENV SHELL PWD OLDPWD USER LOGNAME TMPDIR VISUAL BROWSER PS0 PS1 PS2 PS3 PS4 GLOBIGNORE EXECIGNORE
 		SHELLOPTS POSIXLY_CORRECT RANDOM SRANDOM OPTIND SECONDS LINENO MAILCHECK NULLCMD READNULLCMD ZDOTDIR CC CXX PATH CDPATH FPATH
 		DIRSTACK PIPESTATUS FUNCNAME GROUPS UID EUID PPID EPOCHSECONDS EPOCHREALTIME argv status pipestatus`)
-	steeringPrefixes = strings.Fields(`LD_ DYLD_ GIT_ BASH PYTHON NODE_ NPM_ PIP_ UV_ PERL RUBY JAVA GO LESS SSH_ XDG_ DOCKER_ KUBE AWS_ PG
-		HIST CURL SSL_ HERMES_ ASSENT_ VIRTUAL_ CONDA_ CARGO_ GH_`)
+	steeringPrefixes = append(strings.Fields(`LD_ DYLD_ GIT_ BASH PYTHON NODE_ NPM_ PIP_ UV_ PERL RUBY JAVA GO LESS SSH_ XDG_ DOCKER_ KUBE AWS_ PG
+		HIST CURL SSL_ VIRTUAL_ CONDA_ CARGO_ GH_`), guardedPrefixes...)
+	// guardedPrefixes start the names of the variables that Assent and the agents read.
+	guardedPrefixes = append(agents.Each(agents.Administered, func(a *agents.Agent) string { return a.Administration.VariablePrefix }), "ASSENT_")
 	steeringEndings = strings.Fields(`PAGER EDITOR _PROXY _OPTIONS _OPTS FLAGS _HOME _CONFIG_PATH LIBRARY_PATH MANPATH ASKPASS`)
 	secretHints     = strings.Fields(`SECRET TOKEN PASSW CREDENTIAL API_KEY ACCESS_KEY PRIVATE DATABASE_ DB_UR REDIS_UR MONGO AMQP WEBHOOK CONNECTION_STR`)
 )
 
 // Export judges putting a variable into the environment of programs.
 func (c *Call) Export(name string) {
-	c.steersHermes = c.steersHermes || unguardedVariables[name]
+	if c.exported == nil {
+		c.exported = word.Set{}
+	}
+	c.exported[name] = true
 	switch {
 	case plainVariables[name]:
 	case hijackers[name]:
 		c.say(finding.Danger, "Sets %s, which makes other programs load its code.", name)
-	case strings.HasPrefix(name, "HERMES_"), strings.HasPrefix(name, "ASSENT_"):
-		c.say(finding.Held, "Sets %s, which steers Hermes or Assent.", files.Shown(name))
+	case hasAnyPrefix(name, guardedPrefixes):
+		c.say(finding.Held, "Sets %s, which steers Assent or an agent.", files.Shown(name))
 	default:
 		c.unknown("Sets %s, which can change what programs do.", files.Shown(name))
 	}
+}
+
+func hasAnyPrefix(text string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // Assign judges setting a shell variable without exporting it.
@@ -47,8 +57,7 @@ func (c *Call) Assign(name string) {
 	upper := strings.ToUpper(name)
 	// Zsh ties path to PATH, and programs read the proxy variables in either case.
 	lowerMatters := strings.HasSuffix(upper, "PATH") && steeringVariables[upper] || strings.HasSuffix(upper, "_PROXY") || strings.HasPrefix(upper, "NPM_")
-	if lowerMatters || steeringVariables[name] || hijackers[name] ||
-		slices.ContainsFunc(steeringPrefixes, func(p string) bool { return strings.HasPrefix(name, p) }) ||
+	if lowerMatters || steeringVariables[name] || hijackers[name] || hasAnyPrefix(name, steeringPrefixes) ||
 		slices.ContainsFunc(steeringEndings, func(e string) bool { return strings.HasSuffix(name, e) }) {
 		c.Export(name)
 	}

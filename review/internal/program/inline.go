@@ -8,6 +8,7 @@ import (
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
 	"assent/review/internal/lazy"
+	"assent/review/internal/program/tables/agents"
 	"assent/review/internal/word"
 	"assent/review/script"
 	"assent/wire"
@@ -58,9 +59,12 @@ func (c *Call) runsScript(file word.Word) {
 func (c *Call) module(words []word.Word) {
 	name := words[0]
 	top, _, _ := strings.Cut(name.Text, ".")
-	if c.unshadowed(top == "pip", top); top == "hermes_cli" {
-		c.Run(append([]word.Word{name.With("hermes")}, words[1:]...))
-		return
+	c.unshadowed(top == "pip", top)
+	for _, agent := range agents.Administered {
+		if top == agent.Administration.Module {
+			c.Run(append([]word.Word{name.With(agent.Program)}, words[1:]...))
+			return
+		}
 	}
 	switch {
 	case name.Is("json.tool"), name.Is("pip"), name.Is("pytest"), name.Is("ruff"), name.Is("black"), name.Is("mypy"):

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"assent/review/internal/finding"
+	"assent/review/internal/program/tables/agents"
 	"assent/review/internal/word"
 )
 
@@ -43,7 +44,7 @@ func runsPackage(c *Call, o options) {
 	c.unknown("Runs %s %s, which is not understood.", c.name, list(o.operands[:1]))
 	c.Files.Report.Opaque()
 	command := slices.Clone(c.args[slices.Index(c.args, o.operands[0]):])
-	if name := plainName(command[0].Text); name == "assent" || name == "hermes" {
+	if slices.Contains(agents.GuardedPrograms, plainName(command[0].Text)) {
 		c.Run(command)
 		return
 	}

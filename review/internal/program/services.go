@@ -9,12 +9,14 @@ import (
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
 	"assent/review/internal/lazy"
+	"assent/review/internal/program/tables/agents"
 	"assent/review/internal/word"
 	"assent/wire"
 )
 
 // vitalProcess matches what the owner needs in order to be asked, or to reach the computer at all.
-var vitalProcess = lazy.Regexp(`(?i)assent|hermes|^(python[\d.]*|sshd?|systemd|init|launchd|networking|NetworkManager|tailscaled|ufw|firewalld|auditd)(\.service)?$`)
+var vitalProcess = lazy.Regexp(`(?i)` + strings.Join(agents.GuardedPrograms, "|") +
+	`|^(python[\d.]*|sshd?|systemd|init|launchd|networking|NetworkManager|tailscaled|ufw|firewalld|auditd)(\.service)?$`)
 
 func (c *Call) stopsVital(names []word.Word) {
 	for _, name := range names {

@@ -7,6 +7,7 @@ import (
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
 	"assent/review/internal/lazy"
+	"assent/review/internal/program/tables/agents"
 	"assent/review/internal/word"
 	"assent/wire"
 )
@@ -15,7 +16,8 @@ import (
 var signs = map[finding.Level][]string{
 	finding.Danger: strings.Split(`rm -r,rm -f,'-rf',"-rf",rm_rf,remove-item,/dev/tcp,/bin/sh,/bin/bash,mkfs,of=/dev/,`+
 		`drop table,drop database,delete from,truncate table,reset --hard,git clean -f,push --force,push -f`, ","),
-	finding.Held: strings.Fields(`keyring dotenv_values hermes_cli process.report`),
+	finding.Held: append(strings.Fields(`keyring dotenv_values process.report`),
+		agents.Each(agents.Administered, func(a *agents.Agent) string { return a.Administration.Module })...),
 }
 
 // deletionSigns count only where no deletion could be followed to its path.

@@ -3,11 +3,11 @@ package program
 import (
 	"encoding/json"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
+	"assent/review/internal/program/tables/agents"
 	"assent/review/internal/word"
 	"assent/wire"
 )
@@ -79,7 +79,7 @@ func (c *Call) toolPath(tool string, path word.Word) {
 	switch {
 	case treeReaders[tool]:
 		c.Files.ReadTree(path, files.Search{})
-	case slices.ContainsFunc(readingVerbs, func(verb string) bool { return strings.HasPrefix(tool, verb) }):
+	case hasAnyPrefix(tool, readingVerbs):
 		c.Files.Read(path)
 	case strings.HasPrefix(tool, "delete"), strings.HasPrefix(tool, "remove"):
 		c.Files.Delete(path, false)
@@ -90,8 +90,7 @@ func (c *Call) toolPath(tool string, path word.Word) {
 	}
 }
 
-// instructionFiles are read by agents as orders, in every later conversation.
-var instructionFiles = word.NewSet(`agents.md claude.md gemini.md soul.md skill.md hermes.md .hermes.md .cursorrules`)
+var instructionFiles = word.NewSet(agents.InstructionFiles)
 
 // Edit judges an agent's edit of one file by its path. The content is for a person to read.
 func (c Call) Edit(edit wire.FileEdit) {
