@@ -1,10 +1,12 @@
 package review_test
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 
 	"assent/review"
+	"assent/wire"
 )
 
 func TestACredentialThatASourceNamesIsCoveredWhereverItIsOnlyAValue(t *testing.T) {
@@ -15,6 +17,7 @@ func TestACredentialThatASourceNamesIsCoveredWhereverItIsOnlyAValue(t *testing.T
 		{"correct-horse-battery", "ssh web 'frobnicate KEY'"},
 		{"correct-horse-battery", "Deploy with KEY?"},
 		{"pä$$ word&more;", "curl -u 'ann:KEY' https://api.example.com"},
+		{"two words", "curl -u 'ann:KEY' -H 'Other: x' -d 'KEY' https://api.example.com"},
 		{"pa$$word-of-ann!", "frobnicate 'KEY'"},
 	} {
 		text := strings.ReplaceAll(c.text, "KEY", c.value)
@@ -43,5 +46,20 @@ func TestACredentialThatASourceNamesHidesNothingThatRunsOrIsActedOn(t *testing.T
 		if got := review.Mask(text, c.value); got != text {
 			t.Errorf("%q is masked as %q", text, got)
 		}
+	}
+}
+
+func TestATinyCredentialTakesNoMemoryForEachOccurrence(t *testing.T) {
+	text := "echo " + strings.Repeat("z", 64<<10)
+	var credentials []string
+	for i := range wire.MaxCredentials {
+		credentials = append(credentials, strings.Repeat("z", 1+i%4))
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	masked := review.Mask(text, credentials...)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 128*uint64(len(text)) || strings.Contains(masked, "z") {
+		t.Errorf("masking %d bytes allocated %d, and left %d uncovered", len(text), allocated, strings.Count(masked, "z"))
 	}
 }
