@@ -30,7 +30,8 @@ func Diff(ctx context.Context, ask *wire.Ask) {
 	for i, edit := range ask.Edits {
 		before := current[edit.Path]
 		hunks, note, after := compare(edit, before)
-		// A later edit of the same file starts from this one's result.
+		// A later edit of the same file starts from this edit's result, and a move leaves nothing at the old path.
+		current[edit.Path] = files.Content{Missing: true}
 		current[cmp.Or(edit.MoveTo, edit.Path)] = after
 		shown := describeDiff(hunks)
 		shown.New, shown.Note = before.Missing && !edit.Delete && edit.Overwrite, note

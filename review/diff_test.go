@@ -37,6 +37,7 @@ func TestAnEditBecomesADiffAgainstTheDisk(t *testing.T) {
 		{`{"path":"dos.txt","delete":true}`, "--- dos.txt\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-one\r\n-two\r\n", ""},
 		{`{"path":"a.txt","move_to":"b\n.txt"}`, "--- a.txt\n+++ b⏎.txt\n", ""},
 		{`{"path":"n","content":"1\n"},{"path":"n","replacements":[{"old":"1","new":"2"}]}`, "--- /dev/null\n+++ n\n@@ -0,0 +1,1 @@\n+1\n--- n\n+++ n\n@@ -1,1 +1,1 @@\n-1\n+2\n", ""},
+		{`{"path":"a.txt","move_to":"b"},{"path":"a.txt","content":"one\n"}`, "--- a.txt\n+++ b\n--- /dev/null\n+++ a.txt\n@@ -0,0 +1,1 @@\n+one\n", ""},
 		// Of a credential file, only what the call itself carries is shown.
 		{`{"path":".env","replacements":[{"old":"B=1","new":"B=2"}],"content":"A=quince\nB=2\n"}`, "--- .env\n+++ .env\n@@\n-B=1\n+B=2\n", "may hold credentials"},
 		{`{"path":"link.txt","delete":true}`, "--- link.txt\n+++ /dev/null\n", "may hold credentials"},
