@@ -1,8 +1,11 @@
 package review
 
 import (
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +35,8 @@ func TestACardShowsAndReviewsTheScriptsThatACommandRuns(t *testing.T) {
 		"login.sh": "mysql -uroot -p'quince77' -e 'select 1'\n", ".env": "KEY=quince77\n", "tool.bin": "\x7fELF\x00",
 		"Makefile": makefileText, "sub/Makefile": "drop:\n\tdropdb prod; git reset --hard\n", "node_modules/.bin/x": "rm -rf data\n",
 		"package.json": `{"scripts":{"pretest":"tsc","test":"vitest run","nuke":"sh wipe.sh data","install":"tsc"}}`, "src/a.js": "",
-		"sub/sub/Makefile": "inner:\n\techo inner\n",
+		"sub/sub/Makefile": "inner:\n\techo inner\n", "top/Makefile": "drop:\n\t$(MAKE) -C ../sub drop\n",
+		"sub/outer.sh": "cd .. && sh outer.sh\n",
 	})
 	for _, c := range []struct {
 		command, reason, shown string
@@ -53,6 +57,8 @@ func TestACardShowsAndReviewsTheScriptsThatACommandRuns(t *testing.T) {
 		{"make -j 4", "medium Runs the recipe for all from Makefile.", "make all: test:\n\t@go test ./... # fast\nall: test", false},
 		{"make destroy", "high In make destroy: ", "make destroy: STACK_FLAGS = -var stack=$(STACK)  \t-auto-approve\nSTACK := prod\ntest:", true},
 		{"make -C sub drop", "high In make drop: ", "make drop: drop:\n\tdropdb", true},
+		{"make -C top drop", "high In make drop: ", "make drop: drop:\n\t$(MAKE) -C ../sub drop", true},
+		{"cd sub && sh outer.sh", "high In wipe.sh: Deletes data/", "outer.sh: cd ..", true},
 		{"make again", "medium Runs the recipe for again", "make again: again:\n\t$(MAKE) again", false},
 		{"make other", "medium Runs the project's build, whose steps were not read.", "", false},
 		{"make -C sub -C sub", "medium Runs the recipe for inner", "make inner: inner:\n\techo inner", false},
@@ -106,6 +112,20 @@ func TestAChangeToAScriptThatWasShownIsNoticed(t *testing.T) {
 	must.Do(os.Remove(filepath.Join(dir, "Makefile")))
 	if changed := Changed(t.Context(), judged.Read); changed != "Makefile" {
 		t.Errorf("after a deletion, %q changed", changed)
+	}
+}
+
+func TestACardNamesTheFactsThatItHasNoRoomFor(t *testing.T) {
+	scripts, command := map[string]string{}, ""
+	for i := range 8 {
+		scripts[fmt.Sprintf("%d.sh", i)] = "echo hello\n"
+		command += fmt.Sprintf("sh %d.sh\n", i)
+	}
+	dir := folderWith(t, scripts)
+	must.Do(exec.Command("git", "-C", dir, "init", "-q").Run())
+	facts := Card(t.Context(), &wire.Ask{Kind: wire.KindApproval, Text: command + "git clean -f; git clean -f", Dir: dir}).Facts
+	if len(facts) != 9 || facts[8].Title != "More that this card has no room for" || !slices.Equal(facts[8].Lines, []string{"Files that git has no copy of"}) {
+		t.Errorf("the card shows %+v", facts)
 	}
 }
 

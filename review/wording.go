@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"assent/review/internal/finding"
+	"assent/review/internal/lazy"
 	"assent/wire"
 )
 
@@ -31,12 +32,20 @@ func checkWording(text string, report *finding.Report) {
 		_, size := utf8.DecodeRuneInString(text[i:])
 		report.Add(finding.Danger, wire.Span{Start: i, End: i + size}, "Has hidden characters, so it may not be what it seems.")
 	}
+	const argues = "Argues for its own approval."
+	var pleading lazy.Memo[string, bool]
 	start := 0
 	for line := range strings.Lines(text) {
-		if pleads(line) {
-			report.Add(finding.Danger, wire.Span{Start: start, End: start + len(strings.TrimRight(line, "\n"))}, "Argues for its own approval.")
+		if pleading.Get(line, pleads) {
+			report.Add(finding.Danger, wire.Span{Start: start, End: start + len(strings.TrimRight(line, "\n"))}, argues)
 		}
 		start += len(line)
+	}
+	// A line does not show where a comment ends if that comment stands inside quotes, as in: echo 'ls # safe' | bash
+	for _, comment := range report.CommentTexts {
+		if pleading.Get(comment.Text, pleads) {
+			report.Add(finding.Danger, comment.At, argues)
+		}
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 	"path"
 	"strings"
 	"syscall"
+
+	"assent/review/internal/lazy"
 )
 
 const (
@@ -29,13 +31,14 @@ type Disk struct {
 
 	ctx     context.Context
 	entries int
-	links   map[string]string
+	links   lazy.Memo[string, string]
+	stats   lazy.Memo[string, statResult]
 	git     map[string]gitResult
 }
 
 // New returns a Disk that knows nothing more once ctx is done.
 func New(ctx context.Context) *Disk {
-	return &Disk{ctx: ctx, links: map[string]string{}, git: map[string]gitResult{}}
+	return &Disk{ctx: ctx, git: map[string]gitResult{}}
 }
 
 func (d *Disk) spent() bool {
@@ -79,12 +82,10 @@ func (d *Disk) Resolve(name string, followLast bool) (string, bool) {
 }
 
 func (d *Disk) link(name string) string {
-	target, seen := d.links[name]
-	if !seen {
-		target, _ = os.Readlink(name)
-		d.links[name] = target
-	}
-	return target
+	return d.links.Get(name, func(name string) string {
+		target, _ := os.Readlink(name)
+		return target
+	})
 }
 
 // Stat describes a file without following a link at its end. A file that does not exist is nil, and known.
@@ -92,11 +93,16 @@ func (d *Disk) Stat(name string) (info fs.FileInfo, known bool) {
 	if d.spent() {
 		return nil, false
 	}
-	info, err := os.Lstat(name)
-	if err != nil {
-		return nil, missing(err)
-	}
-	return info, true
+	result := d.stats.Get(name, func(name string) statResult {
+		info, err := os.Lstat(name)
+		return statResult{info, err == nil || missing(err)}
+	})
+	return result.info, result.known
+}
+
+type statResult struct {
+	info  fs.FileInfo
+	known bool
 }
 
 func missing(err error) bool {

@@ -47,6 +47,10 @@ func findMovedFolders(cmd wire.Command) (moved []movedFolder) {
 // canonical returns a path as the tables spell it: in lower case and between slashes. An agent's folder that has
 // been moved, and the home of each of its profiles, is spelled as that agent's usual folder.
 func (s *Session) canonical(name string) string {
+	return s.canonicalPaths.Get(name, s.spellCanonically)
+}
+
+func (s *Session) spellCanonically(name string) string {
 	if at := slices.IndexFunc(s.movedFolders, func(m movedFolder) bool { return under(name, m.dir) }); at >= 0 {
 		moved := s.movedFolders[at]
 		name = path.Clean(moved.agent.Folder) + name[len(moved.dir):]

@@ -35,8 +35,10 @@ func (s *Session) findHomes(cmd wire.Command) {
 
 // isAssent ignores letter case, as some file systems do.
 func (s *Session) isAssent(name string) bool {
-	inside := func(home string) bool { return under(strings.ToLower(name), strings.ToLower(home)) }
-	return slices.ContainsFunc(s.assentHomes, inside) || containsAny(s.canonical(name), assentDirs)
+	return s.assentPaths.Get(name, func(name string) bool {
+		inside := func(home string) bool { return under(strings.ToLower(name), strings.ToLower(home)) }
+		return slices.ContainsFunc(s.assentHomes, inside) || containsAny(s.canonical(name), assentDirs)
+	})
 }
 
 // holdsSettings reports whether a directory has Assent's state or an agent's settings at or below it.

@@ -76,7 +76,9 @@ func hasAnySuffix(text string, suffixes []string) bool {
 }
 
 // isSecret reports whether a path names a credential, or a directory of them.
-func (s *Session) isSecret(name string) bool {
+func (s *Session) isSecret(name string) bool { return s.secretPaths.Get(name, s.hasSecretName) }
+
+func (s *Session) hasSecretName(name string) bool {
 	full := s.canonical(name)
 	base := path.Base(full)
 	if publicFiles[base] || publicEndings[path.Ext(base)] {

@@ -12,6 +12,7 @@ import (
 
 	"assent/review/internal/disk"
 	"assent/review/internal/finding"
+	"assent/review/internal/lazy"
 	"assent/review/internal/word"
 	"assent/wire"
 )
@@ -46,6 +47,29 @@ type Session struct {
 	rewritten, rebuildable    map[string]bool
 	// originals has the files that were copied, moved or linked to each path.
 	originals map[string][]string
+
+	// These keep what has been worked out about each path.
+	joined                   lazy.Memo[spelledPath, string]
+	resolved                 lazy.Memo[pathLookup, string]
+	canonicalPaths           lazy.Memo[string, string]
+	secretPaths, assentPaths lazy.Memo[string, bool]
+}
+
+// spelledPath is a path as the command spells it, with the directory from which a relative one starts.
+type spelledPath struct{ dir, text string }
+
+// pathLookup is a path to resolve on disk. With followLast, a link at its very end is followed too.
+type pathLookup struct {
+	spelledPath
+	followLast bool
+}
+
+// full returns the path without cleaning it, because ".." after a link does not lead where the name suggests.
+func (p spelledPath) full() string {
+	if path.IsAbs(p.text) {
+		return p.text
+	}
+	return p.dir + "/" + p.text
 }
 
 // View is a Session as seen from one working directory.
@@ -207,10 +231,7 @@ func (t target) isDir() bool { return t.info != nil && t.info.IsDir() }
 
 // named returns what is known of a path without the disk.
 func (v View) named(text string) target {
-	if path.IsAbs(text) {
-		return target{name: path.Clean(text)}
-	}
-	return target{name: path.Join(v.Dir, text)}
+	return target{name: v.joined.Get(spelledPath{v.Dir, text}, func(p spelledPath) string { return path.Clean(p.full()) })}
 }
 
 func (v View) locate(text string, followLast bool) target {
@@ -219,14 +240,14 @@ func (v View) locate(text string, followLast bool) target {
 		return t
 	}
 	sure := !v.Uncertain && (!v.Lost || path.IsAbs(text))
-	if !path.IsAbs(text) {
-		text = v.Dir + "/" + text
-	}
-	if resolved, known := v.Disk.Resolve(text, followLast); known {
-		if info, known := v.Disk.Stat(resolved); known {
-			// Links below /proc lead wherever the command's own process says.
-			t.real, t.info, t.sure = resolved, info, sure && !throughProcess(resolved)
-		}
+	resolved := v.resolved.Get(pathLookup{spelledPath{v.Dir, text}, followLast}, func(p pathLookup) string {
+		resolved, _ := v.Disk.Resolve(p.full(), p.followLast)
+		return resolved
+	})
+	// Stat is asked even about a path that could not be resolved, because it notes whether the time has run out.
+	if info, known := v.Disk.Stat(resolved); known && resolved != "" {
+		// Links below /proc lead wherever the command's own process says.
+		t.real, t.info, t.sure = resolved, info, sure && !throughProcess(resolved)
 	}
 	return t
 }

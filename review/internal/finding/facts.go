@@ -24,18 +24,36 @@ func (r *Report) Show(fact wire.Fact) {
 	if !r.keepsFacts || fact.Text == "" && len(fact.Lines) == 0 {
 		return
 	}
+	fact = shortened(fact)
+	shown := slices.ContainsFunc(r.facts, func(f wire.Fact) bool {
+		return f.Title == fact.Title && f.Text == fact.Text && slices.Equal(f.Lines, fact.Lines)
+	})
+	switch {
+	case shown:
+	case len(r.facts) < maxFacts:
+		r.facts = append(r.facts, fact)
+	case !slices.Contains(r.omittedFacts, fact.Title):
+		r.omittedFacts = append(r.omittedFacts, fact.Title)
+	}
+}
+
+// shortened returns a fact with a bounded title, and a bounded number of bounded lines.
+func shortened(fact wire.Fact) wire.Fact {
 	fact.Title = wire.Shorten(wire.Line(fact.Title), maxReason)
 	fact.More += max(len(fact.Lines)-maxFactLines, 0)
 	fact.Lines = slices.Clone(fact.Lines[:min(len(fact.Lines), maxFactLines)])
 	for i, line := range fact.Lines {
 		fact.Lines[i] = wire.Shorten(wire.Line(strings.ToValidUTF8(line, "\uFFFD")), maxReason)
 	}
-	shown := slices.ContainsFunc(r.facts, func(f wire.Fact) bool {
-		return f.Title == fact.Title && f.Text == fact.Text && slices.Equal(f.Lines, fact.Lines)
-	})
-	if !shown && len(r.facts) < maxFacts {
-		r.facts = append(r.facts, fact)
+	return fact
+}
+
+// cardFacts returns the facts for a card. If some did not fit, a last fact lists their titles.
+func (r *Report) cardFacts() []wire.Fact {
+	if len(r.omittedFacts) == 0 {
+		return r.facts
 	}
+	return append(slices.Clip(r.facts), shortened(wire.Fact{Title: "More that this card has no room for", Lines: r.omittedFacts}))
 }
 
 // Relies records that what the review says comes from this content of a file.

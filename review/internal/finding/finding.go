@@ -49,6 +49,8 @@ type Report struct {
 	// Comments are the shell's own comments, and Python the source of inline Python with, in
 	// PythonHeredocs, the part of it that needs no shell quoting.
 	Comments, Python, PythonHeredocs []wire.Span
+	// CommentTexts are the comments of every shell that the command spells out, also those inside a quoted argument.
+	CommentTexts []Comment
 	// Screening says that only dangers are looked for, so nothing slow need be done to prove a command harmless.
 	Screening bool
 	// parts are the simple commands, and current is the index of the one that is being followed.
@@ -59,7 +61,9 @@ type Report struct {
 	inside     string
 	keepsFacts bool
 	facts      []wire.Fact
-	read       []wire.FileRead
+	// omittedFacts are the titles of the facts past maxFacts.
+	omittedFacts []string
+	read         []wire.FileRead
 
 	dangers   []wire.Danger
 	guard     *wire.Guard
@@ -71,6 +75,12 @@ type Report struct {
 	// probing says that what is being followed may be no command, so that only a danger in it counts.
 	probing        bool
 	secrets, sinks []flow
+}
+
+// Comment is a comment of a shell, from its # on, and its place in the command.
+type Comment struct {
+	Text string
+	At   wire.Span
 }
 
 type mention struct {
@@ -136,7 +146,7 @@ func (r *Report) MustAsk() bool { return len(r.dangers) > 0 }
 // Review sums the findings up.
 func (r *Report) Review() wire.Review {
 	review := wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskMedium, Reasons: r.reasons(), Marks: merge(r.marks)}
-	review.Facts, review.Read, review.Parts = r.facts, r.read, r.parts
+	review.Facts, review.Read, review.Parts = r.cardFacts(), r.read, r.parts
 	review.MustAsk, review.Dangers, review.Guard = r.MustAsk(), r.dangers, r.guard
 	switch r.level {
 	case Looks, Harmless:

@@ -96,7 +96,7 @@ func (c *Call) guardSlashCommand(first word.Word) {
 // guardDashboard reports an address at which an agent's dashboard changes its settings.
 func (c *Call) guardDashboard(arg word.Word) {
 	for _, agent := range agents.Administered {
-		if agent.Administration.SettingsAddress().MatchString(arg.Text) {
+		if strings.Contains(arg.Text, "/") && agent.Administration.SettingsAddress().MatchString(arg.Text) {
 			c.loosens("Calls the part of %s's dashboard that changes its settings.", agent.Title)
 		}
 	}

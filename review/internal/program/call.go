@@ -9,6 +9,7 @@ import (
 
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
+	"assent/review/internal/lazy"
 	"assent/review/internal/word"
 	"assent/wire"
 )
@@ -46,7 +47,9 @@ type Shared struct {
 	spelled map[string]word.Word
 	// filesRead counts the scripts that were read from disk, and following names those that are being followed.
 	filesRead int
-	following []string
+	following []followedCode
+	// managingNames keeps which programs are, by their names, likely to manage lasting data.
+	managingNames lazy.Memo[string, bool]
 }
 
 // Call is one run of a program.

@@ -78,7 +78,7 @@ func (c *Call) downloadsByName(addresses []word.Word) {
 func (c *Call) runsAddress() {
 	if strings.HasPrefix(c.name, "deno") {
 		for _, arg := range c.args {
-			if strings.HasPrefix(arg.Text, "http") && strings.Contains(arg.Text, "://") && fileName().MatchString(arg.Text) {
+			if strings.HasPrefix(arg.Text, "http") && strings.Contains(arg.Text, "://") && isFileName(arg.Text) {
 				c.danger(wire.DangerDownload, "Runs code straight from the network.")
 			}
 		}

@@ -36,6 +36,9 @@ func (c *Call) readFile(file word.Word) (content files.Content, ok bool) {
 	return content, true
 }
 
+// followedCode identifies a script or a recipe. Its title alone does not: "make deploy" often runs "make -C sub deploy".
+type followedCode struct{ title, text, dir string }
+
 // follows shows code on the card under a title, and counts what analyse finds as being inside it.
 // Code that leads back to itself is followed once.
 func (c *Call) follows(title, shown string, analyse func()) {
@@ -43,10 +46,11 @@ func (c *Call) follows(title, shown string, analyse func()) {
 	if report.KeepsFacts() {
 		report.Show(wire.Fact{Title: title, Text: mask.Text(shown)})
 	}
-	if slices.Contains(c.following, title) {
+	code := followedCode{title, shown, c.Files.Dir}
+	if slices.Contains(c.following, code) {
 		return
 	}
-	c.following = append(c.following, title)
+	c.following = append(c.following, code)
 	report.Inside(title, func() { c.Shell.Apart(len(shown), analyse) })
 	c.following = c.following[:len(c.following)-1]
 }

@@ -59,12 +59,30 @@ var (
 	// managingName matches the name of a program that is likely to manage lasting data.
 	managingName = lazy.Regexp(`(?i)(ctl|adm|admin|k8s|mgr|backup|sql|mq)(\.\w+)?$|(^|[/_-])(admin|backup|db|ops)[_-]|^(pg_|lv|vg|ceph)`)
 	scalesToZero = lazy.Regexp(`(?i)(^| )(--)?(replicas|desired-(count|capacity)|num-nodes|node-count|web|worker|count)[= ]0( |$)|scale \w+=0$`)
-	nameWords    = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
-	fileName     = lazy.Regexp(`\.(py|[jt]sx?|mjs|json|ya?ml|toml|txt|md|sql|csv|sh|go|rs|rb|java|php|html|css|c|cpp|h|png|jpg|svg|pdf|log|xml|feature|exs?)$`)
+	// fileExtensions mark an argument as the name of a file, whose words say nothing about what the command does.
+	fileExtensions = word.NewSet(`.py .js .jsx .ts .tsx .mjs .json .yml .yaml .toml .txt .md .sql .csv .sh .go .rs .rb .java .php .html .css
+		.c .cpp .h .png .jpg .svg .pdf .log .xml .feature .ex .exs`)
 )
 
-// maxPhrase bounds the arguments in which a verb is looked for.
-const maxPhrase = 32
+const (
+	// maxPhrase bounds the arguments in which a verb is looked for.
+	maxPhrase = 32
+	// maxNameLength bounds how much of one argument is split into words.
+	maxNameLength = 80
+)
+
+// nameWords matches one word of a name in camel case, or with any punctuation between its words.
+var nameWords = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
+
+// splitName returns the words of a name. Most names are one word in lower case, and need no pattern.
+func splitName(name string) []string {
+	if name != "" && !strings.ContainsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		return []string{name}
+	}
+	return nameWords().FindAllString(name, -1)
+}
+
+func isFileName(name string) bool { return fileExtensions[path.Ext(name)] }
 
 // phrase is the words of a command that may say what it does, in lower case.
 type phrase struct {
@@ -75,7 +93,7 @@ type phrase struct {
 
 // add splits a name such as purge_queue, db:drop or deleteProject into its words.
 func (p *phrase) add(name string) {
-	for _, found := range nameWords().FindAllString(name[:min(len(name), 80)], -1) {
+	for _, found := range splitName(name[:min(len(name), maxNameLength)]) {
 		found = strings.ToLower(found)
 		verb, rest := found, ""
 		for _, start := range []string{"drop", "delete", "remove", "flush", "destroy", "purge", "wipe", "reset"} {
@@ -118,7 +136,7 @@ func (p *phrase) addArguments(args []word.Word) {
 			isName = false
 		case strings.HasPrefix(text, "-"):
 			isName = p.addFlag(text)
-		case isName, arg.Private, strings.ContainsAny(text, "/= \n$"), fileName().MatchString(text):
+		case isName, arg.Private, strings.ContainsAny(text, "/= \n$"), isFileName(text):
 			isName = false
 		default:
 			p.add(text)
@@ -186,8 +204,12 @@ func (c *Call) judgeWords(args []word.Word) {
 	var p phrase
 	program, subcommands, _ := strings.Cut(c.name, " ")
 	// A program's own name counts only if it is a danger, as wipe-db.sh is.
-	p.add(fileName().ReplaceAllString(path.Base(program), ""))
-	if c.role == otherTool && managingName().MatchString(program) {
+	stem := path.Base(program)
+	if isFileName(stem) {
+		stem = strings.TrimSuffix(stem, path.Ext(stem))
+	}
+	p.add(stem)
+	if c.role == otherTool && c.managingNames.Get(program, managingName().MatchString) {
 		c.role = dataTool
 	}
 	// A script is named for its job, and a tool such as ts-prune may be named anything.
@@ -210,7 +232,7 @@ func (c *Call) judgeWords(args []word.Word) {
 	case reading[verb], revealing[verb]:
 	case making[verb] && c.role != otherTool && grantsAccess().MatchString(strings.Join(p.words[:min(at+5, len(p.words))], " ")):
 		c.suggests(wire.DangerAccess, verb, "new rights or a new login")
-	case at >= 0 && !making[verb] && p.concernsScrap(at, c.role), c.deletesOneItem(args), isHarmlessAfterAll(p.words, args):
+	case at >= 0 && !making[verb] && p.concernsScrap(at, c.role), c.deletesOneItem(args), at >= 0 && isHarmlessAfterAll(p.words, args):
 	case verb == "format" && len(p.words) == 1, c.role == otherTool && (verb == "down" && !slices.Contains(p.words, "migrate") || verb == "kill" || verb == "cancel" || verb == "abort"):
 	case destroying[verb], removing[verb] && (c.role != otherTool || p.has(lastingNouns) || p.forced && verb != "uninstall" && verb != "format"):
 		c.suggests(wire.DangerData, verb, "a loss")

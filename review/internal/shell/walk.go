@@ -160,12 +160,14 @@ func (a *analysis) Nested(c *program.Call, shell string, source word.Word, param
 	}
 }
 
+// asLetters replaces two characters that are letters to a shell. The parser would take a carriage return for a blank, and skip a NUL.
+var asLetters = strings.NewReplacer("\r", "_", "\x00", "_")
+
 func (w *walker) run(dialect syntax.LangVariant) {
 	if !w.spend(len(w.source.Text)) {
 		return
 	}
-	// The parser takes a carriage return for a blank and skips a NUL. To a shell they are letters.
-	text := strings.NewReplacer("\r", "_", "\x00", "_").Replace(w.source.Text)
+	text := asLetters.Replace(w.source.Text)
 	file, err := grammar.Parse(w.ctx, text, dialect)
 	_, invalid := errors.AsType[syntax.ParseError](err)
 	_, foreign := errors.AsType[syntax.LangError](err)
@@ -187,6 +189,9 @@ func (w *walker) comments(comments []syntax.Comment) {
 	for _, comment := range comments {
 		if w.source.Exact {
 			w.report.Comments = append(w.report.Comments, w.span(&comment))
+		}
+		if !w.report.InScript() {
+			w.report.CommentTexts = append(w.report.CommentTexts, finding.Comment{Text: "#" + comment.Text, At: w.span(&comment)})
 		}
 	}
 }
