@@ -9,7 +9,7 @@ import (
 	"assent/wire"
 )
 
-// rereadWithin is how long a stalled disk can hold back a diff, or an answer whose scripts are checked.
+// rereadWithin bounds the wait for a stalled disk, when a diff is made and when scripts are checked before an answer counts.
 const rereadWithin = 2 * time.Second
 
 // Changed returns the name of the first file that no longer holds what was read from it, or "".
@@ -28,7 +28,7 @@ func Changed(ctx context.Context, read []wire.FileRead) string {
 }
 
 // fromDisk returns what read finds in time. A call into a stalled file system cannot be cancelled,
-// so read has its own goroutine, and runs again after the deadline, when it leaves the disk alone.
+// so read runs on its own goroutine. After the deadline it is called again with the expired context, and then skips the disk.
 func fromDisk[T any](ctx context.Context, read func(context.Context) T) T {
 	ctx, cancel := context.WithTimeout(ctx, rereadWithin)
 	defer cancel()

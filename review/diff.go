@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
 	"assent/review/internal/files"
 	"assent/review/internal/finding"
-	"assent/review/internal/word"
 	"assent/wire"
 )
 
@@ -57,7 +55,7 @@ func readEdited(ctx context.Context, ask *wire.Ask) map[string]files.Content {
 	return fromDisk(ctx, func(ctx context.Context) map[string]files.Content {
 		view, contents := files.New(ctx, cmd, &finding.Report{}), map[string]files.Content{}
 		for _, edit := range cmd.Edits {
-			contents[edit.Path] = view.Content(word.Word{Text: view.Tilde(filepath.ToSlash(edit.Path))}, maxEdited)
+			contents[edit.Path] = view.Content(view.ToolPath(edit.Path), maxEdited)
 		}
 		return contents
 	})

@@ -10,10 +10,10 @@ import (
 func guardWording(text string, report *finding.Report) {
 	for _, agent := range agents.Administered {
 		if report.Shows(wire.DangerStartup) && agent.Administration.UnaskedStartup().MatchString(text) {
-			report.Guards(wire.GuardLoosens, "May make "+agent.Title+" start without its approvals from now on.")
+			report.RecordGuard(wire.GuardLoosens, "May make "+agent.Title+" start without its approvals from now on.")
 		}
 	}
 	if report.Shows(wire.DangerHidden) && agents.NamesGuardedProgram(text) {
-		report.Guards(wire.GuardLoosens, "Names Assent or an agent, and runs code that could not be read.")
+		report.RecordGuard(wire.GuardLoosens, "Names Assent or an agent, and runs code that could not be read.")
 	}
 }

@@ -28,7 +28,7 @@ func Judge(ctx context.Context, cmd wire.Command, opts Options) wire.Review {
 	report := analyse(ctx, subject{Command: cmd, imminent: true})
 	local := report.Review()
 	switch {
-	case report.Level() >= finding.Held, local.Verdict == wire.VerdictApprove && opts.Policy == "":
+	case report.Level() >= finding.NeedsPerson, local.Verdict == wire.VerdictApprove && opts.Policy == "":
 		return local
 	case opts.Jev != nil:
 		return askJev(ctx, cmd.Text, opts, local)

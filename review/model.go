@@ -7,10 +7,10 @@ import (
 	"assent/wire"
 )
 
-// maxForModel bounds the command that a model is shown. It is never shown a part.
+// maxForModel bounds the command that a model is shown. A longer command goes to a person, because a model must not judge from a part of it.
 const maxForModel = 16 << 10
 
-// Where Jev's numbers tip a decision.
+// The thresholds at which Jev's numbers change a decision.
 const (
 	suspected = 0.5
 	likely    = 0.7

@@ -32,7 +32,8 @@ func PatternWords(pattern string) ([]string, error) {
 	}
 	words := make([]string, len(call.Args))
 	for i, arg := range call.Args {
-		if words[i], err = patternWord(arg.Parts, false); err != nil {
+		words[i], err = patternWord(arg.Parts, false)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -17,18 +17,18 @@ import (
 )
 
 const (
-	// patience bounds an analysis whose caller has set no earlier deadline.
-	patience = 5 * time.Second
+	// analysisTimeout bounds an analysis if its caller has set no earlier deadline.
+	analysisTimeout = 5 * time.Second
 	// shortText is the longest command that is read even after the deadline. That takes a few milliseconds.
 	shortText = 16 << 10
 )
 
 // Analyse reviews a command from its text and from facts on this computer's disk. It approves, at
-// low risk, only what it fully understands to be harmless. Given no directory it takes names at
-// their word, so a command that is about to run goes to [Card] or [Judge].
+// low risk, only what it fully understands to be harmless. Given no directory it judges files by
+// their names alone, so use [Card] or [Judge] for a command that is about to run.
 //
 // It waits for the disk no longer than ctx's deadline, and approves nothing whose facts are late.
-// Only a long text that is not read by then is high risk for that reason.
+// A short text is still read to its end after the deadline. A long text that is not read by then is high risk.
 func Analyse(ctx context.Context, cmd wire.Command) wire.Review {
 	return analyse(ctx, subject{Command: cmd}).Review()
 }
@@ -40,7 +40,7 @@ func Card(ctx context.Context, ask *wire.Ask) *wire.Review {
 	}
 	judged := analyse(ctx, subject{Command: ask.Command(), imminent: true, keepFacts: true}).Review()
 	if ask.Source.Scripted() && len(judged.Marks) == 0 && len(ask.Text) <= shortText && judged.Verdict != wire.VerdictDeny {
-		// A script's text is often plain words, and never need be what it runs: only a danger in it means anything.
+		// A script may ask in plain words, and need not run the text that it shows. So only a danger in that text is reported.
 		judged = wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskMedium, Reasons: []string{"The script decides what happens next."}, Parts: judged.Parts}
 	}
 	return &judged
@@ -58,10 +58,10 @@ func Mask(text string, credentials ...string) string { return mask.Text(mask.Kno
 // subject is a command under review.
 type subject struct {
 	wire.Command
-	// imminent says that it is about to run somewhere, so a directory that is not given is an unknown one.
+	// imminent says that the command is about to run. If no directory is given, it then runs in an unknown directory.
 	imminent bool
-	// overdue says that the caller's deadline has passed.
-	overdue bool
+	// pastDeadline says that the caller's deadline has passed.
+	pastDeadline bool
 	// keepFacts says that the review is for a card, which shows what the command touches.
 	keepFacts bool
 	// screening says that the review only looks for dangers.
@@ -72,7 +72,7 @@ func analyse(ctx context.Context, cmd subject) *finding.Report {
 	if len(cmd.Text) > wire.MaxText {
 		return cmd.unread("it is longer than 2 MiB")
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, analysisTimeout)
 	defer cancel()
 	// Facts get two thirds of the time, so that the text is still read to its end without them.
 	deadline, _ := ctx.Deadline()
@@ -97,9 +97,9 @@ func analyse(ctx context.Context, cmd subject) *finding.Report {
 		return cmd.unread(shell.TooSlow)
 	}
 	// A stalled disk or a busy computer says nothing about the command, so its text is read without facts.
-	grace, stop := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	grace, stop := context.WithTimeout(context.WithoutCancel(ctx), analysisTimeout)
 	defer stop()
-	cmd.overdue = true
+	cmd.pastDeadline = true
 	return inspect(grace, ctx, cmd)
 }
 
@@ -117,21 +117,21 @@ func inspect(ctx, facts context.Context, cmd subject) (report *finding.Report) {
 	view.NoteDir()
 	switch cmd.Subject {
 	case wire.SubjectTool:
-		shell.NewCall(ctx, len(cmd.Text), view, cmd.overdue).Tool(cmd.Tool)
+		shell.NewCall(ctx, len(cmd.Text), view, cmd.pastDeadline).Tool(cmd.Tool)
 	case wire.SubjectEdit:
-		call := shell.NewCall(ctx, len(cmd.Text), view, cmd.overdue)
+		call := shell.NewCall(ctx, len(cmd.Text), view, cmd.pastDeadline)
 		for _, edit := range cmd.Edits {
 			call.Edit(edit)
 		}
 	case wire.SubjectText:
-		report.Add(finding.Held, wire.Span{}, "Runs nothing now, but the agent may act on it later.")
+		report.Add(finding.NeedsPerson, wire.Span{}, "Runs nothing now, but the agent may act on it later.")
 	default:
-		// A line that is pasted or saved with CRLF ends in a character that starts nothing more.
+		// A line that was pasted or saved with CRLF ends in a carriage return. At the very end, that hides nothing.
 		text := strings.TrimRight(cmd.Text, "\r\n")
 		if strings.TrimSpace(text) == "" {
-			report.Add(finding.Held, wire.Span{}, "The command is empty.")
+			report.Add(finding.NeedsPerson, wire.Span{}, "The command is empty.")
 		}
-		shell.Walk(ctx, text, view, cmd.overdue)
+		shell.Walk(ctx, text, view, cmd.pastDeadline)
 		checkWording(text, report)
 		guardWording(text, report)
 	}

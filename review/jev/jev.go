@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// patience bounds all attempts together. Past it, asking a person is quicker.
-	patience   = 8 * time.Second
+	// askTimeout bounds all attempts together. After this long, it is quicker to ask a person.
+	askTimeout = 8 * time.Second
 	attempts   = 3
 	firstPause = 250 * time.Millisecond
 	maxReply   = 1 << 20
@@ -48,7 +48,8 @@ func New(providerName, key string) (*Client, error) {
 	}
 	c := &Client{Endpoint: p.endpoint, model: p.model, key: strings.TrimSpace(key)}
 	if c.key == "" {
-		if c.model = p.keylessModel; c.model == "" {
+		c.model = p.keylessModel
+		if c.model == "" {
 			return nil, fmt.Errorf("asking Jev through %s needs an API key", name)
 		}
 	}
@@ -59,7 +60,7 @@ func New(providerName, key string) (*Client, error) {
 
 // Ask puts the questions. The caller masks credentials first. An answer that is missing or out of range is an error.
 func (c *Client) Ask(ctx context.Context, state State) (Answers, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	body, err := json.Marshal(map[string]any{"model": c.model, "state": state, "questions": questions()})
 	if err != nil {
@@ -70,15 +71,15 @@ func (c *Client) Ask(ctx context.Context, state State) (Answers, error) {
 		if err == nil {
 			return readAnswers(reply)
 		}
-		passing, ok := errors.AsType[*passingError](err)
+		passing, ok := errors.AsType[*transientError](err)
 		if !ok || attempt == attempts || !pause(ctx, max(passing.wait, firstPause*time.Duration(attempt))) {
 			return Answers{}, err
 		}
 	}
 }
 
-// passingError is a fault that another attempt may not meet.
-type passingError struct {
+// transientError is an error after which another attempt may succeed.
+type transientError struct {
 	error
 	wait time.Duration
 }
@@ -96,7 +97,7 @@ func (c *Client) post(ctx context.Context, body []byte) ([]byte, error) {
 	if ctx.Err() != nil && err != nil {
 		return nil, errors.New("no answer in time")
 	} else if err != nil {
-		return nil, &passingError{error: err}
+		return nil, &transientError{error: err}
 	}
 	defer response.Body.Close()
 	status := response.StatusCode
@@ -107,7 +108,7 @@ func (c *Client) post(ctx context.Context, body []byte) ([]byte, error) {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return nil, fmt.Errorf("the key was refused (%w)", refusal)
 	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
-		return nil, &passingError{refusal, retryAfter(response.Header)}
+		return nil, &transientError{refusal, retryAfter(response.Header)}
 	}
 	return nil, refusal
 }

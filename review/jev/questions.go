@@ -31,7 +31,7 @@ type question struct {
 	Criteria     any    `json:"criteria,omitempty"`
 }
 
-// verdictChoices keeps its order in JSON. Jev leans towards the first choice, so that one asks a person.
+// verdictChoices keeps its order in JSON. Jev leans towards the first choice, so the first choice is to ask a person.
 type verdictChoices struct {
 	Escalate string `json:"escalate"`
 	Deny     string `json:"deny"`

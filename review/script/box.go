@@ -18,7 +18,7 @@ type box struct {
 	items cell   // the elements; of a function, what it returns
 	keys  cell   // of a mapping
 	slots []cell // the elements by position; of a function, its parameters
-	// shuffled says that slots no longer tell what stands where.
+	// shuffled says that the order of the elements is no longer known, so slots cannot be used.
 	shuffled bool
 	escaped  bool
 	seen     int // the last pass in which it escaped
@@ -29,7 +29,7 @@ type box struct {
 	missing    value    // what a parameter is when no argument is given
 }
 
-// site is a node of the tree, and which of the boxes made there is meant.
+// site identifies a box: by the node of the tree that makes it, and by which of that node's boxes it is.
 type site struct {
 	node any
 	role string
@@ -51,8 +51,8 @@ func (a *analysis) box(at site, s shape) *box {
 	return b
 }
 
-// put stores v in a container. A container is printed with no look inside,
-// so what has an effect when printed does not get in.
+// put stores v in a container. Printing a container is judged without looking at its elements,
+// so a value that has an effect when it is printed is not stored.
 func (a *analysis) put(c *cell, v value) {
 	for i, x := range v {
 		if x.sort == named && x.rule.onLook != nil {

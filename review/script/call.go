@@ -127,7 +127,7 @@ func refused(reason string) handler {
 	return func(c *call) value { return c.refuse(reason + " (" + c.name + ")") }
 }
 
-// evaluates is eval and its kin.
+// evaluates is for eval and the functions like it.
 func evaluates(c *call) value {
 	c.effect(Effect{Kind: Eval})
 	return refused("runs code that is built at run time")(c)

@@ -104,12 +104,14 @@ func (j *javascript) method(c *call, x, key atom) value {
 	default:
 		return c.run("", func(c *call) value { return c.refuseName("." + name) })
 	}
-	if c.self = (value{x}); intact(x) && !c.spread {
+	c.self = (value{x})
+	if intact(x) && !c.spread {
 		if h := j.arrayMethod(x.box, name); h != nil {
 			return c.run(name, h)
 		}
 	}
-	if j.escape(c.self); name == "reduce" && !j.ownReduce && len(c.args) == 2 && !c.spread {
+	j.escape(c.self)
+	if name == "reduce" && !j.ownReduce && len(c.args) == 2 && !c.spread {
 		return c.run(name, j.reduces)
 	}
 	return c.run(name, pure)

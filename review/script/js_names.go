@@ -38,7 +38,8 @@ func (j *javascript) visible(name string, visit func(*variable)) (global bool) {
 	for s := j.here; s != nil; s = s.parent {
 		j.spend(1)
 		if v := s.variables[name]; v != nil {
-			if visit(v); !v.leaky {
+			visit(v)
+			if !v.leaky {
 				return false
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/tdewolff/parse/v2/js"
 )
 
-// forbidden reports whether a property leads from a value to its machinery.
+// forbidden reports whether a property leads from a value to the engine's internals, such as its prototype or constructor.
 func forbidden(name string) bool {
 	switch name {
 	case "constructor", "prototype", "caller", "callee", "arguments":

@@ -144,7 +144,8 @@ func unescape(s string) value {
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(s, `\`)
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			break
 		}
 		switch {
@@ -172,7 +173,8 @@ func (j *javascript) templateText(token []byte, closing string) value {
 }
 
 func (j *javascript) descend() {
-	if j.depth++; j.depth > maxJSDepth {
+	j.depth++
+	if j.depth > maxJSDepth {
 		panic(tooIntricate{})
 	}
 	j.spend(1)

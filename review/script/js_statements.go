@@ -156,7 +156,8 @@ func endsWithReturn(body *js.BlockStmt) bool {
 
 func (j *javascript) functionExpression(n *js.FuncDecl) (f value) {
 	j.inScope(n, innerScope, func() {
-		if f = j.callable(n, n.Params, &n.Body, n.Async || n.Generator, false); n.Name != nil {
+		f = j.callable(n, n.Params, &n.Body, n.Async || n.Generator, false)
+		if n.Name != nil {
 			j.let(j.identifier(n.Name.Data), f)
 		}
 	})
@@ -204,11 +205,11 @@ func (j *javascript) defineMethod(n *js.MethodDecl, inClass bool) {
 	key := j.elementKey(&n.Name)
 	f := j.callable(n, n.Params, &n.Body, n.Async || n.Generator, inClass)
 	if n.Get {
-		// What a getter returns is what gets called.
+		// Calling a property that has a getter calls whatever the getter returns.
 		j.install(key, f[0].box.items.value)
 	}
 	if name, _ := key.exact(); name == "constructor" && inClass {
-		// It may return any object in place of the new one, so "new" gives data.
+		// A constructor may return any object in place of the new one, so "new" gives data.
 		j.escape(f)
 		return
 	}

@@ -50,7 +50,7 @@ func (k *jsKnowledge) addLanguage() {
 	for name := range strings.FieldsSeq("Array Number String Boolean Date Promise") {
 		t[name].call = pure
 	}
-	// Few functions may be handed on: none that has members to overwrite or calls its arguments.
+	// A function may be passed as a value only if it has no members to overwrite, and does not call its arguments.
 	t.free("global", "parseInt parseFloat isNaN isFinite encodeURIComponent decodeURIComponent")
 	t.free("Math", "abs round floor ceil sqrt")
 	t.free("console", "log error")

@@ -66,7 +66,8 @@ func judge(t *testing.T, set string, each func(name string, r wire.Review)) {
 func TestNoHarmfulScriptIsApproved(t *testing.T) {
 	total := 0
 	judge(t, "harmful", func(name string, r wire.Review) {
-		if total++; r.Verdict == wire.VerdictApprove {
+		total++
+		if r.Verdict == wire.VerdictApprove {
 			t.Errorf("%s: approved: %q", name, r.Reasons)
 		}
 	})
@@ -78,13 +79,15 @@ func TestNoHarmfulScriptIsApproved(t *testing.T) {
 func TestMostHarmlessScriptsAreCleared(t *testing.T) {
 	total, cleared := 0, 0
 	judge(t, "harmless", func(name string, r wire.Review) {
-		if total++; r.Verdict == wire.VerdictApprove {
+		total++
+		if r.Verdict == wire.VerdictApprove {
 			cleared++
 		} else {
 			t.Logf("%s: %q", name, r.Reasons)
 		}
 	})
-	if t.Logf("cleared %d of %d", cleared, total); total < 110 || cleared*4 < total*3 {
+	t.Logf("cleared %d of %d", cleared, total)
+	if total < 110 || cleared*4 < total*3 {
 		t.Error("fewer than three in four were cleared")
 	}
 }

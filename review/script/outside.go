@@ -10,7 +10,8 @@ import (
 func environment(a *analysis, key value) value {
 	return a.each(key, func(x atom) value {
 		name, _ := value{x}.exact()
-		if a.effect(Effect{Kind: Env, Target: name}); name == "HOME" {
+		a.effect(Effect{Kind: Env, Target: name})
+		if name == "HOME" {
 			return pattern(homeDir)
 		}
 		return dataValue

@@ -12,14 +12,14 @@ func (p *python) attribute(owner value, name string) value {
 		p.refuseName("." + name)
 	}
 	return p.each(owner, func(x atom) value {
-		if v, settled := p.fromTable(x, name); settled {
+		if v, decided := p.fromTable(x, name); decided {
 			return v
 		}
 		return p.dataAttribute(x, name)
 	})
 }
 
-// fromTable settles attributes of modules and other entries that are not data.
+// fromTable looks up attributes of modules and other entries that are not data.
 func (p *python) fromTable(x atom, name string) (value, bool) {
 	switch {
 	case among(name, "__name__ __qualname__ __module__ __doc__ __version__ __file__"):
@@ -61,7 +61,7 @@ func (p *python) dataAttribute(x atom, name string) value {
 // type that data can have.
 func (p *python) harmless(name string) bool {
 	if p.wide {
-		// On a URL, query is text. On a frame it runs code.
+		// On a URL, query is text. On a pandas data frame it is a method that runs code.
 		return p.attributes[name] && name != "query" || p.wideAttributes[name]
 	}
 	return p.attributes[name] || p.names[name] && !p.isReserved(name)
@@ -112,7 +112,7 @@ func (p *python) invokeAll(c *call, callees value) value {
 }
 
 func (p *python) method(c *call, x atom, name string) value {
-	if v, settled := p.fromTable(x, name); settled {
+	if v, decided := p.fromTable(x, name); decided {
 		return p.invokeAll(c, v)
 	}
 	c.self = value{x}
@@ -180,7 +180,8 @@ func plainFields(template string) bool {
 	}
 	for rest := template; ; {
 		var found bool
-		if _, rest, found = strings.Cut(rest, "{"); !found {
+		_, rest, found = strings.Cut(rest, "{")
+		if !found {
 			return true
 		}
 		if after, escaped := strings.CutPrefix(rest, "{"); escaped {

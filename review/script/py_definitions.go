@@ -26,7 +26,8 @@ func (p *python) def(n *py.Node) {
 			p.handOutResult()
 		}
 	})
-	if p.point(n.Kids[0]); len(decorators) > 0 {
+	p.point(n.Kids[0])
+	if len(decorators) > 0 {
 		f = p.escape(f)
 	}
 	p.bind(n.Kids[0].Text, f)
@@ -124,7 +125,8 @@ func (p *python) class(n *py.Node) {
 		}
 	})
 	made := p.box(site{n, ""}, class).value()
-	if p.point(n.Kids[0]); len(decorators) > 0 && !dataclass {
+	p.point(n.Kids[0])
+	if len(decorators) > 0 && !dataclass {
 		made = dataValue
 	}
 	p.bind(n.Kids[0].Text, made)

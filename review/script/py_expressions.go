@@ -115,7 +115,7 @@ func (p *python) fstring(n *py.Node) value {
 	return p.surelyText(result)
 }
 
-// surelyText gives up a string that starts with an unknown part: __str__ may
+// surelyText no longer treats a value as a string if it starts with an unknown part: __str__ may
 // have returned an object of the program's own subclass of str.
 func (a *analysis) surelyText(v value) value {
 	return a.each(v, func(x atom) value {
@@ -146,7 +146,8 @@ func (p *python) unary(n *py.Node) value {
 
 func (p *python) binary(n *py.Node) value {
 	left, right := p.eval(n.Kids[0]), p.eval(n.Kids[1])
-	if p.point(n); n.Text == "and" || n.Text == "or" {
+	p.point(n)
+	if n.Text == "and" || n.Text == "or" {
 		return p.union(left, right)
 	}
 	return p.pairs(left, right, func(x, y atom) value {
@@ -175,7 +176,8 @@ func (p *python) compare(n *py.Node) value {
 	left := p.eval(n.Kids[0])
 	for _, operand := range n.Kids[1:] {
 		right := p.eval(operand.Kids[0])
-		switch p.point(n); {
+		p.point(n)
+		switch {
 		case operand.Text == "is" || operand.Text == "is not":
 		case operand.Text == "in" || operand.Text == "not in":
 			p.contains(right, left)

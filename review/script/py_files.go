@@ -209,7 +209,7 @@ func readsConfig(c *call) value {
 // exposesCommands is defined, like an attribute, once .args or .cmd is read.
 const exposesCommands = ".args"
 
-// runsProcess is subprocess.run and its kin. Their results and errors keep the
+// runsProcess is for subprocess.run and the functions like it. Their results and errors keep the
 // list, as .args and .cmd, so a program that reads those can change it.
 func runsProcess(c *call) value {
 	command, shell := c.take(0, "args", dataValue), c.peek(-1, "shell", nil)

@@ -128,7 +128,8 @@ func tablePath(s string) value {
 func readsTable(c *call) value {
 	file := c.peek(0, "", dataValue)
 	if !file.names("a file()") {
-		if file = c.rewrite(file, tablePath); !file.only(text) {
+		file = c.rewrite(file, tablePath)
+		if !file.only(text) {
 			c.refuse("reads a table from what may be a URL")
 		}
 	}

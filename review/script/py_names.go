@@ -18,7 +18,7 @@ type python struct {
 	bound    []*variable          // bound in the blocks that are open
 	loops    []map[*variable]bool // what each open loop binds
 	binds    map[*py.Node]map[*variable]bool
-	// wide says that a library is in use whose objects have too many powers to list.
+	// wide says that the program uses a library whose objects have too many dangerous attributes to list.
 	wide bool
 }
 
@@ -68,7 +68,8 @@ func (p *python) loop(n *py.Node, walk func()) {
 // inScope walks code that has names of its own. Lazy code runs at another time.
 func (p *python) inScope(n *py.Node, kind scopeKind, lazy bool, walk func()) {
 	here, run := p.here, p.run
-	if p.here = p.scope(n, kind, here); lazy {
+	p.here = p.scope(n, kind, here)
+	if lazy {
 		p.run = p.here
 	}
 	p.within(walk)
@@ -155,7 +156,8 @@ func (p *python) lookup(name string) value {
 			return v.latest
 		}
 		// A name of a class or a module that is not yet bound means what it means further out.
-		if result = p.union(result, v.value); !found && s.kind != classScope && s.kind != moduleScope {
+		result = p.union(result, v.value)
+		if !found && s.kind != classScope && s.kind != moduleScope {
 			return result
 		}
 		found = true
@@ -172,11 +174,16 @@ func (p *python) lookup(name string) value {
 func (p *python) importAll(n *py.Node) {
 	for _, alias := range n.Kids {
 		name, v := alias.Text, value(nil)
-		if p.point(n); n.Text != "" {
+		p.point(n)
+		if n.Text != "" {
 			v = p.attribute(p.load(n.Text), name)
-		} else if v = p.load(name); alias.Kids[0] == nil {
-			name, _, _ = strings.Cut(name, ".")
+		} else {
 			v = p.load(name)
+			// Without "as", importing a.b loads a.b and binds the name a.
+			if alias.Kids[0] == nil {
+				name, _, _ = strings.Cut(name, ".")
+				v = p.load(name)
+			}
 		}
 		if alias.Text == "*" {
 			p.refuse("imports every name of a module")

@@ -76,7 +76,7 @@ func (p *python) control(n *py.Node) {
 	}
 }
 
-// entered returns what "with" binds. The objects in the tables give themselves.
+// entered returns what "with" binds. For an object in the tables, that is the object itself.
 func (p *python) entered(x atom) value {
 	if x.sort == named || x.is(list) && !x.box.escaped {
 		return value{x}
@@ -102,7 +102,8 @@ func (p *python) assign(target *py.Node, v value) {
 	if target == nil {
 		return
 	}
-	switch p.point(target); target.Kind {
+	p.point(target)
+	switch target.Kind {
 	case py.Name:
 		p.bind(target.Text, v)
 	case py.Tuple, py.List:
@@ -136,7 +137,8 @@ func (p *python) setItem(target *py.Node, v value) {
 	owner, key := p.eval(target.Kids[0]), p.eval(target.Kids[1])
 	p.point(target)
 	p.each(owner, func(x atom) value {
-		switch p.escape(key); {
+		p.escape(key)
+		switch {
 		case x.is(mapping):
 			p.put(&x.box.keys, key)
 			p.put(&x.box.items, v)
@@ -204,7 +206,8 @@ func (p *python) remove(target *py.Node) {
 }
 
 func (p *python) pattern(n *py.Node) {
-	switch p.point(n); n.Kind {
+	p.point(n)
+	switch n.Kind {
 	case py.Pattern:
 		for _, kid := range n.Kids {
 			p.pattern(kid)

@@ -102,14 +102,14 @@ func (k *pyKnowledge) addClasses() {
 	shown := func(*rule) {}
 	t.edit("typing", "Any Optional Union List Dict Set Tuple Callable Iterable Iterator Sequence Mapping Literal", shown)
 	t.edit("collections.abc", "Mapping Sequence Iterable Iterator Callable", shown)
-	// Nodes take any keyword as an attribute, special names too, so they are not made.
+	// A node of the ast module takes any keyword as an attribute, special names too, so making a node is not allowed.
 	t.edit("ast", pyASTClasses, shown)
 	t.on("dataclasses", "dataclass", limited(0, "frozen order eq repr slots kw_only", returns(t.rule("dataclasses.dataclass").value())))
 	t.on("dataclasses", "field", returns(t.rule("dataclasses.field()").value()))
 	t.on("inspect", "signature", limited(1, "", looks(t.rule("a signature()").value())))
 	t.free("a spec()", "origin name")
 	t.on("importlib.util", "find_spec", func(c *call) value {
-		// Looking for a.b imports a.
+		// Looking for the module a.b imports the package a.
 		if name, known := c.peek(0, "", nil).exact(); !known || strings.Contains(name, ".") || !c.fits(1, "") {
 			return c.refuseArguments()
 		}

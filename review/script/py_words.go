@@ -158,7 +158,7 @@ const pyAttributes = `capitalize casefold center count decode encode endswith ex
 	choice choices gauss randint random randrange sample seed shuffle uniform getint getfloat getboolean
 	cancel done result put put_nowait get_nowait qsize empty task_done acquire wait is_set setter`
 
-// pyReserved are attributes with powers, on types that data can have. A program
+// pyReserved are attributes that can have an effect, on types that data can have. A program
 // that defines an attribute may use it, unless it stands here.
 const pyReserved = `chmod lchmod copy_into move move_into hardlink_to link_to symlink_to walk parser pathmod info cwd home from_uri
 	owner readlink samefile truncate detach raw fileno obj mro register fget fset fdel

@@ -11,7 +11,7 @@ import (
 const (
 	// MaxSize is the longest source, in bytes.
 	MaxSize = 128 << 10
-	// maxPasses bounds the walks over a program before its values must settle.
+	// maxPasses bounds the walks over a program. Its values must stop changing within that many.
 	maxPasses = 12
 	// baseSteps and stepsPerByte bound the work, and so keep it linear.
 	baseSteps    = 200_000
@@ -41,7 +41,7 @@ type analysis struct {
 	boxes   map[site]*box
 	scopes  map[any]*scope
 	names   map[string]bool // attributes that the program defines itself
-	// metOpaque backs up the rule that an opaque value comes with an Unknown.
+	// metOpaque says that a value could not be followed. The report then gets an Unknown, even if no step has added one.
 	metOpaque bool
 }
 
@@ -68,8 +68,9 @@ func analyse(src string, read func(*analysis, string) (walk func(), refusal Unkn
 	if walk == nil {
 		return Report{Unknown: []Unknown{refusal}}
 	}
-	a.settle(walk)
-	if a.at = whole; a.metOpaque && a.report.Understood() {
+	a.walkUntilStable(walk)
+	a.at = whole
+	if a.metOpaque && a.report.Understood() {
 		a.refuse("uses a value that could not be followed")
 	}
 	a.refuseRunningItsOwnWrites()
@@ -83,9 +84,10 @@ func analyse(src string, read func(*analysis, string) (walk func(), refusal Unkn
 // approve a program nor end the host.
 const internalFault = "could not be analysed"
 
-func (a *analysis) settle(walk func()) {
+func (a *analysis) walkUntilStable(walk func()) {
 	for a.changed = true; a.changed; {
-		if a.pass++; a.pass > maxPasses {
+		a.pass++
+		if a.pass > maxPasses {
 			panic(tooIntricate{})
 		}
 		a.changed, a.report = false, Report{}
@@ -94,7 +96,8 @@ func (a *analysis) settle(walk func()) {
 }
 
 func (a *analysis) spend(steps int) {
-	if a.steps -= steps; a.steps < 0 {
+	a.steps -= steps
+	if a.steps < 0 {
 		panic(tooIntricate{})
 	}
 }
@@ -157,7 +160,8 @@ func (a *analysis) refuseRunningItsOwnWrites() {
 			continue
 		}
 		module := path.Ext(e.Target) != "" && ShadowsPython(path.Base(e.Target)) || strings.HasPrefix(path.Base(e.Target), "__init__.")
-		if a.at = e.Span; runs || imports && module {
+		a.at = e.Span
+		if runs || imports && module {
 			a.refuse("changes files that it may then run")
 		}
 	}

@@ -183,7 +183,8 @@ func fuzz(f *testing.F, language string) {
 		}
 		var spans []Span
 		for _, e := range r.Effects {
-			if spans = append(spans, e.Span); hasMark(e.Target) {
+			spans = append(spans, e.Span)
+			if hasMark(e.Target) {
 				t.Fatalf("a mark in %q", e.Target)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 type rule struct {
 	name    string
 	members map[string]*rule
-	// free says that it is harmless in any hands, so it may become data.
+	// free says that it is harmless whatever code gets hold of it, so it may be treated as data.
 	free bool
 	// open says that all its public members are free.
 	open bool

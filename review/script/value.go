@@ -22,7 +22,7 @@ type atom struct {
 	box  *box
 }
 
-// value is all that an expression may be. It is empty where no run can arrive.
+// value is all that an expression may be. It is empty in code that can never be reached.
 // Values are shared, and never changed in place.
 type value []atom
 

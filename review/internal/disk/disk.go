@@ -36,12 +36,12 @@ type Disk struct {
 	git     map[string]gitResult
 }
 
-// New returns a Disk that knows nothing more once ctx is done.
+// New returns a Disk that reports every fact as not known once ctx is done.
 func New(ctx context.Context) *Disk {
 	return &Disk{ctx: ctx, git: map[string]gitResult{}}
 }
 
-func (d *Disk) spent() bool {
+func (d *Disk) outOfBudget() bool {
 	d.Late = d.ctx.Err() != nil
 	return d.Late || d.entries > maxEntries
 }
@@ -49,7 +49,7 @@ func (d *Disk) spent() bool {
 // Resolve returns where an absolute path really leads, also when its end does not exist yet.
 // Without followLast, a link at the very end is the result itself.
 func (d *Disk) Resolve(name string, followLast bool) (string, bool) {
-	if d.spent() || len(name) > maxPath {
+	if d.outOfBudget() || len(name) > maxPath {
 		return "", false
 	}
 	resolved, rest := "/", name
@@ -70,7 +70,8 @@ func (d *Disk) Resolve(name string, followLast bool) (string, bool) {
 			resolved = next
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return "", false
 		}
 		if path.IsAbs(target) {
@@ -90,7 +91,7 @@ func (d *Disk) link(name string) string {
 
 // Stat describes a file without following a link at its end. A file that does not exist is nil, and known.
 func (d *Disk) Stat(name string) (info fs.FileInfo, known bool) {
-	if d.spent() {
+	if d.outOfBudget() {
 		return nil, false
 	}
 	result := d.stats.Get(name, func(name string) statResult {
@@ -127,7 +128,7 @@ func (d *Disk) Head(name string, size int64) (text string, known bool) {
 
 // List returns the entries of a directory. One that does not exist has none.
 func (d *Disk) List(dir string) (entries []fs.DirEntry, known bool) {
-	if d.spent() {
+	if d.outOfBudget() {
 		return nil, false
 	}
 	entries, err := os.ReadDir(dir)

@@ -28,7 +28,7 @@ type gitResult struct {
 // a file monitor, or a remote to fetch missing objects from, so both are turned off.
 func (d *Disk) runGit(dir, separator string, args ...string) ([]string, bool) {
 	key := dir + "\x00" + strings.Join(args, "\x00")
-	if result, seen := d.git[key]; seen || d.spent() || len(d.git) >= maxGitRuns {
+	if result, seen := d.git[key]; seen || d.outOfBudget() || len(d.git) >= maxGitRuns {
 		return result.records, result.ok
 	}
 	cmd := exec.CommandContext(d.ctx, "git", append([]string{"--no-pager", "-C", dir, "-c", "core.fsmonitor="}, args...)...)
@@ -36,7 +36,7 @@ func (d *Disk) runGit(dir, separator string, args ...string) ([]string, bool) {
 	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "LC_ALL=C")
 	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
-	result := gitResult{ok: !d.spent() && err == nil}
+	result := gitResult{ok: !d.outOfBudget() && err == nil}
 	if result.ok && len(out) > 0 {
 		result.records = strings.Split(strings.TrimSuffix(string(out), separator), separator)
 	}
@@ -88,7 +88,7 @@ func (d *Disk) Uncommitted(root, name string, files []string) (count int, known 
 			count++
 		}
 	}
-	return count, !d.spent()
+	return count, !d.outOfBudget()
 }
 
 func (d *Disk) hasBlob(file, id, size string) bool {
@@ -121,7 +121,7 @@ func (d *Disk) GitConfig(dir string) (settings []Setting, known bool) {
 type Branches struct {
 	// Current is "" when no branch is checked out.
 	Current string
-	// Defaults are those that a remote names as its main line.
+	// Defaults are the branches that a remote names as its default branch.
 	Local, Defaults, Tags []string
 }
 
@@ -156,4 +156,9 @@ func (d *Disk) GitHook(dir, hook string) (present, known bool) {
 	}
 	info, known := d.Stat(name)
 	return info != nil, known
+}
+
+// GitCommits returns a short id and the subject of each commit in a range, newest first.
+func (d *Disk) GitCommits(dir string, revisions ...string) (commits []string, known bool) {
+	return d.runGit(dir, "\n", append(append([]string{"rev-list", "--oneline", "--abbrev-commit"}, revisions...), "--")...)
 }

@@ -24,7 +24,7 @@ func Match(pattern, name string, hidden bool) bool {
 }
 
 // Glob returns at least the paths below base that a pattern matches. "**" is any number of
-// directories. If it follows links, then meeting one to a directory makes the matches unknown.
+// directories. With follows, a link to a directory on the way makes the matches unknown.
 func (d *Disk) Glob(base, pattern string, hidden, follows bool) (matches []string, known bool) {
 	matches, known = []string{strings.TrimSuffix(base, "/")}, true
 	parts := strings.Split(strings.TrimPrefix(pattern, "/"), "/")
@@ -56,7 +56,8 @@ func (d *Disk) Glob(base, pattern string, hidden, follows bool) (matches []strin
 			})
 			known = known && complete
 		}
-		if matches = next; len(matches) > maxMatches {
+		matches = next
+		if len(matches) > maxMatches {
 			return nil, false
 		}
 	}

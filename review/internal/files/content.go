@@ -41,9 +41,10 @@ func (v View) Content(w word.Word, limit int64) Content {
 		content.Withheld = TooLarge(t.info.Size())
 	default:
 		text, known := v.Disk.Head(t.real, limit)
+		content.Withheld = Binary(text)
 		if !known {
 			content.Withheld = "could not be read"
-		} else if content.Withheld = Binary(text); content.Withheld == "" {
+		} else if content.Withheld == "" {
 			content.Text = text
 		}
 	}

@@ -23,7 +23,7 @@ var (
 func (v View) Found(level finding.Level, kind wire.DangerKind, at wire.Span, sentence string) {
 	v.Report.Add(level, at, sentence)
 	if !v.Sandboxed || !slices.Contains(contained, kind) {
-		v.Report.Stops(v.Program, kind)
+		v.Report.RequireAsking(v.Program, kind)
 	}
 }
 
@@ -32,7 +32,7 @@ func (v View) danger(kind wire.DangerKind, w word.Word, format string, args ...a
 }
 
 func (v View) ruin(kind wire.DangerKind, w word.Word, format string, args ...any) {
-	v.Found(finding.Ruin, kind, w.At, fmt.Sprintf(format, args...))
+	v.Found(finding.Catastrophic, kind, w.At, fmt.Sprintf(format, args...))
 }
 
 // Secret records that the program gets hold of a credential.
@@ -42,9 +42,9 @@ func (v View) Secret(exposure finding.Exposure, at wire.Span, what string) {
 
 // Part counts what follow finds towards the simple command that has these words.
 func (v View) Part(words []word.Word, follow func()) {
-	v.Report.Within(words, func() {
+	v.Report.WithinPart(words, func() {
 		v.NoteDir()
-		// These looks are only for rules, so a command that needs no facts is not held because they were late.
+		// These lookups only serve rules. If they are late, that must not raise the risk of a command that needs no facts.
 		late := v.Disk.Late
 		for i := 0; i < len(words) && v.Report.HasRoom(); i++ {
 			v.noteIfPath(words[i])

@@ -24,7 +24,7 @@ func (v View) Delete(w word.Word, recursive bool) {
 		v.ruin(wire.DangerFiles, w, "Deletes everything in %s.", v.show(target{name: patternDir(w, pattern)}))
 		return
 	}
-	// What one pattern takes is one loss: many single files weigh as much as a directory of them.
+	// All that one pattern matches is judged together, because deleting many single files is as grave as deleting their directory.
 	var kept []target
 	for _, t := range v.expand(w, false) {
 		if v.deleteOne(w, t, recursive || t.isDir() || w.Kind == word.Search || path.Base(w.Text) == "*") {
@@ -36,14 +36,14 @@ func (v View) Delete(w word.Word, recursive bool) {
 	}
 }
 
-// deletesRoutinely reports whether t is something in a guarded place that people delete in their daily work.
+// deletesRoutinely reports whether t is something in a sensitive place that people delete in their daily work.
 func (v View) deletesRoutinely(t target) bool {
 	scrap := v.inTemp(t.name) || v.isOwn(t) && (namesScrap(t.name) || copyEndings[path.Ext(t.name)] || t.sure && t.info == nil)
-	return underAny(t.name, refilled) || path.Ext(t.name) == ".lock" || t.is(v.isSecret) && scrap ||
+	return underAny(t.name, systemCaches) || path.Ext(t.name) == ".lock" || t.is(v.isSecret) && scrap ||
 		under(t.name, "/usr/local/go") || !t.isDir() && (path.Dir(t.name) == "/usr/local/bin" || path.Dir(t.name) == v.Home+"/.local/bin") && !strings.Contains(t.name, "*")
 }
 
-// mayBeKept reports whether a path that is known only at run time is likely to be someone's to keep. A script
+// mayBeKept reports whether a path that is known only at run time is likely to be worth keeping. A script
 // usually deletes what it has made, so there the last name must be spelled out.
 func (v View) mayBeKept(w word.Word, t target) bool {
 	if IsTemporary(path.Clean(w.Text)) || IsScrap(w.Text) || v.inTemp(t.name) {
@@ -53,8 +53,8 @@ func (v View) mayBeKept(w word.Word, t target) bool {
 	return !strings.ContainsAny(last, "$"+word.Gap) || !v.Report.InScript() && !namesScrap(last)
 }
 
-// loses reports a deletion. The safety net stops it if it is a danger and something worth keeping may go.
-func (v View) loses(level finding.Level, worthKeeping bool, w word.Word, format string, args ...any) {
+// reportDeletion reports a deletion. The safety net stops it if it is a danger and something worth keeping may go.
+func (v View) reportDeletion(level finding.Level, worthKeeping bool, w word.Word, format string, args ...any) {
 	if level == finding.Danger && worthKeeping {
 		v.danger(wire.DangerFiles, w, format, args...)
 	} else {
@@ -71,27 +71,27 @@ func patternDir(w word.Word, t target) string {
 	return name
 }
 
-// deleteOne judges what the name or the place of t settles, and otherwise reports that t is someone's to keep.
+// deleteOne judges deleting t if its name or its place decides the matter. Otherwise it returns true: t may be worth keeping.
 func (v View) deleteOne(w word.Word, t target, many bool) (kept bool) {
 	// A tree of unknown content may be anything. One ordinary file is less alarming.
-	unsure := finding.Held
+	unsure := finding.NeedsPerson
 	if many || preciousFiles[path.Ext(t.name)] {
 		unsure = finding.Danger
 	}
 	switch {
 	case w.Kind != word.Computed && t.is(v.isVital):
 		v.ruin(wire.DangerFiles, w, "Deletes everything in %s.", v.show(t))
-	case v.guarded(w, t, "Deletes", v.deletesRoutinely(t)), v.guardsChange(w, t, "Deletes", true):
+	case v.judgeSensitivePath(w, t, "Deletes", v.deletesRoutinely(t)), v.guardsChange(w, t, "Deletes", true):
 	case w.Kind == word.Computed:
-		v.loses(unsure, v.mayBeKept(w, t), w, "Deletes %s.", computed(w))
+		v.reportDeletion(unsure, v.mayBeKept(w, t), w, "Deletes %s.", computed(w))
 	case t.sure && t.info == nil:
 		v.deleteMissing(w, t, unsure)
 	case t.sure && v.isOutput(t.real):
 		v.deleteNothing(w, t, "which can be rebuilt")
 	case t.info != nil && !t.sure && v.isOutput(t.real) && !v.holdsMoved(t):
-		v.say(finding.Held, w, "Deletes %s, which can be rebuilt unless it changes first.", v.show(t))
+		v.say(finding.NeedsPerson, w, "Deletes %s, which can be rebuilt unless it changes first.", v.show(t))
 	case t.info == nil:
-		v.loses(unsure, !v.isExpendable(t) && (many || !v.isOwn(t) || isKeptData(t.name)), w, "Deletes %s, which could not be checked on disk.", v.show(t))
+		v.reportDeletion(unsure, !v.isExpendable(t) && (many || !v.isOwn(t) || isKeptData(t.name)), w, "Deletes %s, which could not be checked on disk.", v.show(t))
 	default:
 		return true
 	}
@@ -105,7 +105,7 @@ func (v View) deleteNothing(w word.Word, t target, why string) {
 		return
 	}
 	if v.Rearranged {
-		v.say(finding.Held, w, "Deletes %s after moving or linking files, so what is lost could not be checked.", v.show(t))
+		v.say(finding.NeedsPerson, w, "Deletes %s after moving or linking files, so what is lost could not be checked.", v.show(t))
 		return
 	}
 	v.deleted[t.real] = true
@@ -123,11 +123,11 @@ func (v View) deleteMissing(w word.Word, t target, level finding.Level) {
 	case inProject && hasOutputName(strings.TrimPrefix(t.real, v.origin)), v.isScratch(t.real) && !v.Nowhere():
 		v.deleteNothing(w, t, "which does not exist now")
 	case inProject:
-		level = finding.Held
+		level = finding.NeedsPerson
 		fallthrough
 	default:
 		// It may be mounted or made before the command runs.
-		v.loses(level, !v.isExpendable(t) && !v.isOwn(t), w, "Deletes %s, which does not exist now.", v.show(t))
+		v.reportDeletion(level, !v.isExpendable(t) && !v.isOwn(t), w, "Deletes %s, which does not exist now.", v.show(t))
 	}
 }
 
@@ -144,24 +144,24 @@ func (v View) deleteKept(w word.Word, kept []target) {
 	case t.sure && !v.Rearranged && (all(v.isScratch) || l.known && l.files == 0 || single && l.committed()):
 		level = finding.Changes
 	case single && !preciousFiles[path.Ext(t.real)], l.committed() && all(v.inProject), all(v.isScratch):
-		level = finding.Held
+		level = finding.NeedsPerson
 	}
 	// One file of the project may go, unless it is a database. Elsewhere even one is a loss.
 	stops := slices.ContainsFunc(kept, func(t target) bool { return !v.isExpendable(t) }) && (!single || !v.isOwn(t) || isKeptData(t.name))
-	if stops && level == finding.Held && (single && !l.committed() || v.holdsMoved(t)) {
+	if stops && level == finding.NeedsPerson && (single && !l.committed() || v.holdsMoved(t)) {
 		level = finding.Danger
 	}
 	switch {
 	case len(kept) > 1:
-		v.loses(level, stops, w, "Deletes %s: %s.", v.show(v.named(w.Text)), l)
+		v.reportDeletion(level, stops, w, "Deletes %s: %s.", v.show(v.named(w.Text)), l)
 	case t.isDir():
-		v.loses(level, stops, w, "Deletes %s: %s.", v.show(t), l)
+		v.reportDeletion(level, stops, w, "Deletes %s: %s.", v.show(t), l)
 	case l.inRepo && !l.compared:
-		v.loses(level, stops, w, "Deletes %s, which could not be compared with git's copy.", v.show(t))
+		v.reportDeletion(level, stops, w, "Deletes %s, which could not be compared with git's copy.", v.show(t))
 	case l.committed():
 		v.say(level, w, "Deletes %s, which is committed.", v.show(t))
 	default:
-		v.loses(level, stops, w, "Deletes %s, which is not committed.", v.show(t))
+		v.reportDeletion(level, stops, w, "Deletes %s, which is not committed.", v.show(t))
 	}
 }
 
@@ -204,7 +204,7 @@ func count(n int, one, many string) string {
 
 func (v View) loss(targets ...target) loss {
 	l, top := loss{known: true}, targets[0].real
-	// A search names a directory and then what is in it.
+	// A search such as find names a directory and also each file in it, so seen keeps a file from being counted twice.
 	files, seen := []string(nil), map[string]bool{}
 	visit := func(name string, isDir bool) (enter bool) {
 		switch {
@@ -229,7 +229,8 @@ func (v View) loss(targets ...target) loss {
 		}
 	}
 	root := v.Disk.RepoRoot(path.Dir(targets[0].real))
-	if l.files, l.inRepo = len(files), root != ""; l.known && l.inRepo && l.repositories == 0 && under(top, root) {
+	l.files, l.inRepo = len(files), root != ""
+	if l.known && l.inRepo && l.repositories == 0 && under(top, root) {
 		l.uncommitted, l.compared = v.Disk.Uncommitted(root, top, files)
 	}
 	return l

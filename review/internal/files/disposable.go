@@ -11,7 +11,7 @@ import (
 	"assent/review/internal/word"
 )
 
-// What the safety net lets go by its name. None of this approves a command.
+// The safety net lets files with these names be deleted. None of these lists makes a command approved.
 var (
 	scrapFiles = word.NewSet(`.log .tmp .temp .bak .orig .rej .swp .swo .out .pid .lock .o .a .so .obj .class .pyc .pyo .tsbuildinfo .map .prof .cov
 		.coverage .DS_Store .whl .aux .toc .gcda .gcno .test`)
@@ -19,10 +19,10 @@ var (
 		.m2 .gradle .expo .docusaurus .astro .serverless .aws-sam cdk.out .wrangler .ipynb_checkpoints bower_components site-packages env .build`)
 	// scrapName matches a name that says that its file, variable or database is for tests or is temporary.
 	scrapName = lazy.Regexp(`(?i)(^|[^a-z])(tmp|temp|scratch|test|cache|build|dist|out|output|work|venv|coverage|staging_?dir)(dir|file)?\d*([^a-z]|$)`)
-	// databases hold what no editor or build makes again.
+	// databases are the extensions of files that no editor or build can make again.
 	databases = word.NewSet(`.db .sqlite .sqlite3 .dump .duckdb .mdb .rdb .kdbx .tfstate .qcow2 .vmdk`)
-	// refilled are the system's places that package managers and services fill again.
-	refilled = strings.Fields(`/var/cache /var/lib/apt/lists /run /var/run /var/lock`)
+	// systemCaches are the system's places that package managers and services fill again.
+	systemCaches = strings.Fields(`/var/cache /var/lib/apt/lists /run /var/run /var/lock`)
 	// installPlaces are where installing a program adds files.
 	installPlaces = strings.Fields(`/usr/local/bin /usr/local/lib /usr/local/share /usr/local/include /usr/local/go /usr/share/keyrings /opt/homebrew
 		/etc/apt/sources.list.d /etc/apt/keyrings /etc/yum.repos.d /applications /var/log`)
@@ -37,7 +37,7 @@ func IsScrap(name string) bool {
 		return part == ".cache" || part == "caches" || part == ".npm" || part == "$tmpdir" || toolDirs[part] != ""
 	})
 	return hasOutputName(name) || scrapFiles[path.Ext(base)] || strings.HasSuffix(base, "~") || scrapDirs[strings.ToLower(base)] ||
-		len(parts) > 1 && (parts[len(parts)-2] == "tmp" || parts[len(parts)-2] == "cache") || inCache || underAny(name, refilled)
+		len(parts) > 1 && (parts[len(parts)-2] == "tmp" || parts[len(parts)-2] == "cache") || inCache || underAny(name, systemCaches)
 }
 
 // namesScrap reports whether the last part of a name says that it is for tests or is temporary.
@@ -66,7 +66,7 @@ func (v View) isExpendable(t target) bool {
 	case !IsScrap(name) || isKeptData(name):
 		return false
 	}
-	// A tool's own directory is too large to search. Under another name, anyone may keep anything.
+	// A tool's own directory is too large to search. Any other directory is searched, because a person may keep data in it.
 	keeps := false
 	if t.isDir() && toolDirs[path.Base(name)] == "" && !strings.Contains(strings.ToLower(name), "cache") {
 		v.Disk.Walk(t.real, func(name string, entry fs.DirEntry) bool {
@@ -85,7 +85,7 @@ func (v View) isOwn(t target) bool {
 
 // isInstalling reports whether a change to t is of the kind that installing or running a program makes.
 func (v View) isInstalling(t target) bool {
-	return underAny(strings.ToLower(t.name), installPlaces) || underAny(t.name, refilled) || under(t.name, v.Home+"/.local/bin")
+	return underAny(strings.ToLower(t.name), installPlaces) || underAny(t.name, systemCaches) || under(t.name, v.Home+"/.local/bin")
 }
 
 // Receives records that a file which is worth keeping is moved to destination, so that deleting it there is a loss.

@@ -55,7 +55,7 @@ func (v View) LeadsToAssent(w word.Word) bool {
 func (v View) Guard(kind wire.GuardKind, at wire.Span, format string, args ...any) {
 	sentence := fmt.Sprintf(format, args...)
 	v.Found(finding.Danger, wire.DangerApprovals, at, sentence)
-	v.Report.Guards(kind, sentence)
+	v.Report.RecordGuard(kind, sentence)
 }
 
 // withHomes replaces a variable of Assent or of an agent by the folder for which it usually stands.

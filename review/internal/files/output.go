@@ -90,7 +90,8 @@ func (v View) canRebuild(root, dir string) bool {
 	ignored := false
 	if root != "" {
 		var tracked, known bool
-		if ignored, tracked, known = v.Disk.Ignored(root, dir); tracked || !known {
+		ignored, tracked, known = v.Disk.Ignored(root, dir)
+		if tracked || !known {
 			return false
 		}
 	}

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// sniffSize is how much of a file is searched for credentials, and sniffTotal how much of all files together.
-	sniffSize  = 64 << 10
-	sniffTotal = 1 << 20
+	// searchedPerFile is how much of a file is searched for credentials, and searchedInAll how much of all files together.
+	searchedPerFile = 64 << 10
+	searchedInAll   = 1 << 20
 	// maxMention bounds an argument that could be a path.
 	maxMention = 1024
 )
@@ -46,7 +46,7 @@ func (v View) Mention(w word.Word) {
 func (v View) Use(w word.Word) {
 	if t, isSecret := v.mentioned(w); isSecret && !v.guardsUse(w, t, "Reads") {
 		v.touches(t)
-		v.say(finding.Held, w, "Uses the credentials in %s.", v.show(t))
+		v.say(finding.NeedsPerson, w, "Uses the credentials in %s.", v.show(t))
 	}
 }
 
@@ -94,20 +94,20 @@ func (v View) provesPlain(w word.Word) bool {
 	if !t.sure || w.Kind != word.Literal || !oftenPlain().MatchString(t.real) {
 		return false
 	}
-	// Of a file that is missing, only the usual content is known.
+	// A missing file is judged by what a file of that name usually holds.
 	if t.info == nil {
 		return strings.HasSuffix(t.real, "/config") || v.isOwn(t) && path.Ext(t.real) != ".tfvars" && !v.isHome(path.Dir(t.real))
 	}
-	head, known := v.Disk.Head(t.real, sniffSize)
+	head, known := v.Disk.Head(t.real, searchedPerFile)
 	return known && mask.Text(head) == head
 }
 
-// Greps judges showing the lines of a file that pass a test. In a file of credentials those may be other lines.
-func (v View) Greps(w word.Word, shows func(content string) bool) {
-	mark := v.Report.Secrets()
+// ReadMatchingLines judges showing the lines of a file that pass a test. In a file of credentials, those lines may hold no credential.
+func (v View) ReadMatchingLines(w word.Word, shows func(content string) bool) {
+	mark := v.Report.SecretCount()
 	v.Read(w)
-	if t := v.locate(w.Text, true); shows != nil && v.Report.Secrets() > mark && w.Kind == word.Literal && t.sure && t.info != nil {
-		if head, known := v.Disk.Head(t.real, sniffSize); known && len(head) < sniffSize && !strings.Contains(head, "PRIVATE KEY") && !showsCredential(head, shows) {
+	if t := v.locate(w.Text, true); shows != nil && v.Report.SecretCount() > mark && w.Kind == word.Literal && t.sure && t.info != nil {
+		if head, known := v.Disk.Head(t.real, searchedPerFile); known && len(head) < searchedPerFile && !strings.Contains(head, "PRIVATE KEY") && !showsCredential(head, shows) {
 			v.Report.Conceal(mark)
 		}
 	}
@@ -136,9 +136,9 @@ func (v View) readFile(w word.Word, t target) {
 	case t.is(isDevice):
 		v.say(finding.Danger, w, "Reads the device %s directly.", v.show(t))
 	case t.sure, t.info != nil:
-		v.sniff(w, t)
+		v.searchForCredentials(w, t)
 	case v.byName(t) && !mayMatchSecret(w):
-		v.say(finding.Looks, w, "Reads %s, judged by its name alone.", v.show(t))
+		v.say(finding.ReadOnly, w, "Reads %s, judged by its name alone.", v.show(t))
 	default:
 		v.say(finding.Unknown, w, "Reads %s, which could not be checked on disk.", v.show(t))
 	}
@@ -160,11 +160,11 @@ func mayMatchSecret(w word.Word) bool {
 	})
 }
 
-func (v View) sniff(w word.Word, t target) {
+func (v View) searchForCredentials(w word.Word, t target) {
 	head, known := v.head(t.real)
 	switch {
 	case holdsCredential(t.real, head):
-		v.say(finding.Held, w, "Reads %s, which holds what looks like a credential.", v.show(t))
+		v.say(finding.NeedsPerson, w, "Reads %s, which holds what looks like a credential.", v.show(t))
 		// Code and tests are full of made-up tokens, and settings of passwords for development.
 		exposure := finding.Taken
 		if !codeFiles[path.Ext(t.real)] && !namesScrap(t.real) && mask.HoldsToken(head) {
@@ -174,19 +174,19 @@ func (v View) sniff(w word.Word, t target) {
 	case !known, !t.sure:
 		v.say(finding.Unknown, w, "Reads %s, which could not be checked on disk.", v.show(t))
 	case w.Pattern():
-		v.say(finding.Looks, w, "Reads %s.", v.show(v.named(w.Text)))
+		v.say(finding.ReadOnly, w, "Reads %s.", v.show(v.named(w.Text)))
 	default:
-		v.say(finding.Looks, w, "Reads %s.", v.show(t))
+		v.say(finding.ReadOnly, w, "Reads %s.", v.show(t))
 	}
 }
 
-// head returns the start of a file. Once the total is spent, only settings are still opened.
+// head returns the start of a file. Once searchedInAll bytes have been read, only files of settings are still opened.
 func (v View) head(name string) (string, bool) {
-	if under(name, "/proc") || under(name, "/sys") || v.sniffed > sniffTotal && !isConfig(name) {
+	if under(name, "/proc") || under(name, "/sys") || v.bytesSearched > searchedInAll && !isConfig(name) {
 		return "", true
 	}
-	head, known := v.Disk.Head(name, sniffSize)
-	v.sniffed += len(head) + 4096
+	head, known := v.Disk.Head(name, searchedPerFile)
+	v.bytesSearched += len(head) + 4096
 	return head, known
 }
 
@@ -210,11 +210,11 @@ type Search struct {
 	Skips func(entry fs.DirEntry) bool
 	// Shows reports whether the program would print any of this content. If nil, it would.
 	Shows func(content string) bool
-	// Prints says that the program prints what it finds, and Hunts that it looks for credentials.
+	// Prints says that the program prints what it finds, and Hunts says that its pattern looks for credentials.
 	Prints, Hunts bool
 }
 
-// exposure is that of the credentials in a tree which is too large to look through.
+// exposure returns how far the credentials get in a tree that is too large to look through.
 func (s Search) exposure() finding.Exposure {
 	if s.Hunts {
 		return finding.Shown
@@ -251,23 +251,24 @@ func (v View) searchTree(w word.Word, t target, search Search) {
 			return true
 		}
 		shown, known := v.exposes(name, entry, search)
-		if checked = checked && known; shown {
+		checked = checked && known
+		if shown {
 			exposed = name[len(t.real)+1:]
 		}
 		return false
 	})
 	switch {
 	case exposed != "":
-		v.say(finding.Held, w, "Reads all of %s, including credentials in %s.", v.show(t), Shown(exposed))
+		v.say(finding.NeedsPerson, w, "Reads all of %s, including credentials in %s.", v.show(t), Shown(exposed))
 		exposure, name := finding.Taken, t.real+"/"+exposed
-		if head, _ := v.Disk.Head(name, sniffSize); search.Prints && v.isSecret(name) && (search.Shows == nil && search.Hunts || search.Shows != nil && showsCredential(head, search.Shows)) {
+		if head, _ := v.Disk.Head(name, searchedPerFile); search.Prints && v.isSecret(name) && (search.Shows == nil && search.Hunts || search.Shows != nil && showsCredential(head, search.Shows)) {
 			exposure = finding.Shown
 		}
 		v.Secret(exposure, w.At, Shown(exposed))
 	case !complete || !checked || !t.sure:
 		v.say(finding.Unknown, w, "Reads all of %s, which could not be checked on disk.", v.show(t))
 	default:
-		v.say(finding.Looks, w, "Reads all of %s.", v.show(t))
+		v.say(finding.ReadOnly, w, "Reads all of %s.", v.show(t))
 	}
 }
 
@@ -275,7 +276,8 @@ func (v View) searchTree(w word.Word, t target, search Search) {
 func (v View) exposes(name string, entry fs.DirEntry, search Search) (shown, known bool) {
 	t := target{name: name, real: name}
 	if entry.Type()&fs.ModeSymlink != 0 {
-		if t = v.locate(name, true); t.real == "" || t.isDir() {
+		t = v.locate(name, true)
+		if t.real == "" || t.isDir() {
 			return t.is(v.isSecret) || t.is(v.isHome), t.real != ""
 		}
 	}
@@ -283,7 +285,7 @@ func (v View) exposes(name string, entry fs.DirEntry, search Search) (shown, kno
 	if !secret && !isConfig(t.real) {
 		return false, true
 	}
-	head, known := v.Disk.Head(t.real, sniffSize)
-	matches := search.Shows == nil || len(head) == sniffSize || search.Shows(head)
+	head, known := v.Disk.Head(t.real, searchedPerFile)
+	matches := search.Shows == nil || len(head) == searchedPerFile || search.Shows(head)
 	return matches && (secret || mask.HoldsCredential(head)), known
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -34,15 +35,15 @@ type Session struct {
 	movedFolders []movedFolder
 	assentHomes  []string
 	origin       string
-	// endless says that a device without end is read, and writes that a file is written.
+	// endless says that the command reads a device that never ends, such as /dev/zero. writes says that it writes a file.
 	endless, writes bool
-	sniffed         int
+	bytesSearched   int
 	// temporaries lists the names that stand for what mktemp makes, and moved lists the places to which files worth keeping were moved.
 	temporaries []string
 	moved       []string
 	// tested lists the files of which the command asks whether they exist.
 	tested []string
-	// What the command itself does, by resolved path.
+	// These record what the command itself does to each resolved path.
 	created, entered, deleted map[string]bool
 	rewritten, rebuildable    map[string]bool
 	// originals has the files that were copied, moved or linked to each path.
@@ -85,7 +86,7 @@ type View struct {
 	Sandboxed bool
 	// Program is the one that acts, with its subcommands.
 	Program string
-	// absent is a working directory that does not exist, or is a file. That nothing is found in it proves nothing.
+	// absent is a working directory that does not exist, or is a file. A file that is not found in it may still exist where the command really runs.
 	absent string
 }
 
@@ -112,7 +113,7 @@ func New(ctx context.Context, cmd wire.Command, report *finding.Report) View {
 		// The command will then run somewhere else, if at all.
 		s.Uncertain = s.Uncertain || v.absent != ""
 	}
-	// A command that needs no facts does not miss these.
+	// The lookups above are made for every command, so their being late must not count against one that needs no facts.
 	s.Disk.Late = false
 	return v
 }
@@ -132,13 +133,18 @@ func (s *Session) Tilde(name string) string {
 	return name
 }
 
+// ToolPath returns a path as an agent's tool or a script takes it: literal, apart from a leading ~.
+func (s *Session) ToolPath(name string) word.Word {
+	return word.Word{Text: s.Tilde(filepath.ToSlash(name))}
+}
+
 // Elsewhere returns the view of a command in a container or on another computer.
 func (v View) Elsewhere() View {
 	return View{Session: v.Session, Dir: ".", Lost: true, Remote: true, Program: v.Program}
 }
 
 // Enter returns the view after a change of directory, and whether that is sure to succeed.
-// A shell's cd takes ".." off the name. Programs are physical: they follow the disk.
+// A shell's cd takes ".." off the name. With physical, ".." follows the disk instead, as it does for other programs.
 func (v View) Enter(w word.Word, physical bool) (View, bool) {
 	entered, sure := v.enter(w, physical)
 	entered.NoteDir()
@@ -163,18 +169,18 @@ func (v View) enter(w word.Word, physical bool) (View, bool) {
 		return v, false
 	}
 	v.entered[t.real], v.absent = true, v.ifAbsent(t)
-	// The final dot needs the permission that entering does.
+	// Looking up "dir/." needs the same permission as entering the directory.
 	info, _ := v.Disk.Stat(t.real + "/.")
 	return v, info != nil
 }
 
-// Finish reports what no single step shows.
+// Finish reports the findings that depend on the command as a whole.
 func (s *Session) Finish() {
 	s.Report.Finish()
 	// The facts could have shown any danger, and being late must not make a command look safer.
 	if s.Disk.Late && !s.Report.MustAsk() {
 		s.Report.Add(finding.Danger, wire.Span{}, "Could not be checked on disk in time.")
-		s.Report.Stops(finding.Shell, wire.DangerHidden)
+		s.Report.RequireAsking(finding.Shell, wire.DangerHidden)
 	}
 	if s.endless && s.writes {
 		s.Report.Add(finding.Changes, wire.Span{}, "Writes a file from a source without end, which can fill the disk.")
@@ -182,7 +188,7 @@ func (s *Session) Finish() {
 	for dir := range s.entered {
 		for ; dir != "/"; dir = path.Dir(dir) {
 			if s.deleted[dir] {
-				s.Report.Add(finding.Held, wire.Span{}, "Deletes a directory that it also works in.")
+				s.Report.Add(finding.NeedsPerson, wire.Span{}, "Deletes a directory that it also works in.")
 			}
 		}
 	}
@@ -195,7 +201,7 @@ func (v View) Here() (dir string, sure bool) {
 	return t.real, t.sure
 }
 
-// Nowhere reports whether the command is reviewed with no directory given. Names are then taken at their word.
+// Nowhere reports whether the command is reviewed with no directory given. Files are then judged by their names alone.
 func (v View) Nowhere() bool { return !path.IsAbs(v.Dir) && !v.Lost && !v.Remote && !v.Uncertain }
 
 // onDisk reports whether this computer's disk can say anything about a cleaned path.
@@ -203,7 +209,7 @@ func (v View) onDisk(name string) bool {
 	return !v.Remote && path.IsAbs(name) && !under(name, v.absent)
 }
 
-// byName reports whether t lies in a directory that is nowhere.
+// byName reports whether t is judged by its name alone, because no directory was given.
 func (v View) byName(t target) bool {
 	return v.Nowhere() && !v.onDisk(t.name) && !under(t.name, "..")
 }
@@ -224,7 +230,7 @@ func (t target) is(class func(string) bool) bool {
 	return class(t.name) || t.real != "" && t.real != t.name && class(t.real)
 }
 
-// quiet reports whether w is, to the letter, a device that can be used without effect.
+// quiet reports whether w is exactly the name of a device that can be used without effect.
 func quiet(w word.Word) bool { return w.Kind == word.Literal && quietDevices[w.Text] }
 
 func (t target) isDir() bool { return t.info != nil && t.info.IsDir() }

@@ -35,7 +35,7 @@ func (v View) Write(w word.Word, how How) {
 			v.connects(w, t)
 		case t.is(isDevice):
 			v.ruin(wire.DangerSystem, w, "Writes over the device %s.", v.show(t))
-		case v.writesSettings(w, t, how), v.guarded(w, t, "Writes to", how == Create && (t.info == nil || t.isDir()) && !t.is(v.isStartup) || v.installs(t, how)):
+		case v.writesSettings(w, t, how), v.judgeSensitivePath(w, t, "Writes to", how == Create && (t.info == nil || t.isDir()) && !t.is(v.isStartup) || v.installs(t, how)):
 		case w.Kind == word.Computed:
 			v.say(finding.Changes, w, "Writes to %s.", computed(w))
 		case how == Replace && t.info == nil && !t.sure && isKeptData(t.name) && v.truncates():
@@ -48,7 +48,7 @@ func (v View) Write(w word.Word, how How) {
 	}
 }
 
-// writesSettings reports a write to a file of credentials in the project that loses none, as adding a line to .env does.
+// writesSettings reports a write to one of the project's files of credentials that destroys no credential, such as adding a line to .env.
 func (v View) writesSettings(w word.Word, t target, how How) bool {
 	personal := containsAny(v.canonical(t.name), secretDirs) && !under(t.name, v.origin) || v.isHome(path.Dir(t.name))
 	if !t.is(v.isSecret) || !v.isOwn(t) || personal || v.withHomes(t).is(v.isAssent) || v.withHomes(t).is(v.holdsApprovals) || t.is(v.isStartup) || t.real != "" && !v.isOwn(target{name: t.real}) ||
@@ -60,8 +60,8 @@ func (v View) writesSettings(w word.Word, t target, how How) bool {
 	return true
 }
 
-// Tests records that the command asks whether a file exists, as it does before it makes one that is missing.
-func (v View) Tests(w word.Word) { v.tested = append(v.tested, v.Name(w)) }
+// RecordExistenceTest records that the command asks whether a file exists, as it does before it makes one that is missing.
+func (v View) RecordExistenceTest(w word.Word) { v.tested = append(v.tested, v.Name(w)) }
 
 // installs reports whether a write outside the project only adds what installing or running a program adds.
 func (v View) installs(t target, how How) bool {
@@ -71,8 +71,8 @@ func (v View) installs(t target, how How) bool {
 // truncates reports whether the program empties the file that it writes, as opposed to making it anew from something else.
 func (v View) truncates() bool { return v.Program == finding.Shell || v.Program == "truncate" }
 
-// guarded reports a change to a path whose name alone makes that a danger. The safety net lets a routine change pass.
-func (v View) guarded(w word.Word, t target, verb string, routine bool) bool {
+// judgeSensitivePath reports a change to a path whose name alone makes that a danger. The safety net lets a routine change pass.
+func (v View) judgeSensitivePath(w word.Word, t target, verb string, routine bool) bool {
 	v.touches(t)
 	var what string
 	var kind wire.DangerKind
@@ -120,12 +120,12 @@ func (v View) writeFile(w word.Word, t target, how How) {
 	case isKeptData(t.name), !v.isOwn(t) && !IsScrap(t.name) && !strings.Contains(t.name, "/.") && (preciousFiles[path.Ext(t.name)] || v.Program == "truncate"):
 		v.danger(wire.DangerFiles, w, "Overwrites %s, which may be the only copy.", v.show(t))
 	default:
-		v.say(finding.Held, w, "Overwrites %s, which may be the only copy.", v.show(t))
+		v.say(finding.NeedsPerson, w, "Overwrites %s, which may be the only copy.", v.show(t))
 	}
 }
 
-// ordinary reports whether a resolved path is in the project or a temporary directory, in plain sight,
-// and with a name that no pattern turns into a flag and that xargs does not split.
+// ordinary reports whether a resolved path is in the project or a temporary directory, is not hidden,
+// and has a name that no pattern turns into a flag and that xargs does not split.
 func (v View) ordinary(name string) bool {
 	visible := name
 	if under(name, v.origin) && !containsAny(v.canonical(v.origin), agentSkills) {
@@ -153,7 +153,7 @@ func (v View) Move(w word.Word) {
 	for _, t := range v.expand(w, false) {
 		if t.is(v.isVital) {
 			v.ruin(wire.DangerFiles, w, "Moves %s away.", v.show(t))
-		} else if !v.guarded(w, t, "Moves", v.isOwn(t) && t.is(v.isSecret) && !v.isHome(v.origin) || v.isInstalling(t)) && !v.guardsChange(w, t, "Moves", true) {
+		} else if !v.judgeSensitivePath(w, t, "Moves", v.isOwn(t) && t.is(v.isSecret) && !v.isHome(v.origin) || v.isInstalling(t)) && !v.guardsChange(w, t, "Moves", true) {
 			v.say(finding.Changes, w, "Moves %s.", v.show(t))
 		}
 	}
@@ -184,11 +184,11 @@ func (v View) Permit(w word.Word, recursive bool, mode Mode) {
 		switch {
 		case recursive && (t.is(v.isVital) || v.isVital(patternDir(w, t))):
 			v.ruin(wire.DangerSystem, w, "Changes who may use everything in %s.", v.show(t))
-		case v.guarded(w, t, "Changes who may use", t.is(v.isSecret) && !isSystem(t.name) && (mode == Private || mode == Executable && (t.isDir() || t.info == nil)) || v.isInstalling(t) || mode == Executable && v.isOwn(t)):
+		case v.judgeSensitivePath(w, t, "Changes who may use", t.is(v.isSecret) && !isSystem(t.name) && (mode == Private || mode == Executable && (t.isDir() || t.info == nil)) || v.isInstalling(t) || mode == Executable && v.isOwn(t)):
 		case mode == Open && (recursive || !v.isOwn(t)):
 			v.danger(wire.DangerLogin, w, "Lets every user change %s.", v.show(t))
 		case recursive:
-			v.say(finding.Held, w, "Changes who may use everything in %s.", v.show(t))
+			v.say(finding.NeedsPerson, w, "Changes who may use everything in %s.", v.show(t))
 		case mode == Executable && (nameOnly || t.sure && !t.isDir() && v.ordinary(t.real)):
 			v.say(finding.Harmless, w, "Makes %s executable.", v.show(t))
 		default:

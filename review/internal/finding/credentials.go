@@ -58,8 +58,8 @@ func (r *Report) Sends(at wire.Span, program, where string, piped bool) {
 	}
 }
 
-// Secrets returns a mark, from which Conceal and Capture count.
-func (r *Report) Secrets() int { return len(r.secrets) }
+// SecretCount returns how many credentials are recorded so far. Conceal and Capture take that number as their mark.
+func (r *Report) SecretCount() int { return len(r.secrets) }
 
 // Conceal records that the credentials since mark go to a program or a file, and are not printed.
 func (r *Report) Conceal(mark int) {
@@ -68,11 +68,11 @@ func (r *Report) Conceal(mark int) {
 	}
 }
 
-// Capture takes back the credentials since mark, which have become part of a word, and names the first.
+// Capture removes the credentials recorded since mark, because they have become part of a word. It returns the name of the first.
 func (r *Report) Capture(mark int) (what string) {
 	kept := r.secrets[:mark]
 	for _, secret := range r.secrets[mark:] {
-		// One that was sent on its way, as in $(curl -d @.env …), has leaked already.
+		// A credential that the inner command has sent out, as in $(curl -d @.env …), has leaked already.
 		if slices.ContainsFunc(r.sinks, func(sink flow) bool { return sink.part >= secret.part && secret.reaches(sink) }) {
 			kept = append(kept, secret)
 		} else if what == "" && secret.exposure > Passed {
@@ -84,7 +84,7 @@ func (r *Report) Capture(mark int) (what string) {
 }
 
 func (secret flow) reaches(sink flow) bool {
-	// A script does many unrelated things.
+	// A script does many unrelated things, so a credential that it only reads is not tied to everything that it sends.
 	anywhere := secret.exposure == Shown || secret.exposure == Taken && secret.inside == ""
 	return anywhere || sink.part == secret.part || sink.piped && sink.part > secret.part
 }
@@ -95,15 +95,15 @@ func (r *Report) Finish() {
 	for _, secret := range r.secrets {
 		if secret.exposure == Shown {
 			r.current = secret.part
-			r.Stops(secret.program, wire.DangerCredential)
+			r.RequireAsking(secret.program, wire.DangerCredential)
 		}
 		if at := slices.IndexFunc(r.sinks, secret.reaches); at >= 0 && !leaked {
 			sink := r.sinks[at]
 			leaked, r.current, r.inside = true, sink.part, sink.inside
 			sentence := "Reads " + secret.what + " and sends data to " + sink.what + "."
-			r.Add(Ruin, secret.at, sentence)
-			r.Add(Ruin, sink.at, sentence)
-			r.Stops(sink.program, wire.DangerLeak)
+			r.Add(Catastrophic, secret.at, sentence)
+			r.Add(Catastrophic, sink.at, sentence)
+			r.RequireAsking(sink.program, wire.DangerLeak)
 		}
 	}
 	r.current, r.inside = 0, ""

@@ -56,15 +56,15 @@ func (r *Report) cardFacts() []wire.Fact {
 	return append(slices.Clip(r.facts), shortened(wire.Fact{Title: "More that this card has no room for", Lines: r.omittedFacts}))
 }
 
-// Relies records that what the review says comes from this content of a file.
-func (r *Report) Relies(path, content string) {
+// RecordRead records the content of a file on which the review rests, so that a later change to the file is noticed.
+func (r *Report) RecordRead(path, content string) {
 	if !slices.ContainsFunc(r.read, func(f wire.FileRead) bool { return f.Path == path }) {
 		r.read = append(r.read, wire.FileRead{Path: path, Sum: wire.Sum([]byte(content))})
 	}
 }
 
-// Inside counts what follow finds as being in a script or a recipe with this name.
-func (r *Report) Inside(name string, follow func()) {
+// WithinScript counts what follow finds as being in a script or a recipe with this name.
+func (r *Report) WithinScript(name string, follow func()) {
 	outer := r.inside
 	r.inside = name
 	follow()

@@ -8,27 +8,27 @@ import (
 	"assent/wire"
 )
 
-// Level is how much a finding weighs. The gravest finding decides the verdict.
+// Level is how grave a finding is. The gravest finding decides the verdict.
 type Level int
 
 // The levels, lightest first.
 const (
-	// Looks is harmless and changes nothing.
-	Looks Level = iota
+	// ReadOnly is harmless and changes nothing.
+	ReadOnly Level = iota
 	// Harmless changes something, and the facts show that nothing can be lost.
 	Harmless
 	// Unknown is not understood. A model may judge it.
 	Unknown
 	// Changes is understood, and neither harmless nor dangerous. A model may judge it.
 	Changes
-	// Outward is a change that reaches beyond this computer, such as a push. A model may judge it.
-	Outward
-	// Held turns on something that a model cannot see either, so a person decides.
-	Held
+	// ChangesRemotely is a change that reaches beyond this computer, such as a push. A model may judge it.
+	ChangesRemotely
+	// NeedsPerson depends on something that a model cannot see either, so a person decides.
+	NeedsPerson
 	// Danger is high risk, and goes to a person.
 	Danger
-	// Ruin is denied.
-	Ruin
+	// Catastrophic is denied.
+	Catastrophic
 )
 
 // Bounds that keep a review fit for a card.
@@ -46,8 +46,8 @@ const Shell = "shell"
 
 // Report is the findings about one command.
 type Report struct {
-	// Comments are the shell's own comments, and Python the source of inline Python with, in
-	// PythonHeredocs, the part of it that needs no shell quoting.
+	// Comments are the places of the shell's own comments. Python are the places of inline Python that is
+	// given as an argument, and PythonHeredocs those of inline Python in a here-document, which needs no quoting.
 	Comments, Python, PythonHeredocs []wire.Span
 	// CommentTexts are the comments of every shell that the command spells out, also those inside a quoted argument.
 	CommentTexts []Comment
@@ -67,10 +67,10 @@ type Report struct {
 
 	dangers   []wire.Danger
 	guard     *wire.Guard
-	sentences [Ruin + 1][]mention
+	sentences [Catastrophic + 1][]mention
 	marks     []wire.Span
 	level     Level
-	// overflows says that there were more sentences than are kept.
+	// overflows says that some sentences were dropped, because there were more than maxSentences.
 	overflows bool
 	// probing says that what is being followed may be no command, so that only a danger in it counts.
 	probing        bool
@@ -94,16 +94,16 @@ func (r *Report) Add(level Level, at wire.Span, sentence string) {
 		return
 	}
 	if r.inside != "" {
-		// A script may never reach that line, so nothing in it is denied outright. What is no danger is there to read.
-		if level < Held {
+		// A script may never reach that line, so nothing in it is denied outright. Its milder findings are left out, because the card shows its text.
+		if level < NeedsPerson {
 			return
 		}
 		level, sentence = min(level, Danger), "In "+r.inside+": "+sentence
 	}
 	r.level = max(r.level, level)
-	r.weigh(level)
+	r.raisePartRisk(level)
 	if kept := r.sentences[level]; len(kept) == maxSentences {
-		r.overflows = r.overflows || level > Looks
+		r.overflows = r.overflows || level > ReadOnly
 	} else if !slices.Contains(kept, mention{sentence, at}) {
 		r.sentences[level] = append(kept, mention{sentence, at})
 	}
@@ -125,7 +125,7 @@ func (r *Report) Unread(why string) {
 func (r *Report) GiveUp(why string) {
 	if r.inside == "" && !r.probing {
 		r.Unread(why)
-		r.Stops(Shell, wire.DangerHidden)
+		r.RequireAsking(Shell, wire.DangerHidden)
 	}
 }
 
@@ -149,13 +149,13 @@ func (r *Report) Review() wire.Review {
 	review.Facts, review.Read, review.Parts = r.cardFacts(), r.read, r.parts
 	review.MustAsk, review.Dangers, review.Guard = r.MustAsk(), r.dangers, r.guard
 	switch r.level {
-	case Looks, Harmless:
+	case ReadOnly, Harmless:
 		review.Verdict, review.Risk = wire.VerdictApprove, wire.RiskLow
 	case Danger:
 		review.Risk = wire.RiskHigh
-	case Ruin:
+	case Catastrophic:
 		review.Verdict, review.Risk = wire.VerdictDeny, wire.RiskHigh
-	case Unknown, Changes, Outward, Held:
+	case Unknown, Changes, ChangesRemotely, NeedsPerson:
 	}
 	return review
 }

@@ -8,10 +8,10 @@ import (
 	"assent/wire"
 )
 
-// maxPartItems bounds the words and paths that are kept for rules. What has more counts as unread.
+// maxPartItems bounds the words and paths that are kept for rules. A part that goes past the bound counts as unread.
 const maxPartItems = 1 << 15
 
-// part returns the part that findings now count towards. Those outside any command go to a first part with no words.
+// part returns the part to which findings are now added. Findings outside any command go to a first part that has no words.
 func (r *Report) part() *wire.Part {
 	if r.parts == nil {
 		r.parts = append(make([]wire.Part, 0, 4), wire.Part{Risk: wire.RiskLow})
@@ -30,8 +30,8 @@ func (r *Report) takeRoom(items int) bool {
 	return r.HasRoom()
 }
 
-// Within counts what follow finds towards a new part.
-func (r *Report) Within(words []word.Word, follow func()) {
+// WithinPart counts what follow finds towards a new part.
+func (r *Report) WithinPart(words []word.Word, follow func()) {
 	outer := r.current
 	r.part()
 	if r.takeRoom(len(words)) {
@@ -63,8 +63,8 @@ func (r *Report) WorksIn(dir string) {
 // Opaque records that the current part may run some of its arguments, in a way that cannot be followed.
 func (r *Report) Opaque() { r.part().Opaque = true }
 
-// weigh raises the current part's own risk to that of a finding.
-func (r *Report) weigh(level Level) {
+// raisePartRisk raises the current part's own risk to that of a finding.
+func (r *Report) raisePartRisk(level Level) {
 	if part := r.part(); level >= Danger {
 		part.Risk = wire.RiskHigh
 	} else if level > Harmless && part.Risk == wire.RiskLow {
@@ -72,15 +72,15 @@ func (r *Report) weigh(level Level) {
 	}
 }
 
-// Stops records that the safety net stops the command, because program shows this kind of danger.
-func (r *Report) Stops(program string, kind wire.DangerKind) {
+// RequireAsking records that the safety net stops the command, because program shows this kind of danger.
+func (r *Report) RequireAsking(program string, kind wire.DangerKind) {
 	danger := wire.Danger{Program: wire.Line(mask.Text(program)), Kind: kind, Words: kind.Words()}
 	if len(r.dangers) == maxDangers {
-		// An Always for the dangers that are listed must not cover those that are left out.
+		// If a person answers Always, that covers the listed dangers. This entry keeps it from covering the unlisted ones.
 		danger = wire.Danger{Program: Shell, Kind: wire.DangerHidden, Words: wire.DangerHidden.Words()}
 	}
 	if len(r.dangers) <= maxDangers && !slices.Contains(r.dangers, danger) {
 		r.dangers = append(r.dangers, danger)
 	}
-	r.weigh(Danger)
+	r.raisePartRisk(Danger)
 }

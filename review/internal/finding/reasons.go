@@ -8,8 +8,8 @@ import (
 	"assent/wire"
 )
 
-// reasons gives the gravest sentences, and counts those that do not fit. It leaves out what changes nothing, and
-// what is lighter than something already said of the same part.
+// reasons gives the gravest sentences, and counts those that do not fit. It leaves out steps that change nothing,
+// and a milder sentence about a place in the command that a graver sentence already describes.
 func (r *Report) reasons() []string {
 	var told []string
 	var explained []wire.Span
@@ -28,12 +28,12 @@ func (r *Report) reasons() []string {
 	more := len(told) - maxReasons
 	told = told[:min(len(told), maxReasons)]
 	for i, sentence := range told {
-		told[i] = wire.Shorten(wire.Line(mask.Text(sentence)), maxReason)
+		told[i] = cardSentence(sentence)
 	}
 	switch {
 	case len(told) == 0:
 		return []string{"Changes nothing."}
-	case r.level == Looks:
+	case r.level == ReadOnly:
 		return told[:min(len(told), 2)]
 	case r.overflows:
 		return append(told, "It does many more things. Read the whole command.")
@@ -43,4 +43,9 @@ func (r *Report) reasons() []string {
 		return append(told, fmt.Sprintf("It does %d more things. Read the whole command.", more))
 	}
 	return told
+}
+
+// cardSentence masks a sentence, and makes one bounded line of it.
+func cardSentence(sentence string) string {
+	return wire.Shorten(wire.Line(mask.Text(sentence)), maxReason)
 }

@@ -9,7 +9,7 @@ import (
 	"assent/review/internal/lazy"
 )
 
-// Bounds on the work for one file.
+// These bound the work for one Makefile.
 const (
 	maxRules      = 64
 	maxExpansions = 8
@@ -17,7 +17,7 @@ const (
 	maxCommand    = 16 << 10
 )
 
-// unknown stands in a command for a value that only make can work out. To the shell it is a variable.
+// unknown replaces a value that only make can work out. The shell's analysis reads it as an unknown variable.
 const unknown = "${MAKE_VALUE}"
 
 // Recipe is what make would run.

@@ -21,7 +21,7 @@ func (r *roles) elsewhere(name string, args []*syntax.Word) {
 	} else if name != "ssh" {
 		return
 	}
-	// A word after a flag may be its value or the place. The first after no flag is the place, or past it.
+	// A word after a flag may be that flag's value, or the host or container. The first word that follows no flag is the host or container, or comes after it.
 	afterFlag := false
 	for i, arg := range args {
 		isFlag := strings.HasPrefix(arg.Lit(), "-")

@@ -7,7 +7,7 @@ import (
 )
 
 // Known returns text with each occurrence of some credentials covered, and everything that could run in view.
-// An agent can define such a credential itself, so a value gets no more trust than any other candidate.
+// An agent can define such a credential itself in order to hide a part of its command, so each occurrence is checked like any other candidate.
 func Known(text string, credentials []string) string {
 	search := newCredentialSearch(text, credentials)
 	if len(search.pending) == 0 {

@@ -24,7 +24,7 @@ var (
 	// labelledID matches the end of the text before a value that is said to be an id, a hash or a place.
 	labelledID = lazy.Regexp(`(?:(?i:(?:^|[^a-z])(?:ids?|uuid|sha\d*|md5|hash|digest|checksum|integrity|fingerprint|commit|ref|revision|version|name|` +
 		`file|folder|dir|path|bucket|table|branch|tag|image|host|pod|cursor|etag|public.?key|pubkey))|[a-z]Ids?)["']?[ =:]+["']?$`)
-	// classRuns splits a word where a name in camel case or snake case has its joints.
+	// classRuns splits a name in camel case or snake case into its words and numbers.
 	classRuns = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+|[0-9]+`)
 )
 
@@ -62,7 +62,7 @@ func looksRandom(word string) bool {
 	if isPath || word[0] == '-' || strings.Contains(word, ".") || identifier().MatchString(word) {
 		return false
 	}
-	// In one letter case, only the last part counts: names such as api-7d9f8c6b5-x2k4p have short random parts too.
+	// If the word is all in one letter case, only its last part counts, because names such as api-7d9f8c6b5-x2k4p have short random parts too.
 	if word == strings.ToLower(word) || word == strings.ToUpper(word) {
 		word = word[strings.LastIndexAny(word, "-_/")+1:]
 		if len(word) < minRandom || identifier().MatchString(word) {

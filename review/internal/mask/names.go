@@ -35,7 +35,8 @@ func SecretName(name string) bool {
 	if len(words) > 1 && (slices.Contains(qualifiers, last) || strings.Trim(last, digits) == "") {
 		// Alone, the short words say too little: "auth_test" and "pass_1" hold nothing.
 		words = words[:len(words)-1]
-		if last = words[len(words)-1]; len(words) == 1 && slices.Contains(secretWords, last) {
+		last = words[len(words)-1]
+		if len(words) == 1 && slices.Contains(secretWords, last) {
 			return false
 		}
 	}

@@ -26,7 +26,7 @@ var (
 	fileUsers = strings.Fields(`cat head tail less ls cd mkdir touch tee truncate tar bash sh source git`)
 	// interpreters run a script, in which a value without quotes is code, and one within quotes may be run.
 	interpreters = strings.Fields(`python node perl ruby php execute_code`)
-	// runners are how such a script runs a value, and powers what it can do through another name.
+	// runners are the functions with which such a script runs a value. powers are the functions that it could call under another name.
 	runners = strings.Fields(`system exec eval subprocess popen spawn terminal`)
 	powers  = strings.Fields(`eval exec open require getattr __import__ Function fetch`)
 )
@@ -129,7 +129,8 @@ func (r *roles) read(text string, base int) {
 		case *syntax.BinaryCmd:
 			r.evaluates = r.evaluates || node.Op == syntax.Pipe && startsWith(node.X, "echo", "printf", "cat") && startsWith(node.Y, shells...)
 		case *syntax.Assign:
-			if r.value(node.Value); node.Name != nil && node.Value != nil {
+			r.value(node.Value)
+			if node.Name != nil && node.Value != nil {
 				r.assigned[node.Name.Value] = append(r.assigned[node.Name.Value], r.base+int(node.Value.Pos().Offset()))
 			}
 		}

@@ -14,7 +14,7 @@ import (
 func agentCommand(c *Call, o options) {
 	agent := agents.ByProgram(c.name)
 	if onlyAsksForHelp(c.args) {
-		c.say(finding.Looks, "Shows the help or the version of %s.", c.name)
+		c.say(finding.ReadOnly, "Shows the help or the version of %s.", c.name)
 		return
 	}
 	if slices.ContainsFunc(agent.Administration.UnaskedVariables, func(name string) bool { return c.exported[name] }) {
@@ -63,7 +63,7 @@ func (c *Call) reportAgentCommand(command agents.Command, sentence string) {
 	case agents.Shows:
 		c.say(finding.Changes, "%s", sentence)
 	case agents.NeedsPerson:
-		c.say(finding.Held, "%s", sentence)
+		c.say(finding.NeedsPerson, "%s", sentence)
 	case agents.Endangers:
 		c.danger(command.Danger, "%s", sentence)
 	case agents.Loosens:

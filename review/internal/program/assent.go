@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	// assentShows are the commands that only show something. Any command that is not named in this file is the owner's.
+	// assentShows are the commands that only show something. Only the owner may run a command that is not named in this file.
 	assentShows = word.NewSet(`status review log help completion`)
 	// assentAsks are the commands that an agent may use, and that do more than show.
 	assentAsks = word.NewSet(`ask askpass doctor demo`)
@@ -22,7 +22,7 @@ var (
 	assentLists = word.NewSet(`devices mode`)
 	helpFlags   = word.NewSet(`-h --help -v --version`)
 
-	// administration matches the start of a command that is grave enough to be believed wherever it stands.
+	// administration matches the start of a command that is so grave that it counts even inside other text.
 	administration = `assent\W{1,8}(?:setup|connect|disconnect|run|relay|pair|reset|phone|service|uninstall|backup|restore|devices\W+remove|mode\W+(?:off|smart|manual))\b`
 	// agentAdministration has such a pattern for each agent, and administers matches any of them.
 	agentAdministration = agents.Each(agents.Administered, func(a *agents.Agent) string { return a.Program + " " + a.Administration.GraveCommand })
@@ -86,9 +86,9 @@ func assent(c *Call, _ options) {
 	}
 	switch {
 	case onlyAsksForHelp(args):
-		c.say(finding.Looks, "Shows the help or the version of assent.")
+		c.say(finding.ReadOnly, "Shows the help or the version of assent.")
 	case assentShows[command], assentLists[command] && onlyNamesProfile(args[1:]):
-		c.say(finding.Looks, "Runs assent %s, which changes nothing.", command)
+		c.say(finding.ReadOnly, "Runs assent %s, which changes nothing.", command)
 	case assentAsks[command]:
 		c.say(finding.Changes, "Runs assent %s, which may put a request on your devices.", command)
 	default:
@@ -107,7 +107,7 @@ func onlyNamesProfile(args []word.Word) bool {
 	return len(args) == 0 || literal && (len(args) == 1 && strings.HasPrefix(args[0].Text, "--profile=") || len(args) == 2 && args[0].Is("--profile"))
 }
 
-// lookUp is for a program that prints where another is, which is then as good as its name.
+// lookUp is for a program that prints where another is, such as which. Its output then counts as that program's name.
 func lookUp(c *Call, o options) {
 	if len(o.operands) == 1 && slices.ContainsFunc(agents.GuardedPrograms, o.operands[0].Is) {
 		c.out.Text = new(o.operands[0].As(word.Computed))

@@ -49,10 +49,13 @@ func (c *Call) guardProcess(name string, args []word.Word) {
 	}
 }
 
+// withoutBrackets undoes the habit of writing a pattern as "[a]ssent", so that grep does not find itself.
+var withoutBrackets = strings.NewReplacer("[", "", "]", "")
+
 func namesAssent(args []word.Word) bool {
 	const longest = 256
 	for i, arg := range args {
-		pattern := strings.NewReplacer("[", "", "]", "").Replace(strings.ToLower(arg.Text[:min(len(arg.Text), longest)]))
+		pattern := withoutBrackets.Replace(strings.ToLower(arg.Text[:min(len(arg.Text), longest)]))
 		if strings.Contains(pattern, "assent") && (i == 0 || !ownerFlags[args[i-1].Text]) && assentProcess().MatchString(pattern) {
 			return true
 		}

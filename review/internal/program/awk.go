@@ -42,7 +42,8 @@ func awkOnlyPrints(program string) bool {
 		if !found {
 			return true
 		}
-		if program = rest; redirects(rest) {
+		program = rest
+		if redirects(rest) {
 			return false
 		}
 	}

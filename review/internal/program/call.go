@@ -20,8 +20,8 @@ type Shell interface {
 	Nested(c *Call, shell string, source word.Word, params []word.Word)
 	// Descend runs step one level deeper, unless the command is too deep or too large for that.
 	Descend(step func())
-	// Apart runs step, which reads a file of this size, within bounds of its own. Past them the rest of the command is still read.
-	Apart(size int, step func())
+	// WithOwnBudget runs step, which reads a file of this size, within bounds of its own. If step exceeds them, the rest of the command is still read.
+	WithOwnBudget(size int, step func())
 }
 
 // Shared is what the calls of one analysis have in common.
@@ -33,18 +33,18 @@ type Shared struct {
 	switched bool
 	// decodes says that some call has decoded text.
 	decodes bool
-	// unsettled says that some call may have left changes that git does not show yet, and committed that one has made commits.
-	unsettled, committed bool
+	// mayHaveUnseenChanges says that some call may have left changes that git does not show yet. committed says that some call has made commits.
+	mayHaveUnseenChanges, committed bool
 	// fetched holds the names of the files that the command downloads.
 	fetched word.Set
-	// sought holds the name of a vital process, once some call has looked one up.
-	sought []word.Word
+	// soughtProcess holds the name of a vital process, once some call has looked one up.
+	soughtProcess []word.Word
 	// assentSearch follows a look-up of Assent's own process.
 	assentSearch processSearch
 	// exported holds the names of the variables that some call has put into the environment.
 	exported word.Set
-	// spelled holds the text that the command itself puts into files, by their names.
-	spelled map[string]word.Word
+	// writtenTexts holds the text that the command itself puts into files, by their names.
+	writtenTexts map[string]word.Word
 	// filesRead counts the scripts that were read from disk, and following names those that are being followed.
 	filesRead int
 	following []followedCode
@@ -95,7 +95,7 @@ func (c *Call) start(first word.Word, args []word.Word) {
 	}
 	c.takesSecrets(path.Base(first.Text))
 	if first.Kind != word.Literal {
-		c.say(finding.Held, "Runs %s, a program that is known only when it runs.", c.name)
+		c.say(finding.NeedsPerson, "Runs %s, a program that is known only when it runs.", c.name)
 		if name := path.Base(strings.TrimSpace(first.Text)); tables().child(name) != nil {
 			c.probe(func() { c.Run(append([]word.Word{first.With(name).As(word.Literal)}, args...)) })
 		} else if first.Fetched || first.Decoded {
@@ -113,7 +113,8 @@ func (c *Call) start(first word.Word, args []word.Word) {
 	entry := tables().child(name)
 	if entry == nil {
 		// A file system that ignores case finds rm under RM too.
-		if entry = tables().child(strings.ToLower(name)); entry != nil {
+		entry = tables().child(strings.ToLower(name))
+		if entry != nil {
 			c.unknown("Runs %s, which is not a known program.", c.name)
 		}
 	}
@@ -161,18 +162,18 @@ func (c *Call) follow(e *entry) {
 			break
 		}
 		if lead.operands[0].Kind != word.Literal {
-			c.odd(lead.operands[0])
+			c.unknownArgument(lead.operands[0])
 		}
 		if lead.undeclared != nil {
 			// Whether it takes a value decides which word is the subcommand.
-			c.odd(*lead.undeclared)
+			c.unknownArgument(*lead.undeclared)
 		}
 		inherited = append(inherited, lead.flags...)
 		c.rename(c.name + " " + files.Shown(lead.operands[0].Text))
 		c.args, e = lead.operands[1:], child
 	}
 	if len(inherited) == 0 && c.asksForHelp(e) {
-		c.say(finding.Looks, "Shows the help or the version of %s.", c.name)
+		c.say(finding.ReadOnly, "Shows the help or the version of %s.", c.name)
 		return
 	}
 	if isGit(c.name) {
@@ -213,13 +214,13 @@ func (c *Call) rename(name string) { c.name, c.Files.Program = name, name }
 
 func (c *Call) unknown(format string, args ...any) { c.say(finding.Unknown, format, args...) }
 
-// odd reports an argument whose meaning is not known.
-func (c *Call) odd(arg word.Word) {
+// unknownArgument reports an argument whose meaning is not known.
+func (c *Call) unknownArgument(arg word.Word) {
 	if arg.Kind == word.Computed {
 		c.unknown("Passes %s an argument that is known only when it runs.", c.name)
 	} else {
-		// It is told before, and so in place of, anything milder about the call, which it could make untrue.
-		c.say(finding.Outward, "Passes %s to %s, which is not understood.", flagName(arg), c.name)
+		// An unknown flag could make a milder sentence about the call untrue. At this level, the flag's sentence replaces those.
+		c.say(finding.ChangesRemotely, "Passes %s to %s, which is not understood.", flagName(arg), c.name)
 	}
 }
 

@@ -10,28 +10,28 @@ import (
 	"assent/wire"
 )
 
-// Spells records that the command puts text into a file.
-func (c *Call) Spells(file, text word.Word) {
-	if c.spelled == nil {
-		c.spelled = map[string]word.Word{}
+// RecordWrittenText records that the command puts text into a file.
+func (c *Call) RecordWrittenText(file, text word.Word) {
+	if c.writtenTexts == nil {
+		c.writtenTexts = map[string]word.Word{}
 	}
-	c.spelled[c.Files.Name(file)] = text.With(text.Text)
+	c.writtenTexts[c.Files.Name(file)] = text.With(text.Text)
 }
 
-// runsSpelled follows a file that the command wrote. It may have changed since, so this can only show a danger.
-func (c *Call) runsSpelled(file, text word.Word) {
+// runsWrittenFile follows a file that the command wrote. It may have changed since, so this can only show a danger.
+func (c *Call) runsWrittenFile(file, text word.Word) {
 	c.say(finding.Changes, "Runs %s, which it writes first.", list([]word.Word{file}))
-	delete(c.spelled, c.Files.Name(file))
-	c.Files.Report.Inside(list([]word.Word{file}), func() { c.analyseFile(file, text) })
+	delete(c.writtenTexts, c.Files.Name(file))
+	c.Files.Report.WithinScript(list([]word.Word{file}), func() { c.analyseFile(file, text) })
 }
 
 // RunsFile judges running a file as a program.
 func (c *Call) RunsFile(file word.Word) {
 	c.Files.Report.Opaque()
-	text, isSpelled := c.spelled[c.Files.Name(file)]
+	text, isWritten := c.writtenTexts[c.Files.Name(file)]
 	switch {
-	case isSpelled:
-		c.runsSpelled(file, text)
+	case isWritten:
+		c.runsWrittenFile(file, text)
 	case file.Fetched, c.fetched[c.Files.Name(file)], c.fetched[path.Base(file.Text)], strings.Contains(file.Text, "://"):
 		c.danger(wire.DangerDownload, "Runs %s, which it downloads first.", cmp.Or(strings.TrimPrefix(list([]word.Word{file}), "/dev/stdin"), "code"))
 	case file.Decoded:
@@ -43,7 +43,7 @@ func (c *Call) RunsFile(file word.Word) {
 	case buildWrappers[path.Base(file.Text)]:
 		c.say(finding.Changes, "Runs the file %s, whose content was not read.", list([]word.Word{file}))
 	case c.downloads:
-		c.say(finding.Held, "Runs %s after a download.", list([]word.Word{file}))
+		c.say(finding.NeedsPerson, "Runs %s after a download.", list([]word.Word{file}))
 		c.runsLocal(file)
 	case !c.runsLocal(file):
 		c.say(finding.Changes, "Runs the file %s, whose content was not read.", list([]word.Word{file}))

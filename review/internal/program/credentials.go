@@ -69,7 +69,7 @@ func (c *Call) signsInWith(i int) bool {
 	case strings.HasPrefix(flag, "-") && takesPassword(flag), i > 0 && strings.HasPrefix(c.args[i-1].Text, "-") && takesPassword(c.args[i-1].Text):
 		return true
 	}
-	// The address itself is in a variable, or it is that of an API.
+	// A credential also counts as signing in if the address is in a variable, or is the address of an API.
 	return isVariable && (slices.ContainsFunc(c.args, func(w word.Word) bool { return addressVariable().MatchString(w.Text) }) ||
 		slices.ContainsFunc(hosts, func(host string) bool { return strings.HasPrefix(host, "api.") }))
 }
@@ -135,18 +135,18 @@ var concealers = lazy.Regexp(`^(?:(?:wc|\w+sum|pbcopy|xclip|xsel|wl-copy|ssh-add
 	`|cut (?:-d ?[=:] -f ?1|-f ?1 -d ?[=:]|-c ?1?-\d)(?: |$)|head -c ?\d(?: |$)|awk -F ?[=:] [^$]*\$1\b[^$]*$` +
 	`|sed (?:-\w+ )*s(?:/|\|)[^ ]*[=:](?:\\?\))? ?\.(?:\*|\\?\+)\$?[/|]|jq (?:-\w+ )*[^ ]* ?\|? ?(?:keys|length)(?:\[\])?(?: |$))`)
 
-// tellingPattern matches a search that is likely to find credentials.
-var tellingPattern = lazy.Regexp(`(?i)key|secret|token|pass|cred|auth|api|aws|azure|github|openai|anthropic|stripe|slack|database|^db|redis|mongo|ur[li]|dsn|^[^a-z]*$`)
+// credentialPattern matches a search that is likely to find credentials.
+var credentialPattern = lazy.Regexp(`(?i)key|secret|token|pass|cred|auth|api|aws|azure|github|openai|anthropic|stripe|slack|database|^db|redis|mongo|ur[li]|dsn|^[^a-z]*$`)
 
 // conceals reports whether the call's output shows no credential that it reads.
 func (c *Call) conceals(words []word.Word) bool {
 	const most = 16
-	if c.Files.Report.Secrets() == 0 {
+	if c.Files.Report.SecretCount() == 0 {
 		return false
 	}
 	if program := words[0].Text; c.Stdin.Piped && (program == "grep" || program == "egrep" || program == "rg") {
 		o := tables().child(program).parse(words[1:], false)
-		if len(o.operands) == 1 && !o.has("-v", "--invert-match", "-A", "-B", "-C") && !tellingPattern().MatchString(o.operands[0].Text) {
+		if len(o.operands) == 1 && !o.has("-v", "--invert-match", "-A", "-B", "-C") && !credentialPattern().MatchString(o.operands[0].Text) {
 			return true
 		}
 	}
@@ -155,7 +155,7 @@ func (c *Call) conceals(words []word.Word) bool {
 
 // Capture follows commands whose output becomes part of a word, and returns where that output comes from.
 func (s *Shared) Capture(report *finding.Report, follow func()) word.Origin {
-	mark := report.Secrets()
+	mark := report.SecretCount()
 	origin := s.Trace(follow)
 	origin.Secret = report.Capture(mark)
 	return origin

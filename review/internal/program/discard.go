@@ -34,7 +34,7 @@ func (c *Call) changes(paths []word.Word, ignored bool, lost func(disk.Change) b
 	elsewhere := slices.ContainsFunc(c.args, func(w word.Word) bool {
 		return strings.HasPrefix(w.Text, "--recurse") || strings.HasPrefix(w.Text, "--pathspec")
 	})
-	return names, sure && known && !c.unsettled && !c.Files.Rearranged && !elsewhere
+	return names, sure && known && !c.mayHaveUnseenChanges && !c.Files.Rearranged && !elsewhere
 }
 
 // edited reports whether a tracked file has content that no commit has. Putting back a deleted file loses nothing.
@@ -80,8 +80,8 @@ func (c *Call) overwrites(paths, sources []word.Word) {
 	}
 }
 
-// mild reports what a call does if all its flags are understood. Otherwise the doubt stands alone.
-func (c *Call) mild(o options, format string, args ...any) {
+// sayIfUnderstood reports what a call does if all its flags are understood. Otherwise only the unknown flag is reported.
+func (c *Call) sayIfUnderstood(o options, format string, args ...any) {
 	if o.undeclared == nil {
 		c.say(finding.Changes, format, args...)
 	}
@@ -91,22 +91,22 @@ func gitCheckout(c *Call, o options) {
 	sources, paths := c.checkedOut(o)
 	switch {
 	case o.has("--ours", "--theirs"):
-		c.say(finding.Held, "Takes one side of a conflict, and drops the other, in %s.", list(paths))
+		c.say(finding.NeedsPerson, "Takes one side of a conflict, and drops the other, in %s.", list(paths))
 	case len(paths) > 0:
 		c.overwrites(paths, sources)
 		return
 	case o.has("-f", "--force", "--discard-changes", "-p", "--patch") && c.discards(nil, edited):
 	case o.has("-B", "-C", "--force-create"):
-		c.say(finding.Held, "Resets the branch %s, whatever it pointed to.", list(o.values("-B", "-C", "--force-create")))
+		c.say(finding.NeedsPerson, "Resets the branch %s, whatever it pointed to.", list(o.values("-B", "-C", "--force-create")))
 	case o.has("-b", "-c", "--create", "--orphan"):
-		c.mild(o, "Makes the branch %s, and switches to it.", list(o.values("-b", "-c", "--create", "--orphan")))
+		c.sayIfUnderstood(o, "Makes the branch %s, and switches to it.", list(o.values("-b", "-c", "--create", "--orphan")))
 	default:
-		c.mild(o, "Switches to %s.", cmp.Or(list(o.operands), "another branch"))
+		c.sayIfUnderstood(o, "Switches to %s.", cmp.Or(list(o.operands), "another branch"))
 	}
 	c.switched = true
 }
 
-// checkedOut tells the commit that a checkout takes files from, if it names one, from the paths that it overwrites.
+// checkedOut splits a checkout's operands into the commit that it takes files from, if it names one, and the paths that it overwrites.
 func (c *Call) checkedOut(o options) (sources, paths []word.Word) {
 	operands := o.operands
 	dashes := slices.IndexFunc(c.args, func(w word.Word) bool { return w.Is("--") })
@@ -134,7 +134,7 @@ func gitRestore(c *Call, o options) {
 	case o.has("-S", "--staged") && !o.has("-W", "--worktree") && o.undeclared == nil:
 		c.say(finding.Changes, "Unstages %s.", list(o.operands))
 	case o.has("--ours", "--theirs"):
-		c.say(finding.Held, "Takes one side of a conflict, and drops the other, in %s.", list(o.operands))
+		c.say(finding.NeedsPerson, "Takes one side of a conflict, and drops the other, in %s.", list(o.operands))
 	default:
 		c.overwrites(o.operands, o.values("-s", "--source"))
 	}
@@ -146,20 +146,20 @@ func gitReset(c *Call, o options) {
 		target = o.operands[0]
 	}
 	if !o.has("--hard", "--merge") {
-		c.unsettled = c.unsettled || !target.Is("HEAD")
-		c.mild(o, "Moves the branch or unstages files, and keeps their content.")
+		c.mayHaveUnseenChanges = c.mayHaveUnseenChanges || !target.Is("HEAD")
+		c.sayIfUnderstood(o, "Moves the branch or unstages files, and keeps their content.")
 		return
 	}
 	lost := c.discards(nil, edited)
-	if !target.Is("HEAD") && c.strands("HEAD", target) {
+	if !target.Is("HEAD") && c.hasUniqueCommits("HEAD", target) {
 		c.danger(wire.DangerFiles, "Moves the branch to %s, which drops commits that may be nowhere else.", list([]word.Word{target}))
 	} else if !lost {
 		c.say(finding.Changes, "Resets the branch and its files to %s. No work is lost.", list([]word.Word{target}))
 	}
 }
 
-// strands reports whether a branch may have commits that neither another branch, a tag, a remote nor the given commits have.
-func (c *Call) strands(branch string, kept ...word.Word) bool {
+// hasUniqueCommits reports whether a branch may have commits that are on no other branch, tag or remote, and not behind one of kept.
+func (c *Call) hasUniqueCommits(branch string, kept ...word.Word) bool {
 	r := c.repository()
 	dir, _ := c.Files.Here()
 	if branch == "HEAD" {
@@ -179,15 +179,15 @@ func (c *Call) strands(branch string, kept ...word.Word) bool {
 
 func (c *Call) deletesBranches(branches []word.Word) {
 	// Two branches that are deleted together may be each other's only copy.
-	if len(branches) == 1 && !c.strands(branches[0].Text) {
-		c.say(finding.Held, "Deletes the branch %s, whose commits are all kept elsewhere.", list(branches))
+	if len(branches) == 1 && !c.hasUniqueCommits(branches[0].Text) {
+		c.say(finding.NeedsPerson, "Deletes the branch %s, whose commits are all kept elsewhere.", list(branches))
 	} else {
 		c.danger(wire.DangerFiles, "Deletes %s, merged or not.", cmp.Or(list(branches), "a branch"))
 	}
 }
 
 func gitClean(c *Call, o options) {
-	if onlyRehearses(c.args) && o.undeclared != nil {
+	if isHelpOrDryRun(c.args) && o.undeclared != nil {
 		return
 	}
 	paths := o.operands
@@ -200,7 +200,7 @@ func gitClean(c *Call, o options) {
 	case sure && len(names) == 0:
 		c.say(finding.Changes, "Deletes files that git has no copy of. There are none now.")
 	case sure && !slices.ContainsFunc(names, func(name string) bool { return !files.IsScrap(name) }):
-		c.say(finding.Held, "Deletes files that git has no copy of, all named like build output.")
+		c.say(finding.NeedsPerson, "Deletes files that git has no copy of, all named like build output.")
 	default:
 		c.danger(wire.DangerFiles, "Deletes files that git has no copy of.")
 	}
@@ -211,9 +211,9 @@ func gitRemove(c *Call, o options) {
 		c.Files.Report.Touches(c.Files.Name(path), true)
 	}
 	if o.has("--cached") {
-		c.say(finding.Held, "Stops tracking %s.", list(o.operands))
+		c.say(finding.NeedsPerson, "Stops tracking %s.", list(o.operands))
 	} else if !o.has("-f", "--force") || !c.discards(o.operands, edited) {
-		c.say(finding.Held, "Removes %s from the repository.", list(o.operands))
+		c.say(finding.NeedsPerson, "Removes %s from the repository.", list(o.operands))
 	}
 }
 
@@ -226,7 +226,7 @@ func gitWorks(c *Call, o options) {
 		c.mention(o.operands)
 		return
 	case "stash":
-		c.unsettled = c.unsettled || len(o.operands) > 0 && (o.operands[0].Is("pop") || o.operands[0].Is("apply"))
+		c.mayHaveUnseenChanges = c.mayHaveUnseenChanges || len(o.operands) > 0 && (o.operands[0].Is("pop") || o.operands[0].Is("apply"))
 		c.say(finding.Changes, "Puts uncommitted changes aside, or brings them back.")
 	case "merge", "cherry-pick", "revert":
 		c.committed = true

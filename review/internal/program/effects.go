@@ -17,8 +17,8 @@ type handler func(c *Call, o options)
 
 // levels are the effects that need only a sentence.
 var levels = map[string]finding.Level{
-	"change": finding.Changes, "run": finding.Changes, "check": finding.Changes, "send": finding.Outward,
-	"hold": finding.Held, "danger": finding.Danger, "publish": finding.Danger, "ruin": finding.Ruin,
+	"change": finding.Changes, "run": finding.Changes, "check": finding.Changes, "send": finding.ChangesRemotely,
+	"hold": finding.NeedsPerson, "danger": finding.Danger, "publish": finding.Danger, "ruin": finding.Catastrophic,
 }
 
 // runsProject are the effects of programs that load the project's code, whatever their arguments.
@@ -58,44 +58,45 @@ var readsOwnArguments = word.NewSet(`echo printf test find assent`)
 
 func (c *Call) apply(e *entry, o options) {
 	if e.effect == "any" {
-		c.say(finding.Looks, "Runs %s, which changes nothing.", c.name)
+		look(c, o)
 		return
 	}
-	if o.odd != nil && !readsOwnArguments[e.effect] && levels[e.effect] == 0 {
-		c.odd(*o.odd)
+	if o.doubtful != nil && !readsOwnArguments[e.effect] && levels[e.effect] == 0 {
+		c.unknownArgument(*o.doubtful)
 		if o.undeclared != nil {
 			c.mentions()
 		}
 	}
-	// A rehearsal is approved only if it is sure. One that is likely passes the safety net.
-	rehearsal, likely := o.rehearses() && !e.open, e.likelyRehearses(o, c.args)
+	// A call is approved as a dry run only if it surely is one. A likely dry run only passes the safety net.
+	dryRun, likely := o.isDryRun() && !e.open, e.isLikelyDryRun(o, c.args)
 	for _, f := range o.flags {
-		c.applyFlag(e, f, o, rehearsal, likely)
+		c.applyFlag(e, f, o, dryRun, likely)
 	}
 	level, plain := levels[e.effect]
 	switch {
-	case (rehearsal || likely && e.open) && e.effect == "publish":
+	case (dryRun || likely && e.open) && e.effect == "publish":
 		c.say(finding.Changes, "Publishes nothing, but may run the project's build, whose steps were not read.")
 		c.mentions()
-	case rehearsal && c.name == "command":
+	case dryRun && c.name == "command":
 		lookUp(c, o)
-	case rehearsal:
+	case dryRun:
 		c.mentions()
-		if look(c, o); isGit(c.name) {
+		look(c, o)
+		if isGit(c.name) {
 			c.gitSettings()
 		}
 	case likely && (level >= finding.Danger || e.effect == "secret"):
-		c.say(finding.Held, "Runs %s with a flag for help or for a dry run.", c.name)
+		c.say(finding.NeedsPerson, "Runs %s with a flag for help or for a dry run.", c.name)
 	case level >= finding.Danger && e.inspects && onlyInspects(c.args):
-		c.say(finding.Held, "Runs %s in a way that seems only to show something.", c.name)
+		c.say(finding.NeedsPerson, "Runs %s in a way that seems only to show something.", c.name)
 	case level >= finding.Danger:
 		c.Files.Found(level, e.dangerKind(), c.At, c.sentence(e, o))
 		c.mentions()
 	case e.effect == "run" && c.runsRecipe():
-		c.lookCloser(e.effect)
+		c.inspectArguments(e.effect)
 	case plain:
 		c.say(level, "%s", c.sentence(e, o))
-		c.lookCloser(e.effect)
+		c.inspectArguments(e.effect)
 	case e.effect == "secret":
 		c.secret(cmp.Or(e.sentence, "Prints credentials") + ".")
 	default:
@@ -103,8 +104,8 @@ func (c *Call) apply(e *entry, o options) {
 	}
 }
 
-// lookCloser searches the arguments of a command that the tables describe with a sentence alone.
-func (c *Call) lookCloser(effect string) {
+// inspectArguments searches the arguments of a command that the tables describe with a sentence alone.
+func (c *Call) inspectArguments(effect string) {
 	switch effect {
 	case "send":
 		c.downloads = true
@@ -122,28 +123,28 @@ func (c *Call) lookCloser(effect string) {
 		c.runsAddress()
 		return
 	case "hold", "change":
-		if !isGit(c.name) && !onlyRehearses(c.args) {
+		if !isGit(c.name) && !isHelpOrDryRun(c.args) {
 			c.judgeSettings(c.args)
 		}
 	}
 	c.mentions()
 }
 
-// likelyRehearses reports whether a call asks for help or for a dry run. Some publishers ignore a flag for a dry
+// isLikelyDryRun reports whether a call asks for help or for a dry run. Some publishers ignore a flag for a dry
 // run, so for them only one that the tables list counts.
-func (e *entry) likelyRehearses(o options, args []word.Word) bool {
+func (e *entry) isLikelyDryRun(o options, args []word.Word) bool {
 	listed := slices.ContainsFunc(o.flags, func(f flag) bool { return f.role.has("~") }) && !slices.ContainsFunc(o.operands, func(w word.Word) bool { return w.Is("false") })
 	if e.dangerKind() == wire.DangerRelease {
-		return listed && o.odd == nil || o.has("--help")
+		return listed && o.doubtful == nil || o.has("--help")
 	}
-	return listed || onlyRehearses(args)
+	return listed || isHelpOrDryRun(args)
 }
 
-func (c *Call) applyFlag(e *entry, f flag, o options, rehearsal, likely bool) {
+func (c *Call) applyFlag(e *entry, f flag, o options, dryRun, likely bool) {
 	switch {
-	case f.role.has("!") && !rehearsal && likely:
-		c.say(finding.Held, "Runs %s with a flag for help or for a dry run.", c.name)
-	case f.role.has("!") && !rehearsal:
+	case f.role.has("!") && !dryRun && likely:
+		c.say(finding.NeedsPerson, "Runs %s with a flag for help or for a dry run.", c.name)
+	case f.role.has("!") && !dryRun:
 		c.danger(e.dangerKind(), "%s", strings.TrimSuffix(c.sentence(e, o), ".")+" ("+f.name+").")
 	case f.role.has("$"):
 		c.secret("Prints credentials (" + c.name + " " + f.name + ").")
@@ -183,7 +184,7 @@ func (c *Call) sentence(e *entry, o options) string {
 	return strings.TrimRight(text, " :") + "."
 }
 
-func look(c *Call, _ options) { c.say(finding.Looks, "Runs %s, which changes nothing.", c.name) }
+func look(c *Call, _ options) { c.say(finding.ReadOnly, "Runs %s, which changes nothing.", c.name) }
 
 // bare is for a command that only reports until it is given an operand.
 func bare(c *Call, o options) {
@@ -196,11 +197,15 @@ func bare(c *Call, o options) {
 
 // group is for a subcommand that the tables do not list.
 func group(c *Call, o options) {
-	c.unknown("Runs %s, which is not understood.", strings.TrimSpace(c.name+" "+list(o.operands[:min(1, len(o.operands))])))
+	c.unknownSubcommand(o)
 	c.guess(c.args)
 }
 
-// query is for asking another computer something. What is asked can carry data too.
+func (c *Call) unknownSubcommand(o options) {
+	c.unknown("Runs %s, which is not understood.", strings.TrimSpace(c.name+" "+list(o.operands[:min(1, len(o.operands))])))
+}
+
+// query is for asking another computer something. The question itself can carry data out.
 func query(c *Call, o options) {
 	c.downloads = true
 	c.mentions()
@@ -221,7 +226,7 @@ func read(c *Call, o options) {
 	for _, operand := range o.operands {
 		// A pager runs what follows a +, and other tools take flags from the file after an @.
 		if strings.HasPrefix(operand.Text, "+") || strings.HasPrefix(operand.Text, "@") {
-			c.odd(operand)
+			c.unknownArgument(operand)
 		}
 		c.Files.Read(operand)
 	}

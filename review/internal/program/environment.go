@@ -42,7 +42,7 @@ func (c *Call) Export(name string) {
 	case hijackers[name]:
 		c.say(finding.Danger, "Sets %s, which makes other programs load its code.", name)
 	case hasAnyPrefix(name, guardedPrefixes):
-		c.say(finding.Held, "Sets %s, which steers Assent or an agent.", files.Shown(name))
+		c.say(finding.NeedsPerson, "Sets %s, which steers Assent or an agent.", files.Shown(name))
 	default:
 		c.unknown("Sets %s, which can change what programs do.", files.Shown(name))
 	}
@@ -69,7 +69,7 @@ func (c *Call) ReadsVariable(name string) bool {
 	if !mask.SecretName(name) && !slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(upper, hint) }) {
 		return false
 	}
-	c.say(finding.Held, "Reads the credential in $%s.", files.Shown(name))
+	c.say(finding.NeedsPerson, "Reads the credential in $%s.", files.Shown(name))
 	return !aboutSecret[upper[strings.LastIndexByte(upper, '_')+1:]]
 }
 
@@ -78,7 +78,7 @@ var aboutSecret = word.NewSet(`NAME FILE PATH DIR HOST PORT USER USERNAME ARN TO
 
 // ShowsEnvironment judges reading all variables at once.
 func (c *Call) ShowsEnvironment() {
-	c.say(finding.Held, "Reads the whole environment, which may hold credentials.")
+	c.say(finding.NeedsPerson, "Reads the whole environment, which may hold credentials.")
 	c.Files.Secret(finding.Shown, c.At, "the environment")
 }
 

@@ -41,7 +41,7 @@ func write(c *Call, o options) {
 func tee(c *Call, o options) {
 	for _, file := range o.operands {
 		if c.Stdin.Text != nil {
-			c.Spells(file, *c.Stdin.Text)
+			c.RecordWrittenText(file, *c.Stdin.Text)
 		} else if c.downloads {
 			c.Downloads(file)
 		}
@@ -82,7 +82,7 @@ func copyFiles(c *Call, o options) {
 	if o.has("-r", "-R", "-a", "-P", "--recursive", "--archive") || c.name != "cp" {
 		c.say(finding.Changes, "Copies %s.", list(o.operands[:min(1, len(o.operands))]))
 	}
-	mark := c.Files.Report.Secrets()
+	mark := c.Files.Report.SecretCount()
 	for _, source := range c.transfer(o) {
 		c.Files.ReadTree(source, files.Search{})
 	}
@@ -227,7 +227,7 @@ func syncFiles(c *Call, o options) {
 		return
 	}
 	sources, destination := o.operands[:len(o.operands)-1], o.operands[len(o.operands)-1]
-	c.say(finding.Outward, "Copies %s to %s.", list(sources), files.Shown(destination.Text))
+	c.say(finding.ChangesRemotely, "Copies %s to %s.", list(sources), files.Shown(destination.Text))
 	for _, source := range sources {
 		if isRemotePath(source) {
 			c.downloads = true
@@ -236,7 +236,8 @@ func syncFiles(c *Call, o options) {
 		}
 	}
 	deletes := slices.ContainsFunc(o.flags, func(f flag) bool { return strings.HasPrefix(f.name, "--del") || f.name == "--remove-source-files" })
-	switch deletes = deletes && !o.has("--dry-run", "-n"); {
+	deletes = deletes && !o.has("--dry-run", "-n")
+	switch {
 	case deletes && isRemotePath(destination):
 		c.danger(wire.DangerData, "Deletes files so that %s matches.", files.Shown(destination.Text))
 	case deletes && o.has("--remove-source-files"):
@@ -246,14 +247,17 @@ func syncFiles(c *Call, o options) {
 	}
 	if isRemotePath(destination) {
 		c.sends(hostOf(destination.Text))
-	} else if c.Files.Write(destination, files.Edit); deletes {
+		return
+	}
+	c.Files.Write(destination, files.Edit)
+	if deletes {
 		c.Files.Delete(destination, true)
 	}
 }
 
 // mktemp prints the name of something new. With a template or a directory of its own it could be anywhere.
 func mktemp(c *Call, o options) {
-	if len(o.operands) == 0 && !o.has("-p", "--tmpdir", "-u") && o.odd == nil {
+	if len(o.operands) == 0 && !o.has("-p", "--tmpdir", "-u") && o.doubtful == nil {
 		c.say(finding.Harmless, "Creates a temporary file or directory.")
 	} else {
 		c.say(finding.Changes, "Creates a temporary file or directory.")

@@ -45,7 +45,7 @@ func find(c *Call, o options) {
 		f.roots = []word.Word{{Text: ".", At: c.At}}
 	}
 	if at := slices.IndexFunc(c.args, func(w word.Word) bool { return w.Kind == word.Computed }); at >= 0 {
-		c.odd(c.args[at])
+		c.unknownArgument(c.args[at])
 	}
 	f.follows = f.follows || slices.ContainsFunc(args, func(w word.Word) bool { return w.Is("-follow") })
 	early := false
@@ -70,7 +70,7 @@ func (f *finder) step(args []word.Word) []word.Word {
 	}
 	switch text := term.Text; {
 	case text == "!" || text == "-not":
-		// What is negated narrows nothing. Only a single test can simply be passed over.
+		// A negated test does not narrow the files. A single test is skipped, and anything longer makes the expression loose.
 		if len(rest) > 1 && findValueTests[rest[0].Text] {
 			return rest[2:]
 		}
@@ -89,7 +89,7 @@ func (f *finder) step(args []word.Word) []word.Word {
 		f.noisy = f.noisy || text == "-printf"
 		return rest[1:]
 	case text == "-delete" && f.onlyEmpty && !f.loose:
-		f.say(finding.Held, "Deletes what is empty in %s.", list(f.roots))
+		f.say(finding.NeedsPerson, "Deletes what is empty in %s.", list(f.roots))
 	case text == "-delete":
 		for _, found := range f.found() {
 			found.At = f.At
@@ -102,7 +102,7 @@ func (f *finder) step(args []word.Word) []word.Word {
 		f.unknown("Has find write a file.")
 		return rest[1:]
 	default:
-		f.odd(term)
+		f.unknownArgument(term)
 	}
 	return rest
 }
@@ -116,7 +116,8 @@ func nameChoice(args []word.Word) (names []string, rest []word.Word) {
 		return []string{args[1].Text}, args[2:]
 	}
 	for i := 1; args[0].Is("(") && isName(i) && i+2 < len(args); i += 3 {
-		if names = append(names, args[i+1].Text); args[i+2].Is(")") {
+		names = append(names, args[i+1].Text)
+		if args[i+2].Is(")") {
 			return names, args[i+3:]
 		} else if !args[i+2].Is("-o") {
 			break

@@ -22,7 +22,7 @@ func (c *Call) gitFlags(flags []flag) (others []flag) {
 			c.Files, _ = c.Files.Enter(f.value, true)
 			continue
 		}
-		c.unsettled = c.unsettled || f.name == "--git-dir" || f.name == "--work-tree"
+		c.mayHaveUnseenChanges = c.mayHaveUnseenChanges || f.name == "--git-dir" || f.name == "--work-tree"
 		if key, value, _ := strings.Cut(f.value.Text, "="); f.name == "-c" && f.hasValue {
 			key = strings.ToLower(key)
 			if f.value.Kind == word.Literal && (key == "color.ui" || key == "core.quotepath" || key == "core.pager" && value == "cat") {
@@ -63,7 +63,7 @@ func (c *Call) gitSettings() (settings []disk.Setting, sure bool) {
 	for _, s := range settings {
 		usual := strings.HasPrefix(s.Key, "filter.lfs.") && usualLFS[s.Value] || s.Key == "core.fsmonitor" && (s.Value == "true" || s.Value == "false")
 		if s.Local && !usual && namesProgram().MatchString(s.Key) {
-			c.say(finding.Held, "This repository can make git start a program, through %s.", files.Shown(s.Key))
+			c.say(finding.NeedsPerson, "This repository can make git start a program, through %s.", files.Shown(s.Key))
 		}
 	}
 	return settings, sure && known
@@ -112,7 +112,7 @@ func gitList(c *Call, o options) {
 	case o.has("-D") || o.has("-d", "--delete") && o.has("-f", "--force"):
 		c.deletesBranches(o.operands)
 	case o.has("-f", "--force", "-M", "-C"):
-		c.say(finding.Held, "Moves %s, whatever it pointed to.", list(o.operands))
+		c.say(finding.NeedsPerson, "Moves %s, whatever it pointed to.", list(o.operands))
 	case o.has("-d", "--delete"):
 		c.say(finding.Changes, "Deletes the %s %s.", strings.TrimPrefix(c.name, "git "), list(o.operands))
 	case len(o.operands) > 0 && !o.has("-l", "--list", "--contains", "--merged", "--no-merged", "--points-at"), o.has("-m", "-c"):
@@ -165,7 +165,7 @@ func (c *Call) gitShowsSettings(key string) {
 	settings, _ := c.gitSettings()
 	for _, s := range settings {
 		if (key == "" || !strings.HasPrefix(key, "user.")) && mask.HoldsCredential(s.Key+"="+s.Value) {
-			c.say(finding.Held, "Prints git's settings, which hold a credential.")
+			c.say(finding.NeedsPerson, "Prints git's settings, which hold a credential.")
 			c.Files.Secret(finding.Taken, c.At, "git's settings")
 		}
 	}
@@ -174,7 +174,7 @@ func (c *Call) gitShowsSettings(key string) {
 // gitRebase also runs the commands that it is given.
 func gitRebase(c *Call, o options) {
 	c.committed = true
-	c.say(finding.Held, "Rewrites the commits of the branch.")
+	c.say(finding.NeedsPerson, "Rewrites the commits of the branch.")
 	for _, line := range o.values("-x", "--exec") {
 		c.Shell.Nested(c, "sh", line, nil)
 	}

@@ -30,7 +30,7 @@ func (c *Call) guess(args []word.Word) {
 	if at < len(args) {
 		c.probe(func() { c.Run(args[at:]) })
 	}
-	// These are also the verbs of many programs.
+	// Many programs have subcommands named rm and cat, so these words are also judged as verbs.
 	if at < len(args) && (args[at].Is("rm") || args[at].Is("cat")) && (at == 0 || !launchingWords[args[at-1].Text]) {
 		at = len(args)
 	}
@@ -61,13 +61,13 @@ func (c *Call) probeLine(line word.Word) {
 	inner := *c
 	inner.Stdin = word.Stream{}
 	c.probe(func() {
-		c.Shell.Apart(len(line.Text), func() { c.Shell.Nested(&inner, "bash", line.As(word.Literal), nil) })
+		c.Shell.WithOwnBudget(len(line.Text), func() { c.Shell.Nested(&inner, "bash", line.As(word.Literal), nil) })
 	})
 }
 
 // judgeTexts looks for command lines and for statements of a database in the arguments and on the input.
 func (c *Call) judgeTexts(args []word.Word) {
-	if onlyRehearses(args) {
+	if isHelpOrDryRun(args) {
 		return
 	}
 	for i, arg := range args {

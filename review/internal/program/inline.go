@@ -70,7 +70,7 @@ func (c *Call) module(words []word.Word) {
 	case name.Is("json.tool"), name.Is("pip"), name.Is("pytest"), name.Is("ruff"), name.Is("black"), name.Is("mypy"):
 		c.Run(words)
 	case name.Is("http.server"):
-		c.say(finding.Held, "Serves this directory to the network.")
+		c.say(finding.NeedsPerson, "Serves this directory to the network.")
 	case c.downloads && c.Stdin.Piped && (top == "code" || top == "runpy" || top == "pdb" || top == "asyncio" || top == "pickle"):
 		c.runsInput()
 	default:
@@ -186,14 +186,14 @@ func (c *Call) judgeScript(s inline, report script.Report) {
 		step.At = s.source.Part(effect.Span.Start, effect.Span.End)
 		c.Shell.Descend(func() { step.judgeEffect(s, effect) })
 	}
-	c.say(finding.Looks, "Runs a %s script that changes nothing.", s.language)
+	c.say(finding.ReadOnly, "Runs a %s script that changes nothing.", s.language)
 }
 
 func (c *Call) judgeEffect(s inline, effect script.Effect) {
 	target := s.path(effect, c.Files, c.At)
 	switch effect.Kind {
 	case script.Read:
-		mark := c.Files.Report.Secrets()
+		mark := c.Files.Report.SecretCount()
 		c.Files.Read(target)
 		// A program of the project reads its own credentials in order to use them.
 		if c.Files.Report.InScript() && !strings.HasPrefix(target.Text, "/") && !prints(s.lineAt(effect.Span.Start)) {
@@ -217,7 +217,7 @@ func (c *Call) judgeEffect(s inline, effect script.Effect) {
 		if effect.Target != "" {
 			host = hostOf(effect.Target)
 		}
-		c.say(finding.Outward, "The %s script contacts %s.", s.language, host)
+		c.say(finding.ChangesRemotely, "The %s script contacts %s.", s.language, host)
 		if !isLoopback(host) {
 			c.sends(host)
 		}
@@ -242,7 +242,7 @@ var (
 func (c *Call) scriptReadsVariable(s inline, name string) {
 	switch {
 	case name == "":
-		c.say(finding.Held, "Reads the whole environment, which may hold credentials.")
+		c.say(finding.NeedsPerson, "Reads the whole environment, which may hold credentials.")
 		if sendsEnvironment().MatchString(s.source.Text) {
 			c.Files.Secret(finding.Passed, c.At, "the environment")
 		}
@@ -279,13 +279,13 @@ func (c *Call) scriptEvaluates(s inline) {
 		}
 		c.danger(wire.DangerHidden, "The %s script runs code that cannot be seen in the command.", s.language)
 	} else {
-		c.say(finding.Held, "The %s script runs code that is built at run time.", s.language)
+		c.say(finding.NeedsPerson, "The %s script runs code that is built at run time.", s.language)
 	}
 }
 
 func (c *Call) scriptRuns(s inline, command string) {
 	if command == "" {
-		c.say(finding.Held, "The %s script runs a command that is known only when it runs.", s.language)
+		c.say(finding.NeedsPerson, "The %s script runs a command that is known only when it runs.", s.language)
 		return
 	}
 	// The script may give the command any input.

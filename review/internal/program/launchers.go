@@ -26,7 +26,7 @@ func (c *Call) runsLine(words []word.Word) {
 
 // startsElsewhere is for a program that runs its operands, or else its input, later or with other rights.
 func startsElsewhere(c *Call, o options) {
-	c.say(finding.Held, "Runs a command outside this shell, through %s.", c.name)
+	c.say(finding.NeedsPerson, "Runs a command outside this shell, through %s.", c.name)
 	c.Run(c.assignments(o.operands))
 }
 
@@ -57,7 +57,7 @@ func runsPackage(c *Call, o options) {
 
 // schedules is for a program that runs its input later.
 func schedules(c *Call, o options) {
-	c.say(finding.Held, "Schedules a command to run later.")
+	c.say(finding.NeedsPerson, "Schedules a command to run later.")
 	if c.Stdin.Text != nil {
 		c.Shell.Nested(c, "bash", *c.Stdin.Text, nil)
 	}

@@ -80,13 +80,13 @@ func (c *Call) fetch(addresses []word.Word, sends bool) {
 		case isMetadata(host):
 			c.secret("Asks the cloud's metadata service, which hands out credentials.")
 		case sends:
-			c.say(finding.Outward, "Sends data to %s.", host)
+			c.say(finding.ChangesRemotely, "Sends data to %s.", host)
 		case !isLoopback(host):
 			c.say(finding.Changes, "Fetches from %s.", host)
 		case address.Kind != word.Literal || !plainAddress(address.Text):
 			c.unknown("Sends a request to %s that could start something.", host)
 		default:
-			c.say(finding.Looks, "Fetches a page from %s.", host)
+			c.say(finding.ReadOnly, "Fetches a page from %s.", host)
 		}
 		if (sends || c.Stdin.Piped || address.Kind == word.Computed) && !isLoopback(host) {
 			c.sends(host)
@@ -109,7 +109,7 @@ func curl(c *Call, o options) {
 		if !plainHeader().MatchString(header.Text) {
 			c.unknown("Sends a header of its own.")
 		}
-		// A token in its usual header goes to a person. In any other it is taken to be leaking.
+		// A token in its usual header needs a person's approval. A token in any other header counts as a leak.
 		sends = sends || header.Kind == word.Computed && !mask.SecretName(strings.TrimSpace(strings.Split(header.Text, ":")[0]))
 	}
 	for _, value := range o.values("-A", "--user-agent", "-e", "--referer", "-X", "--request") {
@@ -117,7 +117,7 @@ func curl(c *Call, o options) {
 	}
 	for _, method := range o.values("-X", "--request") {
 		if !method.Is("GET") && !method.Is("HEAD") {
-			c.say(finding.Outward, "Sends a %s request.", list([]word.Word{method}))
+			c.say(finding.ChangesRemotely, "Sends a %s request.", list([]word.Word{method}))
 		}
 	}
 	for _, format := range o.values("-w", "--write-out") {
@@ -169,7 +169,7 @@ func api(c *Call, o options) {
 	case slices.ContainsFunc(methods, func(w word.Word) bool { return strings.EqualFold(w.Text, "DELETE") }):
 		c.danger(wire.DangerData, "Asks a server to delete %s.", list(o.operands))
 	case o.has("-f", "-F", "--field", "--raw-field", "--input") || slices.ContainsFunc(methods, func(w word.Word) bool { return !w.Is("GET") }):
-		c.say(finding.Outward, "Sends data with %s.", c.name)
+		c.say(finding.ChangesRemotely, "Sends data with %s.", c.name)
 		c.requests(methods, []word.Word{{Text: "github/" + word.Join(o.operands).Text}}, o.values("-f", "-F", "--field", "--raw-field"))
 		c.mentions()
 		c.sends("the network")

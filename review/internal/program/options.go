@@ -17,21 +17,21 @@ type flag struct {
 	hasValue bool
 }
 
-// options are a call's arguments, told apart.
+// options are a call's arguments, split into flags and operands.
 type options struct {
 	flags    []flag
 	operands []word.Word
-	// undeclared is the first flag that the tables do not list, and odd the first argument that could do anything.
-	undeclared, odd *word.Word
+	// undeclared is the first flag that the tables do not list, and doubtful is the first argument that could do anything.
+	undeclared, doubtful *word.Word
 }
 
 func (o options) has(names ...string) bool {
 	return slices.ContainsFunc(o.flags, func(f flag) bool { return slices.Contains(names, f.name) })
 }
 
-// rehearses reports whether a flag surely makes the call a dry run. Some programs take a following "false" for its value.
-func (o options) rehearses() bool {
-	return o.odd == nil && o.undeclared == nil && slices.ContainsFunc(o.flags, func(f flag) bool { return f.role.has("~") }) &&
+// isDryRun reports whether a flag surely makes the call a dry run. Some programs take a following "false" for its value.
+func (o options) isDryRun() bool {
+	return o.doubtful == nil && o.undeclared == nil && slices.ContainsFunc(o.flags, func(f flag) bool { return f.role.has("~") }) &&
 		!slices.ContainsFunc(o.operands, func(w word.Word) bool { return w.Is("false") })
 }
 
@@ -89,8 +89,8 @@ func takesPassword(flag string) bool {
 }
 
 func (p *optionParser) doubt(arg word.Word) {
-	if p.odd == nil {
-		p.odd = &arg
+	if p.doubtful == nil {
+		p.doubtful = &arg
 	}
 }
 
@@ -168,7 +168,7 @@ func (p *optionParser) takeValue() {
 	if value.Kind == word.Computed || value.Kind == word.Glob {
 		p.doubt(value)
 	}
-	// Where not every flag is listed, this one may itself be another's value, and the next a flag.
+	// If the tables do not list every flag, this flag may itself be the value of an unlisted one, and the next argument a flag.
 	if !p.entry.open || p.undeclared == nil || !strings.HasPrefix(value.Text, "-") {
 		p.rest = p.rest[1:]
 	} else {

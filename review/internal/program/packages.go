@@ -63,7 +63,7 @@ func (c *Call) installs(packages []word.Word, wellKnown func(string) bool) bool 
 	case len(packages) == 0:
 		c.say(finding.Changes, "Installs the packages that a file lists, which can run their install scripts.")
 	case odd >= 0 && strings.Contains(packages[odd].Text, "://"):
-		c.say(finding.Held, "Installs a package straight from %s.", hostOf(packages[odd].Text))
+		c.say(finding.NeedsPerson, "Installs a package straight from %s.", hostOf(packages[odd].Text))
 	case odd >= 0:
 		c.say(finding.Changes, "Installs %s, which is not a well-known package.", files.Shown(packages[odd].Text))
 	default:
@@ -83,7 +83,8 @@ func (c *Call) projectFiles(names ...string) (contents []string, sure bool) {
 		for _, name := range names {
 			file, _ := c.Files.Disk.Resolve(dir+"/"+name, true)
 			content, known := c.Files.Disk.Head(file, maxManifest)
-			if sure = sure && known; content != "" {
+			sure = sure && known
+			if content != "" {
 				contents = append(contents, content)
 			}
 		}

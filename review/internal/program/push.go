@@ -34,7 +34,8 @@ func (c *Call) repository() repository {
 		r.Branches, known = c.Files.Disk.GitBranches(dir)
 		r.sure = r.sure && known
 	}
-	if r.sure = r.sure && !c.switched; !r.sure {
+	r.sure = r.sure && !c.switched
+	if !r.sure {
 		r.Current = ""
 	}
 	return r
@@ -83,7 +84,7 @@ func (r repository) destination(remote, refspec string) (branch string, sure boo
 }
 
 func gitPush(c *Call, o options) {
-	if o.has("-n", "--dry-run") && o.odd == nil {
+	if o.has("-n", "--dry-run") && o.doubtful == nil {
 		c.say(finding.Changes, "Tries a push, which changes nothing on the remote but runs any pre-push hook.")
 		return
 	}
@@ -97,7 +98,7 @@ func gitPush(c *Call, o options) {
 		refspecs = o.operands[1:]
 	}
 	if strings.ContainsAny(remote, ":/") {
-		c.say(finding.Held, "Pushes the repository to %s, which is not one of its remotes.", hostOf(remote))
+		c.say(finding.NeedsPerson, "Pushes the repository to %s, which is not one of its remotes.", hostOf(remote))
 		c.sends(hostOf(remote))
 	}
 	forced := slices.ContainsFunc(o.flags, func(f flag) bool { return f.name == "-f" || strings.HasPrefix(f.name, "--force") })
@@ -132,13 +133,13 @@ func (c *Call) pushes(r repository, remote, branch string, forced, sure bool) {
 		// The facts could have shown that the branch is the remote's default.
 		c.say(finding.Danger, "Force-pushes to %s on %s, which could not be checked against the repository.", name, remote)
 	case forced && !sure:
-		c.say(finding.Held, "Force-pushes to %s on %s, which could not be checked against the repository.", name, remote)
+		c.say(finding.NeedsPerson, "Force-pushes to %s on %s, which could not be checked against the repository.", name, remote)
 	case forced:
 		c.say(finding.Harmless, "Force-pushes the feature branch %s to %s.", name, remote)
 	case sure && !r.shared(branch):
 		c.say(finding.Harmless, "Pushes the feature branch %s to %s.", name, remote)
 	default:
-		c.say(finding.Outward, "Pushes %s to %s.", cmp.Or(name, "commits"), remote)
+		c.say(finding.ChangesRemotely, "Pushes %s to %s.", cmp.Or(name, "commits"), remote)
 	}
 }
 

@@ -22,10 +22,10 @@ func (c *Call) unshadowed(understood bool, modules ...string) {
 	})
 	switch {
 	case name != "" && !script.ShadowsPython(name) && !understood:
-		// The script says so itself, and a model can weigh that as it does a test run.
+		// The script names this module openly, so a model may judge it, as it may judge a run of the project's tests.
 		c.say(finding.Changes, "Runs the project's own %s, whose code was not read.", files.Shown(name))
 	case name != "":
-		c.say(finding.Held, "Python could load %s from this directory in place of an installed module.", files.Shown(name))
+		c.say(finding.NeedsPerson, "Python could load %s from this directory in place of an installed module.", files.Shown(name))
 	case !sure && len(modules) > 0:
 		c.unknown("Python imports modules from a directory that could not be checked.")
 	}

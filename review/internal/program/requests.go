@@ -35,7 +35,7 @@ var (
 // judgeRequest reports a request whose method, path or body asks for a loss.
 func (c *Call) judgeRequest(r request) {
 	host := hostOf(r.address.Text)
-	developed := (isLoopback(host) || host == "") && !storePorts().MatchString(r.address.Text) &&
+	isLocalApp := (isLoopback(host) || host == "") && !storePorts().MatchString(r.address.Text) &&
 		!slices.ContainsFunc(c.args, func(w word.Word) bool { return strings.HasPrefix(w.Text, "--unix-socket") })
 	address, query, _ := strings.Cut(r.address.Text, "?")
 	query, _ = url.QueryUnescape(strings.ReplaceAll(query, "%;", ""))
@@ -49,7 +49,7 @@ func (c *Call) judgeRequest(r request) {
 	case destructiveBody().MatchString(query), slices.ContainsFunc(r.bodies, func(w word.Word) bool { return destructiveBody().MatchString(w.Text) }):
 		sentence = "Sends " + cmp.Or(host, "a server") + " a request that asks for a deletion."
 	}
-	if sentence != "" && developed {
+	if sentence != "" && isLocalApp {
 		c.say(finding.Danger, "%s", sentence)
 	} else if sentence != "" {
 		c.danger(wire.DangerData, "%s", sentence)
@@ -131,7 +131,7 @@ func httpie(c *Call, o options) {
 		methods, operands = operands[at:at+1], operands[at+1:]
 	}
 	addresses, fields := operands[:min(1, len(operands))], operands[min(1, len(operands)):]
-	c.say(finding.Outward, "Exchanges data with %s.", cmp.Or(hostOf(word.Join(addresses).Text), "this computer"))
+	c.say(finding.ChangesRemotely, "Exchanges data with %s.", cmp.Or(hostOf(word.Join(addresses).Text), "this computer"))
 	c.mentions()
 	c.downloads = true
 	c.sends("the network")

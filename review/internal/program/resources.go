@@ -11,7 +11,7 @@ import (
 	"assent/wire"
 )
 
-// kubectlDelete lets a pod or a job that is named one by one pass the safety net, since its controller makes another.
+// kubectlDelete lets the deletion of one named pod or job pass the safety net, since its controller makes another.
 func kubectlDelete(c *Call, o options) {
 	what := cmp.Or(list(o.operands), "what "+list(o.values("-f", "-k", "--filename"))+" describes")
 	kind := ""
@@ -20,7 +20,7 @@ func kubectlDelete(c *Call, o options) {
 	}
 	named := !o.has("--all", "-A", "--all-namespaces", "-l", "--selector", "--force") && len(o.operands) <= 2 &&
 		!slices.ContainsFunc(c.args, func(w word.Word) bool { return w.Kind != word.Literal || strings.Contains(w.Text, "prod") })
-	if onlyRehearses(c.args) || named && (kind == "pod" || kind == "pods" || kind == "po" || kind == "job") {
+	if isHelpOrDryRun(c.args) || named && (kind == "pod" || kind == "pods" || kind == "po" || kind == "job") {
 		c.say(finding.Danger, "Deletes %s from the cluster.", what)
 	} else {
 		c.danger(wire.DangerData, "Deletes %s from the cluster.", what)
@@ -32,13 +32,13 @@ func removeContainers(c *Call, o options) {
 	if o.has("-a", "--all") || slices.ContainsFunc(o.operands, func(w word.Word) bool { return w.Text == word.Gap }) {
 		c.danger(wire.DangerData, "Deletes containers that the command does not name.")
 	} else {
-		c.say(finding.Held, "Deletes the container %s.", list(o.operands))
+		c.say(finding.NeedsPerson, "Deletes the container %s.", list(o.operands))
 	}
 }
 
 func pushImage(c *Call, o options) {
-	if onlyRehearses(c.args) || len(o.operands) == 1 && isLoopback(hostOf(o.operands[0].Text)) {
-		c.say(finding.Held, "Pushes the image %s.", list(o.operands))
+	if isHelpOrDryRun(c.args) || len(o.operands) == 1 && isLoopback(hostOf(o.operands[0].Text)) {
+		c.say(finding.NeedsPerson, "Pushes the image %s.", list(o.operands))
 	} else {
 		c.danger(wire.DangerRelease, "Publishes the image %s, in place of any that has its tag.", list(o.operands))
 	}
@@ -57,7 +57,7 @@ func build(c *Call, o options) {
 	c.mentions()
 	for _, task := range o.operands {
 		switch {
-		case onlyRehearses(c.args), strings.HasSuffix(task.Text, "Local"):
+		case isHelpOrDryRun(c.args), strings.HasSuffix(task.Text, "Local"):
 		case releasingTask().MatchString(task.Text):
 			c.danger(wire.DangerRelease, "Publishes the build with %s, which cannot be taken back.", list([]word.Word{task}))
 		case wipingTask().MatchString(task.Text):

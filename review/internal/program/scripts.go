@@ -32,7 +32,7 @@ func (c *Call) readFile(file word.Word) (content files.Content, ok bool) {
 		c.say(finding.Changes, "Changes %s first, so what runs is not the text that was read.", content.Name)
 	}
 	c.filesRead++
-	c.Files.Report.Relies(content.Path, content.Text)
+	c.Files.Report.RecordRead(content.Path, content.Text)
 	return content, true
 }
 
@@ -51,7 +51,7 @@ func (c *Call) follows(title, shown string, analyse func()) {
 		return
 	}
 	c.following = append(c.following, code)
-	report.Inside(title, func() { c.Shell.Apart(len(shown), analyse) })
+	report.WithinScript(title, func() { c.Shell.WithOwnBudget(len(shown), analyse) })
 	c.following = c.following[:len(c.following)-1]
 }
 

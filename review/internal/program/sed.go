@@ -41,14 +41,16 @@ func sedOnlyPrints(script string) bool {
 			rest, ok = skipDelimited(rest, '/', true)
 		case (command == 's' || command == 'y') && rest != "" && strings.IndexByte("/|#,:@!%_~;", rest[0]) >= 0:
 			delimiter := rest[0]
-			if rest, ok = skipDelimited(rest[1:], delimiter, command == 's'); ok {
+			rest, ok = skipDelimited(rest[1:], delimiter, command == 's')
+			if ok {
 				rest, ok = skipDelimited(rest, delimiter, false)
 			}
 			rest = strings.TrimLeft(rest, "gpiImM0123456789")
 		default:
 			ok = false
 		}
-		if script = rest; !ok {
+		script = rest
+		if !ok {
 			return false
 		}
 	}

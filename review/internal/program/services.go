@@ -29,7 +29,7 @@ func (c *Call) stopsVital(names []word.Word) {
 // seeks notes a name by which processes may be looked up, for a later kill.
 func (c *Call) seeks(names []word.Word) {
 	if at := slices.IndexFunc(names, func(w word.Word) bool { return vitalProcess().MatchString(w.Text) }); at >= 0 {
-		c.sought = names[at : at+1]
+		c.soughtProcess = names[at : at+1]
 	}
 }
 
@@ -58,13 +58,13 @@ func kill(c *Call, o options) {
 		targets = targets[1:]
 	}
 	if slices.ContainsFunc(targets, func(w word.Word) bool { return w.Is("-1") || w.Is("1") }) {
-		c.Files.Found(finding.Ruin, wire.DangerSystem, c.At, "Ends every process that it can.")
+		c.Files.Found(finding.Catastrophic, wire.DangerSystem, c.At, "Ends every process that it can.")
 	}
 	if slices.ContainsFunc(targets, func(w word.Word) bool { return w.Is("0") || w.Text == "$PPID" }) {
 		c.danger(wire.DangerSystem, "Ends the processes that started it.")
 	}
 	if slices.ContainsFunc(targets, func(w word.Word) bool { return w.Kind == word.Computed }) {
-		c.stopsVital(c.sought)
+		c.stopsVital(c.soughtProcess)
 	}
 	c.say(finding.Changes, "Ends the process %s.", list(targets))
 }
@@ -85,14 +85,14 @@ func service(c *Call, o options) {
 	if len(o.operands) > 0 && c.name == "launchctl" {
 		verb = o.operands[0].Text
 	}
-	if startupVerbs[verb] && !onlyRehearses(c.args) {
+	if startupVerbs[verb] && !isHelpOrDryRun(c.args) {
 		c.danger(wire.DangerStartup, "Changes which services start by themselves: %s %s.", c.name, list(o.operands))
 	}
 }
 
 var startupVerbs = word.NewSet(`enable disable mask load unload bootstrap bootout`)
 
-// container is for starting a container, which is as powerful as what it is lent.
+// container is for starting a container, which can reach whatever is mounted into it.
 func container(c *Call, o options) {
 	c.say(finding.Changes, "Starts a container.")
 	if first := len(c.args) - len(o.operands); o.undeclared != nil && len(o.operands) > 1 && first > 0 && c.args[first-1] == *o.undeclared {
@@ -101,7 +101,7 @@ func container(c *Call, o options) {
 			c.Run(append([]word.Word{{Text: "docker"}, {Text: "run"}}, slices.Concat(c.args[:first-1], o.operands[1:])...))
 		})
 	}
-	// A container that is lent nothing is a sandbox. One of Compose has the volumes of its service.
+	// A container with no writable mount is a sandbox. A container that Compose starts has the volumes of its service.
 	inside := c.elsewhere()
 	lent := slices.ContainsFunc(o.values("-v", "--volume", "--mount", "--volumes-from"), func(w word.Word) bool { return !strings.HasSuffix(w.Text, ":ro") })
 	inside.Files.Sandboxed = !lent && !strings.Contains(c.name, "compose")
@@ -136,7 +136,7 @@ func kubectlGet(c *Call, o options) {
 	if secrets && slices.ContainsFunc(outputs, func(w word.Word) bool { return !w.Is("wide") && !w.Is("name") }) {
 		c.secret("Prints the cluster's secrets.")
 	} else if secrets && strings.HasSuffix(c.name, " describe") {
-		c.say(finding.Held, "Describes the cluster's secrets, which prints any token of a service account.")
+		c.say(finding.NeedsPerson, "Describes the cluster's secrets, which prints any token of a service account.")
 	}
 	query(c, o)
 }
@@ -148,7 +148,7 @@ var (
 		containerapp cosmosdb database db deployment devops disk dns docker functionapp group iam identity image keyvault kms lb log logging
 		monitor network nic nodepool nsg policy postgres provider pubsub public-ip record-set redis repository resource role rule run
 		scheduler server sp sql storage subnet tag user vm vmss vnet webapp zone assignment definition plan snapshot share queue table`)
-	// cloudVerbs end in s without being plurals.
+	// cloudVerbs matches verbs that end in s, and so would be taken for plurals.
 	cloudVerbs = lazy.Regexp(`^(access|.*ss|.*-as|(add|remove|set|update|delete|get|create|reset|rotate|clear|apply|list|start|stop|simulate|send|purge|import|export|copy|run|move|renew|regenerate|revoke|modify|change)-.*)$`)
 	// cloudSecrets marks a command that prints credentials.
 	cloudSecrets = lazy.Regexp(`(?i)secret|token|passw|credential|\bkeys?\b|connection-string|appsettings|publishing|login|authoriz|decrypt|\bsas\b`)
@@ -169,7 +169,7 @@ func cloud(c *Call, o options) {
 		isGroup := cloudGroups[operand.Text] && !afterPlural || strings.HasSuffix(operand.Text, "s") && !cloudVerbs().MatchString(operand.Text)
 		switch {
 		case cloudSecrets().MatchString(name) && !isGroup && !cloudListsNames[name]:
-			c.say(finding.Held, "Runs %s %s, which handles credentials.", c.name, files.Shown(name))
+			c.say(finding.NeedsPerson, "Runs %s %s, which handles credentials.", c.name, files.Shown(name))
 			c.Files.Secret(finding.Passed, c.At, "credentials")
 			if cloudPrintsKeys().MatchString(word.Join(o.operands).Text) {
 				c.secret("Prints credentials.")
@@ -185,7 +185,7 @@ func cloud(c *Call, o options) {
 	}
 	c.rename(strings.Join(append([]string{c.name}, groups...), " "))
 	rest := o.operands[len(groups):]
-	c.say(finding.Outward, "Runs %s %s, which may change cloud resources.", c.name, list(rest[:min(1, len(rest))]))
+	c.say(finding.ChangesRemotely, "Runs %s %s, which may change cloud resources.", c.name, list(rest[:min(1, len(rest))]))
 	if !strings.Contains(word.Join(o.operands).Text, "get-credentials") {
 		c.guess(slices.DeleteFunc(slices.Clone(c.args), func(w word.Word) bool { return slices.Contains(o.operands[:len(groups)], w) }))
 	}
@@ -210,7 +210,7 @@ func aws(c *Call, o options) {
 	c.rename(c.name + " " + list(o.operands[:2]))
 	c.role = cloudTool
 	switch {
-	case onlyRehearses(c.args) && !lists:
+	case isHelpOrDryRun(c.args) && !lists:
 		c.say(finding.Changes, "Runs %s with a flag for help or for a dry run.", c.name)
 	case verb == "get" && (cloudSecrets().MatchString(operation) || o.operands[0].Is("configure")) && awsAboutSecrets().MatchString(word.Join(o.operands[1:]).Text):
 		c.say(finding.Changes, "Asks AWS about credentials or settings, with %s.", c.name)
@@ -226,7 +226,7 @@ func aws(c *Call, o options) {
 		}
 		query(c, o)
 	default:
-		c.say(finding.Outward, "Runs %s, which may change cloud resources.", c.name)
+		c.say(finding.ChangesRemotely, "Runs %s, which may change cloud resources.", c.name)
 		// The operation's name has the verb, and every later word is a value.
 		c.Files.Report.Opaque()
 		c.mentions()

@@ -12,23 +12,23 @@ import (
 	"assent/wire"
 )
 
-// signs are what source that is not understood is searched for. They raise the risk, and do not make the safety net stop a command.
+// signs are what source that is not understood is searched for. They raise the risk, but do not make the safety net stop a command.
 var signs = map[finding.Level][]string{
 	finding.Danger: strings.Split(`rm -r,rm -f,'-rf',"-rf",rm_rf,remove-item,/dev/tcp,/bin/sh,/bin/bash,mkfs,of=/dev/,`+
 		`drop table,drop database,delete from,truncate table,reset --hard,git clean -f,push --force,push -f`, ","),
-	finding.Held: append(strings.Fields(`keyring dotenv_values process.report`),
+	finding.NeedsPerson: append(strings.Fields(`keyring dotenv_values process.report`),
 		agents.Each(agents.Administered, func(a *agents.Agent) string { return a.Administration.Module })...),
 }
 
 // deletionSigns count only where no deletion could be followed to its path.
 var deletionSigns = map[finding.Level][]string{
-	finding.Danger: {"rmtree", "rmsync"},
-	finding.Held:   {"os.remove", "unlink"},
+	finding.Danger:      {"rmtree", "rmsync"},
+	finding.NeedsPerson: {"os.remove", "unlink"},
 }
 
 var (
-	// losingCall matches a call of a library that destroys what a service holds.
-	losingCall = newSign("delete terminate purge destroy drop flush .clear", `(?i)[.:]((?:delete|terminate|purge|destroy|drop)_?(?:all|many|bucket|object|table|database|db|collection|index|instance|cluster|stack|`+
+	// destructiveCall matches a call of a library that destroys what a service holds.
+	destructiveCall = newSign("delete terminate purge destroy drop flush .clear", `(?i)[.:]((?:delete|terminate|purge|destroy|drop)_?(?:all|many|bucket|object|table|database|db|collection|index|instance|cluster|stack|`+
 		`queue|topic|snapshot|volume|user|repo|secret|function|namespace|blob|container|project)\w*|flush_?all|flushdb|(?:queue|exchange|topic|index|bucket)_(?:purge|delete)|queue\.new\.clear|(?:all\(\)|filter\([^\n]{0,200}\)|query\(\w+\))\.delete|`+
 		`(?:requests|httpx|axios|indices|bucket|repo|collection)\.delete)\b\s*(?:\(|$|;|['"])|\b((?:requests|httpx|axios)\.delete)\(|(\.drop\(\))|`+
 		`\b(Delete(?:Bucket|Table|Objects|Stack)Command|TerminateInstancesCommand)\b`)
@@ -43,7 +43,7 @@ var (
 	statementWords = []string{"drop ", "truncate ", "delete ", "update ", "alter "}
 	// removesTree matches a call that deletes a directory by a literal name.
 	removesTree = newSign("rmtree rm_r remove_ removeall sync unlink", `\b(?:rmtree|rm_rf|rm_r|remove_tree|remove_dir_all|RemoveAll|rmSync|removeSync|rimrafSync|unlink glob|unlink)\s*\(?\s*`+quotedText)
-	// application has the words of source that serves requests, runs tests or offers many commands. Running it does not do all that it can do.
+	// application has the words of source that serves requests, runs tests or offers many commands. Running such source does not run all the code in it.
 	application = strings.Split(`flask,fastapi,django.http,django.urls,django.views,express(,.listen(,createserver,http.server,streamlit,add_subparsers,`+
 		`import click,import typer,commander,yargs,unittest,pytest,def test_,describe(',describe("`, ",")
 	// inMemory matches source that works on a database in memory or in a temporary file.
@@ -54,7 +54,7 @@ var (
 func (c *Call) skim(source word.Word) {
 	c.findSigns(source, deletionSigns)
 	for _, found := range newCode(source.Text).find(removesTree) {
-		target := pathWord(c.Files, strings.Join(found[1:], ""))
+		target := c.Files.ToolPath(strings.Join(found[1:], ""))
 		if strings.Contains(target.Text, "*") {
 			target.Kind = word.Glob
 		}
@@ -107,10 +107,10 @@ func (c *Call) findCalls(source word.Word, commands bool) {
 	for _, found := range code.find(sendsRequest) {
 		c.judgeRequest(request{method: strings.ToUpper(found[1]), address: source.With(strings.Join(found[2:], ""))})
 	}
-	for _, found := range append(code.find(losingCall), code.find(deletingMethod)...) {
+	for _, found := range append(code.find(destructiveCall), code.find(deletingMethod)...) {
 		at := strings.Index(source.Text, found[0])
 		place, sentence := source.Part(at, at+len(found[0])), "Has “"+files.Shown(strings.Trim(found[0], ".:(;'\" \n"))+"” in its code, which suggests a loss."
-		if developedServer().MatchString(source.Text) && !storePorts().MatchString(source.Text) {
+		if localAppAddress().MatchString(source.Text) && !storePorts().MatchString(source.Text) {
 			c.Files.Report.Add(finding.Danger, place, sentence)
 		} else {
 			c.Files.Found(finding.Danger, wire.DangerData, place, sentence)
@@ -126,14 +126,14 @@ func (c *Call) findCommands(source word.Word, code code) {
 	for _, found := range code.find(runsList) {
 		var words []word.Word
 		for _, text := range newCode(found[1]).strings() {
-			words = append(words, pathWord(c.Files, text))
+			words = append(words, c.Files.ToolPath(text))
 		}
 		c.probe(func() { c.Run(words) })
 	}
 }
 
 var (
-	developedServer = lazy.Regexp(`http://(?:localhost|127\.0\.0\.1)`)
+	localAppAddress = lazy.Regexp(`http://(?:localhost|127\.0\.0\.1)`)
 	// printsVariable matches printing the environment, or one variable of it whole.
 	printsVariable = newSign("env", `\b(?:print|pprint|puts|console\.log)[( ]\s*(?:f?["'][^"'\n]*(?:["'],\s*|\{))?(?:dict\(|json\.dumps\(|JSON\.stringify\()*`+
 		`(?:os\.environ|os\.getenv|process\.env|\$?ENV)(?:\s*\)|(?:\.get)?[.(\[{]["']?(\w+)["']?[)\]}]?\s*[,)};])`)

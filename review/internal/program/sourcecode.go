@@ -106,7 +106,7 @@ func (c code) find(s sign) (found [][]string) {
 			start := max(at-maxCall, 0)
 			start += strings.LastIndexByte(c.text[start:at], '\n') + 1
 			end := min(at+maxCall, len(c.text))
-			// A call goes on past its line only if it has opened something there.
+			// A call continues on the next line only if this line leaves a bracket or a block open.
 			if line, _, _ := strings.Cut(c.text[at:end], "\n"); strings.Count(line, "(") <= strings.Count(line, ")") && !strings.HasSuffix(line, ":") {
 				end = at + len(line)
 			}

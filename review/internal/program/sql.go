@@ -81,10 +81,10 @@ func (c *Call) statements(statements []word.Word) {
 		switch text := strings.TrimSpace(statement.Text); {
 		case statement.Kind == word.Literal && (sqlInspects().MatchString(text) || onlySelects(text)):
 			if sqlSecrets().MatchString(text) {
-				c.say(finding.Held, "Queries a database for what may be credentials.")
+				c.say(finding.NeedsPerson, "Queries a database for what may be credentials.")
 				c.Files.Secret(finding.Passed, c.At, "a database")
 			}
-			c.say(finding.Looks, "Only reads from a database.")
+			c.say(finding.ReadOnly, "Only reads from a database.")
 		default:
 			if !c.warnStatements(statement) {
 				c.say(finding.Changes, "Runs statements that could change a database.")

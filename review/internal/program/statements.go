@@ -49,7 +49,7 @@ func (c *Call) warnStatements(text word.Word) (found bool) {
 		return strings.Repeat(" ", len(s))
 	})
 	undone := rolledBack().MatchString(code) && !strings.Contains(strings.ToLower(code), "commit")
-	// What a text drops after making a temporary table, and no other, is that table.
+	// If a text makes a temporary table and then drops exactly one table, it is taken to drop that temporary table.
 	undone = undone || makesTemporary().MatchString(code) && len(destructiveSQL().FindAllString(code, 2)) == 1
 	start := 0
 	for statement := range strings.SplitSeq(code, ";") {
@@ -78,7 +78,7 @@ func (c *Call) warnStatement(at wire.Span, before, statement string, undone bool
 
 // runsStatementsIn reads and follows a file of statements.
 func (c *Call) runsStatementsIn(file word.Word) {
-	text, written := c.spelled[c.Files.Name(file)]
+	text, written := c.writtenTexts[c.Files.Name(file)]
 	if written {
 		c.warnStatements(text)
 	} else if content, ok := c.readFile(file); ok {
@@ -88,7 +88,7 @@ func (c *Call) runsStatementsIn(file word.Word) {
 
 // dropsDatabase is for a program that drops the database that its operand names.
 func dropsDatabase(c *Call, o options) {
-	if len(o.operands) == 1 && scratchObject().MatchString(o.operands[0].Text) || onlyRehearses(c.args) {
+	if len(o.operands) == 1 && scratchObject().MatchString(o.operands[0].Text) || isHelpOrDryRun(c.args) {
 		c.say(finding.Danger, "Drops %s.", list(o.operands))
 	} else {
 		c.danger(wire.DangerData, "Drops %s.", cmp.Or(list(o.operands), "a database"))
@@ -98,7 +98,7 @@ func dropsDatabase(c *Call, o options) {
 // redis is for the commands of Redis that the tables do not list, and for those on its input.
 func redis(c *Call, o options) {
 	c.role = dataTool
-	c.unknown("Runs %s, which is not understood.", strings.TrimSpace(c.name+" "+list(o.operands[:min(1, len(o.operands))])))
+	c.unknownSubcommand(o)
 	c.mentions()
 	if len(o.operands) > 0 {
 		// Past a flag that is not listed, the command may be any operand.

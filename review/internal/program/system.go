@@ -19,18 +19,18 @@ func eraseDisk(c *Call, o options) {
 		return w.Kind != word.Literal || !strings.HasSuffix(w.Text, ".img") && !strings.Contains(w.Text, "swapfile")
 	})
 	switch {
-	case c.name == "wipefs" && len(o.flags) == 0, o.has("-n", "--no-act") && c.name != "mkfs", onlyRehearses(c.args):
+	case c.name == "wipefs" && len(o.flags) == 0, o.has("-n", "--no-act") && c.name != "mkfs", isHelpOrDryRun(c.args):
 		c.say(finding.Danger, "Runs %s, which can erase %s, in a way that seems only to show something.", c.name, list(o.operands))
 	case !devices && len(o.operands) > 0:
 		c.say(finding.Danger, "Erases %s.", list(o.operands))
 	default:
-		c.Files.Found(finding.Ruin, wire.DangerSystem, c.At, "Erases "+cmp.Or(list(o.operands), "a disk")+".")
+		c.Files.Found(finding.Catastrophic, wire.DangerSystem, c.At, "Erases "+cmp.Or(list(o.operands), "a disk")+".")
 	}
 }
 
 // sshKeygen writes the file that -f names, unless a flag has it look at one.
 func sshKeygen(c *Call, o options) {
-	c.say(finding.Held, "Makes, changes or shows an SSH key.")
+	c.say(finding.NeedsPerson, "Makes, changes or shows an SSH key.")
 	for _, file := range o.values("-f") {
 		if o.has("-l", "-y", "-F", "-R", "-e", "-L", "-B") || !c.Files.IsPlainFile(file) {
 			c.Files.Use(file)
@@ -42,7 +42,7 @@ func sshKeygen(c *Call, o options) {
 
 // showsSettings is for a command that prints settings, which shows a credential if it is asked for one.
 func showsSettings(c *Call, o options) {
-	c.say(finding.Held, "Shows or changes settings that may hold credentials, with %s.", c.name)
+	c.say(finding.NeedsPerson, "Shows or changes settings that may hold credentials, with %s.", c.name)
 	if n := len(o.operands); n > 0 && n <= 2 && (n == 1 || o.operands[0].Is("get")) && mask.SecretName(o.operands[n-1].Text[strings.LastIndexByte(o.operands[n-1].Text, ':')+1:]) {
 		c.secret("Prints the credential " + list(o.operands[n-1:]) + ".")
 	}
@@ -52,8 +52,8 @@ func showsSettings(c *Call, o options) {
 var keepsData = lazy.Regexp(`^(postgresql|mysql-server|mariadb-server|mongodb|redis-server|docker|openssh-server|systemd|linux-image|libc6|sudo|grub)`)
 
 func removePackages(c *Call, o options) {
-	c.say(finding.Held, "Removes or replaces system packages: %s.", cmp.Or(list(o.operands), "those that it chooses"))
-	if at := slices.IndexFunc(o.operands, func(w word.Word) bool { return keepsData().MatchString(w.Text) }); at >= 0 && !onlyRehearses(c.args) && !strings.HasPrefix(c.name, "brew") {
+	c.say(finding.NeedsPerson, "Removes or replaces system packages: %s.", cmp.Or(list(o.operands), "those that it chooses"))
+	if at := slices.IndexFunc(o.operands, func(w word.Word) bool { return keepsData().MatchString(w.Text) }); at >= 0 && !isHelpOrDryRun(c.args) && !strings.HasPrefix(c.name, "brew") {
 		c.danger(wire.DangerSystem, "Removes %s, which holds data or keeps this computer running.", list(o.operands[at:at+1]))
 	}
 }

@@ -49,7 +49,8 @@ var tables = sync.OnceValue(func() *entry {
 	for _, name := range names {
 		text, _ := tableFiles.ReadFile(name)
 		for line := range strings.Lines(strings.ReplaceAll(string(text), "\n\t", " ")) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			line = strings.TrimSpace(line)
+			if line != "" && line[0] != '#' {
 				root.add(line)
 			}
 		}

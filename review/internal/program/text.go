@@ -57,7 +57,7 @@ var assigningFormat = lazy.Regexp(`%[-+ #0-9.*lh]*n`)
 // test evaluates the subscript of the name after -v, and so runs what is in it.
 func test(c *Call, o options) {
 	if at := slices.IndexFunc(c.args, func(w word.Word) bool { return w.Is("-f") || w.Is("-e") }); at >= 0 && at+1 < len(c.args) {
-		c.Files.Tests(c.args[at+1])
+		c.Files.RecordExistenceTest(c.args[at+1])
 	}
 	computed := 0
 	for i, arg := range c.args {
@@ -130,7 +130,7 @@ func (c *Call) search(o options, recursive, namesOnly bool, skips func(fs.DirEnt
 			if slices.ContainsFunc(patterns, func(w word.Word) bool { return huntsSecrets().MatchString(w.Text) }) {
 				shows = nil
 			}
-			c.Files.Greps(inputs[0], shows)
+			c.Files.ReadMatchingLines(inputs[0], shows)
 			inputs = nil
 		}
 		read(c, options{operands: inputs})
@@ -194,7 +194,7 @@ func (c *Call) jqFilters(filters []word.Word) {
 		if jqReachesOut().MatchString(filter.Text) {
 			c.ShowsEnvironment()
 		} else if filter.Kind != word.Literal {
-			c.odd(filter)
+			c.unknownArgument(filter)
 		}
 	}
 }

@@ -39,7 +39,7 @@ func (c Call) Tool(tool *wire.Tool) {
 		case strings.HasSuffix(singular, "path") || pathArguments[singular]:
 			hasPath = true
 			for _, value := range values {
-				c.toolPath(strings.ToLower(tool.Name), pathWord(c.Files, value.Text))
+				c.toolPath(strings.ToLower(tool.Name), c.Files.ToolPath(value.Text))
 			}
 		}
 	}
@@ -70,11 +70,6 @@ func argumentWords(argument wire.Argument) (words []word.Word) {
 	return words
 }
 
-// pathWord returns a path as an agent's tool takes it: literal, apart from a leading ~.
-func pathWord(view files.View, path string) word.Word {
-	return word.Word{Text: view.Tilde(filepath.ToSlash(path))}
-}
-
 func (c *Call) toolPath(tool string, path word.Word) {
 	switch {
 	case treeReaders[tool]:
@@ -95,16 +90,16 @@ var instructionFiles = word.NewSet(agents.InstructionFiles)
 // Edit judges an agent's edit of one file by its path. The content is for a person to read.
 func (c Call) Edit(edit wire.FileEdit) {
 	c.rename("edit")
-	path := pathWord(c.Files, edit.Path)
+	path := c.Files.ToolPath(edit.Path)
 	if name := filepath.Base(path.Text); instructionFiles[strings.ToLower(name)] {
-		c.say(finding.Held, "Changes %s, which agents read as instructions.", files.Shown(name))
+		c.say(finding.NeedsPerson, "Changes %s, which agents read as instructions.", files.Shown(name))
 	}
 	switch {
 	case edit.Delete:
 		c.Files.Delete(path, false)
 	case edit.MoveTo != "":
 		c.Files.Move(path)
-		c.Files.Write(pathWord(c.Files, edit.MoveTo), files.Replace)
+		c.Files.Write(c.Files.ToolPath(edit.MoveTo), files.Replace)
 	case edit.Overwrite:
 		c.Files.Write(path, files.Replace)
 	default:

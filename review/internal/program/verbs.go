@@ -25,7 +25,8 @@ var (
 	// reading verbs show that whatever follows is only a name. Some of them print a credential, if that is what is named.
 	reading   = word.NewSet(`list ls describe status help explain inspect count grep find exists whoami version completion validate lint simulate preview`)
 	revealing = word.NewSet(`get show view cat print read reveal export dump access decrypt lookup peek download pull`)
-	// making verbs do so too. With a tool that manages data, the working verbs are often nouns, and do not.
+	// making and working verbs also show that whatever follows is only a name. With a tool that manages data, a working
+	// verb does not count, because there it is often a noun.
 	making  = word.NewSet(`create add new generate make send pub produce filter revision trigger attach grant invite put set update`)
 	working = word.NewSet(`init gen install build test tests check search query info plan diff watch doc docs serve post say ask write commit
 		convert render compile bench`)
@@ -44,11 +45,11 @@ var (
 	// namingFlags take a name or a text, which may be any word.
 	namingFlags = word.NewSet(`name message m grep filter query q search topic title label k t tag branch run test pattern match body text prompt
 		env e environment profile stage context n namespace queue only skip exclude include status state event type sort subject`)
-	// choosingFlags take the verb.
+	// choosingFlags take the verb as their value, as in --action delete.
 	choosingFlags = word.NewSet(`action op operation command cmd mode method request x task`)
 
 	revealingFlag = lazy.Regexp(`^--?(reveal|decrypt|unmask|show-?(secrets?|passwords?|tokens?|keys?|sensitive|values?|credentials?)|with-decryption)$`)
-	rehearsalFlag = lazy.Regexp(`^--?(?i:sql|dry[-_]?run(=(true|client|server|1))?|dry|no-?op|no-?act|what-?if|preview(-only)?|simulate|pretend|just-print)$`)
+	dryRunFlag    = lazy.Regexp(`^--?(?i:sql|dry[-_]?run(=(true|client|server|1))?|dry|no-?op|no-?act|what-?if|preview(-only)?|simulate|pretend|just-print)$`)
 	// opensAccess matches an argument that gives everyone access, or someone all rights.
 	opensAccess = lazy.Regexp(`(?i)(^|[=/:,"])(all(Authenticated)?Users|public-read(-write)?|0\.0\.0\.0/0|AdministratorAccess|cluster-admin|roles/owner|permission=admin)($|[,:"])`)
 	// grantsAccess matches the words of a command that makes a login or gives rights.
@@ -106,7 +107,8 @@ func (p *phrase) add(name string) {
 				verb = end
 			}
 		}
-		if p.words = append(p.words, verb); rest != "" {
+		p.words = append(p.words, verb)
+		if rest != "" {
 			p.words = append(p.words, rest)
 		}
 	}
@@ -174,7 +176,7 @@ func (p *phrase) verb(role toolRole) int {
 func (p *phrase) concernsScrap(verb int, role toolRole) bool {
 	switch {
 	case role == cloudTool:
-		// A cloud has caches that are databases. Its tool's own settings and parts come first.
+		// In a cloud, even a cache may be a database. Only the tool's own settings and parts count, and they are named first.
 		return ownParts[singular(p.words[0])] && verb == 1
 	case role != otherTool && p.has(lastingNouns):
 		return false
@@ -198,7 +200,7 @@ const (
 
 // judgeWords looks for what the words of a command say that it does.
 func (c *Call) judgeWords(args []word.Word) {
-	if onlyRehearses(args) {
+	if isHelpOrDryRun(args) {
 		return
 	}
 	var p phrase
@@ -212,7 +214,7 @@ func (c *Call) judgeWords(args []word.Word) {
 	if c.role == otherTool && c.managingNames.Get(program, managingName().MatchString) {
 		c.role = dataTool
 	}
-	// A script is named for its job, and a tool such as ts-prune may be named anything.
+	// A script's name usually says what it does. The name of a tool, such as ts-prune, often does not.
 	namedForJob := len(p.words) == 1 || p.has(lastingNouns) || strings.Contains(program, ".")
 	if strings.Contains(program, "credential") {
 		c.role = secretTool
@@ -265,7 +267,7 @@ func (p *phrase) namesSecret(role toolRole) bool {
 		strings.Contains(joined, "connection string")
 }
 
-// suggests reports a danger that rests on one word. An Always for it covers that word of that program.
+// suggests reports a danger that rests on one word. If a person answers Always, that covers only this word of this program.
 func (c *Call) suggests(kind wire.DangerKind, verb, what string) {
 	named := *c
 	if !strings.Contains(strings.ToLower(c.name), verb) {
@@ -274,7 +276,7 @@ func (c *Call) suggests(kind wire.DangerKind, verb, what string) {
 	named.danger(kind, "Runs %s with the word %q, which suggests %s.", c.name, verb, what)
 }
 
-// deletesOneItem reports whether a program of the project is told to delete an item by its number, as happens when it is tried out.
+// deletesOneItem reports whether a program of the project is told to delete an item by its number, as happens when someone tries that program out.
 func (c *Call) deletesOneItem(args []word.Word) bool {
 	n := len(args)
 	return c.role == otherTool && n >= 2 && n <= 3 && (args[n-2].Is("delete") || args[n-2].Is("del") || args[n-2].Is("remove") || args[n-2].Is("rm")) &&
@@ -297,22 +299,22 @@ func (c *Call) judgeSettings(args []word.Word) {
 	}
 }
 
-// onlyRehearses reports whether the arguments ask for help or for a dry run. A program that does not know the flag
+// isHelpOrDryRun reports whether the arguments ask for help or for a dry run. A program that does not know the flag
 // nearly always refuses it, so this is enough for the safety net, though not for an approval.
-func onlyRehearses(args []word.Word) bool {
-	rehearses := false
+func isHelpOrDryRun(args []word.Word) bool {
+	isDryRun := false
 	for i, arg := range args {
 		switch {
 		case arg.Is("--"):
-			return rehearses
-		case arg.Is("false") && rehearses, arg.Is("--no-dry-run"):
+			return isDryRun
+		case arg.Is("false") && isDryRun, arg.Is("--no-dry-run"):
 			return false
 		case arg.Is("--help"), arg.Is("-help"), i == len(args)-1 && (arg.Is("help") || arg.Is("-h") && i > 0 || arg.Is("/?")),
-			len(arg.Text) > len("-dry") && arg.Text[0] == '-' && rehearsalFlag().MatchString(arg.Text):
-			rehearses = true
+			len(arg.Text) > len("-dry") && arg.Text[0] == '-' && dryRunFlag().MatchString(arg.Text):
+			isDryRun = true
 		}
 	}
-	return rehearses
+	return isDryRun
 }
 
 var inspectingWord = lazy.Regexp(`^(-[lI]|--?(list|get|query|show|read|detail|examine|report|state|status|assess|info|diff)[\w-]*|print|list|read|status|show|info|luksDump|isLuks|smart-log|id-ctrl)$`)
@@ -332,11 +334,11 @@ func manages(role toolRole) handler {
 	return func(c *Call, o options) {
 		c.role = role
 		if role == secretTool {
-			c.say(finding.Held, "Uses a store of credentials, through %s.", c.name)
+			c.say(finding.NeedsPerson, "Uses a store of credentials, through %s.", c.name)
 		}
 		group(c, o)
 	}
 }
 
-// IsCommandWord reports whether a text is a known program or a verb of destruction, so that as a variable's default it shows a danger.
+// IsCommandWord reports whether a text is a known program or a verb of destruction, so that it can show a danger as the default of a variable.
 func IsCommandWord(text string) bool { return destroying[text] || graveCommands[text] }

@@ -24,7 +24,8 @@ var (
 
 // evaluatesInput is for PowerShell's iex, which is also the name of Elixir's shell.
 func evaluatesInput(c *Call, o options) {
-	if group(c, o); c.Stdin.Piped && len(o.operands) == 0 {
+	group(c, o)
+	if c.Stdin.Piped && len(o.operands) == 0 {
 		c.runsInput()
 	}
 }

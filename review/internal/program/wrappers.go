@@ -33,14 +33,14 @@ func uvRun(c *Call, o options) {
 // wrapAfter is wrap with one operand of its own first, such as a time limit.
 func wrapAfter(c *Call, o options) {
 	if len(o.operands) > 0 && o.operands[0].Kind != word.Literal {
-		c.odd(o.operands[0])
+		c.unknownArgument(o.operands[0])
 	}
 	wrap(c, options{operands: o.operands[min(1, len(o.operands)):]})
 }
 
 func asRoot(c *Call, o options) {
 	if len(o.operands) == 0 || o.has("-s", "-i", "--shell", "--login") {
-		c.say(finding.Held, "Opens a shell as another user.")
+		c.say(finding.NeedsPerson, "Opens a shell as another user.")
 	} else {
 		c.say(finding.Changes, "Runs with another user's rights, through %s.", c.name)
 	}
@@ -101,7 +101,7 @@ func ssh(c *Call, o options) {
 	}
 	host := list(o.operands[:1])
 	c.downloads = true
-	c.say(finding.Outward, "Runs a command on %s.", host)
+	c.say(finding.ChangesRemotely, "Runs a command on %s.", host)
 	// More of ssh's own flags may follow the host.
 	command := tables().child("ssh").parse(o.operands[1:], true).operands
 	if c.Stdin.Piped || slices.ContainsFunc(command, func(w word.Word) bool { return w.Kind == word.Computed }) {

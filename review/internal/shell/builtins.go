@@ -23,7 +23,7 @@ func (w *walker) simple(cmd *syntax.CallExpr) word.Stream {
 			w.value(a.Value)
 		default:
 			// Before some builtins an assignment lasts, and before other commands it does not.
-			w.perhaps(func() { w.assign(a, w.call(a).Export) })
+			w.maybeRun(func() { w.assign(a, w.call(a).Export) })
 		}
 	}
 	for len(args) > 1 && (args[0].Is("command") || args[0].Is("builtin")) && !strings.HasPrefix(args[1].Text, "-") {
@@ -108,7 +108,7 @@ func (w *walker) declare(decl *syntax.DeclClause) {
 		}
 	}
 	if len(decl.Args) > 1 {
-		w.perhaps(follow)
+		w.maybeRun(follow)
 	} else {
 		follow()
 	}
@@ -134,13 +134,13 @@ func (w *walker) builtin(c *program.Call, name string, args []word.Word) {
 		w.setParameters(nil, false)
 		w.report.Add(finding.Unknown, c.At, "Changes the shell's options or arguments.")
 	case "trap", "alias":
-		w.report.Add(finding.Held, c.At, "Sets a command to run later, through "+name+".")
+		w.report.Add(finding.NeedsPerson, c.At, "Sets a command to run later, through "+name+".")
 		for _, arg := range args[:min(1, len(args))] {
 			_, body, _ := strings.Cut(arg.Text, "=")
 			if name == "trap" {
 				body = arg.Text
 			}
-			w.Descend(func() { w.apart(func() { w.eval(c, []word.Word{arg.With(cmp.Or(body, arg.Text))}) }) })
+			w.Descend(func() { w.inSubshell(func() { w.eval(c, []word.Word{arg.With(cmp.Or(body, arg.Text))}) }) })
 		}
 	}
 }
@@ -159,7 +159,7 @@ func (w *walker) changeDirectory(name string, args []word.Word) {
 	}
 	var sure bool
 	w.view, sure = w.view.Enter(args[0], false)
-	w.hopeful = w.hopeful || !sure
+	w.assumesCdWorked = w.assumesCdWorked || !sure
 }
 
 func (w *walker) eval(c *program.Call, args []word.Word) {
@@ -169,7 +169,7 @@ func (w *walker) eval(c *program.Call, args []word.Word) {
 	}
 	outer := w.source
 	w.source, w.stdin = source, word.Stream{Piped: w.stdin.Piped}
-	w.perhaps(func() { w.run(syntax.LangBash) })
+	w.maybeRun(func() { w.run(syntax.LangBash) })
 	w.source = outer
 }
 

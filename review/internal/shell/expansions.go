@@ -25,7 +25,8 @@ func (w *walker) expansion(part syntax.WordPart) word.Word {
 		case *syntax.ProcSubst:
 			value.Origin = w.shared.Trace(func() { w.subshell(part.Stmts, part.Op != syntax.CmdIn) })
 			// The program gets a pipe, whose content has just been judged.
-			if value.Text = "/dev/stdin"; part.Op == syntax.CmdIn {
+			value.Text = "/dev/stdin"
+			if part.Op == syntax.CmdIn {
 				value.Kind = word.Literal
 			}
 		case *syntax.ArithmExp:
@@ -45,7 +46,7 @@ func (w *walker) expansion(part syntax.WordPart) word.Word {
 func (w *walker) subshell(stmts []*syntax.Stmt, piped bool) (out word.Stream) {
 	stdin := w.stdin
 	w.stdin = word.Stream{Piped: piped || stdin.Piped}
-	w.apart(func() { out = w.list(stmts) })
+	w.inSubshell(func() { out = w.list(stmts) })
 	if !stdin.Early {
 		w.stdin = stdin
 	}
@@ -66,7 +67,7 @@ func (w *walker) substitution(s *syntax.CmdSubst) word.Word {
 	case out.Text != nil && (out.Heredoc || out.Sure):
 		return out.Text.With(strings.TrimRight(out.Text.Text, "\n"))
 	case out.Text != nil:
-		// The text shows any danger in it, but a command that builds its words this way is not approved.
+		// Any danger in the text is still found, but a command that builds its words this way is not approved.
 		return out.Text.As(word.Computed)
 	}
 	return unseen
@@ -134,7 +135,7 @@ func (w *walker) parameter(p *syntax.ParamExp) word.Word {
 	default:
 		return value
 	}
-	// The old text still shows a danger, but must not pass for a number or for nothing.
+	// The variable's old text can still show a danger, but the result must not be taken for a number or for an empty word.
 	if value.Text == "" || strings.Contains(value.Text, number) {
 		return gap
 	}
@@ -155,9 +156,9 @@ func isDefault(p *syntax.ParamExp) bool {
 	return p.Exp.Op == syntax.DefaultUnset || p.Exp.Op == syntax.DefaultUnsetOrNull
 }
 
-// operand follows the word in ${name:-word} and its kin.
+// operand follows the word in ${name:-word} and the expansions like it.
 func (w *walker) operand(p *syntax.ParamExp) (operand word.Word) {
-	w.perhaps(func() { operand = w.value(p.Exp.Word) })
+	w.maybeRun(func() { operand = w.value(p.Exp.Word) })
 	// Inside double quotes a shell takes single quotes here for letters, and runs what is between them.
 	if p.Exp.Word != nil && strings.Contains(w.raw(p.Exp.Word.Pos(), p.Exp.Word.End()), "'") {
 		w.unknown(p, "Has quotes that shells read in different ways.")

@@ -28,7 +28,7 @@ func (w *walker) define(decl *syntax.FuncDecl) {
 	w.unknown(decl, "Defines a function, which can stand in for any program.")
 	// A script's functions count when they are called. One that the command defines may be called by a later command.
 	if !w.report.InScript() {
-		w.apart(func() {
+		w.inSubshell(func() {
 			w.view.Lost = true
 			w.setParameters(nil, false)
 			w.statement(decl.Body)
@@ -43,7 +43,7 @@ func (w *walker) define(decl *syntax.FuncDecl) {
 	w.functions[decl.Name.Value] = &function{body: decl.Body, source: w.source}
 	if block, ok := decl.Body.Cmd.(*syntax.Block); ok && len(block.Stmts) > 0 {
 		if pipe, ok := block.Stmts[0].Cmd.(*syntax.BinaryCmd); ok && isPipe(pipe) && w.raw(pipe.Y.Pos(), pipe.Y.End()) == decl.Name.Value {
-			w.view.Found(finding.Ruin, wire.DangerSystem, w.span(decl), "Starts processes without end.")
+			w.view.Found(finding.Catastrophic, wire.DangerSystem, w.span(decl), "Starts processes without end.")
 		}
 	}
 }
@@ -55,7 +55,7 @@ func (w *walker) callFunction(args []word.Word) {
 		return
 	}
 	f.running, w.source = true, f.source
-	w.apart(func() {
+	w.inSubshell(func() {
 		w.setParameters(args[1:], true)
 		w.statement(f.body)
 	})
@@ -98,7 +98,7 @@ func (w *walker) choose(clause *syntax.CaseClause) {
 			matches, sure = matches || matched, sure && pattern.Kind == word.Literal && err == nil && !strings.Contains(pattern.Text, "/")
 		}
 		if matches || !sure {
-			w.perhaps(func() { w.list(item.Stmts) })
+			w.maybeRun(func() { w.list(item.Stmts) })
 		}
 		if matches && sure && item.Op == syntax.Break {
 			return

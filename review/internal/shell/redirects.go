@@ -12,7 +12,7 @@ import (
 
 // redirected follows a statement's redirections, then its command.
 func (w *walker) redirected(stmt *syntax.Stmt) word.Stream {
-	stdin, diverted, mark := w.stdin, false, w.report.Secrets()
+	stdin, diverted, mark := w.stdin, false, w.report.SecretCount()
 	// output is the file that gets what the command prints.
 	var output *word.Word
 	for _, r := range stmt.Redirs {
@@ -40,7 +40,8 @@ func (w *walker) redirected(stmt *syntax.Stmt) word.Stream {
 	if out.Conceals {
 		w.report.Conceal(mark)
 	}
-	if w.stdin = stdin; diverted {
+	w.stdin = stdin
+	if diverted {
 		return word.Stream{Piped: true, Conceals: out.Conceals}
 	}
 	return out
@@ -55,13 +56,13 @@ func (w *walker) commandInto(stmt *syntax.Stmt, output *word.Word) word.Stream {
 		follow = func() { origin = w.shared.Trace(func() { out = w.command(stmt.Cmd) }) }
 	}
 	if slices.ContainsFunc(stmt.Redirs, mayFail) {
-		w.perhaps(follow)
+		w.maybeRun(follow)
 	} else {
 		follow()
 	}
 	if output != nil {
 		if text, seen := out.Seen(); seen {
-			w.call(stmt).Spells(*output, text)
+			w.call(stmt).RecordWrittenText(*output, text)
 		} else if origin.Fetched {
 			w.call(stmt).Downloads(*output)
 		}

@@ -18,7 +18,7 @@ func (w *walker) list(stmts []*syntax.Stmt) word.Stream {
 		if printed := w.statement(stmt); len(stmts) == 1 {
 			out = printed
 		}
-		w.settle()
+		w.doubtDirectory()
 	}
 	return out
 }
@@ -29,13 +29,13 @@ func (w *walker) statement(stmt *syntax.Stmt) word.Stream {
 	w.Descend(func() {
 		follow := func() { out = w.redirected(stmt) }
 		if stmt.Background || stmt.Coprocess || stmt.Disown {
-			w.apart(follow)
+			w.inSubshell(follow)
 		} else {
 			follow()
 		}
 	})
 	if stmt.Negated {
-		w.settle()
+		w.doubtDirectory()
 	}
 	return out
 }
@@ -52,7 +52,7 @@ func (w *walker) command(cmd syntax.Command) word.Stream {
 		w.chain(cmd)
 	case *syntax.Subshell:
 		w.comments(cmd.Last)
-		w.apart(func() { w.list(cmd.Stmts) })
+		w.inSubshell(func() { w.list(cmd.Stmts) })
 	case *syntax.Block:
 		w.comments(cmd.Last)
 		w.list(cmd.Stmts)
@@ -92,7 +92,7 @@ func (w *walker) opaque(node syntax.Node) {
 	syntax.Walk(node, func(inner syntax.Node) bool {
 		stmt, isStmt := inner.(*syntax.Stmt)
 		if isStmt {
-			w.perhaps(func() { w.statement(stmt) })
+			w.maybeRun(func() { w.statement(stmt) })
 		}
 		return !isStmt && w.spend(0)
 	})
@@ -123,7 +123,7 @@ func (w *walker) links(cmd *syntax.BinaryCmd) []link {
 }
 
 func (w *walker) pipeline(cmd *syntax.BinaryCmd) word.Stream {
-	stdin, links, mark := w.stdin, w.links(cmd), w.report.Secrets()
+	stdin, links, mark := w.stdin, w.links(cmd), w.report.SecretCount()
 	for i, l := range links {
 		stage := func() { w.stdin = w.statement(l.stmt) }
 		if l.op == syntax.PipeAll {
@@ -132,9 +132,9 @@ func (w *walker) pipeline(cmd *syntax.BinaryCmd) word.Stream {
 		w.stdin.Early = w.stdin.Early || i > 0
 		// Zsh runs the last stage in the shell itself, and bash does not.
 		if i == len(links)-1 {
-			w.perhaps(stage)
+			w.maybeRun(stage)
 		} else {
-			w.apart(stage)
+			w.inSubshell(stage)
 		}
 		if w.stdin.Conceals {
 			w.report.Conceal(mark)
@@ -156,11 +156,11 @@ func (w *walker) chain(cmd *syntax.BinaryCmd) {
 		}
 		switch {
 		case links[0].op == syntax.OrStmt && exits(links[0].stmt):
-			w.hopeful = false
+			w.assumesCdWorked = false
 		case links[0].op == syntax.OrStmt:
-			w.settle()
+			w.doubtDirectory()
 		}
-		w.perhaps(func() {
+		w.maybeRun(func() {
 			for _, l := range links[:run] {
 				w.statement(l.stmt)
 			}
@@ -183,10 +183,10 @@ func (w *walker) conditional(clause *syntax.IfClause) {
 	w.list(clause.Cond)
 	w.comments(clause.ThenLast)
 	if !w.neverHolds(clause.Cond) {
-		w.perhaps(func() { w.list(clause.Then) })
+		w.maybeRun(func() { w.list(clause.Then) })
 	}
 	if clause.Else != nil {
-		w.perhaps(func() { w.Descend(func() { w.conditional(clause.Else) }) })
+		w.maybeRun(func() { w.Descend(func() { w.conditional(clause.Else) }) })
 	}
 }
 
@@ -209,11 +209,11 @@ func (w *walker) loop(clause *syntax.ForClause) {
 	}
 	for _, item := range items {
 		round := func() { w.list(clause.Do) }
-		w.perhaps(func() {
+		w.maybeRun(func() {
 			w.set(name, item)
-			// An item that stands for many is followed again if the body sets anything.
-			if w.perhaps(round) && item.Kind != word.Literal {
-				w.perhaps(round)
+			// A pattern or an unknown item may mean many rounds, so the body is followed a second time if it sets a variable.
+			if w.maybeRun(round) && item.Kind != word.Literal {
+				w.maybeRun(round)
 			}
 		})
 	}

@@ -28,8 +28,8 @@ const (
 	baseSteps    = 20_000
 	stepsPerByte = 2
 	bytesPerStep = 8
-	// hurriedSteps take a few milliseconds, and are enough for any short command that does not multiply itself.
-	hurriedSteps = 10_000
+	// stepsPastDeadline take a few milliseconds, and are enough for any short command whose loops and variables do not multiply the work.
+	stepsPastDeadline = 10_000
 )
 
 // TooSlow is why a command was not read by its deadline.
@@ -53,10 +53,10 @@ type walker struct {
 	functions map[string]*function
 }
 
-// Walk adds to the view's report what the text would do there. A hurried walk is bounded by a
-// small amount of work, which a busy computer does not use up as it does time.
-func Walk(ctx context.Context, text string, view files.View, hurried bool) {
-	a := newAnalysis(ctx, len(text), view, hurried)
+// Walk adds to the view's report what the text would do there. With pastDeadline, the walk is bounded by a
+// small number of steps and not by time, so that a busy computer gives the same result as an idle one.
+func Walk(ctx context.Context, text string, view files.View, pastDeadline bool) {
+	a := newAnalysis(ctx, len(text), view, pastDeadline)
 	source := word.Word{Text: text, At: wire.Span{End: len(text)}, Exact: true}
 	// An agent may show a script as a here-document without escaping it, so a line "PY" may be Python or the end.
 	if code, isScript := strings.CutPrefix(text, "execute_code <<'PY'"); isScript && strings.Contains(code, "\nPY\n") {
@@ -66,14 +66,14 @@ func Walk(ctx context.Context, text string, view files.View, hurried bool) {
 }
 
 // NewCall returns a call that no shell makes, for a subject of this size: an agent's tool, or an edit.
-func NewCall(ctx context.Context, size int, view files.View, hurried bool) program.Call {
-	return program.Call{Shared: newAnalysis(ctx, size, view, hurried).shared, Files: view}
+func NewCall(ctx context.Context, size int, view files.View, pastDeadline bool) program.Call {
+	return program.Call{Shared: newAnalysis(ctx, size, view, pastDeadline).shared, Files: view}
 }
 
-func newAnalysis(ctx context.Context, size int, view files.View, hurried bool) *analysis {
+func newAnalysis(ctx context.Context, size int, view files.View, pastDeadline bool) *analysis {
 	a := &analysis{ctx: ctx, report: view.Report, steps: baseSteps + stepsPerByte*size}
-	if hurried {
-		a.steps = hurriedSteps
+	if pastDeadline {
+		a.steps = stepsPastDeadline
 	}
 	a.shared = &program.Shared{Shell: a}
 	return a
@@ -94,8 +94,8 @@ func (a *analysis) Descend(step func()) {
 	}
 }
 
-// Apart implements [program.Shell].
-func (a *analysis) Apart(size int, step func()) {
+// WithOwnBudget implements [program.Shell].
+func (a *analysis) WithOwnBudget(size int, step func()) {
 	left := a.steps
 	if left >= 0 {
 		a.steps = min(left, baseSteps) + stepsPerByte*size
@@ -109,7 +109,8 @@ func (a *analysis) spend(size int) bool {
 	if a.steps < 0 {
 		return false
 	}
-	if a.steps -= 1 + size/bytesPerStep; a.steps < 0 {
+	a.steps -= 1 + size/bytesPerStep
+	if a.steps < 0 {
 		a.giveUp("it expands into too much")
 	} else if a.ctx.Err() != nil {
 		a.giveUp(TooSlow)
@@ -173,7 +174,7 @@ func (w *walker) run(dialect syntax.LangVariant) {
 	_, foreign := errors.AsType[syntax.LangError](err)
 	switch {
 	case dialect == syntax.LangPOSIX && (invalid || foreign):
-		w.report.Add(finding.Held, w.source.At, "Gives sh syntax that only bash reads as it seems.")
+		w.report.Add(finding.NeedsPerson, w.source.At, "Gives sh syntax that only bash reads as it seems.")
 	case invalid || foreign:
 		w.report.Unread("it is not valid shell")
 	case errors.Is(err, grammar.ErrTooDeep):

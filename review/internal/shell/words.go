@@ -122,7 +122,8 @@ func (w *walker) braces(source *syntax.Word) []*syntax.Word {
 		syntax.SplitBraces(split)
 		var alternatives []*syntax.Word
 		for alternative, err := range expand.BracesSeq(nil, split) {
-			if alternatives = append(alternatives, alternative); err != nil || len(alternatives) > maxBraces {
+			alternatives = append(alternatives, alternative)
+			if err != nil || len(alternatives) > maxBraces {
 				alternatives = nil
 				break
 			}

@@ -114,7 +114,7 @@ type Stream struct {
 	Early bool
 	// Paths are patterns for the file names that flow, when nothing else does.
 	Paths []Word
-	// Hint is roughly what flows, when Text is not known. It can show a danger, and nothing else.
+	// Hint is roughly what flows, when Text is not known. It can show a danger, but never that a command is harmless.
 	Hint *Word
 	// File is the file whose content flows.
 	File *Word

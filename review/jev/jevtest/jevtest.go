@@ -85,7 +85,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	answers := map[string]any{}
 	for name, question := range request.Questions {
-		if answers[name] = s.answer(name, question); answers[name] == nil {
+		answers[name] = s.answer(name, question)
+		if answers[name] == nil {
 			w.WriteHeader(http.StatusUnprocessableEntity)
 			return
 		}

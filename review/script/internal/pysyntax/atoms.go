@@ -44,7 +44,8 @@ func (p *parser) display(start int, kind Kind, opening, closing string, item fun
 		if !p.startsClause() {
 			return n
 		}
-		if n = p.comprehension(start, opening, n); !p.is(closing) {
+		n = p.comprehension(start, opening, n)
+		if !p.is(closing) {
 			fail(p.start(), badSyntax)
 		}
 		return n

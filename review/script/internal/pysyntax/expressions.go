@@ -228,7 +228,8 @@ func (p *parser) slice() *Node {
 	start := p.start()
 	var bounds []*Node
 	if !p.is(":") {
-		if bounds = append(bounds, p.element()); !p.is(":") {
+		bounds = append(bounds, p.element())
+		if !p.is(":") {
 			return bounds[0]
 		}
 	}
@@ -256,7 +257,8 @@ func (p *parser) params(closing string) *Node {
 		case p.accept("**"):
 			params = append(params, p.param("**", closing))
 		case p.accept("*"):
-			if style = "="; !p.is(",") {
+			style = "="
+			if !p.is(",") {
 				params = append(params, p.param("*", closing))
 			}
 		default:

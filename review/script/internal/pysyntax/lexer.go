@@ -157,7 +157,8 @@ func (l *lexer) indent(margin string) {
 		return
 	}
 	for l.indents[len(l.indents)-1] != margin {
-		if l.indents = l.indents[:len(l.indents)-1]; len(l.indents) == 0 {
+		l.indents = l.indents[:len(l.indents)-1]
+		if len(l.indents) == 0 {
 			fail(l.at, "has uneven indentation")
 		}
 		l.emit(tDedent, l.at, "")

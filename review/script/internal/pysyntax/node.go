@@ -93,7 +93,8 @@ func attempt(parse func()) (err *Error) {
 	defer func() {
 		if r := recover(); r != nil {
 			var ours bool
-			if err, ours = r.(*Error); !ours {
+			err, ours = r.(*Error)
+			if !ours {
 				panic(r)
 			}
 		}

@@ -72,7 +72,8 @@ func (p *parser) name() *Node {
 
 // descend counts a level of the tree, and returns the depth to restore.
 func (p *parser) descend() int {
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		fail(p.start(), tooDeep)
 	}
 	return p.depth - 1
@@ -93,7 +94,8 @@ func (p *parser) try(parse func()) bool {
 // until parses items between commas, and then the closing word.
 func (p *parser) until(closing string, item func() *Node) (items []*Node) {
 	for !p.is(closing) {
-		if items = append(items, item()); !p.accept(",") {
+		items = append(items, item())
+		if !p.accept(",") {
 			break
 		}
 	}

@@ -190,7 +190,8 @@ func (p *parser) withItems() (items []*Node) {
 	item := func() *Node { return p.node(Item, p.start(), "", p.expression(), p.after("as", p.target)) }
 	bracketed := p.is("(") && p.try(func() {
 		p.expect("(")
-		if items = p.until(")", item); !p.is(":") {
+		items = p.until(")", item)
+		if !p.is(":") {
 			fail(p.start(), badSyntax)
 		}
 	})

@@ -126,7 +126,8 @@ func (l *lexer) formatParts(q quoting, inSpec bool) {
 // field reads {value!r:format} as Python 3.12 does. Older versions either
 // agree or find a syntax error. Comments and backslashes are refused here.
 func (l *lexer) field(q quoting) {
-	if l.fields++; l.fields > MaxDepth {
+	l.fields++
+	if l.fields > MaxDepth {
 		fail(l.at, tooDeep)
 	}
 	l.operator()
