@@ -72,7 +72,8 @@ func (a *Address) makePlain() error {
 		a.Tailscale = BuiltIn
 	}
 	for _, text := range []*string{&a.URL, &a.Relay} {
-		if *text = strings.TrimSpace(*text); *text == "" {
+		*text = strings.TrimSpace(*text)
+		if *text == "" {
 			continue
 		}
 		plain, err := wire.ParseAddress(*text)

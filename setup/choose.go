@@ -124,7 +124,8 @@ func (w *wizard) askOwn(ctx context.Context) (a Address, err error) {
 	at, err := w.Choose(ctx, 0,
 		option("My proxy serves HTTPS", "Caddy, nginx or a named tunnel."),
 		option("Assent gets a certificate", "From Let's Encrypt, whose terms you accept: https://letsencrypt.org/repository/"))
-	if a.ACME = at == 1; !a.ACME || err != nil {
+	a.ACME = at == 1
+	if !a.ACME || err != nil {
 		return a, err
 	}
 	a.ACMEListen = w.ACME.Listen

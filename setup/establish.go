@@ -159,7 +159,8 @@ func (w *wizard) rehearse(ctx context.Context, a *Address, check bool, undo *fun
 	}
 	_ = w.While("Checking "+a.URL+note, func() error {
 		poll(ctx, patience, func() bool {
-			if err = reachApp(ctx, a.URL); err == nil && a.Relay != "" {
+			err = reachApp(ctx, a.URL)
+			if err == nil && a.Relay != "" {
 				err = findRelay(ctx, a.Relay)
 			} else if err == nil {
 				err = reachHost(ctx, a.URL, stand.Host.ID())

@@ -72,7 +72,8 @@ func (w *wizard) ensureHost(ctx context.Context) (status *wire.Status, err error
 			return nil, err
 		}
 	}
-	if status = Running(ctx, w.state); status != nil {
+	status = Running(ctx, w.state)
+	if status != nil {
 		return status, nil
 	}
 	if w.own, err = w.start(ctx, w.address, w.state); err != nil {

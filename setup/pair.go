@@ -59,7 +59,8 @@ func (w *wizard) pair(ctx context.Context) (err error) {
 	case !w.attended:
 		_, err = w.invite(ctx)
 	default:
-		if device, err = w.awaitDevice(ctx, status); err == nil {
+		device, err = w.awaitDevice(ctx, status)
+		if err == nil {
 			w.Donef("Paired %s.", device.Name)
 		}
 	}

@@ -82,7 +82,8 @@ func (w *wizard) relayNotices(notices io.Reader) error {
 	for succeeded := false; ; {
 		line, err := lines.ReadString('\n')
 		succeeded = succeeded || strings.HasPrefix(line, "Available ")
-		if line = strings.TrimSpace(line); line != "" && !succeeded {
+		line = strings.TrimSpace(line)
+		if line != "" && !succeeded {
 			w.Sayf("%s", line)
 		}
 		if err == io.EOF {

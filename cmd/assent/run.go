@@ -37,7 +37,8 @@ func daemonFlags(cmd *cobra.Command) func() (daemon.Options, error) {
 	return func() (_ daemon.Options, err error) {
 		options.Home, options.Version, options.Log, options.Push = stateDir, version, logger(), pushConfig()
 		options.Agents = agents(cmd)
-		if options.TrustedProxies, err = proxies(); err != nil || *provider == "" {
+		options.TrustedProxies, err = proxies()
+		if err != nil || *provider == "" {
 			return options, err
 		}
 		model, err := jev.New(*provider, *key)

@@ -110,7 +110,8 @@ func TestDamageToTheRecordCostsNoPairingAndAnEmptiedFileIsNamed(t *testing.T) {
 	must.Do(os.Truncate(host.State().RelayDB(), 0))
 
 	export := host.Run("log", "export")
-	if wantFailure(t, export, 0, "left out"); strings.Count(export.Out, "\n") < 90 {
+	wantFailure(t, export, 0, "left out")
+	if strings.Count(export.Out, "\n") < 90 {
 		t.Errorf("the export has %d lines", strings.Count(export.Out, "\n"))
 	}
 	must.Do(os.WriteFile(path, file, 0o600)) //nolint:gosec // A temporary file.

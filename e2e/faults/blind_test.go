@@ -64,7 +64,8 @@ func converse(t *testing.T, service *pushtest.WebPush, nodes ...*rig.Relay) (pla
 		} else if kind != "question" {
 			decision.Values = wire.Values{wire.ValueField: marker}
 		}
-		if owner.Send(card, decision); !strings.Contains(ask.Wait().Out+ask.Wait().Err, marker) {
+		owner.Send(card, decision)
+		if !strings.Contains(ask.Wait().Out+ask.Wait().Err, marker) {
 			t.Fatalf("the %s's answer did not arrive: %+v", kind, ask.Wait())
 		}
 	}
@@ -97,7 +98,8 @@ func TestARelayOnItsOwnStoreLearnsNoText(t *testing.T) {
 	service := pushtest.NewWebPush(t)
 	node := rig.StartRelay(t, "--push-origin", service.URL)
 	places, _ := converse(t, service, node)
-	if places["the files"] = filesIn(node.Dir); !readable(places["the files"], service.URL) {
+	places["the files"] = filesIn(node.Dir)
+	if !readable(places["the files"], service.URL) {
 		t.Error("the search does not even find the push address in the relay's files")
 	}
 	wantBlind(t, places)

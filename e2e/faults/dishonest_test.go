@@ -51,7 +51,8 @@ func alterations(e wire.Envelope, parties []wire.Party, ids []wire.ID) (frames [
 	add := func(change func(*wire.Envelope)) {
 		altered := e
 		altered.Sealed = bytes.Clone(e.Sealed)
-		if change(&altered); !bytes.Equal(altered.Encode(), e.Encode()) {
+		change(&altered)
+		if !bytes.Equal(altered.Encode(), e.Encode()) {
 			frames = append(frames, altered.Encode())
 		}
 	}

@@ -45,7 +45,8 @@ func TestAFullDiskLeavesCommandsUnapprovedAndTheStoreWhole(t *testing.T) {
 	host.Must("log", "verify")
 
 	setRoom(host, unix.RLIM_INFINITY)
-	if owner.Decide(card, wire.ChoiceOnce); approved.Wait().Status != 0 {
+	owner.Decide(card, wire.ChoiceOnce)
+	if approved.Wait().Status != 0 {
 		t.Errorf("with room again: %+v", approved.Wait())
 	}
 	host.Restart()

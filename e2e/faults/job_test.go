@@ -93,7 +93,8 @@ func (j *job) converse(conn *source.Conn, began time.Time) {
 		defer typing.Stop()
 	}
 	for line := (wire.HostLine{}); err == nil && j.ended == ""; {
-		if line, err = conn.Receive(); line.Ended != nil {
+		line, err = conn.Receive()
+		if line.Ended != nil {
 			j.ended = line.Ended.Outcome
 		} else if line.Answer != nil && (end(wire.Close{Taken: true}) || len(j.handed) > 0) {
 			j.handed = append(j.handed, *line.Answer)

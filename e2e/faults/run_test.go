@@ -63,7 +63,8 @@ func newFleet(t *testing.T, hosts int) *fleet {
 		for i := range 3 {
 			phone, address := host.Pair(fmt.Sprint("Phone ", i), wire.Owner), service.Subscribe()
 			must.Do(phone.Subscribe(rig.Context(t), address.Subscription))
-			if f.pushed = append(f.pushed, address); i < 2 {
+			f.pushed = append(f.pushed, address)
+			if i < 2 {
 				f.awake = append(f.awake, phone)
 			} else {
 				phone.Close()
@@ -182,7 +183,8 @@ func (f *fleet) round(jobs []*job, fault string, noisy, long bool) {
 	var sources, people sync.WaitGroup
 	defer people.Wait()
 	defer stop()
-	if f.middle.set(message.pass); noisy {
+	f.middle.set(message.pass)
+	if noisy {
 		f.middle.set(f.noise(rand.New(rand.NewPCG(*seed, f.random.Uint64())))) //nolint:gosec // A run is seeded.
 	}
 	for i, phone := range f.awake {
@@ -221,7 +223,8 @@ func TestFaultsCauseNoWrongApprovalNoLostRequestAndNoSecondBanner(t *testing.T) 
 func (f *fleet) checkOutcomes(jobs []*job) {
 	recorded, tally := map[string][]wire.Outcome{}, map[wire.Outcome]int{}
 	for _, host := range f.hosts {
-		if host.Must("log", "verify"); host.Status().Waiting > 0 {
+		host.Must("log", "verify")
+		if host.Status().Waiting > 0 {
 			f.t.Errorf("%d requests still wait", host.Status().Waiting)
 		}
 		for _, entry := range must.Get(local.Entries(rig.Context(f.t), host.State(), wire.Query{Search: "job-"}, 0)) {
@@ -234,7 +237,8 @@ func (f *fleet) checkOutcomes(jobs []*job) {
 			f.t.Errorf("seed %d: %v, recorded as %v: %s", *seed, j, recorded[j.text], fault)
 		}
 	}
-	if f.t.Logf("seed %d, %d requests: %v", *seed, len(jobs), tally); tally[wire.Approved] == 0 || tally[wire.Denied] == 0 {
+	f.t.Logf("seed %d, %d requests: %v", *seed, len(jobs), tally)
+	if tally[wire.Approved] == 0 || tally[wire.Denied] == 0 {
 		f.t.Error("the run decided nothing")
 	}
 }
@@ -259,7 +263,8 @@ func (f *fleet) checkBanners() {
 		}
 		banners += len(first)
 	}
-	if f.t.Logf("%d banners, and %d repeated around a death", banners, excused); banners == 0 {
+	f.t.Logf("%d banners, and %d repeated around a death", banners, excused)
+	if banners == 0 {
 		f.t.Error("nothing was pushed")
 	}
 }

@@ -42,7 +42,8 @@ func (c *computer) get(address string) string {
 	testkit.Check(c.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	if testkit.Check(c.t, err); response.StatusCode != http.StatusOK {
+	testkit.Check(c.t, err)
+	if response.StatusCode != http.StatusOK {
 		c.t.Fatalf("%s: %s", address, response.Status)
 	}
 	return string(body)
@@ -121,7 +122,8 @@ func TestAnAddressThatLeadsElsewhereIsRefused(t *testing.T) {
 		"--trust-relay":       {"--relay", "relay.example.com", "--url", "relay.example.com/app"},
 	} {
 		result := c.Run(append([]string{"setup"}, args...)...)
-		if testkit.Contains(t, result.Err, want); result.Status != 3 || c.saved("url") != "" {
+		testkit.Contains(t, result.Err, want)
+		if result.Status != 3 || c.saved("url") != "" {
 			t.Errorf("%v: status %d, and the address is %q", args, result.Status, c.saved("url"))
 		}
 	}

@@ -117,7 +117,8 @@ func TestBuiltInAddressWithAnAuthKeyAndItsObstacles(t *testing.T) {
 	fails := func(want string, args ...string) {
 		t.Helper()
 		result := c.Run(append([]string{"setup", "--tailscale", "Built-In"}, args...)...)
-		if testkit.Contains(t, result.Err, want); result.Status != 3 || c.saved("url") != "" || c.read(".hermes/config.yaml") != handKept {
+		testkit.Contains(t, result.Err, want)
+		if result.Status != 3 || c.saved("url") != "" || c.read(".hermes/config.yaml") != handKept {
 			t.Fatalf("it left something behind: %+v", result)
 		}
 	}

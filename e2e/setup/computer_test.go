@@ -204,7 +204,8 @@ func (s *screen) link() string { return linkIn(s.shows("Waiting for your device"
 func (s *screen) ends(status int) {
 	s.t.Helper()
 	defer time.AfterFunc(rig.Patience, func() { _ = s.cmd.Process.Kill() }).Stop()
-	if _ = s.cmd.Wait(); s.cmd.ProcessState.ExitCode() != status {
+	_ = s.cmd.Wait()
+	if s.cmd.ProcessState.ExitCode() != status {
 		s.t.Fatalf("status %d, want %d:\n%s", s.cmd.ProcessState.ExitCode(), status, s.out.Tail())
 	}
 }

@@ -96,7 +96,8 @@ func TestWithoutATerminalNothingIsAskedOrExposed(t *testing.T) {
 	again := c.Go()
 	c.awaitHost()
 	c.isAsked(phone)
-	if interrupt(t, again); strings.Contains(again.Output(), "Hermes") {
+	interrupt(t, again)
+	if strings.Contains(again.Output(), "Hermes") {
 		t.Fatalf("setup ran again:\n%s", again.Output())
 	}
 }

@@ -14,7 +14,8 @@ func TestHermesHomeInTheEnvironmentComesBeforeTheSavedOne(t *testing.T) {
 	c.Must("connect", "hermes")
 	connected := c.read(".hermes/config.yaml")
 	c.Env = append(c.Env, "HERMES_HOME="+c.path("scratch"))
-	if c.Must("mode", "off"); c.read(".hermes/config.yaml") != connected {
+	c.Must("mode", "off")
+	if c.read(".hermes/config.yaml") != connected {
 		t.Fatal("the other Hermes no longer asks")
 	}
 	testkit.Contains(t, c.read("scratch/config.yaml"), "off")

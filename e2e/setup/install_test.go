@@ -128,12 +128,14 @@ func TestAnInstallFromAGitURLBuildsAndRuns(t *testing.T) {
 		approves(t, phone, h, terminal)
 		testkit.Contains(t, c.Must("mode", "off"), "Never ask")
 		h.Write(t, "work/junk/file", "")
-		if terminal.Call(t, trial.Command("rm -rf ./junk")).Result(t); h.Has("work/junk") || h.Read(t, ".hermes/config.yaml") != off {
+		terminal.Call(t, trial.Command("rm -rf ./junk")).Result(t)
+		if h.Has("work/junk") || h.Read(t, ".hermes/config.yaml") != off {
 			t.Fatalf("the command did not run unasked, or the file differs:\n%s", h.Read(t, ".hermes/config.yaml"))
 		}
 	})
 
-	if interrupt(t, process); c.status() != nil {
+	interrupt(t, process)
+	if c.status() != nil {
 		t.Fatal("the launcher did not pass the signal on")
 	}
 }

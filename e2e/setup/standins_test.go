@@ -102,7 +102,8 @@ func (n *tailnet) add(port, target string, public bool) (report string) {
 	}
 	n.Serve.Web[place].Handlers["/"] = map[string]string{"Proxy": target}
 	heading := "Available within your tailnet:"
-	if delete(n.Serve.AllowFunnel, place); public {
+	delete(n.Serve.AllowFunnel, place)
+	if public {
 		n.Serve.AllowFunnel[place], heading = true, "Available on the internet:"
 	}
 	return fmt.Sprintf("%s\n\nhttps://%s/\n|-- proxy %s\n\nTo disable the proxy, run: tailscale serve --https=%s off\n", heading, place, target, port)
@@ -110,7 +111,8 @@ func (n *tailnet) add(port, target string, public bool) (report string) {
 
 func (n *tailnet) remove(port, path string) {
 	place := net.JoinHostPort(nodeName, port)
-	if delete(n.Serve.Web[place].Handlers, path); path == "" || len(n.Serve.Web[place].Handlers) == 0 {
+	delete(n.Serve.Web[place].Handlers, path)
+	if path == "" || len(n.Serve.Web[place].Handlers) == 0 {
 		delete(n.Serve.Web, place)
 		delete(n.Serve.TCP, port)
 		delete(n.Serve.AllowFunnel, place)

@@ -47,7 +47,8 @@ func TestSetupWaitsWhileFunnelIsAllowedAndLaterClosesIt(t *testing.T) {
 
 	private, link := c.unattended(c.Command("setup", "--tailscale", "serve"))
 	testkit.Contains(t, link, "https://desk.example.com/#")
-	if interrupt(t, private); len(readTailnet(c.user).Serve.AllowFunnel) != 0 {
+	interrupt(t, private)
+	if len(readTailnet(c.user).Serve.AllowFunnel) != 0 {
 		t.Fatal("the address is still public")
 	}
 
@@ -95,7 +96,8 @@ func TestAnAddressThatThePersonClosedIsNotOpenedUnasked(t *testing.T) {
 	c.editTailnet(func(n *tailnet) { n.remove("443", "") })
 	testkit.Contains(t, c.Run("setup", "--yes", "--host-name", "desk").Err, "add --tailscale funnel")
 	again, _ := c.unattended(c.Command())
-	if testkit.Contains(t, again.Output(), "404"); readTailnet(c.user).served() != "{}" {
+	testkit.Contains(t, again.Output(), "404")
+	if readTailnet(c.user).served() != "{}" {
 		t.Fatal("it was opened again")
 	}
 }

@@ -24,7 +24,8 @@ func Entries(ctx context.Context, dir home.Dir, q wire.Query, limit int) (entrie
 			return nil, err
 		}
 		entries = append(entries, reply.Page.Entries...)
-		if more = reply.Page.More && len(entries) != limit; more {
+		more = reply.Page.More && len(entries) != limit
+		if more {
 			// An edited entry can claim any Seq, and must not lead the pages round in a circle.
 			last := entries[len(entries)-1].Seq
 			if last == 0 || q.Before != 0 && last >= q.Before {

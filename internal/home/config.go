@@ -93,7 +93,8 @@ func set(root *yaml.Node, key, value string) (changed bool) {
 			kept = append(kept, pair[0], &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value, LineComment: pair[1].LineComment})
 		}
 	}
-	if root.Content = kept; !placed {
+	root.Content = kept
+	if !placed {
 		root.Content = append(root.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value})
 	}
 	return changed || !placed

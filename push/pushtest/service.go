@@ -37,7 +37,8 @@ type protocol interface {
 func (s *service) start(t testing.TB, handler http.Handler, secure bool) {
 	s.devices = map[string]*Device{}
 	s.server = httptest.NewUnstartedServer(handler)
-	if s.server.EnableHTTP2 = secure; secure {
+	s.server.EnableHTTP2 = secure
+	if secure {
 		s.server.StartTLS()
 	} else {
 		s.server.Start()

@@ -57,7 +57,8 @@ func pick(options []Option, answer string) int {
 func (c *Console) Confirm(ctx context.Context, question string, usual bool) (bool, error) {
 	for c.Asks {
 		answer, err := c.read(ctx, question, map[bool]string{true: "Y/n", false: "y/N"}[usual], c.readLine)
-		switch answer = strings.ToLower(answer); {
+		answer = strings.ToLower(answer)
+		switch {
 		case err != nil:
 			return false, err
 		case answer == "":

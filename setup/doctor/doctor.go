@@ -39,7 +39,8 @@ func Examine(ctx context.Context, options Options) (agent.Findings, error) {
 	e := &exam{Options: options, status: &wire.Status{}}
 	checks := []func(context.Context){e.host, e.service, e.address, e.certificate, e.devices, e.agents, e.proof}
 	for _, check := range checks {
-		if check(ctx); ctx.Err() != nil {
+		check(ctx)
+		if ctx.Err() != nil {
 			return e.findings, errors.New("interrupted")
 		}
 	}
@@ -94,7 +95,8 @@ func (e *exam) host(ctx context.Context) {
 		e.fault("host", err.Error(), "Do as that says, and run `assent doctor` again.")
 		return
 	}
-	switch e.status = reply.Status; {
+	e.status = reply.Status
+	switch {
 	case !e.status.Running:
 		e.fault("host", "it is not running", "Start it with `assent`.")
 	case e.status.Version != e.Version:

@@ -121,7 +121,8 @@ func run(ctx context.Context, commands []command) error {
 	defer cancel()
 	for _, args := range commands {
 		said, err := exec.CommandContext(ctx, args[0], args[1:]...).CombinedOutput()
-		if said = bytes.TrimSpace(said); err != nil && len(said) > 0 {
+		said = bytes.TrimSpace(said)
+		if err != nil && len(said) > 0 {
 			return fmt.Errorf("`%s` says: %s", strings.Join(args, " "), said)
 		} else if err != nil {
 			return fmt.Errorf("`%s`: %w", strings.Join(args, " "), err)

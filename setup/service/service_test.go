@@ -42,16 +42,19 @@ func TestEachManagerIsToldInOrder(t *testing.T) {
 			state, calls := account(t)
 			s := forSystem(system, state)
 			testkit.Check(t, s.Available(t.Context()))
-			if testkit.Check(t, s.Install(t.Context())); !s.Installed() || !s.Current() {
+			testkit.Check(t, s.Install(t.Context()))
+			if !s.Installed() || !s.Current() {
 				t.Fatal("it is not installed, or has no copy of the program")
 			}
-			if testkit.Check(t, s.Uninstall(t.Context())); s.Installed() {
+			testkit.Check(t, s.Uninstall(t.Context()))
+			if s.Installed() {
 				t.Fatal("it is still installed")
 			}
 			rest := calls()
 			for _, step := range steps {
 				var found bool
-				if _, rest, found = strings.Cut(rest, step); !found {
+				_, rest, found = strings.Cut(rest, step)
+				if !found {
 					t.Fatalf("%q is missing or out of order in:\n%s", step, calls())
 				}
 			}

@@ -65,7 +65,8 @@ func Find(ctx context.Context) (*Node, error) {
 	if status.BackendState != "Running" {
 		return nil, fmt.Errorf("this computer is not on its tailnet (%s): run `tailscale up`", status.BackendState)
 	}
-	if node.Name = strings.TrimSuffix(status.Self.DNSName, "."); node.Name == "" {
+	node.Name = strings.TrimSuffix(status.Self.DNSName, ".")
+	if node.Name == "" {
 		return nil, errors.New("this computer has no name in its tailnet: turn on MagicDNS at https://login.tailscale.com/admin/dns")
 	}
 	return node, nil

@@ -60,7 +60,8 @@ func runWriter(t *testing.T, path, limit string, killAfter int) map[string]strin
 	for count := 1; lines.Scan(); count++ {
 		var word, value string
 		must.Get(fmt.Sscan(lines.Text(), &word, &value))
-		if last[word] = value; count == killAfter {
+		last[word] = value
+		if count == killAfter {
 			testkit.Check(t, child.Process.Kill())
 		}
 	}

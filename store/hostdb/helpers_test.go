@@ -24,7 +24,8 @@ func filled(t testing.TB, n int) *DB {
 	db := openAt(t, filepath.Join(t.TempDir(), "host.db"))
 	var batch []wire.Entry
 	for i := 1; i <= n; i++ {
-		if batch = append(batch, sample(i)); len(batch) == 2000 || i == n {
+		batch = append(batch, sample(i))
+		if len(batch) == 2000 || i == n {
 			testkit.Check(t, db.Append(batch...))
 			batch = nil
 		}

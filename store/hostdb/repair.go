@@ -49,7 +49,8 @@ func (db *DB) repair(damaged *boltfile.File) error {
 	case time.Since(db.repairFailedAt) < repairPause:
 		return db.repairFault
 	}
-	if db.repairFault = db.replace(damaged); db.repairFault != nil {
+	db.repairFault = db.replace(damaged)
+	if db.repairFault != nil {
 		db.repairFailedAt = time.Now()
 	}
 	return db.repairFault

@@ -40,7 +40,8 @@ func (s *salvage) scan() {
 		size, _ := s.from.Raw.ReadAt(chunk, offset) // A bad sector costs the rest of this chunk.
 		for at := 0; ; at++ {
 			skip := bytes.Index(chunk[at:size], lineStart)
-			if at += skip; skip < 0 || at >= scanChunk {
+			at += skip
+			if skip < 0 || at >= scanChunk {
 				break
 			}
 			s.note(chunk[at:min(at+maxLine, size)], offset+int64(at))

@@ -104,7 +104,8 @@ func FuzzSearch(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if text = strings.ToValidUTF8(text, ""); !parseTerms(text).matches(fold(text)) {
+		text = strings.ToValidUTF8(text, "")
+		if !parseTerms(text).matches(fold(text)) {
 			t.Errorf("%q does not find itself", text)
 		}
 	})
@@ -136,7 +137,8 @@ func TestPagesHoldEachMatchOnce(t *testing.T) {
 			if len(page.Entries) > wire.MaxPage || q.Limit > 0 && len(page.Entries) > q.Limit || len(got) > 0 && len(page.Entries) == 0 {
 				rt.Fatalf("a page has %d entries", len(page.Entries))
 			}
-			if got, more = append(got, seqs(page)...), page.More; more {
+			got, more = append(got, seqs(page)...), page.More
+			if more {
 				q.Before = got[len(got)-1]
 			}
 		}

@@ -47,7 +47,8 @@ func TestAFileThatCannotGrowLosesNothingAndSaysSo(t *testing.T) {
 	if s.Sync(ctx) != nil || s.Ping(ctx) != nil || s.Close() != nil {
 		t.Fatal("the fault outlasts its cause")
 	}
-	if s, err = OpenBolt(path); err != nil || !hasHost() || s.Close() != nil {
+	s, err = OpenBolt(path)
+	if err != nil || !hasHost() || s.Close() != nil {
 		t.Fatalf("the record is not in the file (%v)", err)
 	}
 }

@@ -141,7 +141,8 @@ func TestANewerOrDamagedFileIsRefusedByNameAndLeftUntouched(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			path, want := boltFixture(t), relaydb.ErrDamaged
-			if spoil(path); name == "newer" {
+			spoil(path)
+			if name == "newer" {
 				want = relaydb.ErrNewer
 			}
 			before := must.Get(os.ReadFile(path))

@@ -88,7 +88,8 @@ func trust(config *tls.Config, authorities string) error {
 	if err != nil {
 		return err
 	}
-	if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
+	config.RootCAs = x509.NewCertPool()
+	if !config.RootCAs.AppendCertsFromPEM(text) {
 		return fmt.Errorf("%s holds no certificate in PEM", authorities)
 	}
 	return nil

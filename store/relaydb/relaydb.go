@@ -83,7 +83,8 @@ type Store struct {
 func newStore(ctx context.Context, b backend) (*Store, error) {
 	s := &Store{backend: b}
 	id, err := s.establishID(ctx, wire.NewID())
-	if s.id = id; err != nil {
+	s.id = id
+	if err != nil {
 		return nil, errors.Join(err, b.close())
 	}
 	return s, nil
@@ -156,7 +157,8 @@ func update[T any](ctx context.Context, s *Store, at row, edit func(*T) *T) erro
 			return err
 		}
 		c := change{old: old}
-		if record = edit(record); record != nil {
+		record = edit(record)
+		if record != nil {
 			c.value = encode(record)
 			if t, ok := any(record).(timed); ok {
 				c.due, c.life = t.times()

@@ -91,7 +91,8 @@ func oneClaimWins(t *testing.T, s *relaydb.Store) {
 		nodes.Go(func() {
 			var won bool
 			must.Do(s.UpdateHeld(t.Context(), key, func(h *relaydb.Held) *relaydb.Held {
-				if won = h.Claim == (wire.ID{}); won {
+				won = h.Claim == (wire.ID{})
+				if won {
 					time.Sleep(time.Millisecond) // It lets the others read the same record.
 					h.Claim = wire.NewID()
 				}
@@ -166,7 +167,8 @@ func actsAsAMap(t *testing.T, s *relaydb.Store) {
 		for range 6 {
 			key := relaydb.Key{Host: rapid.SampledFrom(hosts).Draw(t, "host"), Device: device, ID: wire.ID{rapid.ByteMax(2).Draw(t, "id")}}
 			testkit.Equal(t, peek(s, key), model[key])
-			if delete(model, key); rapid.Bool().Draw(t, "put") {
+			delete(model, key)
+			if rapid.Bool().Draw(t, "put") {
 				model[key] = &relaydb.Held{Banner: rapid.SliceOfN(rapid.Byte(), 1, 40).Draw(t, "banner")}
 			}
 			must.Do(s.UpdateHeld(ctx, key, put(model[key])))

@@ -59,12 +59,14 @@ func Attach(path string, layOut func(*bolt.Tx) error) (*File, error) {
 	err := first
 	switch {
 	case errors.Is(first, fs.ErrPermission) || errors.Is(first, syscall.EROFS):
-		if f, err = lock(path, true); err == nil {
+		f, err = lock(path, true)
+		if err == nil {
 			f.Unwritable = first
 		}
 	case errors.Is(first, ErrDamaged):
 		// Only a writer reads the list of free pages, so the damage may be in that list alone.
-		if f, err = lock(path, true); err == nil {
+		f, err = lock(path, true)
+		if err == nil {
 			f.Flaw = first
 		}
 	}
