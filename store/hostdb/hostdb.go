@@ -9,7 +9,6 @@ package hostdb
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,8 +19,9 @@ import (
 	"assent/wire"
 )
 
-// format is the layout that this build writes.
-const format = 1
+// format is the newest format that this build reads. Format 2 has the same layout as format 1, and
+// its state can hold the owners' rules: see putState.
+const format = 2
 
 // Reasons that a file is refused. It is left as it was.
 var (
@@ -124,8 +124,7 @@ func layOut(tx *bolt.Tx) error {
 			return err
 		}
 	}
-	version := tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(format)))
-	return errors.Join(version, putSummed(tx, stateKey, State{}), putSummed(tx, chainKey, chain{}))
+	return errors.Join(putState(tx, State{}), putSummed(tx, chainKey, chain{}))
 }
 
 // inspect refuses a file that this build must not write to. What entries say is left to Verify.

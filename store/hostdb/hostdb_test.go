@@ -80,7 +80,7 @@ func TestAFileThatCannotBeTrustedIsRefusedAndLeftAlone(t *testing.T) {
 	}
 	page := os.Getpagesize()
 	for name, spoil := range map[string]func(*DB) error{
-		"newer":        inBolt(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte("2")) }),
+		"newer":        inBolt(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, fmt.Append(nil, format+1)) }),
 		"no format":    inBolt(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Delete(formatKey) }),
 		"another kind": inBolt(func(tx *bolt.Tx) error { return tx.DeleteBucket(metaBucket) }),
 		"no entries":   inBolt(func(tx *bolt.Tx) error { return tx.DeleteBucket(entryBucket) }),
@@ -121,7 +121,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 		packed, path := must.Get(os.ReadFile(fixture(version))), filepath.Join(t.TempDir(), "host.db")
 		testkit.Check(t, os.WriteFile(path, must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(packed))))), 0o600)) //nolint:gosec // A temporary file.
 		db := openAt(t, path)
-		if state := must.Get(db.Load()); !reflect.DeepEqual(state, sampleState()) {
+		if state := must.Get(db.Load()); !reflect.DeepEqual(state, stateOfFormat(version)) {
 			t.Errorf("format %d: the state is %+v", version, state)
 		}
 		entry, _ := db.Find(sample(4).ID)
@@ -139,11 +139,40 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	}
 }
 
+// stateOfFormat returns the sample state, with what a format can hold that the earlier ones cannot.
+func stateOfFormat(version int) State {
+	state := sampleState()
+	if version >= 2 {
+		state.Rules.List = []wire.Rule{{ID: wire.ID{8}, Action: wire.ActionDeny, Target: wire.TargetCommand, Pattern: "git push *", Parts: []string{"git", "push", "*"}}}
+	}
+	return state
+}
+
+func TestAFileWithRulesHasAFormatThatAnOlderReleaseRefuses(t *testing.T) {
+	db := filled(t, 1)
+	wantFormat := func(when, want string) {
+		t.Helper()
+		testkit.Check(t, db.view(func(tx *bolt.Tx) error {
+			testkit.EqualNamed(t, "the format "+when, string(tx.Bucket(metaBucket).Get(formatKey)), want)
+			return nil
+		}))
+	}
+	wantFormat("of a new file", "1")
+	testkit.Check(t, db.Save(stateOfFormat(2), nil))
+	wantFormat("with a rule", "2")
+	testkit.Check(t, db.repair(db.bolt))
+	wantFormat("after a repair", "2")
+	testkit.Check(t, db.Save(stateOfFormat(1), nil))
+	wantFormat("once the rule is removed", "1")
+	testkit.Check(t, db.SaveRestored(stateOfFormat(2), "A backup was restored."))
+	wantFormat("after a restore", "2")
+}
+
 // addFixture saves a store with a state, two retired entries, three kept ones and an intent.
 func addFixture(t *testing.T, path string) {
 	db := filled(t, 4)
 	db.keep.entries = 3
-	testkit.Check(t, errors.Join(db.Append(sample(5)), db.Save(sampleState(), nil), db.Intend(sample(6)), db.Close()))
+	testkit.Check(t, errors.Join(db.Append(sample(5)), db.Save(stateOfFormat(format), nil), db.Intend(sample(6)), db.Close()))
 	file := must.Get(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600))
 	packer := gzip.NewWriter(file)
 	must.Get(packer.Write(must.Get(os.ReadFile(db.path))))

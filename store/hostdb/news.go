@@ -45,7 +45,7 @@ func (db *DB) Told(told []string) error {
 // SaveRestored replaces the state of a file that comes from a backup, records that with text, and adds text to News.
 func (db *DB) SaveRestored(state State, text string) error {
 	return db.update(func(tx *bolt.Tx) error {
-		if err := putSummed(tx, stateKey, state); err != nil {
+		if err := putState(tx, state); err != nil {
 			return err
 		}
 		return db.announce(tx, nil, text)

@@ -110,8 +110,7 @@ func (db *DB) fill(sound *boltfile.File, s *salvage) (report string, err error) 
 	}
 	sound.NoSync = false
 	err = sound.Update(func(tx *bolt.Tx) error {
-		meta := tx.Bucket(metaBucket)
-		if err := errors.Join(meta.Put(stateKey, s.state), putSummed(tx, chainKey, s.chain), s.copyIntents(tx)); err != nil {
+		if err := errors.Join(putState(tx, s.state), putSummed(tx, chainKey, s.chain), s.copyIntents(tx)); err != nil {
 			return err
 		}
 		report = s.report(filepath.Base(db.path))
@@ -123,7 +122,7 @@ func (db *DB) fill(sound *boltfile.File, s *salvage) (report string, err error) 
 // salvage reads a damaged file.
 type salvage struct {
 	from  *boltfile.File
-	state []byte
+	state State
 	news  []string
 	chain chain
 	// found is where the entries lie in the file, by Seq.
@@ -138,11 +137,11 @@ func (s *salvage) read(read func(*bolt.Tx) error) error {
 }
 
 func (s *salvage) readState(tx *bolt.Tx) error {
-	if err := errors.Join(getSummed(tx, stateKey, &State{}), getSummed(tx, chainKey, &s.chain)); err != nil {
+	if err := errors.Join(getSummed(tx, stateKey, &s.state), getSummed(tx, chainKey, &s.chain)); err != nil {
 		return err
 	}
-	s.state, s.news, s.chain.Bytes = bytes.Clone(tx.Bucket(metaBucket).Get(stateKey)), readNews(tx), 0
-	s.lostWrite = !s.from.HeadersWhole()
+	s.news, s.lostWrite = readNews(tx), !s.from.HeadersWhole()
+	s.chain.Bytes = 0 // The copy counts the entries again.
 	return nil
 }
 

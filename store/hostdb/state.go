@@ -2,6 +2,7 @@ package hostdb
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -52,11 +53,21 @@ func (db *DB) Load() (state State, err error) {
 // Save replaces the state, and in the same step appends entry as Append does, unless it is nil.
 func (db *DB) Save(state State, entry *wire.Entry) error {
 	return db.update(func(tx *bolt.Tx) error {
-		if err := putSummed(tx, stateKey, state); err != nil || entry == nil {
+		if err := putState(tx, state); err != nil || entry == nil {
 			return err
 		}
 		return db.extend(tx, entry)
 	})
+}
+
+// putState stores the state, and marks the file with the oldest format that can hold it. Release 0.1.1 would
+// drop the owners' rules at its next write, so a file that has any is marked as format 2, which 0.1.1 refuses.
+func putState(tx *bolt.Tx, state State) error {
+	version := "1"
+	if len(state.Rules.List) > 0 {
+		version = "2"
+	}
+	return errors.Join(tx.Bucket(metaBucket).Put(formatKey, []byte(version)), putSummed(tx, stateKey, state))
 }
 
 // putSummed stores value in JSON behind its hash. bbolt has no checksum for data, and one
