@@ -100,6 +100,7 @@ func (n *tailnet) add(port, target string, public bool) (report string) {
 	if n.Serve.Web[place] == nil {
 		n.Serve.TCP[port], n.Serve.Web[place] = map[string]any{"HTTPS": true}, &site{map[string]map[string]string{}}
 	}
+	target = strings.NewReplacer("[", "", "]", "").Replace(target) // Tailscale drops the brackets of an IPv6 address.
 	n.Serve.Web[place].Handlers["/"] = map[string]string{"Proxy": target}
 	heading := "Available within your tailnet:"
 	delete(n.Serve.AllowFunnel, place)

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"encoding/json"
+	"net"
 	"os"
 	"syscall"
 	"testing"
@@ -100,4 +101,16 @@ func TestAnAddressThatThePersonClosedIsNotOpenedUnasked(t *testing.T) {
 	if readTailnet(c.user).served() != "{}" {
 		t.Fatal("it was opened again")
 	}
+}
+
+func TestAnIPv6AddressIsRefusedBeforeTailscaleStoresABrokenRoute(t *testing.T) {
+	t.Parallel()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "[::1]:0")
+	if err != nil {
+		t.Skip("this system has no IPv6 loopback")
+	}
+	testkit.Check(t, listener.Close())
+	c := newComputer(t)
+	testkit.Contains(t, c.Run("setup", "--tailscale", "funnel", "--listen", listener.Addr().String()).Err, "is an IPv6 address")
+	testkit.EqualNamed(t, "what Tailscale serves", readTailnet(c.user).served(), "{}")
 }

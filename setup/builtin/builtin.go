@@ -123,13 +123,7 @@ func (n *Node) Watch(url string, handler http.Handler, report func(wire.AddressS
 	ctx, cancel := context.WithCancel(context.Background())
 	var last *wire.AddressState
 	check := func() {
-		state := n.State(ctx)
-		now := judge(state, url, time.Now())
-		if state.Step == Ready {
-			if err := n.Serve(handler); err != nil {
-				now.Fault = err.Error()
-			}
-		}
+		now := serveIfSound(n.State(ctx), url, func() error { return n.Serve(handler) })
 		if ctx.Err() == nil && (last == nil || now != *last) {
 			last = &now
 			report(now)
@@ -151,6 +145,20 @@ func (n *Node) Watch(url string, handler http.Handler, report func(wire.AddressS
 		cancel()
 		watching.Wait()
 	}
+}
+
+// serveIfSound calls serve unless the node has a fault, and returns the state of its address. Tailscale opens
+// Funnel once, for the name that the node has at that moment. A node that served while it had another
+// name would refuse every visitor after it got its old name back.
+func serveIfSound(state State, url string, serve func() error) wire.AddressState {
+	address := judge(state, url, time.Now())
+	if address.Fault != "" {
+		return address
+	}
+	if err := serve(); err != nil {
+		address.Fault = err.Error()
+	}
+	return address
 }
 
 // judge says what is wrong, or soon will be, with a node whose address devices know as url.

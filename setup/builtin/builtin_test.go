@@ -27,3 +27,17 @@ func TestAnAddressIsJudgedByItsStepNameAndKey(t *testing.T) {
 		}
 	}
 }
+
+func TestANodeServesOnlyUnderTheNameThatDevicesKnow(t *testing.T) {
+	const known = "assent.example.ts.net"
+	for name, want := range map[string]bool{known: true, "renamed.example.ts.net": false} {
+		served := false
+		address := serveIfSound(State{Step: Ready, Name: name}, "https://"+known+"/", func() error {
+			served = true
+			return nil
+		})
+		if served != want || (address.Fault == "") != want {
+			t.Errorf("%s: served is %t, and the address is %+v", name, served, address)
+		}
+	}
+}

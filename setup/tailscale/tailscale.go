@@ -134,7 +134,14 @@ func (n *Node) Plan(ctx context.Context, target string, public bool) (Route, err
 // Open makes a route, which lasts across restarts. If the tailnet has yet to allow that,
 // Tailscale writes a link to notices, and may wait until it has been followed.
 func (n *Node) Open(ctx context.Context, route Route, notices io.Writer) error {
-	verb := map[bool]string{true: "funnel", false: "serve"}[route.Public]
+	// The command drops the brackets of an IPv6 address. The route would lead nowhere, and Close could not find it.
+	if strings.Contains(route.Target, "[") {
+		return fmt.Errorf("%s is an IPv6 address, which Tailscale cannot forward to: give --listen an IPv4 address, such as 127.0.0.1:8743", route.Target)
+	}
+	verb := "serve"
+	if route.Public {
+		verb = "funnel"
+	}
 	said, err := n.run(ctx, notices, verb, "--bg", "--yes", "--https="+route.Port, route.Target)
 	if err != nil {
 		return err
