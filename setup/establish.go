@@ -46,7 +46,7 @@ func (w *wizard) establish(ctx context.Context, a Address) error {
 }
 
 func (w *wizard) try(ctx context.Context, a Address, check bool) (err error) {
-	if w.stands(ctx, a, w.Config) {
+	if w.isUnchanged(ctx, a) {
 		return w.resume(ctx, check)
 	}
 	if err := w.vacate(ctx); err != nil {
@@ -75,15 +75,18 @@ func (w *wizard) try(ctx context.Context, a Address, check bool) (err error) {
 	return w.commit(ctx, a)
 }
 
-// stands reports whether nothing about the address is new.
-func (w *wizard) stands(ctx context.Context, a Address, config home.Config) bool {
+// isUnchanged reports whether a and the settings are those that are saved, and Tailscale still serves the address.
+func (w *wizard) isUnchanged(ctx context.Context, a Address) bool {
 	for key, value := range w.Settings {
-		if config.Get(key) != value {
+		if w.Config.Get(key) != value {
 			return false
 		}
 	}
 	if a.Tailscale == "" || a.Tailscale != w.address.Tailscale {
 		return a == w.address
+	}
+	if a.Relay != w.address.Relay || a.Token != w.address.Token {
+		return false
 	}
 	if !w.Asks && w.Address == nil {
 		// With nobody to ask, Tailscale stays as it is. The check says if the address is closed.
@@ -91,14 +94,14 @@ func (w *wizard) stands(ctx context.Context, a Address, config home.Config) bool
 	}
 	if a.Tailscale == BuiltIn {
 		status := Running(ctx, w.state)
-		return status != nil && status.Address != nil && status.Address.Fault == "" && a.Relay == w.address.Relay
+		return status != nil && status.Address != nil && status.Address.Fault == ""
 	}
 	node, err := tailscale.Find(ctx)
 	if err != nil {
 		return false
 	}
 	route, _ := node.Current(ctx, w.address.Target)
-	return route != nil && route.URL() == w.address.URL && route.Public == (a.Tailscale == Funnel) && a.Relay == w.address.Relay
+	return route != nil && route.URL() == w.address.URL && route.Public == (a.Tailscale == Funnel)
 }
 
 // resume makes sure that the host runs on the saved address.

@@ -22,7 +22,7 @@ import (
 
 // stateFiles are all that Assent puts in its state folder. The folder may be one that holds other things too.
 var stateFiles = []string{
-	"host.db", "host.db.*", ".host.db.*", "relay.db", "relay.db.*", "host.sock", "config.yaml", "phone.json", "askpass", "spool", check.CopyFile,
+	"host.db", "host.db.*", "relay.db", "relay.db.*", "host.sock", "config.yaml", "phone.json", "askpass", "spool", "*-faults.json", check.CopyFile,
 	service.LogFile, acme.Folder, builtin.KeyFile, builtin.Folder, atomicfile.KeptFolder, backup.StagingFolder,
 }
 
@@ -53,21 +53,26 @@ func Uninstall(ctx context.Context, c *console.Console, r Removal) (err error) {
 		// A reset tells the devices, and has a shared relay forget this host.
 		_, _ = local.Running(ctx, r.State, wire.Admin{Reset: true})
 	}
-	if err = errors.Join(err, RemoveService(ctx, c, r.State), awaitStop(ctx, r.State), s.DeleteProgram()); err != nil {
+	if err := errors.Join(err, RemoveService(ctx, c, r.State), awaitStop(ctx, r.State)); err != nil {
+		return err
+	}
+	// The copy of the program goes only now. An agent that is still connected runs it, and so may a second `assent uninstall`.
+	if err := s.DeleteProgram(); err != nil {
 		return err
 	}
 	removeCommand(c, r.State)
-	if _, err := os.Stat(r.State.HostDB()); err == nil && !r.DeleteData {
-		c.Sayf("Your keys, devices and record stay in %s. `assent uninstall --delete-data` deletes them.", r.State)
-		return nil
-	} else if !r.DeleteData {
-		return nil
+	if r.DeleteData {
+		signOut(ctx, c, r.State)
+		return deleteData(c, r.State)
 	}
-	signOut(ctx, c, r.State)
-	return deleteData(c, r.State)
+	if _, err := os.Stat(r.State.HostDB()); err == nil {
+		c.Sayf("Your keys, devices and record stay in %s. `assent uninstall --delete-data` deletes them.", r.State)
+	}
+	return nil
 }
 
-// signOut ends the built-in address for good. Its keys are deleted next, so a failure only leaves its name in the tailnet.
+// signOut ends the built-in address's sign-in. Signing out only expires the node's key, so the machine
+// stays listed in the tailnet until its owner removes it.
 func signOut(ctx context.Context, c *console.Console, state home.Dir) {
 	if _, err := os.Stat(state.Path(builtin.KeyFile)); err != nil {
 		return
@@ -75,7 +80,7 @@ func signOut(ctx context.Context, c *console.Console, state home.Dir) {
 	if err := builtin.SignOut(ctx, state); err != nil {
 		c.Warnf("The built-in address was not signed out (%v). Remove its machine at %s.", err, builtin.MachinesPage)
 	} else {
-		c.Donef("Signed the built-in address out of Tailscale.")
+		c.Donef("Signed the built-in address out of Tailscale. To free its name, remove its machine at %s.", builtin.MachinesPage)
 	}
 }
 
@@ -114,7 +119,8 @@ func removeRoute(ctx context.Context, c *console.Console, state home.Dir, a Addr
 func deleteData(c *console.Console, state home.Dir) (err error) {
 	for _, pattern := range stateFiles {
 		names, _ := fs.Glob(os.DirFS(string(state)), pattern)
-		for _, name := range names {
+		unfinished, _ := fs.Glob(os.DirFS(string(state)), atomicfile.TempPattern(pattern))
+		for _, name := range append(names, unfinished...) {
 			err = errors.Join(err, os.RemoveAll(state.Path(name)))
 		}
 	}

@@ -34,6 +34,9 @@ func WritePrivate(path string, fill func(io.Writer) error) error {
 	return replace(path, func(temp *os.File) error { return fill(temp) })
 }
 
+// TempPattern is a glob for the temporary files that a write to name leaves behind if the program is killed.
+func TempPattern(name string) string { return "." + name + ".[0-9]*" }
+
 func replace(path string, fill func(temp *os.File) error) error {
 	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
 	if err != nil {
