@@ -63,6 +63,15 @@ func TestValuesComeBackExactlyAndHideTheirLength(t *testing.T) {
 	})
 }
 
+func TestAnErrorNeverQuotesWhatWasSealed(t *testing.T) {
+	host, device := NewIdentity(), NewIdentity()
+	// The decoder's own error quotes a number that does not fit.
+	err := host.Open(device.Seal(wire.TypeOutcome, &host.Peer, wire.NewID(), 77123456), &device.Peer, new(uint8))
+	if wire.CodeOf(err) != wire.CodeMalformed || strings.Contains(err.Error(), "77123456") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAHelloAnswersOneChallengeForOneHost(t *testing.T) {
 	device, challenge := NewIdentity(), &wire.Challenge{Nonce: wire.NewID()}
 	hello := device.Hello(challenge, wire.Hello{Host: wire.Party{1}})

@@ -1,8 +1,12 @@
 package home
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
+
+	"assent/internal/must"
+	"assent/internal/testkit"
 )
 
 func TestATildeThatNoShellExpandedIsTheUsersFolder(t *testing.T) {
@@ -15,4 +19,11 @@ func TestATildeThatNoShellExpandedIsTheUsersFolder(t *testing.T) {
 			t.Errorf("%q: got %q, %v", given, got, err)
 		}
 	}
+}
+
+func TestAStateFolderThatExistsIsClosedToOtherUsers(t *testing.T) {
+	dir := t.TempDir()
+	testkit.Check(t, os.Chmod(dir, 0o755)) //nolint:gosec // The open mode is what is tested.
+	testkit.Check(t, Dir(dir).Make())
+	testkit.EqualNamed(t, "the mode", must.Get(os.Stat(dir)).Mode().Perm(), 0o700)
 }
