@@ -93,7 +93,7 @@ func ParseIdentity(secret []byte) (*Identity, error) {
 	return &Identity{Peer: *peer, secret: slices.Clone(secret), open: open, sign: sign}, nil
 }
 
-// Secret returns the private keys: the scalar that opens, then the one that signs.
+// Secret returns the private keys: first the key that opens envelopes, then the key that signs.
 func (i *Identity) Secret() []byte { return i.secret }
 
 // Sign signs the concatenation of parts with ECDSA and SHA-256.

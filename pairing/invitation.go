@@ -50,7 +50,7 @@ func ParseInvitation(text string) (v Invitation, err error) {
 	text = strings.ReplaceAll(strings.Join(strings.Fields(debris.ReplaceAllString(text, "")), " "), "—", "--")
 	found := markAndData.FindStringSubmatchIndex(text)
 	if found == nil {
-		return v, wire.Errorf(wire.CodeMalformed, "this is no invitation: its link has %q in it, and `assent pair` prints one", mark)
+		return v, wire.Errorf(wire.CodeMalformed, "this is no invitation: an invitation's link has %q in it, and `assent pair` prints one", mark)
 	}
 	data := wholeData(strings.Fields(text[found[2]:found[3]]))
 	if data == nil {

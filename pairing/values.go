@@ -8,7 +8,7 @@ import (
 )
 
 // ValueKey opens the password or secret of one request. It is never stored,
-// so recorded traffic stays closed to whoever later steals the host's disk.
+// so whoever later steals the host's disk cannot open the value in recorded traffic.
 type ValueKey struct{ key hpke.PrivateKey }
 
 // NewValueKey makes a fresh key.

@@ -71,7 +71,7 @@ func (a *serviceAccount) bearer(ctx context.Context) (string, *fault) {
 		return "", unreachable(signInName, result.Err)
 	}
 	f := refusal(signInName, refused.Response.StatusCode, string(refused.Body))
-	if !f.passing() {
+	if !f.temporary() {
 		f = f.as(ErrOperator, "check that the key in --fcm-credentials still exists, and the relay's clock")
 	}
 	return "", f

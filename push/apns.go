@@ -67,7 +67,7 @@ func newAPNs(config APNsConfig, client *http.Client) (*apns, error) {
 	return &apns{topic: topic, url: url, client: client, token: &token.Token{AuthKey: key, KeyID: keyID, TeamID: teamID}}, err
 }
 
-// check matters for more than tidiness: the library puts the token into the URL unescaped.
+// check must refuse anything but hex digits, because the library puts the token into the URL unescaped.
 func (*apns) check(sub wire.Subscription) *fault {
 	if _, err := hex.DecodeString(sub.Token); err != nil || sub.Token == "" || len(sub.Token) > maxDeviceToken {
 		return faultf(ErrOperator, "an APNs device token is 2 to %d hex digits", maxDeviceToken)

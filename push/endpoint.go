@@ -62,10 +62,10 @@ func known(origin string) bool {
 	return apple(origin) || strings.HasSuffix(origin, ".notify.windows.com")
 }
 
-// apple needs no look at the scheme: originOf allows plain HTTP on loopback only.
+// apple reports whether an origin is Apple's. It need not check the scheme, since originOf allows plain HTTP on loopback only.
 func apple(origin string) bool { return strings.HasSuffix(origin, ".push.apple.com") }
 
-// gateway reads the address that replaces a service's own, and returns it without its final slash.
+// gateway parses the address that is used in place of a service's own server, and returns it without its final slash.
 func gateway(flag, text string) (string, error) {
 	if text == "" {
 		return "", nil

@@ -28,7 +28,7 @@ var (
 const (
 	// maxReason bounds the service's own words in an error.
 	maxReason = 200
-	// secretLength is the shortest run of an address that is kept out of errors. Shorter ones are words such as "send".
+	// secretLength is the length from which a part of a push address is removed from errors. Shorter parts are words such as "send".
 	secretLength = 6
 )
 
@@ -41,7 +41,7 @@ type fault struct {
 	wait time.Duration
 	// tooLarge asks for one more attempt without the banner.
 	tooLarge bool
-	// mended says that the sender has changed something, which is worth one more attempt.
+	// mended says that the sender has removed the likely cause, such as a stale token, so one more attempt is worthwhile.
 	mended bool
 	// ended is the context's error.
 	ended error
@@ -51,7 +51,7 @@ func faultf(kind error, format string, args ...any) *fault {
 	return &fault{kind: kind, what: fmt.Sprintf(format, args...)}
 }
 
-// refusal sorts an HTTP status as all three services use it. Senders then mind their own reasons.
+// refusal classifies an HTTP status as all three services use it. Each sender then refines that by its service's reasons.
 func refusal(service string, status int, reason string) *fault {
 	f := &fault{what: fmt.Sprintf("%s answered %d", service, status), reason: reason}
 	switch {
@@ -84,7 +84,7 @@ func (f *fault) dropped() *fault {
 	return f.as(ErrDropped, "the address is gone, and the app makes a new one when it is next opened")
 }
 
-func (f *fault) passing() bool { return errors.Is(f.kind, ErrUnavailable) }
+func (f *fault) temporary() bool { return errors.Is(f.kind, ErrUnavailable) }
 
 func (f *fault) endedBy(err error) *fault {
 	ended := *f
@@ -92,8 +92,8 @@ func (f *fault) endedBy(err error) *fault {
 	return &ended
 }
 
-// without returns f with a reason that is fit to show: short, on one line, and free of sub's address.
-func (f *fault) without(sub wire.Subscription) *fault {
+// redacted returns f with a reason that is fit to show: short, on one line, and free of sub's address.
+func (f *fault) redacted(sub wire.Subscription) *fault {
 	clean, secrets := *f, sub.Token+" "+sub.Installation
 	if endpoint, err := url.Parse(sub.Endpoint); err == nil {
 		secrets += " " + endpoint.RequestURI() + " " + endpoint.Path

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// memoLife is under the 12 hours for which a VAPID token is signed, and over the hour for which Apple wants one reused.
+	// memoLife is less than the 12 hours for which a VAPID token is valid, and more than the hour for which Apple wants a token reused.
 	memoLife = 6 * time.Hour
 	memoSize = 20_000
 )

@@ -31,7 +31,7 @@ type Config struct {
 	Origins []string
 	APNs    APNsConfig
 	FCM     FCMConfig
-	// Transport replaces the way to every service.
+	// Transport, if set, carries the requests to every service. Tests use it to reach their stand-ins.
 	Transport *http.Transport
 }
 
@@ -131,14 +131,14 @@ func (p *Pusher) Send(ctx context.Context, sub wire.Subscription, m Message) err
 			m.Banner = nil
 		case f.mended && !mended:
 			mended = true
-		case !f.passing():
-			return f.without(sub)
+		case !f.temporary():
+			return f.redacted(sub)
 		case p.open.Err() != nil:
 			return last.endedBy(p.open.Err())
 		case ctx.Err() != nil:
-			last = f.without(sub)
+			last = f.redacted(sub)
 		default:
-			last = f.without(sub)
+			last = f.redacted(sub)
 			if m.Retrying != nil {
 				m.Retrying(last)
 			}

@@ -12,7 +12,7 @@ import (
 	"assent/wire"
 )
 
-// vapidLife leaves half of RFC 8292's 24 hours for a wrong clock.
+// vapidLife is half of the 24 hours that RFC 8292 allows, which leaves a margin for a wrong clock.
 const vapidLife = 12 * time.Hour
 
 // vapid signs the Authorization headers of RFC 8292, and reuses them as Apple asks.

@@ -11,14 +11,14 @@ import (
 	"assent/wire"
 )
 
-// The ways through Tailscale. Funnel and Serve use the one that is installed.
+// The kinds of address that Tailscale gives. Funnel and Serve use the installed Tailscale, and BuiltIn needs none.
 const (
 	Funnel  = "funnel"
 	Serve   = "serve"
 	BuiltIn = "built-in"
 )
 
-// TargetKey holds Address.Target in the config file. It is the one key that is no flag.
+// TargetKey holds Address.Target in the config file. It is the only key that has no flag.
 const TargetKey = "tailscale-target"
 
 // Address is how devices reach this computer. The zero value is this computer only.
@@ -43,11 +43,11 @@ func SavedAddress(config home.Config) Address {
 		Tailscale: config.Get("tailscale"), Target: config.Get(TargetKey), URL: config.Get("url"),
 		ACME: own, ACMEListen: config.Get("acme-listen"), Relay: config.Get("relay"), Token: config.Get("token"),
 	}
-	_ = a.makePlain() // The host names the fault when it starts.
+	_ = a.makePlain() // The host reports a malformed address when it starts.
 	return a
 }
 
-// ParseSwitch reads on or off in the words of YAML files and environments.
+// ParseSwitch reads a boolean in any of the spellings that YAML files and environment variables use.
 func ParseSwitch(text string) (bool, error) {
 	switch strings.ToLower(strings.TrimSpace(text)) {
 	case "yes", "y", "on", "true", "t", "1":
@@ -60,10 +60,14 @@ func ParseSwitch(text string) (bool, error) {
 
 // keys returns the address as changes to the config file, where `assent run` finds it.
 func (a Address) keys() map[string]string {
-	return map[string]string{
+	keys := map[string]string{
 		"tailscale": a.Tailscale, TargetKey: a.Target, "url": a.URL,
-		"acme": map[bool]string{true: "true"}[a.ACME], "acme-listen": a.ACMEListen, "relay": a.Relay, "token": a.Token,
+		"acme": "", "acme-listen": a.ACMEListen, "relay": a.Relay, "token": a.Token,
 	}
+	if a.ACME {
+		keys["acme"] = "true"
+	}
+	return keys
 }
 
 func (a *Address) makePlain() error {

@@ -10,7 +10,7 @@ import (
 	"assent/setup/service"
 )
 
-// findAgents stops setup if an agent is not where the user said, before anything has changed.
+// findAgents stops setup, before anything has changed, if an agent is not at the place that the user gave.
 func (w *wizard) findAgents(context.Context) error {
 	for _, a := range w.Agents {
 		if found := a.Detect(); found.Where == "" && found.Expected {
@@ -41,7 +41,7 @@ func (w *wizard) agents(ctx context.Context) error {
 	if !anyFound && len(w.Agents) > 0 {
 		first := w.Agents[0].About()
 		w.Heading("Agents")
-		w.Warnf("There is no %s or other agent here yet. Once there is, run `assent connect %s`. Scripts can ask without one, through `assent ask`.", first.Title, first.Name)
+		w.Warnf("There is no %s or other agent here yet. Once you have installed one, run `assent connect %s`. Scripts need no agent: they use `assent ask`.", first.Title, first.Name)
 	}
 	return nil
 }
@@ -55,15 +55,15 @@ func (w *wizard) connect(ctx context.Context, a agent.Agent, found agent.Presenc
 	}
 	if found.State != w.state && (w.Asks || !about.Usual) {
 		w.Sayf("Found in %s.", found.Where)
-		w.Sayf("%s `assent uninstall` takes that back.", about.Changes)
+		w.Sayf("%s `assent uninstall` undoes that.", about.Changes)
 		if w.Asks && about.Extras != "" {
 			w.Sayf("%s", about.Extras)
 		}
-		if configurable, ok := a.(agent.Configurable); ok && w.Asks && w.Approvals.Timeout == 0 && hurried(configurable) != nil {
+		if configurable, ok := a.(agent.Configurable); ok && w.Asks && w.Approvals.Timeout == 0 && impatientProfiles(configurable) != nil {
 			w.Sayf("%s will also wait five minutes for an answer, which gives you time to find your phone.", about.Title)
 		}
 		if found.State != "" {
-			w.Warnf("It now asks through the Assent in %s, and would stop doing so.", found.State)
+			w.Warnf("It now asks through the Assent in %s. Connecting it here would end that.", found.State)
 		}
 		yes, err := w.agree(ctx, "Connect "+about.Title+", so that what it asks you also comes to your phone?")
 		if err != nil {
@@ -74,7 +74,7 @@ func (w *wizard) connect(ctx context.Context, a agent.Agent, found agent.Presenc
 		}
 	}
 	if err := Connect(ctx, w.Console, w.state, a, w.Asks && found.State != w.state); err != nil {
-		w.Failf("%v\nMend that, and run `assent connect %s`.", err, about.Name)
+		w.Failf("%v\nFix that, and run `assent connect %s`.", err, about.Name)
 	}
 	return a.Detect().State == w.state, nil
 }

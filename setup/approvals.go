@@ -15,7 +15,7 @@ func (w *wizard) approvals(ctx context.Context, a agent.Configurable, agreedToTi
 		w.apply(a, profilesWhere(a, func(wire.Profile) bool { return true }), w.Approvals)
 	}
 	if silent := profilesWhere(a, func(p wire.Profile) bool { return p.Mode == wire.ModeOff }); silent != nil && w.Approvals.Mode == "" {
-		w.Warnf("%s is set to run dangerous commands without asking, so none would come to your phone.", silent[0].Title)
+		w.Warnf("%s is set to run dangerous commands without asking, so none of them would come to your phone.", silent[0].Title)
 		// Only a person changes the mode, and --yes does not.
 		if yes, err := w.Confirm(ctx, "Have it ask you first?", w.Asks); err != nil {
 			return err
@@ -23,7 +23,7 @@ func (w *wizard) approvals(ctx context.Context, a agent.Configurable, agreedToTi
 			w.apply(a, silent, wire.ProfileEdit{Mode: wire.ModeSmart})
 		}
 	}
-	short := hurried(a)
+	short := impatientProfiles(a)
 	if short == nil || w.Approvals.Timeout != 0 {
 		return nil
 	}
@@ -50,8 +50,8 @@ func profilesWhere(a agent.Configurable, match func(wire.Profile) bool) (found [
 	return found
 }
 
-// hurried returns the profiles that may not wait long enough. Some versions of an agent wait only a minute by default.
-func hurried(a agent.Configurable) []wire.Profile {
+// impatientProfiles returns the profiles that may not wait long enough. Some versions of an agent wait only a minute by default.
+func impatientProfiles(a agent.Configurable) []wire.Profile {
 	return profilesWhere(a, func(p wire.Profile) bool { return p.Timeout == nil || *p.Timeout < agent.EnoughTime })
 }
 

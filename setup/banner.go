@@ -13,7 +13,7 @@ import (
 const (
 	// phoneWithin is how long setup waits for each thing that is done on the phone.
 	phoneWithin = 5 * time.Minute
-	// lockWithin is how long the test waits for the app to close. An app that shows a request gets no banner for it.
+	// lockWithin is how long the test waits for the app to close, since a device gets no banner while its app is open.
 	lockWithin = 15 * time.Second
 
 	sawBanner = "Yes, I saw a banner"

@@ -14,7 +14,7 @@ import (
 	"assent/wire"
 )
 
-// errBack returns to the list of ways.
+// errBack makes setup show the list of addresses again.
 var errBack = errors.New("another way")
 
 func option(label, hint string) console.Option { return console.Option{Label: label, Hint: hint} }
@@ -49,10 +49,10 @@ func (w *wizard) keepAddress(ctx context.Context) (bool, error) {
 	if keep, err := w.Confirm(ctx, "Keep "+w.address.URL+"?", true); err != nil {
 		return false, err
 	} else if !keep {
-		w.Warnf("A phone loads the app from that address. Keep the app open there during the change, to confirm the pairing at the new one.")
+		w.Warnf("A phone loads the app from that address. Keep the app open there during the change: it must confirm the pairing at the new address.")
 		return false, nil
 	}
-	// Only a saved address of the app says that the person has trusted the relay with it.
+	// A saved URL at the relay means that the person has already agreed to let the relay serve the app.
 	w.TrustRelay = w.TrustRelay || w.address.URL != "" && w.address.servedByRelay()
 	err := w.establish(ctx, w.address)
 	if errors.Is(err, errBack) {
@@ -77,9 +77,9 @@ func (w *wizard) askAddress(ctx context.Context) (Address, error) {
 		option("This computer only", "To try it in a browser here. No phone."),
 	}
 	if absent == nil {
-		options = append(options, option("A public address that Assent keeps by itself", "Also from Tailscale, but it does not use the installed one."))
+		options = append(options, option("A public address that Assent keeps by itself", "Also from Tailscale, but independent of the Tailscale that is installed here."))
 	}
-	w.Sayf("A phone needs an HTTPS address, also on the same Wi-Fi. At a public one anyone can load the empty app, and only devices that you pair see a request.")
+	w.Sayf("A phone needs an HTTPS address, also on the same Wi-Fi. At a public address anyone can load the empty app, and only devices that you pair see a request.")
 	at, err := w.Choose(ctx, 0, options...)
 	w.chose = err == nil
 	switch {

@@ -27,7 +27,7 @@ func onPath() bool {
 	})
 }
 
-// linkFolders returns the user's own folders for programs, those that are on PATH first.
+// linkFolders returns the user's own folders for programs. If only one is on PATH, that one comes first.
 func linkFolders() (folders []string, firstOnPath bool) {
 	user, err := os.UserHomeDir()
 	if err != nil {

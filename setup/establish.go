@@ -16,13 +16,13 @@ import (
 	"assent/wire"
 )
 
-// firstVisit is how long Tailscale may take over a name's first certificate.
+// firstVisit is how long Tailscale may take to get the first certificate for a name.
 const firstVisit = 90 * time.Second
 
 // uncheckedError is a failed check of an address, which the person may use all the same.
 type uncheckedError struct{ error }
 
-// establish ends with the host running on an address, which is saved. If it fails, the old address stands.
+// establish ends with the host running on an address, which is saved. If it fails, the old address stays in use.
 func (w *wizard) establish(ctx context.Context, a Address) error {
 	if err := w.trustRelay(ctx, &a); err != nil {
 		return err
@@ -49,7 +49,7 @@ func (w *wizard) try(ctx context.Context, a Address, check bool) (err error) {
 	if w.isUnchanged(ctx, a) {
 		return w.resume(ctx, check)
 	}
-	if err := w.vacate(ctx); err != nil {
+	if err := w.freeStateFolder(ctx); err != nil {
 		return err
 	}
 	undo := func(context.Context) {}
@@ -110,7 +110,7 @@ func (w *wizard) resume(ctx context.Context, check bool) error {
 	if err != nil {
 		return err
 	}
-	// A built-in address that has only just been started is not there yet, and status follows it from here on.
+	// A built-in address that this process has just started is not reachable yet, so it is not checked. `assent status` reports on it later.
 	if check && w.address.URL != "" && (w.own == nil || w.node == nil) {
 		err = w.While("Checking "+status.URL, func() error { return Reach(ctx, status) })
 	}
@@ -141,32 +141,32 @@ func (w *wizard) rehearse(ctx context.Context, a *Address, check bool, undo *fun
 		return err
 	}
 	defer os.RemoveAll(folder)
-	stand, err := w.start(ctx, Address{URL: cmp.Or(a.URL, "localhost"), ACME: a.ACME, ACMEListen: a.ACMEListen}, home.Dir(folder))
+	trial, err := w.start(ctx, Address{URL: cmp.Or(a.URL, "localhost"), ACME: a.ACME, ACMEListen: a.ACMEListen}, home.Dir(folder))
 	if err != nil {
 		return err
 	}
-	defer stand.close()
-	target, patience := strings.TrimSuffix(stand.Routes.Embedded, "/"), time.Duration(0)
+	defer trial.close()
+	target, retryFor := strings.TrimSuffix(trial.Routes.Embedded, "/"), time.Duration(0)
 	note := ""
 	switch {
 	case a.Tailscale == BuiltIn:
-		patience, err = resolveWithin, w.node.Serve(stand.Handler)
+		retryFor, err = resolveWithin, w.node.Serve(trial.Handler)
 		note = ". A new name can take a few minutes to resolve"
 	case a.Tailscale != "":
-		patience, err = firstVisit, w.openTailscale(ctx, a, target, undo)
+		retryFor, err = firstVisit, w.openTailscale(ctx, a, target, undo)
 	case a.ACME:
-		err = w.While("Getting a certificate", func() error { return stand.https.Certify(ctx) })
+		err = w.While("Getting a certificate", func() error { return trial.https.Certify(ctx) })
 	}
 	if err != nil || !check {
 		return err
 	}
 	_ = w.While("Checking "+a.URL+note, func() error {
-		poll(ctx, patience, func() bool {
+		poll(ctx, retryFor, func() bool {
 			err = reachApp(ctx, a.URL)
 			if err == nil && a.Relay != "" {
 				err = findRelay(ctx, a.Relay)
 			} else if err == nil {
-				err = reachHost(ctx, a.URL, stand.Host.ID())
+				err = reachHost(ctx, a.URL, trial.Host.ID())
 			}
 			return err == nil
 		})
@@ -175,7 +175,7 @@ func (w *wizard) rehearse(ctx context.Context, a *Address, check bool, undo *fun
 	return w.explain(ctx, *a, target, err)
 }
 
-// explain adds to a failed check what would mend it.
+// explain shows how to mend a failed check of an address.
 func (w *wizard) explain(ctx context.Context, a Address, target string, err error) error {
 	if err == nil || ctx.Err() != nil {
 		return cmp.Or(ctx.Err(), err)
@@ -193,7 +193,7 @@ func (w *wizard) explain(ctx context.Context, a Address, target string, err erro
 	return uncheckedError{err}
 }
 
-// commit saves an address, and closes Tailscale's route if that is no longer it.
+// commit saves an address, and closes the old Tailscale route if the new address does not use it.
 func (w *wizard) commit(ctx context.Context, a Address) error {
 	keys := a.keys()
 	if a.installedTailscale() && w.Host.TrustedProxies == nil {

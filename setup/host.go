@@ -58,17 +58,17 @@ func (w *wizard) stopOwn() {
 	}
 }
 
-// vacate frees the state folder and the port.
-func (w *wizard) vacate(ctx context.Context) error {
+// freeStateFolder stops this process's host and the service, which frees the state folder and the port.
+func (w *wizard) freeStateFolder(ctx context.Context) error {
 	w.stopOwn()
 	w.paused = w.service.Installed()
-	return vacate(ctx, w.state, w.service)
+	return stopHost(ctx, w.state, w.service)
 }
 
-// ensureHost uses the host that runs, or else starts one here. An older service makes way.
+// ensureHost uses the host that runs, or else starts one here. It first stops a service that runs another build.
 func (w *wizard) ensureHost(ctx context.Context) (status *wire.Status, err error) {
 	if w.own == nil && w.service.Installed() && (!w.service.Current() || Running(ctx, w.state) == nil) {
-		if err := w.vacate(ctx); err != nil {
+		if err := w.freeStateFolder(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -86,8 +86,8 @@ func (w *wizard) ensureHost(ctx context.Context) (status *wire.Status, err error
 	return reply.Status, nil
 }
 
-// tidy stops this process's host, and starts a service that setup stopped.
-func (w *wizard) tidy(ctx context.Context) error {
+// cleanUp stops this process's host, and restarts a service that setup stopped.
+func (w *wizard) cleanUp(ctx context.Context) error {
 	w.stopOwn()
 	if w.paused && Running(ctx, w.state) == nil {
 		return w.service.Start(ctx)

@@ -75,7 +75,7 @@ func (w *wizard) pair(ctx context.Context) (err error) {
 func (w *wizard) agreeToAnother(ctx context.Context, owner *wire.DeviceStatus) (bool, error) {
 	yes, err := w.Confirm(ctx, "Pair a device at the new address?", w.Asks)
 	if yes {
-		w.Sayf("%s will ask you to confirm it. If that one is gone, stop here and run `assent reset`.", owner.Name)
+		w.Sayf("%s will ask you to confirm it. If you no longer have that device, stop here and run `assent reset`.", owner.Name)
 	}
 	return yes, err
 }
@@ -97,7 +97,8 @@ func (w *wizard) invite(ctx context.Context) (time.Duration, error) {
 	return time.Duration(reply.Invited.ExpiresIn) * time.Second, nil
 }
 
-// awaitDevice shows an invitation, and a fresh one each time it expires, until a device has paired that is not in before.
+// awaitDevice shows an invitation, and a fresh one each time it expires, until a new device has paired.
+// A device is new if before does not list it.
 func (w *wizard) awaitDevice(ctx context.Context, before *wire.Status) (device *wire.DeviceStatus, err error) {
 	joined := func() bool {
 		device = find(Running(ctx, w.state), func(d wire.DeviceStatus) bool { return find(before, withID(d.ID)) == nil })

@@ -16,10 +16,10 @@ import (
 	"assent/wire"
 )
 
-// visit bounds one look at an address.
-const visit = 20 * time.Second
+// visitTimeout bounds one attempt to reach an address.
+const visitTimeout = 20 * time.Second
 
-// Reach goes the way that a phone would: it loads the app, and finds this very host behind the relay.
+// Reach checks an address as a phone would use it: it loads the app, and asks the relay for this host.
 func Reach(ctx context.Context, status *wire.Status) error {
 	if err := reachApp(ctx, status.URL); err != nil {
 		return err
@@ -28,7 +28,7 @@ func Reach(ctx context.Context, status *wire.Status) error {
 }
 
 func reachApp(ctx context.Context, address string) error {
-	ctx, cancel := context.WithTimeout(ctx, visit)
+	ctx, cancel := context.WithTimeout(ctx, visitTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
@@ -52,9 +52,9 @@ func reachApp(ctx context.Context, address string) error {
 	return nil
 }
 
-// knock connects as a stranger who asks for a host.
-func knock(ctx context.Context, relay string, host wire.Party) (online bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, visit)
+// probeRelay connects to a relay with keys that it does not know, and asks whether a host is online.
+func probeRelay(ctx context.Context, relay string, host wire.Party) (online bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, visitTimeout)
 	defer cancel()
 	conn, err := link.Dial(ctx, link.Target{Address: relay, Identity: pairing.NewIdentity(), Host: host})
 	if err != nil {
@@ -65,7 +65,7 @@ func knock(ctx context.Context, relay string, host wire.Party) (online bool, err
 }
 
 func reachHost(ctx context.Context, relay string, host wire.Party) error {
-	online, err := knock(ctx, relay, host)
+	online, err := probeRelay(ctx, relay, host)
 	if code := wire.CodeOf(err); code == wire.CodeUnknownHost || code == wire.CodeHostAway || err == nil && !online {
 		return fmt.Errorf("%s leads to an Assent that this computer is not connected to", relay)
 	}
@@ -74,7 +74,7 @@ func reachHost(ctx context.Context, relay string, host wire.Party) error {
 
 // findRelay checks that a relay answers at an address. Only a relay says that it knows no such host.
 func findRelay(ctx context.Context, relay string) error {
-	if _, err := knock(ctx, relay, pairing.NewIdentity().ID); wire.CodeOf(err) != wire.CodeUnknownHost {
+	if _, err := probeRelay(ctx, relay, pairing.NewIdentity().ID); wire.CodeOf(err) != wire.CodeUnknownHost {
 		return err
 	}
 	return nil

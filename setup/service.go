@@ -14,13 +14,13 @@ import (
 	"assent/wire"
 )
 
-// How long a service may take to let go of the state folder, and to answer on it.
+// How long a service's host may take to stop, and to start answering on its socket.
 const (
 	stopWithin  = 5 * time.Second
 	startWithin = 45 * time.Second
 )
 
-// InstallService installs or upgrades the service, and returns once its host answers. A new one that does not is removed.
+// InstallService installs or upgrades the service, and returns once its host answers. If a newly installed service does not answer, it is removed.
 func InstallService(ctx context.Context, c *console.Console, state home.Dir, config home.Config) error {
 	s := service.For(state)
 	if err := errors.Join(state.Make(), s.Available(ctx)); err != nil {
@@ -66,7 +66,7 @@ func launch(ctx context.Context, c *console.Console, state home.Dir, start func(
 	return c.While("Starting the service", func() error {
 		// Ctrl-C must not leave a service stopped.
 		steady := context.WithoutCancel(ctx)
-		if err := vacate(steady, state, s); err != nil {
+		if err := stopHost(steady, state, s); err != nil {
 			return err
 		}
 		if err := start(steady); err != nil {
@@ -81,7 +81,7 @@ func launch(ctx context.Context, c *console.Console, state home.Dir, start func(
 
 // StopService stops the service until the next login.
 func StopService(ctx context.Context, c *console.Console, state home.Dir) error {
-	if err := vacate(ctx, state, service.For(state)); err != nil {
+	if err := stopHost(ctx, state, service.For(state)); err != nil {
 		return err
 	}
 	c.Donef("The service is stopped until the next login.")
@@ -101,8 +101,8 @@ func RemoveService(ctx context.Context, c *console.Console, state home.Dir) erro
 	return nil
 }
 
-// vacate stops the service, and fails if another host has the state folder.
-func vacate(ctx context.Context, state home.Dir, s *service.Service) error {
+// stopHost stops the service, and fails if another host still runs on the state folder.
+func stopHost(ctx context.Context, state home.Dir, s *service.Service) error {
 	if !s.Installed() {
 		return stillRunning(Running(ctx, state))
 	}

@@ -72,17 +72,18 @@ type wizard struct {
 	paused bool
 }
 
-// Run goes through setup. Unless a service or another process has the host, it then runs it until ctx ends.
+// Run goes through setup. Unless a service or another process runs the host, Run then runs the host until ctx ends.
 // If the person stops it earlier, the error is console.ErrStopped.
 func Run(ctx context.Context, c *console.Console, options Options) (err error) {
 	w := &wizard{Options: options, Console: c, state: options.Host.Home, service: service.For(options.Host.Home), attended: c.Asks || c.Live, command: commandName}
 	c.Asks = c.Asks && !options.Yes
-	defer func() { err = errors.Join(err, w.tidy(context.WithoutCancel(ctx))) }()
+	defer func() { err = errors.Join(err, w.cleanUp(context.WithoutCancel(ctx))) }()
 	if w.Asks {
 		w.Heading("Assent puts your agent's questions on your phone.")
 		w.Sayf("Enter takes the suggestion in brackets. Ctrl-C is safe at any point.")
 	}
-	// No agent is changed until there is an address, and an invitation would end with a host that the service replaces.
+	// The order matters. No agent is changed until there is an address. Pairing comes after the service
+	// has started, since an invitation works only with the host process that made it.
 	for _, step := range []func(context.Context) error{w.findAgents, w.chooseAddress, w.agents, w.offerService, w.offerCommand, w.pair} {
 		if err := step(ctx); ctx.Err() != nil {
 			return console.ErrStopped
@@ -102,7 +103,7 @@ func (w *wizard) agree(ctx context.Context, question string) (bool, error) {
 	return w.Confirm(ctx, question, true)
 }
 
-// poll calls done until it holds, and reports whether it did before ctx ended or the time was up.
+// poll calls done until it returns true, and reports whether that happened before ctx ended or the time was up.
 func poll(ctx context.Context, limit time.Duration, done func() bool) bool {
 	for giveUp := time.Now().Add(limit); !done(); {
 		select {

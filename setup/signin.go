@@ -19,7 +19,7 @@ const (
 	resolveWithin = 10 * time.Minute
 )
 
-// ServeBuiltIn serves a running host on a node, and keeps the host informed of how its address stands.
+// ServeBuiltIn serves a running host on a node, and tells the host whenever the address's state changes.
 func ServeBuiltIn(node *builtin.Node, running *daemon.Daemon) {
 	node.Watch(running.Routes.App, running.Handler, running.Host.SetAddressState)
 }
@@ -63,7 +63,8 @@ func (w *wizard) openBuiltIn(ctx context.Context) (string, error) {
 
 // contactTailscale returns the node's state once that is one on which a person can act.
 func (w *wizard) contactTailscale(ctx context.Context) (state builtin.State, err error) {
-	// A first failure may be a passing one, and a node that is signed out does not always ask for a link by itself.
+	// For this long a failure is ignored, since it may be temporary. After that a node that is signed out
+	// is told to get a link, which it does not always do by itself.
 	const settleWithin = 3 * time.Second
 	known := func() bool {
 		state = w.node.State(ctx)
@@ -119,7 +120,7 @@ func (w *wizard) allowFunnel(ctx context.Context, state builtin.State) error {
 func (w *wizard) certify(ctx context.Context, state builtin.State) error {
 	w.Sayf("%s is public: anyone can load the empty app there, and only devices that you pair see a request.", state.URL())
 	if !state.Expires.IsZero() {
-		w.Sayf("The sign-in lasts until %s, and you will be warned before then. Disable key expiry at %s makes it last.", state.Expires.Format(time.DateOnly), builtin.MachinesPage)
+		w.Sayf("The sign-in lasts until %s, and you will be warned before then. To make it permanent, choose Disable key expiry at %s.", state.Expires.Format(time.DateOnly), builtin.MachinesPage)
 	}
 	return w.While("Getting a certificate", func() error {
 		ctx, cancel := context.WithTimeout(ctx, 2*firstVisit)

@@ -12,8 +12,8 @@ import (
 	"assent/setup/tailscale"
 )
 
-// tailscaleProxy is where Tailscale's visitors come from. Unless it is believed about who they are,
-// one stranger could use up the phone's share of attempts.
+// tailscaleProxy is the address from which Tailscale forwards visitors. Unless its X-Forwarded-For header
+// is trusted, all visitors count as one, and a stranger could use up the phone's share of attempts.
 var tailscaleProxy = []string{"127.0.0.1", "::1"}
 
 // openTailscale leads a Tailscale address to target, and sets undo to what puts Tailscale back as it was.

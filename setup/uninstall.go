@@ -20,7 +20,7 @@ import (
 	"assent/wire"
 )
 
-// stateFiles are all that Assent puts in its state folder. The folder may be one that holds other things too.
+// stateFiles are globs for what a host keeps in its state folder. The folder may also hold the user's own files.
 var stateFiles = []string{
 	"host.db", "host.db.*", "relay.db", "relay.db.*", "host.sock", "config.yaml", "phone.json", "askpass", "spool", "*-faults.json", check.CopyFile,
 	service.LogFile, acme.Folder, builtin.KeyFile, builtin.Folder, atomicfile.KeptFolder, backup.StagingFolder,

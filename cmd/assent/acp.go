@@ -18,16 +18,12 @@ func acpCommand() *cobra.Command {
 			"Give this to your editor as the agent's command. The exit status is the agent's.",
 		Example: "  assent acp -- gemini --acp",
 		// A config file that cannot be read must not keep the agent from starting.
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return findState(cmd) },
+		PersistentPreRunE: findState,
 		RunE: func(cmd *cobra.Command, command []string) error {
 			if len(command) == 0 {
 				return errors.New("name the agent's command, as in `assent acp -- gemini --acp`")
 			}
-			status, err := acp.Run(cmd.Context(), stateDir, command, os.Stdin, os.Stdout)
-			if status != 0 {
-				return &exitError{status: status}
-			}
-			return err
+			return exitAs(acp.Run(cmd.Context(), stateDir, command, os.Stdin, os.Stdout))
 		},
 	}
 	cmd.Flags().SetInterspersed(false)

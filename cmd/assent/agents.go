@@ -25,7 +25,7 @@ func agents(cmd *cobra.Command) []agent.Agent {
 	}
 }
 
-// everyAgent is agents, and also each place where an agent may have been connected earlier.
+// everyAgent returns what agents does, and also an agent for each place where one may have been connected earlier.
 func everyAgent(cmd *cobra.Command) []agent.Agent {
 	return append(agents(cmd), hermesAt(cmd, config.Get(hermes.HomeKey)), hermesAt(cmd, ""))
 }
@@ -45,7 +45,7 @@ func placeFlags(cmd *cobra.Command, names ...wire.Source) {
 	}
 }
 
-// connectFlags adds the flags that say how the agent that cmd is named for, or each agent in setup, is connected.
+// connectFlags adds the flags that say how an agent is connected: one agent's to its `connect` command, and every agent's to `setup`.
 func connectFlags(cmd *cobra.Command) {
 	if cmd.Name() == string(hermes.Source) || cmd.Name() == "setup" {
 		cmd.Flags().Bool("allow-replies", false, "let your devices send Hermes messages in your name outside its terminal too")

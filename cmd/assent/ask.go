@@ -18,7 +18,7 @@ import (
 	"assent/wire"
 )
 
-const scriptFate = "A script, not Hermes, will read this value."
+const scriptValueUse = "A script, not Hermes, will read this value."
 
 func askCommand() *cobra.Command {
 	cmd := group("ask", "Ask from any script")
@@ -55,10 +55,10 @@ The exit status is 0 for approved or answered, 1 for denied or skipped, 2 for ex
 	flags.BoolVar(&question.Multi, "multi", false, "allow several choices")
 	flags.BoolVar(&other, "other", false, "also take a typed reply beside the choices")
 	kind(wire.KindSecret, "NAME", "Ask for a named secret", cobra.ExactArgs(1), func(name string) {
-		q.Ask.Name, q.Ask.Text, q.Ask.Fate = name, strings.TrimSpace(name), scriptFate
+		q.Ask.Name, q.Ask.Text, q.Ask.Fate = name, strings.TrimSpace(name), scriptValueUse
 	})
 	kind(wire.KindSudo, "[COMMAND]", "Ask for the sudo password, once an owner allows that", cobra.ArbitraryArgs, func(text string) {
-		q.Ask.Text, q.Ask.Fate = text, scriptFate
+		q.Ask.Text, q.Ask.Fate = text, scriptValueUse
 	})
 	return cmd
 }
@@ -94,7 +94,7 @@ func ask(cmd *cobra.Command, q *source.Question) error {
 			line = wire.Visible(line)
 		}
 		if _, err := fmt.Println(line); err != nil {
-			return fmt.Errorf("the answer came, and cannot be written: %w", err)
+			return fmt.Errorf("the answer came, but it cannot be written: %w", err)
 		}
 	}
 	switch response.Outcome {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 
@@ -11,7 +10,6 @@ import (
 	"assent/host/backup"
 	"assent/host/daemon"
 	"assent/internal/home"
-	"assent/setup/console"
 	"assent/wire"
 )
 
@@ -44,7 +42,7 @@ func restoreCommand() *cobra.Command {
 		Example: "  assent restore ~/assent-backup.zip",
 		Args:    cobra.ExactArgs(1),
 	}
-	options := visitFlags(cmd)
+	options := announcerFlags(cmd)
 	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask first")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		path, err := home.Abs(args[0])
@@ -69,10 +67,9 @@ func restoreCommand() *cobra.Command {
 
 func confirmRestore(ctx context.Context, restore *backup.Restore) error {
 	if terminal(os.Stdin) {
-		if sure, _ := console.New(os.Stdin, os.Stderr).Confirm(ctx, "Restore it?", false); !sure {
-			return errors.New("nothing was changed")
-		}
-	} else if restore.Replaces {
+		return confirm(ctx, "Restore it?")
+	}
+	if restore.Replaces {
 		return fmt.Errorf("nothing was changed: add --yes to replace what is in %s", stateDir)
 	}
 	return nil
@@ -89,7 +86,7 @@ func applyRestore(ctx context.Context, restore *backup.Restore, options daemon.O
 	if err != nil {
 		return err
 	}
-	fmt.Println("It is restored. Remove any device that you no longer trust with `assent devices remove NAME`.")
+	fmt.Println("The backup is restored. Remove any device that you no longer trust with `assent devices remove NAME`.")
 	if keptIn != "" {
 		fmt.Printf("The files that it replaced are in %s.\n", wire.Line(keptIn))
 	}

@@ -15,7 +15,7 @@ func checkCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "check", Short: "Answer the checks and reports on standard input without the host", Args: cobra.NoArgs,
 		// A config file that cannot be read must not cost a verdict.
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return findState(cmd) },
+		PersistentPreRunE: findState,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// Reading cannot be interrupted, so let a signal end the program as it usually would.
 			signal.Reset(os.Interrupt, syscall.SIGTERM)

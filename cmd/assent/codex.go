@@ -12,13 +12,9 @@ func codexCommand() *cobra.Command {
 		// Every argument is Codex's own.
 		DisableFlagParsing: true,
 		// A config file that cannot be read must not keep Codex from starting.
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return findState(cmd) },
+		PersistentPreRunE: findState,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			status, err := codex.Agent{State: stateDir}.Launch(cmd.Context(), args)
-			if status != 0 {
-				return &exitError{status: status}
-			}
-			return err
+			return exitAs(codex.Agent{State: stateDir}.Launch(cmd.Context(), args))
 		},
 	}
 }

@@ -23,7 +23,7 @@ func variableOf(flag string) string {
 	return "ASSENT_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
-// ownKeys gives flags the config keys "PREFIX-NAME", because their plain names are the host's there.
+// ownKeys gives flags the config keys "PREFIX-NAME", because in the config file their plain names belong to the host's flags.
 func ownKeys(flags *pflag.FlagSet, prefix string, names ...string) {
 	for _, name := range names {
 		flags.Lookup(name).Annotations = map[string][]string{"key": {prefix + "-" + name}}
@@ -48,8 +48,8 @@ func nameStrayKeys(root *cobra.Command) {
 	}
 }
 
-// fillFlags gives each flag that is not on the command line the value of its ASSENT_ variable, of another
-// program's variable that it is annotated with, or else of its key in the config file.
+// fillFlags sets each flag that is not on the command line. The value comes from the first of these that has one:
+// the flag's ASSENT_ variable, the other program's variable in its annotation, and its key in the config file.
 func fillFlags(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed || flag.Name == "help" || flag.Name == "version" {

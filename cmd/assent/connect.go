@@ -45,7 +45,7 @@ func hookCommand() *cobra.Command {
 	cmd := group("hook", "What an agent runs, once `assent connect` has set it up", checkCommand())
 	cmd.Hidden = true
 	// A config file that cannot be read must not cost a verdict.
-	cmd.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return findState(cmd) }
+	cmd.PersistentPreRunE = findState
 	forEachAgent(cmd, "Ask about the request of %s on standard input", func(cmd *cobra.Command, a agent.Hooked) error {
 		if listening, can := a.(agent.Listening); can && flagText(cmd, "listen") == "true" {
 			return listen(cmd, listening)

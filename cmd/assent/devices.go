@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"assent/host"
 	"assent/host/daemon"
 	"assent/host/local"
-	"assent/setup/console"
 	"assent/wire"
 )
 
@@ -34,9 +32,9 @@ func devicesCommand() *cobra.Command {
 	return cmd
 }
 
-// visitFlags returns what makes the options of a host that comes up only to tell the devices of a
-// change. That may take a push, so it reads the settings of `run` for that.
-func visitFlags(cmd *cobra.Command) func() daemon.Options {
+// announcerFlags is for a command that starts the host briefly, to tell the devices of a change. That may take a
+// push, so it adds the push flags of `run`, hidden. It returns a function that makes the host's options.
+func announcerFlags(cmd *cobra.Command) func() daemon.Options {
 	pushConfig := pushFlags(cmd)
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	return func() daemon.Options {
@@ -44,9 +42,9 @@ func visitFlags(cmd *cobra.Command) func() daemon.Options {
 	}
 }
 
-// announcing returns what makes a change that devices are told of.
+// announcing returns a function that makes a change and tells the devices of it.
 func announcing(cmd *cobra.Command) func(wire.Admin) (*wire.AdminReply, error) {
-	options := visitFlags(cmd)
+	options := announcerFlags(cmd)
 	return func(call wire.Admin) (*wire.AdminReply, error) { return daemon.Change(cmd.Context(), options(), call) }
 }
 
@@ -106,8 +104,8 @@ func resetCommand() *cobra.Command {
 	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask first")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if !*yes && terminal(os.Stdin) {
-			if sure, _ := console.New(os.Stdin, os.Stderr).Confirm(cmd.Context(), "Unpair every device?", false); !sure {
-				return errors.New("nothing was changed")
+			if err := confirm(cmd.Context(), "Unpair every device?"); err != nil {
+				return err
 			}
 		}
 		_, err := change(wire.Admin{Reset: true})

@@ -11,8 +11,9 @@ import (
 	"assent/setup"
 )
 
-// forgive has every command take flags in any letter case and switches in words, and say where a mistake's remedy is.
-func forgive(root *cobra.Command) {
+// makeLenient lets every command take flags in any letter case, and booleans as words such as "yes".
+// It also adds to an error about flags or arguments where to find the right ones.
+func makeLenient(root *cobra.Command) {
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.ToLower(name))
 	})

@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"golang.org/x/term"
+
+	"assent/setup/console"
 )
 
 var errInterrupted = errors.New("interrupted")
@@ -29,13 +31,21 @@ func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, er
 	}
 }
 
+// confirm asks at the terminal before a change, and returns an error unless the answer is yes.
+func confirm(ctx context.Context, question string) error {
+	if sure, _ := console.New(os.Stdin, os.Stderr).Confirm(ctx, question, false); !sure {
+		return errors.New("nothing was changed")
+	}
+	return nil
+}
+
 // readInput returns standard input, up to limit bytes.
 func readInput(ctx context.Context, limit int64) ([]byte, error) {
 	return interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, limit)) })
 }
 
-// readUnseen reads a value at a terminal, without echo, until Enter is pressed. A pasted value keeps its line breaks.
-func readUnseen(ctx context.Context, prompt string) ([]byte, error) {
+// readWithoutEcho reads a value at a terminal, without echo, until Enter is pressed. A pasted value keeps its line breaks.
+func readWithoutEcho(ctx context.Context, prompt string) ([]byte, error) {
 	fd := int(os.Stdin.Fd())
 	before, err := term.MakeRaw(fd)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 // version is set by the Makefile.
 var version = "dev"
 
-// exitFault is the status of every failure, so that 1 and 2 can mean denied and expired.
+// exitFault is the exit status of every failure, so that 1 and 2 can mean denied and expired.
 const exitFault = 3
 
 // exitError ends the program with a status of its own, and with its message if it has one.
@@ -26,9 +26,17 @@ type exitError struct {
 
 func (e *exitError) Error() string { return e.message }
 
+// exitAs passes on the exit status of a program that Assent ran.
+func exitAs(status int, err error) error {
+	if status != 0 {
+		return &exitError{status: status}
+	}
+	return err
+}
+
 func main() { os.Exit(run()) }
 
-// untilSignal returns a context that ends when the program is told to. Being told twice ends the program at once.
+// untilSignal returns a context that ends at the first signal to stop. A second signal ends the program at once.
 func untilSignal() (context.Context, context.CancelFunc) {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	// Under nohup a hangup stays ignored. Otherwise a terminal that closes may send two, which count as one.

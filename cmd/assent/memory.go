@@ -7,7 +7,7 @@ import (
 	"runtime/metrics"
 )
 
-// softMemoryLimit is where a host starts to collect garbage sooner. With the program's own pages it stays under 150 MiB.
+// softMemoryLimit is the size at which a host starts to collect garbage sooner. With the program's code, the process then stays under 150 MiB.
 const softMemoryLimit = 88 << 20
 
 // limitMemory keeps garbage from doubling the memory of a host under a flood. After each collection the limit

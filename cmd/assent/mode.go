@@ -48,7 +48,8 @@ A change covers every profile unless you name one, and applies from the next com
 	return cmd
 }
 
-// applyMode makes an edit, unless it is empty, in the profiles with a name, or in all for "". It returns them as they are afterwards.
+// applyMode applies edit, unless it is empty, to the profiles with this name, or to all profiles if the name is empty.
+// It returns those profiles as they are afterwards.
 func applyMode(all []agent.Configurable, name string, edit wire.ProfileEdit) (chosen []wire.Profile, err error) {
 	other := func(p wire.Profile) bool { return name != "" && !p.Asker().Is(name) }
 	var names []string
@@ -79,7 +80,7 @@ func applyMode(all []agent.Configurable, name string, edit wire.ProfileEdit) (ch
 	return chosen, err
 }
 
-// approvalFlags adds --time-to-answer, and returns what makes an edit of it and a mode.
+// approvalFlags adds --time-to-answer, and returns a function that makes an edit from that flag and a mode.
 func approvalFlags(cmd *cobra.Command) func(mode string) (wire.ProfileEdit, error) {
 	var wait waitFlag
 	cmd.Flags().Var(&wait, "time-to-answer", "set the `time` that Hermes waits for an approval, such as 10m")

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"assent/setup/invite"
 	"assent/wire"
 )
 
@@ -20,7 +19,7 @@ func jsonFlag(cmd *cobra.Command) *bool {
 	return cmd.Flags().Bool("json", false, "print JSON")
 }
 
-// logFlag adds --verbose, and returns what makes the logger once flags are read.
+// logFlag adds --verbose, and returns a function that makes the logger once the flags are read.
 func logFlag(cmd *cobra.Command) func() *slog.Logger {
 	verbose := cmd.Flags().BoolP("verbose", "v", false, "log every step (never a command, a password or a push address)")
 	return func() *slog.Logger {
@@ -39,7 +38,7 @@ func printJSON(w io.Writer, v any) error {
 	return err
 }
 
-// printTable writes rows in columns. Each cell stays on its line and stays text.
+// printTable writes rows in columns. Line breaks and control characters in a cell are made visible.
 func printTable(w io.Writer, rows [][]string) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
@@ -52,7 +51,7 @@ func printTable(w io.Writer, rows [][]string) error {
 	return table.Flush()
 }
 
-// either returns the words for a fact that holds, or those for one that does not.
+// either returns yes if holds is true, and no otherwise.
 func either(holds bool, yes, no string) string {
 	if holds {
 		return yes
@@ -60,8 +59,5 @@ func either(holds bool, yes, no string) string {
 	return no
 }
 
-// colourful reports whether standard output is a terminal that wants colour.
-func colourful() bool { return invite.Colourful(os.Stdout) }
-
-// terminal reports whether file is one.
+// terminal reports whether file is a terminal.
 func terminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

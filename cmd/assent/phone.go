@@ -36,8 +36,8 @@ func withPhone(use func(*client.Phone) error) error {
 	return errors.Join(use(phone), phone.Close())
 }
 
-// patiently bounds one exchange with a host.
-func patiently[T any](cmd *cobra.Command, exchange func(context.Context) (T, error)) (T, error) {
+// withTimeout bounds one exchange with a host.
+func withTimeout[T any](cmd *cobra.Command, exchange func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(cmd.Context(), client.Patience)
 	defer cancel()
 	return exchange(ctx)
@@ -78,7 +78,7 @@ func phoneAnswerCommand() *cobra.Command {
 	skip := cmd.Flags().Bool("skip", false, "skip a question, a password or a secret")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return withPhone(func(phone *client.Phone) error {
-			waiting, err := patiently(cmd, func(ctx context.Context) (client.Waiting, error) { return phone.Find(ctx, args[0]) })
+			waiting, err := withTimeout(cmd, func(ctx context.Context) (client.Waiting, error) { return phone.Find(ctx, args[0]) })
 			decision := client.Decision{Choice: wire.ChoiceSkip}
 			if err == nil && !*skip {
 				decision, err = client.Typed(waiting.Card, args[1:], func() ([]byte, error) { return readValue(cmd.Context()) })
@@ -90,7 +90,7 @@ func phoneAnswerCommand() *cobra.Command {
 				return errors.New("--stop goes with deny, for a request whose run can be stopped from here")
 			}
 			decision.Note, decision.Stop = *note, *stop
-			receipt, err := patiently(cmd, func(ctx context.Context) (client.Receipt, error) {
+			receipt, err := withTimeout(cmd, func(ctx context.Context) (client.Receipt, error) {
 				return waiting.Device.Answer(ctx, waiting.Card, decision)
 			})
 			if err == nil && receipt.Counted {
@@ -107,7 +107,7 @@ func phoneAnswerCommand() *cobra.Command {
 // readValue reads a password without echo at a terminal, and otherwise all of standard input.
 func readValue(ctx context.Context) ([]byte, error) {
 	if terminal(os.Stdin) {
-		return readUnseen(ctx, "Value (not shown): ")
+		return readWithoutEcho(ctx, "Value (not shown): ")
 	}
 	return readInput(ctx, wire.MaxDeviceFrame)
 }
@@ -119,7 +119,7 @@ func phoneSubscribeCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withPhone(func(phone *client.Phone) error {
-				_, err := patiently(cmd, func(ctx context.Context) (any, error) { return nil, phone.Subscribe(ctx, args[0]) })
+				_, err := withTimeout(cmd, func(ctx context.Context) (any, error) { return nil, phone.Subscribe(ctx, args[0]) })
 				if err == nil {
 					fmt.Println("Registered for push.")
 				}
@@ -144,7 +144,7 @@ func phoneAllowCommand() *cobra.Command {
 		case "askpass":
 			edit.Askpass = new(!*off)
 		default:
-			return fmt.Errorf("%q is nothing to allow: use sudo or askpass", args[0])
+			return fmt.Errorf("%q cannot be allowed: use sudo or askpass", args[0])
 		}
 		_, err := changeSettings(cmd, wire.Edit{Rules: &edit})
 		return err
@@ -158,7 +158,7 @@ func withOnlyHost[T any](cmd *cobra.Command, exchange func(context.Context, *cli
 		if len(phone.Devices) > 1 {
 			return errors.New("this terminal is paired with several hosts: use the settings in the app")
 		}
-		result, err = patiently(cmd, func(ctx context.Context) (T, error) { return exchange(ctx, phone.Devices[0]) })
+		result, err = withTimeout(cmd, func(ctx context.Context) (T, error) { return exchange(ctx, phone.Devices[0]) })
 		return err
 	})
 	return result, err

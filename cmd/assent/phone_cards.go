@@ -138,11 +138,11 @@ func note(label, text string) {
 }
 
 func phoneListCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List what waits", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "list", Short: "List the requests that are waiting", Args: cobra.NoArgs}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return withPhone(func(phone *client.Phone) error {
-			waiting, err := patiently(cmd, phone.List)
+			waiting, err := withTimeout(cmd, phone.List)
 			if err != nil && len(waiting) == 0 {
 				return err
 			}

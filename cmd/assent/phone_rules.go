@@ -151,7 +151,7 @@ func printAdded(settings *wire.Settings, asJSON bool) error {
 func ruleRemoveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "remove ID",
-		Short: "Remove a rule or a grant, by its id or the start of that",
+		Short: "Remove a rule or a grant, by its id or the start of its id",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			removed, err := withOnlyHost(cmd, func(ctx context.Context, device *client.Device) (rule listedRule, err error) {
@@ -187,5 +187,5 @@ func findRule(rules []listedRule, id string) (listedRule, error) {
 	case 1:
 		return rules[0], nil
 	}
-	return listedRule{}, fmt.Errorf("the ids of %d rules start with %q: give more of it", len(rules), id)
+	return listedRule{}, fmt.Errorf("the ids of %d rules start with %q: give more of the id", len(rules), id)
 }

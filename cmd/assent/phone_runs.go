@@ -65,7 +65,7 @@ func phoneRunsCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return withPhone(func(phone *client.Phone) error {
-			runs, err := patiently(cmd, phone.Runs)
+			runs, err := withTimeout(cmd, phone.Runs)
 			if err != nil && len(runs) == 0 {
 				return err
 			}
@@ -90,8 +90,8 @@ func phoneRunsCommand() *cobra.Command {
 
 func phoneStopCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "stop RUN", Short: "Stop a run's present turn", Args: cobra.MaximumNArgs(1),
-		Long: "Stop a run's present turn. RUN is its id, or the start of that. The exit status is 0 only once the agent has confirmed.",
+		Use: "stop RUN", Short: "Stop a run's current turn", Args: cobra.MaximumNArgs(1),
+		Long: "Stop a run's current turn. RUN is its id, or the start of its id. The exit status is 0 only once the agent has confirmed.",
 	}
 	all := cmd.Flags().Bool("all", false, "stop every run on every host")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

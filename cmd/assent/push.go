@@ -6,7 +6,7 @@ import (
 	"assent/push"
 )
 
-// pushFlags adds the flags of the push services, and returns what reads them.
+// pushFlags adds the flags of the push services, and returns a function that reads them.
 func pushFlags(cmd *cobra.Command) func() push.Config {
 	var config push.Config
 	flags := cmd.Flags()

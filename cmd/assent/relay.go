@@ -35,9 +35,9 @@ type relayFlags struct {
 	tokens []string
 }
 
-// proxyFlag adds --trusted-proxy, and returns what reads it.
+// proxyFlag adds --trusted-proxy, and returns a function that reads it.
 func proxyFlag(cmd *cobra.Command) func() ([]netip.Prefix, error) {
-	proxies := cmd.Flags().StringSlice("trusted-proxy", nil, "believe X-Forwarded-For from this `address` or network")
+	proxies := cmd.Flags().StringSlice("trusted-proxy", nil, "trust X-Forwarded-For from this `address` or network")
 	return func() ([]netip.Prefix, error) { return relay.ParseProxies(*proxies) }
 }
 

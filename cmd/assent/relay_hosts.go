@@ -85,7 +85,7 @@ func printHosts(ctx context.Context, hosts []relay.ListedHost, tokens *relay.Tok
 	return printTable(os.Stdout, rows)
 }
 
-// serveHosts opens the socket of `assent relay hosts`, and returns what closes it. The caller has the store's lock.
+// serveHosts opens the socket of `assent relay hosts`, and returns a function that closes it. The caller has the store's lock.
 func serveHosts(ctx context.Context, node *relay.Relay) (stop func()) {
 	path := stateDir.Path(relaySocket)
 	_ = os.Remove(path)

@@ -71,11 +71,7 @@ func listTokens(ctx context.Context, tokens *relay.Tokens, asJSON bool) error {
 	}
 	rows, objects := [][]string{{"NAME", "MADE", "STATE"}}, []map[string]any{}
 	for _, token := range all {
-		state := "active"
-		if token.Revoked {
-			state = "revoked"
-		}
-		rows = append(rows, []string{token.Name, token.Made.Local().Format(time.DateTime), state})
+		rows = append(rows, []string{token.Name, token.Made.Local().Format(time.DateTime), either(token.Revoked, "revoked", "active")})
 		objects = append(objects, map[string]any{"name": token.Name, "made": token.Made, "revoked": token.Revoked})
 	}
 	if asJSON {

@@ -17,7 +17,7 @@ type reviewer struct {
 	bot    string
 }
 
-// newReviewer takes the rules from the running host, or else from their copy on disk, where nothing allows.
+// newReviewer takes the rules from the running host, or else from their copy on disk, which has no allow rules.
 func newReviewer(ctx context.Context, bot string) *reviewer {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()

@@ -39,12 +39,12 @@ func rootCommand() *cobra.Command {
 	section("Agents and scripts:", connectCommand(), disconnectCommand(), acpCommand(), codexCommand(), modeCommand(), askCommand(), askpassCommand(), hookCommand())
 	section("Looking in:", statusCommand(), doctorCommand(), logCommand(), reviewCommand())
 	section("Serving many hosts:", relayCommand())
-	forgive(root)
+	makeLenient(root)
 	return root
 }
 
-// findState sets stateDir.
-func findState(cmd *cobra.Command) (err error) {
+// findState sets stateDir. A command that must not depend on the config file uses it in place of prepare.
+func findState(cmd *cobra.Command, _ []string) (err error) {
 	if named := cmd.Flag("home"); named != nil && named.Changed {
 		_ = os.Setenv("ASSENT_HOME", named.Value.String()) // It refuses only a NUL, which no argument holds.
 	}
@@ -60,7 +60,7 @@ func findState(cmd *cobra.Command) (err error) {
 
 // prepare finds the state folder, and from it and the environment fills the flags.
 func prepare(cmd *cobra.Command, _ []string) (err error) {
-	if err := findState(cmd); err != nil {
+	if err := findState(cmd, nil); err != nil {
 		return err
 	}
 	if config, err = stateDir.Config(); err != nil {

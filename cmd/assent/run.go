@@ -21,7 +21,7 @@ import (
 	"assent/wire"
 )
 
-// daemonFlags adds the flags of a host, and returns what reads them.
+// daemonFlags adds the flags of a host, and returns a function that reads them.
 func daemonFlags(cmd *cobra.Command) func() (daemon.Options, error) {
 	var options daemon.Options
 	flags := cmd.Flags()
@@ -83,7 +83,7 @@ func runCommand() *cobra.Command {
 		}
 		greet(cmd.Context(), running)
 		if err := https.Certify(cmd.Context()); err != nil && cmd.Context().Err() == nil {
-			options.Log.Warn("the next visitor has it tried again", "cause", err)
+			options.Log.Warn("there is no certificate yet, and the next visit makes another attempt", "cause", err)
 		}
 		<-cmd.Context().Done()
 		return running.Close()
@@ -91,7 +91,7 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-// keepProgram renews the copy of the program that a connected agent runs while the host is away.
+// keepProgram renews the copy of the program that a connected agent runs while the host is stopped.
 func keepProgram(options daemon.Options) {
 	if !slices.ContainsFunc(options.Agents, func(a agent.Agent) bool { return a.Detect().State == stateDir }) {
 		return

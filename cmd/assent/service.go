@@ -33,7 +33,7 @@ its settings from the config file. To upgrade it, install it from a newer Assent
 	add("install", "Install or upgrade the service, and start it", false, func(cmd *cobra.Command) error {
 		return setup.InstallService(cmd.Context(), standardConsole(), stateDir, config)
 	})
-	add("restart", "Start the service, or start it anew", true, func(cmd *cobra.Command) error {
+	add("restart", "Start the service, or restart it", true, func(cmd *cobra.Command) error {
 		return setup.RestartService(cmd.Context(), standardConsole(), stateDir)
 	}, "start")
 	add("stop", "Stop the service until the next login", true, func(cmd *cobra.Command) error {

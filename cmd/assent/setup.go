@@ -16,6 +16,7 @@ import (
 	"assent/setup"
 	"assent/setup/acme"
 	"assent/setup/console"
+	"assent/setup/invite"
 )
 
 // exitStopped is the shell's status for a program that Ctrl-C ended.
@@ -24,7 +25,7 @@ const exitStopped = 130
 // addressFlags are read as one: giving any of them replaces the whole saved address.
 var addressFlags = []string{"tailscale", "url", "acme", "relay", "token", "local"}
 
-// acmeFlags adds the flags of the host's own HTTPS, and returns what reads them.
+// acmeFlags adds the flags of the host's own HTTPS, and returns a function that reads them.
 func acmeFlags(cmd *cobra.Command) func(url string, log *slog.Logger) acme.Options {
 	var options acme.Options
 	flags := cmd.Flags()
@@ -81,7 +82,7 @@ here, and is saved for that command and for the service. It is safe to run again
 	return cmd
 }
 
-// answerFlags adds the flags that answer setup's questions, and returns what fills options from them.
+// answerFlags adds the flags that answer setup's questions. It returns the options, and a function that fills them from those flags.
 func answerFlags(cmd *cobra.Command) (*setup.Options, func(given map[string]string) error) {
 	options, flags := &setup.Options{}, cmd.Flags()
 	flags.String("tailscale", "", "get this `kind` of address from Tailscale: built-in (public, nothing to install), funnel (public) or serve (your tailnet)")
@@ -114,7 +115,7 @@ func answerFlags(cmd *cobra.Command) (*setup.Options, func(given map[string]stri
 	}
 }
 
-// watchTyped returns a set that comes to hold the flags of the command line.
+// watchTyped returns a set that is filled, when cmd runs, with the names of the flags on the command line.
 func watchTyped(cmd *cobra.Command) map[string]bool {
 	typed := map[string]bool{}
 	// Arguments are checked before the environment and the config file fill the other flags.
@@ -144,7 +145,8 @@ func givenFlags(flags *pflag.FlagSet, typed map[string]bool) map[string]string {
 func settingsOf(given map[string]string, typed map[string]bool, hostFlags []string) map[string]string {
 	settings := maps.Clone(given)
 	maps.DeleteFunc(settings, func(name, _ string) bool {
-		// A variable may hold a key that its owner keeps off the disk. The address depends on --listen.
+		// A flag from a variable is not saved, since it may be a key that its owner keeps off the disk.
+		// --listen is the exception, because the saved address depends on it.
 		private := !typed[name] && name != "listen"
 		return private || !slices.Contains(hostFlags, name) || slices.Contains(addressFlags, name) || name == "verbose" || savedByConnect(name)
 	})
@@ -170,7 +172,7 @@ func addressOf(given map[string]string, acmeListen string) (*setup.Address, erro
 	return a, a.Tidy()
 }
 
-func standardConsole() *console.Console { return console.Standard(colourful()) }
+func standardConsole() *console.Console { return console.Standard(invite.Colourful(os.Stdout)) }
 
 // stopped turns a person's Ctrl-C into a message and the usual status.
 func stopped(err error, message string) error {

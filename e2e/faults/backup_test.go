@@ -23,7 +23,7 @@ func wantFailure(t *testing.T, result rig.Result, status int, words string) {
 	}
 }
 
-// pairListening pairs an owner, and returns with it what waits for a notice that has these words.
+// pairListening pairs an owner, and also returns a function that waits until the owner has a notice with the given words.
 func pairListening(host *rig.Host, name string) (phone *rig.Phone, heard func(words string)) {
 	var notices sync.Map
 	phone = host.PairWith(name, wire.Access{Role: wire.Owner}, client.Options{OnEvent: func(e client.Event) {

@@ -127,8 +127,8 @@ func TestADishonestRelayAchievesNothing(t *testing.T) {
 	host.Must("log", "verify")
 }
 
-// storm holds back an approval of the first card. It then sends everyone that approval altered, all
-// that ever passed, both as it was and altered, and its own forgeries.
+// storm holds back an approval of the first card. It then sends everyone altered copies of that approval,
+// every earlier message both unchanged and altered, and its own forgeries.
 func storm(t *testing.T, middle *middle, tape *tape, host *rig.Host, owner *rig.Phone, cards []client.Card) {
 	tape.mu.Lock()
 	tape.withhold, tape.withheld = cards[0].Asked.ID, nil

@@ -37,7 +37,7 @@ const (
 	// spread is how long a round's requests take to start, and a device at most to answer. It is past
 	// wire.SeenWithin, so that some requests are pushed.
 	spread = 2 * time.Second
-	// ample outlasts the longest pauses between reconnections.
+	// ample is a time to answer that outlasts the longest pauses between reconnections.
 	ample = 80 * time.Second
 )
 

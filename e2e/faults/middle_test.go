@@ -34,7 +34,7 @@ type end struct {
 	ws *websocket.Conn
 }
 
-// message is on its way to an end, and gets there only if it is sent.
+// message is on its way to a client or a node, and arrives only if the test passes it on.
 type message struct {
 	*line
 	to    *end

@@ -114,7 +114,7 @@ func (f *fleet) noise(random *rand.Rand) func(message) {
 	}
 }
 
-// announceLoss lets losses that come close together share one word, since the lists that follow meet the noise too.
+// announceLoss lets losses that come close together share one notice, since the lists that follow meet the noise too.
 func (f *fleet) announceLoss(host wire.Party) {
 	if _, soon := f.announcing.LoadOrStore(host, true); soon {
 		return
@@ -176,8 +176,8 @@ func (f *fleet) strike(fault string, long bool) {
 	f.deaths = append(f.deaths, began)
 }
 
-// round runs jobs through one fault, and returns once each has ended. Nothing but the product
-// itself mends a fault without noise.
+// round runs jobs through one fault, and returns once each has ended. In a round without noise,
+// the product must recover from the fault with no help from the test.
 func (f *fleet) round(jobs []*job, fault string, noisy, long bool) {
 	ctx, stop := context.WithTimeout(f.t.Context(), ample+rig.Patience)
 	var sources, people sync.WaitGroup

@@ -152,7 +152,7 @@ func TestARelayElsewhereServesTheAppOnlyIfTrusted(t *testing.T) {
 	}
 }
 
-// pebble starts an ACME authority that takes every name for this computer, and public port 443 for secure.
+// pebble starts an ACME authority that resolves every name to this computer, and uses the address secure in place of public port 443.
 func (c *computer) pebble(secure string, env ...string) (process *rig.Process, directory string) {
 	dns, api, management := rig.FreeAddress(c.t), rig.FreeAddress(c.t), rig.FreeAddress(c.t)
 	names := c.launch(tools.Path(c.t, "pebble", "pebble-challtestsrv"), nil,
@@ -184,5 +184,5 @@ func TestACertificateComesByACMEAndIsKeptForTheNextRun(t *testing.T) {
 	authority.Kill()
 	awaitPort(t, c.Go("run"), secure)
 	c.isAsked(phone)
-	testkit.Contains(t, c.Must("doctor"), "https://assent.test/ is good until", "leads to this host")
+	testkit.Contains(t, c.Must("doctor"), "https://assent.test/ is valid until", "leads to this host")
 }

@@ -34,7 +34,7 @@ func TestMain(m *testing.M) {
 		os.Exit(playSystemctl(os.Args[1:]))
 	}
 	if signal.Ignored(syscall.SIGHUP) {
-		// Programs inherit nohup's deafness, unless this one listens.
+		// Under nohup, child programs would ignore SIGHUP too, unless this program handles it.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
 	os.Exit(m.Run())

@@ -20,7 +20,7 @@ import (
 	"assent/wire"
 )
 
-// mark is the archive's comment. The files inside name their own formats.
+// mark is the comment by which an archive is known as a backup. It has no version, since each file inside has its own.
 const mark = "Assent backup"
 
 // hostFile is in every backup, and each of otherFiles if the state folder has it.

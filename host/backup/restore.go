@@ -68,7 +68,8 @@ func Prepare(ctx context.Context, dir home.Dir, path string) (*Restore, error) {
 	return r, nil
 }
 
-// withCurrent keeps a host from starting while work runs. Work gets nil if there is no host.db that opens.
+// withCurrent runs work while it holds the lock of the current host.db, which keeps a host from starting.
+// If there is no host.db that opens, work gets nil.
 func (r *Restore) withCurrent(ctx context.Context, work func(*hostdb.DB) error) error {
 	db, err := local.OpenStopped(ctx, r.dir, func() (*hostdb.DB, error) {
 		if _, err := os.Stat(r.dir.HostDB()); err != nil {
@@ -83,7 +84,7 @@ func (r *Restore) withCurrent(ctx context.Context, work func(*hostdb.DB) error) 
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, hostdb.ErrDamaged) || errors.Is(err, hostdb.ErrNewer):
 		return work(nil)
 	case errors.Is(err, local.ErrRunning):
-		return fmt.Errorf("%w: stop it first (`assent service uninstall` stops a service), and then restore", err)
+		return fmt.Errorf("%w: stop it first (`assent service stop` stops a service), and then restore", err)
 	default:
 		return err
 	}
@@ -142,7 +143,7 @@ func (r *Restore) withStaged(work func(*hostdb.DB) error) error {
 func (r *Restore) Summary() string {
 	text := "It has no paired device."
 	if len(r.state.Devices) > 0 {
-		text = "It pairs these devices, even one that was removed since: " + names(r.state.Devices) + "."
+		text = "It pairs these devices, including any that were removed since: " + names(r.state.Devices) + "."
 	}
 	if back := without(r.state.Devices, r.Paired); len(back) > 0 && len(r.Paired) > 0 {
 		text += " Not paired until now: " + names(back) + "."
@@ -176,7 +177,7 @@ func names(devices []wire.Device) string {
 func (r *Restore) Apply(ctx context.Context) (keptIn string, err error) {
 	// A grant approves with nobody asked, and may have been ended since the backup.
 	r.state.Grants = nil
-	// The copy of the rules here is not that of the backup, which is no news.
+	// This folder's copy of the rules differs from the backup's rules, and the host must not report that as tampering.
 	r.state.PolicyCopied = false
 	if err := r.withStaged(func(db *hostdb.DB) error { return db.SaveRestored(r.state, r.Announcement()) }); err != nil {
 		return "", err

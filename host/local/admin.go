@@ -20,7 +20,7 @@ const (
 	// starting, or by another command.
 	lockTimeout = 5 * time.Second
 	// respondWithin is how long a host has to give a sign of life, and finishWithin how long it
-	// then has for a call. The longest checks every signature in the record.
+	// then has for a call. The slowest call checks every signature in the record.
 	respondWithin = 8 * time.Second
 	finishWithin  = 10 * time.Minute
 )

@@ -11,7 +11,7 @@ import (
 	"assent/wire"
 )
 
-// Entries returns the newest entries of the record that match q, oldest first. A limit of zero is none.
+// Entries returns the newest entries of the record that match q, oldest first. A limit of zero means no limit.
 func Entries(ctx context.Context, dir home.Dir, q wire.Query, limit int) (entries []wire.Entry, err error) {
 	entries = []wire.Entry{}
 	q.Limit = wire.MaxPage
@@ -59,7 +59,7 @@ func Export(ctx context.Context, dir home.Dir, q wire.Query, each func(line []by
 	return unreadable, nil
 }
 
-// Verify checks the record's chain and signatures, and that it still has the entry with the hash head, unless that is zero.
+// Verify checks the record's chain and signatures. Unless head is zero, the record must also still have the entry with that hash.
 func Verify(ctx context.Context, dir home.Dir, head wire.Hash) (*wire.Verified, error) {
 	reply, err := Admin(ctx, dir, wire.Admin{VerifyLog: true})
 	if err != nil {

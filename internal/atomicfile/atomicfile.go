@@ -49,7 +49,7 @@ func replace(path string, fill func(temp *os.File) error) error {
 	return os.Rename(temp.Name(), path)
 }
 
-// KeptFolder is the folder, beside a file, in which Keep leaves it.
+// KeptFolder is the folder, beside a replaced file, in which Keep puts the old version.
 const KeptFolder = "replaced"
 
 // Keep gives the file at path a second name in KeptFolder, with the reason and the time in it, so that
@@ -66,7 +66,7 @@ func Keep(path, reason string) (string, error) {
 	return kept, os.Link(path, kept)
 }
 
-// Supersede moves the file next to path, and keeps the one that was there as Keep does.
+// Supersede renames the file at next to path, and keeps the file that was at path as Keep does.
 func Supersede(path, next, reason string) (kept string, err error) {
 	if kept, err = Keep(path, reason); err != nil {
 		return "", err
@@ -74,7 +74,7 @@ func Supersede(path, next, reason string) (kept string, err error) {
 	if err := os.Rename(next, path); err != nil {
 		return "", err
 	}
-	// Without this a power cut could bring the old file back, and lose what the new one took meanwhile.
+	// Without this a power cut could bring the old file back, and lose what was written to the new file meanwhile.
 	if folder, err := os.Open(filepath.Dir(path)); err == nil {
 		_ = folder.Sync()
 		_ = folder.Close()

@@ -8,7 +8,8 @@ import (
 	"syscall"
 )
 
-// keepOwner keeps a command under sudo from taking a file away from its user. Others may not, and need not, do so.
+// keepOwner gives a file the old file's owner, so that a command under sudo does not leave it to root.
+// For any other user the call may fail, and is not needed.
 func keepOwner(file *os.File, old fs.FileInfo) {
 	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
 		_ = file.Chown(int(stat.Uid), int(stat.Gid))

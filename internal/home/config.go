@@ -72,7 +72,7 @@ func (d Dir) SetConfig(changes map[string]string) error {
 		return err
 	}
 	if len(root.Content) == 0 {
-		// After the library's "{}", a person could add no key.
+		// The library writes an empty mapping as "{}", and a key that a person adds below that would be a syntax error.
 		text = bytes.Replace(text, []byte("{}\n"), nil, 1)
 	}
 	return atomicfile.Write(d.ConfigPath(), text, 0o600)

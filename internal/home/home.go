@@ -30,7 +30,7 @@ func Find() (Dir, error) {
 	return Dir(path), err
 }
 
-// Abs is filepath.Abs for a path that no shell has seen, as in a unit file or after "=": a leading ~ is the user's folder.
+// Abs is filepath.Abs, and also expands a leading ~. No shell does that for a path in a unit file or after "=".
 func Abs(path string) (string, error) {
 	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
 		user, err := os.UserHomeDir()
@@ -42,7 +42,7 @@ func Abs(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-// Make creates the folder if need be, and closes it to other users. It makes no read-only folder writable.
+// Make creates the folder if need be, and closes it to other users. A read-only folder stays read-only.
 func (d Dir) Make() error {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return fmt.Errorf("cannot make the state folder: %w", err)

@@ -7,7 +7,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 )
 
-// Alive reports whether a process exists and has not ended. One whose parent has not yet collected it has ended.
+// Alive reports whether a process exists and has not ended. A zombie process counts as ended.
 func Alive(pid int) bool {
 	p, err := process.NewProcess(int32(pid))
 	if err != nil {

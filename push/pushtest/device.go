@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// patience is how long Next waits, which must do for a heavily loaded machine.
+	// patience is how long Next waits. It must be enough on a heavily loaded machine.
 	patience = 30 * time.Second
 	// maxBody is the largest push that any of the services takes.
 	maxBody = 4096

@@ -28,9 +28,9 @@ import (
 const (
 	// Folder holds the account's key and the certificates, in the state folder.
 	Folder = "certificates"
-	// UsualListen is where the authority, and the phone, come in.
+	// UsualListen is the address at which the authority and the phone connect by default.
 	UsualListen = ":443"
-	// LetsEncrypt is the usual authority.
+	// LetsEncrypt is the default authority.
 	LetsEncrypt = autocert.DefaultACMEDirectory
 )
 
@@ -90,7 +90,7 @@ func Start(ctx context.Context, options Options, handler http.Handler) (*Server,
 	config.MinVersion = tls.VersionTLS12
 	log := cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	s := &Server{name: name, manager: manager, listener: listener, http: relay.Server(handler, log)}
-	// Strangers fail handshakes all day.
+	// Scanners on the internet fail TLS handshakes all the time, so those errors are logged only with --verbose.
 	s.http.TLSConfig, s.http.ErrorLog = config, slog.NewLogLogger(log.Handler(), slog.LevelDebug)
 	go func() { _ = s.http.ServeTLS(listener, "", "") }() // It ends with Close.
 	return s, nil

@@ -20,12 +20,13 @@ import (
 	"assent/wire"
 )
 
-// Install writes a script that runs program's askpass command, and returns its path. The variables take no arguments.
+// Install writes a script that runs program's askpass command, and returns the script's path.
+// A script is needed because SSH_ASKPASS and the like name a program, and cannot give it arguments.
 func Install(state home.Dir, program string) (string, error) {
 	if err := state.Make(); err != nil {
 		return "", err
 	}
-	// exec keeps ssh or sudo the parent, which the card names.
+	// With exec, ssh or sudo stays the parent process, which the card names.
 	script := fmt.Sprintf("#!/bin/sh\nexec %s askpass --home %s -- \"$1\"\n", shellword.Quote(program), shellword.Quote(string(state)))
 	path := state.Path("askpass")
 	return path, atomicfile.Write(path, []byte(script), 0o700)
@@ -62,7 +63,8 @@ func Ask(ctx context.Context, state home.Dir, prompt string, timeout time.Durati
 // OnlyTells reports whether ssh wants no reply, as when it says to touch a security key.
 func OnlyTells() bool { return os.Getenv("SSH_ASKPASS_PROMPT") == "none" }
 
-// request tells a yes or no from a password. ssh marks the first with a hint, but not for an unknown host key.
+// request makes an approval of a yes-or-no prompt, and a password request of any other. ssh marks
+// yes-or-no prompts with a hint, except the one about an unknown host key.
 func request(prompt, hint, program string) wire.Ask {
 	ask := wire.Ask{Asker: wire.Asker{Source: wire.SourceAskpass, Program: program}, Text: prompt}
 	if hint == "confirm" || strings.Contains(prompt, "(yes/no") {

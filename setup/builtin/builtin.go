@@ -31,7 +31,7 @@ const (
 
 	// warnBefore is how long before the node's key expires the warnings begin.
 	warnBefore = 14 * 24 * time.Hour
-	// checkEvery is how often a serving node is asked for its state. That takes no network.
+	// checkEvery is how often a serving node is asked for its state. The question stays inside this process.
 	checkEvery = time.Second
 )
 
@@ -52,7 +52,7 @@ type State struct {
 	Step Step
 	// Link is where to sign in. It may be empty for a moment in NeedsSignIn.
 	Link string
-	// Problem is Tailscale's word on why it does not get further, if it has one.
+	// Problem is Tailscale's explanation of why the node gets no further, if it gives one.
 	Problem string
 	// Name is the node's public name, once it is Ready.
 	Name string
@@ -111,14 +111,14 @@ func (n *Node) Serve(handler http.Handler) error {
 		return fmt.Errorf("cannot open the built-in address: %w", err)
 	}
 	n.server = relay.Server(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*n.handler.Load()).ServeHTTP(w, r) }), n.log)
-	// Strangers fail handshakes all day.
+	// Scanners on the internet fail TLS handshakes all the time, so those errors are logged only with --verbose.
 	n.server.ErrorLog = slog.NewLogLogger(n.log.Handler(), slog.LevelDebug)
 	go func(server *http.Server, listener net.Listener) { _ = server.Serve(listener) }(n.server, listener) // It ends with Close.
 	return nil
 }
 
-// Watch serves handler at url as soon as the node can, until Close, and reports how the address
-// stands whenever that changes. The host runs meanwhile, so that it starts without a network too.
+// Watch serves handler at url as soon as the node can, until Close, and reports the address's state
+// whenever that changes. It does not wait for the node, so that the host also starts without a network.
 func (n *Node) Watch(url string, handler http.Handler, report func(wire.AddressState)) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var last *wire.AddressState

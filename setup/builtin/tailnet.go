@@ -19,7 +19,7 @@ import (
 )
 
 // hostname becomes public with the certificate, so it says nothing of the computer or its user.
-// Tailscale adds a number if the tailnet has one already.
+// Tailscale adds a number if the tailnet already has a machine of that name.
 const hostname = "assent"
 
 const httpsPort = 443
@@ -34,7 +34,7 @@ func join(options Options) (*tailnet, error) {
 	// The build tags leave the uploader of logs out. These keep it off in a build that has it.
 	logtail.Disable()
 	envknob.SetNoLogsNoSupport()
-	// What Tailscale says to users includes the sign-in link, which must not reach a log.
+	// Tailscale's messages for users include the sign-in link, which must not reach a log.
 	silent := func(string, ...any) {}
 	keys, err := store.NewFileStore(silent, options.Home.Path(KeyFile))
 	if err != nil {

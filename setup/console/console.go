@@ -17,7 +17,7 @@ import (
 	"assent/wire"
 )
 
-// Console writes to a person, and reads their answers. Its text is shown as text, whatever it holds.
+// Console writes to a person, and reads their answers. Control characters in its text are made visible, so they cannot steer the terminal.
 type Console struct {
 	// Asks is false if nobody is there to answer, or they have agreed to every default.
 	Asks bool
@@ -74,12 +74,12 @@ func (c *Console) Write(lines []byte) (int, error) {
 	return len(lines), err
 }
 
-// Out returns the output itself, for what needs to know the terminal. No line of progress may be showing.
+// Out returns the underlying writer, for a caller that must ask the terminal for its size. No line of progress may be showing.
 func (c *Console) Out() io.Writer { return c.out }
 
 func (c *Console) print(text string) { _, _ = c.Write([]byte(text)) }
 
-// width is that of the terminal, up to what reads well. Other output is not folded.
+// width returns the terminal's width, capped at what reads well. Output that is not a terminal has no limit.
 func (c *Console) width() int {
 	const widest, unlimited = 100, 1 << 20
 	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); c.Live && err == nil && columns > 0 {

@@ -18,7 +18,7 @@ var ErrStopped = errors.New("stopped")
 // Option is one answer to Choose. It can be picked by its number or by the start of its label.
 type Option struct{ Label, Hint string }
 
-// Choose returns the index of the option that is picked. Enter picks usual.
+// Choose returns the index of the option that is picked. Enter picks the option at the index usual.
 func (c *Console) Choose(ctx context.Context, usual int, options ...Option) (int, error) {
 	if !c.Asks {
 		return usual, nil

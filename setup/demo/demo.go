@@ -18,7 +18,7 @@ import (
 
 const (
 	timeToAnswer = 5 * time.Minute
-	fate         = "This is a tour: type anything but a real one. It is dropped at once."
+	valueUse     = "This is a tour, so do not type a real password or key. What you type is dropped at once."
 )
 
 type stop struct {
@@ -42,8 +42,8 @@ func stops() []stop {
 				Old: "    return round(sum(line.price for line in lines))", New: "    return round(sum(line.price for line in lines), 2)",
 			}}}},
 		}},
-		{"A sudo password", wire.Ask{Kind: wire.KindSudo, Text: "sudo apt install ripgrep", Fate: fate}},
-		{"A secret", wire.Ask{Kind: wire.KindSecret, Name: "WEATHER_API_KEY", Text: "Your key for the weather service", Fate: fate}},
+		{"A sudo password", wire.Ask{Kind: wire.KindSudo, Text: "sudo apt install ripgrep", Fate: valueUse}},
+		{"A secret", wire.Ask{Kind: wire.KindSecret, Name: "WEATHER_API_KEY", Text: "Your key for the weather service", Fate: valueUse}},
 		{"A question", wire.Ask{Kind: wire.KindQuestion, Questions: []wire.Question{
 			{Text: "Which checks should run before a release?", Choices: []string{"Tests", "Lint", "Benchmarks"}, Multi: true},
 		}}},
@@ -79,7 +79,7 @@ func Tour(ctx context.Context, dir home.Dir, w io.Writer) error {
 		fmt.Fprintln(w)
 		return err
 	}
-	fmt.Fprintln(w, "\nThat is the tour. `assent setup` connects your own Hermes.")
+	fmt.Fprintln(w, "\nThat is the tour. `assent setup` connects your own agents.")
 	return nil
 }
 

@@ -62,7 +62,7 @@ func (r *tourRun) showControls(ctx context.Context, w io.Writer) error {
 	r.report(wire.RunReport{State: wire.RunWorking, Task: order.Say})
 	r.report(wire.RunReport{State: wire.RunFinished, Words: "Your message arrived, and the tour is over."})
 	fmt.Fprintln(w, "delivered")
-	time.Sleep(stepEvery) // A throwaway host ends with the tour, and the device has yet to hear of this.
+	time.Sleep(stepEvery) // A throwaway host stops when the tour ends, so give it time to send the last report.
 	return nil
 }
 
@@ -76,7 +76,7 @@ func (r *tourRun) awaitOrder(ctx context.Context, ticks <-chan time.Time) (wire.
 		case <-ticks:
 			r.report(wire.RunReport{Step: pretendedSteps[i%len(pretendedSteps)]})
 		case <-giveUp:
-			return wire.Order{}, fmt.Errorf("no device did so within %s, so the tour ends here", timeToAnswer)
+			return wire.Order{}, fmt.Errorf("no device responded within %s, so the tour ends here", timeToAnswer)
 		case <-ctx.Done():
 			return wire.Order{}, context.Cause(ctx)
 		}

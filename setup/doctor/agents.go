@@ -34,11 +34,11 @@ func (e *exam) agents(ctx context.Context) {
 		}
 	}
 	if !anyFound {
-		e.warn("plugin", "there is no agent on this computer", "Once there is, connect it: `assent connect` lists the agents. Scripts can ask without one.")
+		e.warn("plugin", "there is no agent on this computer", "Once you have installed one, connect it: `assent connect` lists the agents. Scripts need no agent.")
 	}
 	for _, source := range e.status.Sources {
 		for _, fault := range source.Faults {
-			e.warn("plugin", fmt.Sprintf("process %d: %s", source.PID, fault), "Answer those on the computer, and upgrade Assent.")
+			e.warn("plugin", fmt.Sprintf("process %d: %s", source.PID, fault), "Answer those prompts on the computer, and upgrade Assent.")
 		}
 	}
 }

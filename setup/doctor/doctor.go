@@ -92,7 +92,7 @@ func (e *exam) host(ctx context.Context) {
 	}
 	reply, err := local.Admin(ctx, e.State, wire.Admin{Status: true})
 	if err != nil {
-		e.fault("host", err.Error(), "Do as that says, and run `assent doctor` again.")
+		e.fault("host", err.Error(), "Follow that advice, and run `assent doctor` again.")
 		return
 	}
 	e.status = reply.Status
@@ -100,7 +100,7 @@ func (e *exam) host(ctx context.Context) {
 	case !e.status.Running:
 		e.fault("host", "it is not running", "Start it with `assent`.")
 	case e.status.Version != e.Version:
-		e.warn("host", "it runs version "+e.status.Version+", and this program is "+e.Version, "Restart it from the newer one, or run `assent service install` from that.")
+		e.warn("host", "it runs version "+e.status.Version+", and this program is "+e.Version, "Restart the host with the newer program. For a service, run `assent service install` with the newer program.")
 	default:
 		e.ok("host", fmt.Sprintf("version %s runs as process %d", e.status.Version, e.status.PID))
 	}

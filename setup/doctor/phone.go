@@ -23,7 +23,7 @@ func (e *exam) service(context.Context) {
 	case !e.status.Running:
 		e.fault("service", "it is installed, and not running", "Run `assent service restart`. Its log: "+s.Logs)
 	case !s.Current():
-		e.warn("service", "it has another build of Assent than this one", "Run `assent service install` from the newer one.")
+		e.warn("service", "it has another build of Assent than this one", "Run `assent service install` with the newer build.")
 	default:
 		e.ok("service", s.Manager+" starts it at login")
 	}
@@ -35,14 +35,14 @@ func (e *exam) address(ctx context.Context) {
 		return
 	}
 	if state := e.status.Address; state != nil && state.Fault != "" {
-		e.fault("address", state.Fault, "Do as that says, and run `assent doctor` again.")
+		e.fault("address", state.Fault, "Follow that advice, and run `assent doctor` again.")
 		return
 	} else if state != nil && state.Warning != "" {
 		e.warn("address", state.Warning, "Or run `assent setup` once it has expired, and sign in again.")
 	}
 	switch err := e.while("Checking "+e.status.URL, func() error { return setup.Reach(ctx, e.status) }); {
 	case err != nil:
-		e.fault("address", err.Error(), "Check its DNS and its proxy, or choose another with `assent setup`.")
+		e.fault("address", err.Error(), "Check its DNS and its proxy, or choose another address with `assent setup`.")
 	case wire.Local(e.status.URL):
 		e.warn("address", "only this computer can open "+e.status.URL, "For a phone, choose an address with `assent setup`.")
 	default:
@@ -97,7 +97,7 @@ func certificateOf(ctx context.Context, address string) (*x509.Certificate, erro
 
 // judgeCertificate warns in the last tenth of a certificate's life. Every client renews well before that.
 func judgeCertificate(address string, c *x509.Certificate, now time.Time) agent.Finding {
-	finding := agent.Finding{Check: "certificate", Level: agent.OK, Detail: fmt.Sprintf("that of %s is good until %s", address, c.NotAfter.Format(time.DateOnly))}
+	finding := agent.Finding{Check: "certificate", Level: agent.OK, Detail: fmt.Sprintf("the certificate of %s is valid until %s", address, c.NotAfter.Format(time.DateOnly))}
 	if c.NotAfter.Sub(now) < c.NotAfter.Sub(c.NotBefore)/10 {
 		finding.Level, finding.Remedy = agent.Warning, "It should have been renewed by now. Read the log of whatever serves HTTPS there."
 	}
@@ -121,9 +121,9 @@ func (e *exam) devices(context.Context) {
 		switch push := device.Push; {
 		case !e.status.Linked: // Only the relay knows.
 		case push.Dropped:
-			e.fault("push", "the push service has forgotten "+device.Name, "Open the app there, which signs up again.")
+			e.fault("push", "the push service has forgotten "+device.Name, "Open the app on that device, and it registers again.")
 		case push.Fault != "":
-			e.fault("push", device.Name+": "+push.Fault, "Do as that says, and send a test banner from the app's settings.")
+			e.fault("push", device.Name+": "+push.Fault, "Follow that advice, and send a test banner from the app's settings.")
 		case push.Service == "":
 			e.warn("push", device.Name+" gets no banners", "Turn on banners in the app. On an iPhone, add it to the Home Screen first.")
 		default:

@@ -17,7 +17,7 @@ import (
 	"assent/wire"
 )
 
-// proofWithin is an agent's start on a slow computer, and a person finding their phone.
+// proofWithin is long enough for an agent to start on a slow computer, and for a person to find their phone.
 const proofWithin = 4 * time.Minute
 
 func (e *exam) proof(ctx context.Context) {
@@ -29,13 +29,13 @@ func (e *exam) proof(ctx context.Context) {
 		return
 	}
 	runnable := agent.Only[agent.Runnable](e.Agents)
-	// With none of them found, each is still tried, as a proof needs only the program.
+	// If no agent's folder is found, every agent is still tried, since a proof needs only its program.
 	if found := slices.DeleteFunc(slices.Clone(runnable), func(a agent.Runnable) bool { return a.Detect().Where == "" }); len(found) > 0 {
 		runnable = found
 	}
 	for _, a := range runnable {
 		if err := e.prove(ctx, a); err != nil {
-			e.fault("proof", err.Error(), a.About().Title+"'s own prompts still work. Mend that, and try again.")
+			e.fault("proof", err.Error(), a.About().Title+"'s own prompts still work. Fix the cause, and try again.")
 		} else {
 			e.ok("proof", "your "+a.About().Title+" asked, a device approved, and the command ran")
 		}

@@ -9,8 +9,8 @@ import (
 	"assent/internal/home"
 )
 
-// Keep makes the copy in the state folder be this program. A plugin runs that copy while the host is away,
-// and no cache, package manager or tool call of an agent takes it away.
+// Keep puts this program in the state folder, in place of any earlier copy. A plugin runs that copy while the
+// host is stopped. In that folder, no cache, package manager or tool call of an agent removes it.
 func Keep(state home.Dir) error {
 	s := For(state)
 	if err := errors.Join(state.Make(), s.linkProgram()); err != nil {
@@ -21,7 +21,7 @@ func Keep(state home.Dir) error {
 	return nil
 }
 
-// linkProgram gives the program a second name, which takes no time and no space. That works only within one file system.
+// linkProgram makes the copy a hard link, which takes no time and no space. That works only within one file system.
 func (s *Service) linkProgram() error {
 	own, err := os.Executable()
 	if err != nil {

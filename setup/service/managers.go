@@ -14,10 +14,10 @@ import (
 	"assent/internal/home"
 )
 
-// LogFile is the service's log in the state folder, where the system keeps none.
+// LogFile is the service's log in the state folder, on systems whose service manager keeps no log.
 const LogFile = "service.log"
 
-// systemd refuses a program with a quote or a backslash in its path, and takes any argument.
+// The program is an argument of sh, because systemd refuses to start one with a quote or a backslash in its path.
 const unit = `[Unit]
 Description=Assent: an agent's questions on your phone
 StartLimitIntervalSec=0

@@ -45,13 +45,13 @@ func (s *Service) copyProgram() error {
 	if err := errors.Join(err, os.MkdirAll(filepath.Dir(s.Program), 0o700)); err != nil {
 		return err
 	}
-	return persist(func() error { return atomicfile.Write(s.Program, program, 0o700) })
+	return retryBriefly(func() error { return atomicfile.Write(s.Program, program, 0o700) })
 }
 
 // DeleteProgram deletes the copy of the program.
 func (s *Service) DeleteProgram() error {
 	defer os.Remove(filepath.Dir(s.Program)) // The folder stays if it holds anything else.
-	return persist(func() error {
+	return retryBriefly(func() error {
 		err := os.Remove(s.Program)
 		if err == nil || errors.Is(err, fs.ErrNotExist) {
 			return nil

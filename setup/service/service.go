@@ -87,10 +87,10 @@ func (s *Service) put(ctx context.Context) error {
 
 // Start starts the installed service.
 func (s *Service) Start(ctx context.Context) error {
-	return persist(func() error { return run(ctx, s.start) })
+	return retryBriefly(func() error { return run(ctx, s.start) })
 }
 
-// Stop stops the service until the next login. One that is not running stays so.
+// Stop stops the service until the next login. It does nothing if the service is not running.
 func (s *Service) Stop(ctx context.Context) { _ = run(ctx, s.stop) }
 
 // Uninstall stops the service and removes it. Its copy of the program stays, since a hook may run it.
@@ -106,8 +106,8 @@ func (s *Service) Uninstall(ctx context.Context) error {
 	return err
 }
 
-// persist tries for a few seconds, since launchd and Windows say that a service has stopped before it has.
-func persist(try func() error) error {
+// retryBriefly tries for a few seconds, since launchd and Windows say that a service has stopped before it has.
+func retryBriefly(try func() error) error {
 	err := try()
 	for pause := 100 * time.Millisecond; err != nil && runtime.GOOS != "linux" && pause < 4*time.Second; pause *= 2 {
 		time.Sleep(pause)

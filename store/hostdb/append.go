@@ -61,7 +61,7 @@ func (db *DB) extend(tx *bolt.Tx, entries ...*wire.Entry) error {
 	return putSummed(tx, chainKey, c)
 }
 
-// fillPages has the buckets that grow only at their end fill each page before it is split.
+// fillPages tells bbolt to fill each page before it splits it, in the buckets that grow only at their end.
 func fillPages(tx *bolt.Tx) {
 	tx.Bucket(entryBucket).FillPercent, tx.Bucket(wordBucket).FillPercent = 1, 1
 }
@@ -71,7 +71,7 @@ func add(tx *bolt.Tx, c *chain, entry *wire.Entry) error {
 	line := seal(entry)
 	c.Head = Link{entry.Seq, entry.Hash}
 	err := put(tx, c, entry.Seq, line, entry)
-	// A refused answer and a change may name a request that is still in its source's hands.
+	// A refused answer or a change can have the id of a request that is still open, whose intent must stay.
 	if entry.Event != wire.EventRefused && entry.Event != wire.EventChange {
 		err = errors.Join(err, tx.Bucket(intentBucket).Delete(entry.ID[:]))
 	}
@@ -80,7 +80,7 @@ func add(tx *bolt.Tx, c *chain, entry *wire.Entry) error {
 
 // put stores an entry's line and indexes it.
 func put(tx *bolt.Tx, c *chain, seq uint64, line []byte, entry *wire.Entry) error {
-	words, key, id := wordsOf(entry), seqKey(seq), entry.ID
+	words, key, id := indexLine(entry), seqKey(seq), entry.ID
 	c.Bytes += len(line) + len(words)
 	err := errors.Join(tx.Bucket(entryBucket).Put(key, line), tx.Bucket(wordBucket).Put(key, words))
 	if entry.Event == wire.EventRequest {

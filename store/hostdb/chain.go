@@ -44,7 +44,7 @@ func seal(entry *wire.Entry) []byte {
 	return append(body[:len(body)-1], ending(entry.Hash)...)
 }
 
-// sealed reports whether line is what hash was made of.
+// sealed reports whether line ends with hash, and the rest of it has that hash.
 func sealed(line []byte, hash wire.Hash) bool {
 	start, ok := bytes.CutSuffix(line, ending(hash))
 	return ok && wire.Sum(start, []byte("}")) == hash

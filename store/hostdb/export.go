@@ -26,7 +26,7 @@ func (db *DB) Export(q wire.Query) (page wire.ExportPage, err error) {
 		for size := 0; page.Last < c.Head.Seq && size < maxPageBytes; {
 			page.Last++
 			key := seqKey(page.Last)
-			// An entry without its line of index is left to the check below.
+			// An entry without its index line is left to the check below.
 			if words := index.Get(key); filtered && m.groupOf(key, words) != nil {
 				if entry, _ := m.match(key, words); entry == nil {
 					continue
@@ -51,7 +51,7 @@ func (db *DB) CopyTo(w io.Writer) error {
 	if err := db.checkPages(); err != nil {
 		return err
 	}
-	// The copy is not tried twice, since w cannot take back what it has.
+	// This bypasses transact, which would run the copy again after a repair, when w already has a part of it.
 	db.mu.RLock()
 	defer db.mu.RUnlock()
 	return db.bolt.View(func(tx *bolt.Tx) error {

@@ -127,7 +127,7 @@ func layOut(tx *bolt.Tx) error {
 	return errors.Join(putState(tx, State{}), putSummed(tx, chainKey, chain{}))
 }
 
-// inspect refuses a file that this build must not write to. What entries say is left to Verify.
+// inspect refuses a file that this build must not write to. It does not check the entries: Verify does.
 func inspect(tx *bolt.Tx) error {
 	meta := tx.Bucket(metaBucket)
 	if meta == nil {
@@ -182,7 +182,7 @@ func (db *DB) update(write func(*bolt.Tx) error) error {
 	return nil
 }
 
-// read is view for callers outside, whose errors name the file.
+// read is view with the file's name in its error, for calls from other packages.
 func (db *DB) read(read func(*bolt.Tx) error) error {
 	if err := db.view(read); err != nil {
 		return fmt.Errorf("cannot read %s: %w", db.path, err)

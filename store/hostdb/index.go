@@ -7,19 +7,19 @@ import (
 	"assent/wire"
 )
 
-// Beside each entry the store keeps a line of index, so that a search decodes only the entries that may match:
+// Beside each entry the store keeps a index line, so that a search decodes only the entries that may match:
 //
-//	LIKENESS ASKER OUTCOME RISK TEXT DIRECTORY DETAIL\n    and for each decision: NAME CHOICE\n
+//	GROUP-KEY ASKER OUTCOME RISK TEXT DIRECTORY DETAIL\n    and for each decision: NAME CHOICE\n
 //
-// Verify compares the stored line with wordsOf, so a change to the line of any existing entry needs a new format.
+// Verify compares the stored line with indexLine, so a change to the line of any existing entry needs a new format.
 
-const likenessSize = 8
+const groupKeySize = 8
 
-// likeness is the same for entries with the same Event, Kind and Asker.
-type likeness [likenessSize]byte
+// groupKey is a hash that is the same for entries with the same Event, Kind and Asker.
+type groupKey [groupKeySize]byte
 
-// wordsOf returns an entry's line of index.
-func wordsOf(e *wire.Entry) []byte {
+// indexLine returns an entry's index line.
+func indexLine(e *wire.Entry) []byte {
 	text := fmt.Appendln(nil, e.Outcome, e.Risk, e.Text, e.Dir, e.Detail)
 	for _, d := range e.Decisions {
 		text = fmt.Appendln(text, d.Name, d.Choice)
@@ -27,12 +27,12 @@ func wordsOf(e *wire.Entry) []byte {
 	return append(indexHead(e), fold(string(text))...)
 }
 
-// indexHead returns the start of an entry's line of index, up to its outcome. Entries with one likeness share it.
+// indexHead returns the start of an entry's index line, up to its outcome. It is the same for all entries of a group.
 func indexHead(e *wire.Entry) []byte {
 	who := []string{string(e.Event), string(e.Kind), string(e.Source), e.Program, e.Profile, e.Bot, e.Room, e.Chat}
 	if e.Machine != "" {
 		who = append(who, e.Machine)
 	}
 	sum := wire.Sum(wire.Marshal(who))
-	return append(sum[:likenessSize], fold(strings.Join(who, " ")+" ")...)
+	return append(sum[:groupKeySize], fold(strings.Join(who, " ")+" ")...)
 }

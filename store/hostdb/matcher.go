@@ -12,28 +12,29 @@ import (
 )
 
 // matcher applies a filter within one transaction. Decoding an entry takes some fifty times as
-// long as reading its line of index, so the index rules out what it can, and the entry decides.
+// long as reading its index line, so the index rules out what it can, and the entry decides.
 type matcher struct {
 	filter  wire.Query
 	terms   terms
 	keep    func(*wire.Entry) bool
 	entries *bolt.Bucket
-	groups  map[likeness]*group
+	groups  map[groupKey]*group
 }
 
-// group is what the entries with one likeness share.
+// group is what is known of all entries with the same groupKey.
 type group struct {
 	// sample has their Event, Kind and Asker.
 	sample   wire.Entry
 	headSize int
-	// visible says that the caller may see them, and wanted that they are also the filter's bot's.
+	// visible says that the caller may see these entries. wanted says that they also belong to the filter's bot, if it names one.
 	visible, wanted bool
-	// missing has, for each outcome, the words of the search that are not in what such entries show alike.
+	// missing has, for each outcome, the words of the search that the common part of these entries' rows
+	// lacks. An entry can match only if the rest of its row has them.
 	missing map[string][][]byte
 }
 
 func newMatcher(tx *bolt.Tx, filter wire.Query, keep func(*wire.Entry) bool) *matcher {
-	return &matcher{filter, parseTerms(filter.Search), keep, tx.Bucket(entryBucket), map[likeness]*group{}}
+	return &matcher{filter, parseTerms(filter.Search), keep, tx.Bucket(entryBucket), map[groupKey]*group{}}
 }
 
 // match returns the entry at key and the size of its stored line, or nil if the entry does not pass.
@@ -55,10 +56,10 @@ func (m *matcher) match(key, index []byte) (*wire.Entry, int) {
 
 // groupOf returns the group of the entry at key, or nil if that entry cannot be read.
 func (m *matcher) groupOf(key, index []byte) *group {
-	if len(index) < likenessSize {
+	if len(index) < groupKeySize {
 		return nil
 	}
-	if g := m.groups[likeness(index)]; g != nil {
+	if g := m.groups[groupKey(index)]; g != nil {
 		return g
 	}
 	e, ok := parse(m.entries.Get(key))
@@ -69,11 +70,11 @@ func (m *matcher) groupOf(key, index []byte) *group {
 	g.visible = m.keep == nil || m.keep(&e)
 	// A script can claim any name, so it is never taken for a bot.
 	g.wanted = g.visible && (m.filter.Bot == "" || !e.Source.Scripted() && (e.Is(m.filter.Bot) || strings.EqualFold(e.Name(), m.filter.Bot)))
-	m.groups[likeness(index)] = g
+	m.groups[groupKey(index)] = g
 	return g
 }
 
-// mayMatch judges by a line of index from its outcome on. It never rules out an entry that matches.
+// mayMatch reports whether an entry can match, given its index line from the outcome onwards. It never rules out an entry that matches.
 func (m *matcher) mayMatch(g *group, index []byte) bool {
 	outcome, rest, _ := bytes.Cut(index, []byte(" "))
 	if wanted := m.filter.Outcome; wanted != "" && wanted != string(outcome) && wanted != string(g.sample.Event) {
@@ -100,10 +101,13 @@ func (m *matcher) mayMatch(g *group, index []byte) bool {
 	return true
 }
 
-// links are the small words that Entry.Ending puts around choices and devices. The index has no more than a sign of each.
+// links are the small words that Entry.Ending puts around choices and devices. They are not in the index,
+// so each is listed with what an index line must have for the entry's row to show it.
 var links = []struct {
-	words, sign string
-	// lines is the least number of lines in an index that has enough decisions.
+	words string
+	// sign is a text that the index line must contain.
+	sign string
+	// lines is how many lines it must have: one for the entry, and one for each decision.
 	lines int
 }{
 	{"on", "", 2},

@@ -12,7 +12,7 @@ import (
 // maxNews bounds the announcements that wait for the host. The record has them all.
 const maxNews = 20
 
-// announce records what was done to the file itself, and keeps it after the earlier news until devices are told.
+// announce records a repair or a restore. It also stores text, after the earlier news, until the devices have been told.
 func (db *DB) announce(tx *bolt.Tx, earlier []string, text string) error {
 	earlier = earlier[max(len(earlier)-maxNews+1, 0):]
 	if err := putSummed(tx, newsKey, append(earlier, text)); err != nil {
@@ -35,7 +35,7 @@ func (db *DB) News() (news []string) {
 	return news
 }
 
-// Told takes these sentences out of News.
+// Told removes these sentences from News, once the devices have been told.
 func (db *DB) Told(told []string) error {
 	return db.update(func(tx *bolt.Tx) error {
 		return putSummed(tx, newsKey, slices.DeleteFunc(readNews(tx), func(text string) bool { return slices.Contains(told, text) }))

@@ -21,7 +21,7 @@ import (
 const (
 	// repairBatch is how many entries one transaction of a repair copies, which bounds its memory.
 	repairBatch = 2000
-	// repairPause is how long a repair that failed, as on a full disk, is not tried again.
+	// repairPause is the wait before a repair that failed, as on a full disk, is tried again.
 	repairPause = time.Minute
 )
 
@@ -35,10 +35,10 @@ func (db *DB) Repaired() string {
 	return db.repaired
 }
 
-// Repairs delivers that sentence after a repair. It holds one at most.
+// Repairs delivers the sentence of Repaired after each repair. The channel holds one, and drops the next while it is full.
 func (db *DB) Repairs() <-chan string { return db.repairs }
 
-// repair replaces a damaged file with a new one that has all of it that can be read. The state
+// repair replaces a damaged file with a new file that has everything that can still be read. The state
 // is never guessed at: a file whose state is damaged stays as it is.
 func (db *DB) repair(damaged *boltfile.File) error {
 	db.mu.Lock()

@@ -10,7 +10,7 @@ const reserveSize = 1 << 20
 
 func (db *DB) reservePath() string { return db.path + ".reserve" }
 
-// Reserve sets room on the disk aside for FreeReserve, if there is any.
+// Reserve sets some disk space aside, for FreeReserve to give back. On a full disk it does nothing.
 func (db *DB) Reserve() {
 	if info, err := os.Stat(db.reservePath()); err == nil && info.Size() == reserveSize {
 		return

@@ -30,9 +30,9 @@ func (db *DB) Find(id wire.ID) (entry wire.Entry, found bool) {
 	return entry, found && entry.ID == id
 }
 
-// Search returns a page of the entries that match q and that keep, unless it is nil, lets through.
-// Keep must judge by Event, Kind and Asker alone: once it refuses an entry, all that are alike in
-// those are passed over unread.
+// Search returns a page of the entries that match q and that keep accepts. A nil keep accepts all.
+// The function keep must judge by Event, Kind and Asker alone: once it refuses an entry, every entry
+// with the same three is skipped unread.
 func (db *DB) Search(q wire.Query, keep func(*wire.Entry) bool) (page wire.Page, err error) {
 	if err := q.Tidy(); err != nil {
 		return page, err
@@ -59,7 +59,7 @@ func (db *DB) Search(q wire.Query, keep func(*wire.Entry) bool) (page wire.Page,
 	return page, err
 }
 
-// botsAfter returns the bots of the visible entries past after, each under its latest title, the latest bot first.
+// botsAfter returns the bots of the visible entries whose Seq is above after. The most recent bot comes first, and each has its latest title.
 func botsAfter(after uint64, cursor *bolt.Cursor, m *matcher) (bots []wire.Bot) {
 	listed := map[*group]bool{nil: true}
 	for key, index := cursor.Last(); seqOf(key) > after && len(bots) < maxBots; key, index = cursor.Prev() {

@@ -23,15 +23,15 @@ type State struct {
 	Relay  string        `json:"relay,omitempty"`
 	Token  string        `json:"token,omitempty"`
 	Former []FormerRelay `json:"former,omitempty"`
-	// PushAddresses are copies of the relay's, for when it loses them.
+	// PushAddresses are copies of those at the relay, in case the relay loses them.
 	PushAddresses []wire.PushAddress `json:"push_addresses,omitempty"`
-	// Bots are those that have asked, other than the Profiles.
+	// Bots are the bots that have asked, other than those in Profiles.
 	Bots []wire.Bot `json:"bots,omitempty"`
 	// Profiles are the agents' settings as devices last heard of them, with their allowlists masked.
 	Profiles []wire.Profile `json:"profiles,omitempty"`
-	// Modes is what format 1 has in place of Profiles: the mode of each profile by its name.
+	// Modes is what 0.1.1 stored in place of Profiles: the mode of each profile by its name.
 	Modes map[string]wire.Mode `json:"modes,omitempty"`
-	// PolicyCopied says that the copy of the rules has been written to this state folder, so it is news if that is missing.
+	// PolicyCopied says that the copy of the rules has been written to this state folder. If the copy is then missing, devices are told.
 	PolicyCopied bool `json:"policy_copied,omitempty"`
 }
 

@@ -79,10 +79,10 @@ func startsWord(text, term []byte) bool {
 	}
 }
 
-// joins reports whether a character makes one word with a neighbour of its own sort.
+// joins reports whether r is a letter or a digit of a script that separates its words with spaces.
 func joins(r rune) bool { return r < firstUnspaced && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
 
-// fold goes through upper case, so that a letter with two lower forms, as Greek sigma has, gets one.
+// fold returns text in lower case. It converts to upper case first, so that both lower forms of Greek sigma become the same.
 func fold(text string) []byte {
 	return []byte(strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text))
 }

@@ -18,7 +18,7 @@ type Report struct {
 	// Entries is how many were read, and Retired how many older ones retention has dropped.
 	Entries int    `json:"entries"`
 	Retired uint64 `json:"retired"`
-	// Head is the newest entry. A copy of it kept elsewhere pins everything up to it.
+	// Head is the newest entry. With a copy of it kept elsewhere, any later change up to that entry can be detected.
 	Head   Link    `json:"head"`
 	Faults []Fault `json:"faults,omitempty"`
 }
@@ -34,8 +34,8 @@ type Fault struct {
 // Verify reads the record from its oldest entry, and reports each that is edited, removed,
 // moved or cut off, or that check refuses. Check may be nil. The error is for a file that cannot be read.
 //
-// The chain has no secret. It cannot show a rewrite of every later hash too, or an older copy of
-// the whole file; only a Head kept elsewhere does.
+// The chain has no secret key. It therefore cannot detect an edit after which every later hash was
+// recomputed, or an older copy of the whole file. Only a Head that is kept elsewhere detects those.
 func (db *DB) Verify(check func(*wire.Entry) error) (Report, error) {
 	if err := db.checkPages(); err != nil {
 		return Report{}, err
@@ -63,7 +63,7 @@ type verifier struct {
 	Report
 	check func(*wire.Entry) error
 	last  Link
-	// linked says that last's hash is sound. After a fault it is not, and one fault is named once.
+	// linked says that the next entry must follow from last's hash. It is false after a fault, so that one fault is not reported twice.
 	linked bool
 	// lost counts the entries after last that a repair could not read.
 	lost uint64
@@ -92,7 +92,7 @@ func (v *verifier) visit(seq uint64, line, words []byte) {
 		v.fault(seq, "entry %d was moved to the place of entry %d", entry.Seq, seq)
 	case linked && entry.Prev != before.Hash:
 		v.fault(before.Seq, "entry %d or %d was replaced: the later does not follow from the earlier", before.Seq, seq)
-	case !bytes.Equal(words, wordsOf(&entry)):
+	case !bytes.Equal(words, indexLine(&entry)):
 		v.fault(seq, "entry %d was hidden from searches: its index does not match it", seq)
 	case v.check != nil:
 		if err := v.check(&entry); err != nil {

@@ -20,8 +20,8 @@ import (
 // rewriteAfter is the pause after a write that failed, as on a full disk.
 const rewriteAfter = time.Second
 
-// boltFile is the backend of a single node. Changes show at once and are written behind, many to
-// a commit. A crash loses the last few milliseconds, unless their writer has waited with sync.
+// boltFile is the backend of a single node. Reads see a change at once, and it is written in the background, many
+// changes to a commit. A crash loses the last few milliseconds, unless their writer has waited with sync.
 type boltFile struct {
 	db      *bbolt.DB
 	wake    chan struct{}
@@ -122,7 +122,8 @@ func (b *boltFile) owners(_ context.Context, t table) ([]wire.Party, error) {
 
 func (*boltFile) alive(context.Context, wire.ID) (bool, error) { return false, nil }
 
-// below returns the rest of the name of each row that starts with prefix. has tells the same of a row, more cheaply.
+// below returns the rest of the name of each row that starts with prefix. The function has makes the same
+// test for a row that is not yet written, without building its name.
 func (b *boltFile) below(prefix string, has func(row) bool) ([]string, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -206,7 +207,7 @@ func (b *boltFile) commit(batch map[row][]byte) error {
 	defer b.mu.Unlock()
 	if err != nil {
 		b.fault = fmt.Errorf("the relay's store cannot be written: %w", err)
-		b.forgetPassing()
+		b.dropNeedlessDeletions()
 		return b.fault
 	}
 	// A new map, since a map that was once large stays slow to walk.
@@ -220,9 +221,9 @@ func (b *boltFile) commit(batch map[row][]byte) error {
 	return nil
 }
 
-// forgetPassing drops deletions of rows that never reached the file, or each request would cost
+// dropNeedlessDeletions forgets the deletions of rows that never reached the file. Otherwise each request would cost
 // memory for as long as the disk is full. It needs the lock, and no commit under way.
-func (b *boltFile) forgetPassing() {
+func (b *boltFile) dropNeedlessDeletions() {
 	_ = b.db.View(func(tx *bbolt.Tx) error {
 		rows := tx.Bucket([]byte(rowsBucket))
 		maps.DeleteFunc(b.unwritten, func(at row, value []byte) bool { return value == nil && rows.Get([]byte(at.String())) == nil })

@@ -50,11 +50,11 @@ func (b *boltFile) inspectRow(key, value []byte) error {
 		_, err = decode[json.RawMessage](value)
 		return err
 	}
-	held, err := decode[Held](value)
+	held, _ := decode[Held](value)
 	if held == nil {
 		return errRecord()
 	}
 	b.dues[at] = held.Due
-	_, err = heldKeys([]row{at}, err)
+	_, err = heldKeys([]row{at}, nil)
 	return err
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// beatEvery is how often a node says that it lives, and nodeLife how long that holds.
+	// beatEvery is how often a node sends a heartbeat, and nodeLife how long it counts as alive after one.
 	beatEvery = time.Second
 	nodeLife  = 6 * time.Second
 	// Past busyBytes of unsent messages, Wait holds senders back. Past fullBytes, messages are dropped.
@@ -25,7 +25,7 @@ const (
 	busHeader = len(wire.ID{}) + 8
 )
 
-// Listener is a node's ear on the bus. None of its functions may block.
+// Listener is told what arrives for a node on the bus. None of its functions may block.
 type Listener struct {
 	// Message is called in the order in which each other node sent.
 	Message func(from wire.ID, message []byte)
@@ -35,8 +35,8 @@ type Listener struct {
 	Gone func(node wire.ID)
 }
 
-// Bus carries messages between the nodes that share a Redis. Pub/sub loses messages without a
-// word, so each is numbered, and a beat follows the last one: a gap is always reported.
+// Bus carries messages between the nodes that share a Redis. Pub/sub can lose a message
+// silently, so each message is numbered, and a heartbeat follows the last one. A gap is thus always reported.
 type Bus struct {
 	store    *Store
 	redis    *redisServer
@@ -98,7 +98,7 @@ func (b *Bus) Send(to wire.ID, parts ...[]byte) {
 	b.changed.Broadcast()
 }
 
-// Busy reports whether Wait would.
+// Busy reports whether Wait would block.
 func (b *Bus) Busy() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -150,8 +150,8 @@ func (b *Bus) publish() {
 	for batch := b.nextBatch(nil); batch != nil; batch = b.nextBatch(batch) {
 		ctx, stop := context.WithTimeout(context.Background(), nodeLife)
 		pipe := b.redis.client.Pipeline()
-		for _, l := range batch {
-			b.redis.publish(ctx, pipe, nodeKey(l.to), l.data)
+		for _, message := range batch {
+			b.redis.publish(ctx, pipe, nodeKey(message.to), message.data)
 		}
 		_, _ = pipe.Exec(ctx)
 		stop()
@@ -162,8 +162,8 @@ func (b *Bus) publish() {
 func (b *Bus) nextBatch(done []outgoing) (batch []outgoing) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for _, l := range done {
-		b.bytes -= len(l.data)
+	for _, message := range done {
+		b.bytes -= len(message.data)
 	}
 	b.changed.Broadcast()
 	for b.unsent == nil && !b.closed {
@@ -190,7 +190,7 @@ func (b *Bus) read(ctx context.Context, inbox *redis.PubSub) {
 	defer inbox.Close()
 	defer context.AfterFunc(ctx, func() { _ = inbox.Close() })()
 	for {
-		// The node's own beat comes every second, so a silence this long is a dead connection.
+		// The node's own heartbeat comes every second, so the connection is dead if nothing arrives for this long.
 		received, err := inbox.ReceiveTimeout(ctx, nodeLife)
 		if err != nil {
 			return
@@ -241,7 +241,7 @@ func (b *Bus) beat(ctx context.Context) {
 }
 
 // renew says that this node lives, and reports whether Redis had forgotten it.
-// Redis may then have forgotten everything, so the store's marks are put back too.
+// Redis may then have forgotten everything, so the store's format and id are written again too.
 func (b *Bus) renew(ctx context.Context) (lapsed bool, err error) {
 	err = b.redis.client.SetArgs(ctx, nodeKey(b.self), format, redis.SetArgs{TTL: nodeLife, Get: true}).Err()
 	if !errors.Is(err, redis.Nil) {

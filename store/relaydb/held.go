@@ -22,7 +22,7 @@ type Held struct {
 	Deadline time.Time `json:"deadline"`
 	// Due is when a node must next look at it.
 	Due time.Time `json:"due"`
-	// Banner and Hint are the envelope's Extra and Hint: the outcome's, once Ended.
+	// Banner and Hint are the Extra and Hint of the request's envelope or, once it has Ended, of its outcome's.
 	Banner wire.Bytes `json:"banner,omitempty"`
 	Hint   wire.Bytes `json:"hint,omitempty"`
 	// AlertAt is when the first alert is owed. It is zero once the device has seen the card or the push is over.

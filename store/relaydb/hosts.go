@@ -44,7 +44,7 @@ func (s *Store) UpdateHost(ctx context.Context, host wire.Party, edit func(*Host
 	return update(ctx, s, row{table: hosts, host: host}, edit)
 }
 
-// PutHost stores a host's record, unless a later one is there. One without keys is a host that has left.
+// PutHost stores a host's record, unless a later one is there. A record without keys removes the host.
 func (s *Store) PutHost(ctx context.Context, host wire.Party, record Host) error {
 	var before, after *Host
 	err := s.UpdateHost(ctx, host, func(stored *Host) *Host {
@@ -69,7 +69,7 @@ func (s *Store) setEnrolled(ctx context.Context, token wire.Hash, host wire.Part
 	return update(ctx, s, row{enrolments, token, host.String()}, func(*bool) *bool { return mark })
 }
 
-// CountHosts returns how many hosts are enrolled with a token. It leaves out one that has not connected since 0.1.1.
+// CountHosts returns how many hosts are enrolled with a token. It leaves out hosts that last connected to a relay of 0.1.1.
 func (s *Store) CountHosts(ctx context.Context, token wire.Hash) (int, error) {
 	names, err := s.backend.names(ctx, enrolments, token)
 	return len(names), err

@@ -6,12 +6,12 @@ import (
 	"assent/wire"
 )
 
-// NodePresence is which of a tenant's connections one node has. Nodes find each other by it.
+// NodePresence lists the connections of a tenant that one node has. Nodes find each other by it.
 type NodePresence struct {
 	Node wire.ID `json:"node"`
 	// Rev grows with each change.
 	Rev int64 `json:"rev"`
-	// Host is when the host connected there, in Unix nanoseconds, and 0 if it is not there.
+	// Host is when the host connected to that node, in Unix nanoseconds, and 0 if it is not there.
 	Host    int64        `json:"host,omitempty"`
 	Devices []wire.Party `json:"devices,omitempty"`
 }

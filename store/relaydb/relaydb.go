@@ -90,13 +90,13 @@ func newStore(ctx context.Context, b backend) (*Store, error) {
 	return s, nil
 }
 
-// establishID stores id unless there is one already, and returns the one that stands.
-func (s *Store) establishID(ctx context.Context, id wire.ID) (stands wire.ID, err error) {
+// establishID stores id unless there is one already, and returns the id that is stored.
+func (s *Store) establishID(ctx context.Context, id wire.ID) (current wire.ID, err error) {
 	err = update(ctx, s, row{table: identity}, func(stored *wire.ID) *wire.ID {
-		stands = *cmp.Or(stored, &id)
-		return &stands
+		current = *cmp.Or(stored, &id)
+		return &current
 	})
-	return stands, err
+	return current, err
 }
 
 // ID names the relay. It is the same on every node, and after a restart.
@@ -164,7 +164,7 @@ func update[T any](ctx context.Context, s *Store, at row, edit func(*T) *T) erro
 				c.due, c.life = t.times()
 			}
 		}
-		// A held request that ran out unasked is still listed as due, until a swap takes it off.
+		// A held request that Redis has expired is still on the due list, and only a swap removes it from there.
 		if bytes.Equal(c.old, c.value) && (c.old != nil || at.table != holds) {
 			return nil
 		}

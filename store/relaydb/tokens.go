@@ -45,8 +45,8 @@ func (s *Store) PutToken(ctx context.Context, token Token) error {
 	})
 }
 
-// TokenDir is a folder with a file for each token. A running relay locks its bbolt file, and a
-// command must still be able to revoke a token.
+// TokenDir is a folder with a file for each token. Tokens are not in the bbolt file, because a running
+// relay locks that file, and a command must still be able to revoke a token.
 type TokenDir string
 
 // tokenSuffix ends a token file's name. The file is one line: the format's version, a space and the record.

@@ -73,15 +73,15 @@ func Attach(path string, layOut func(*bolt.Tx) error) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.checkPlace(path); err != nil {
+	if err := f.checkIdentity(path); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
 }
 
-// checkPlace makes sure that path still leads to this file, which another process may have replaced
+// checkIdentity makes sure that path still leads to this file, which another process may have replaced
 // before it gave up the lock. It also notes a file that is cut short.
-func (f *File) checkPlace(path string) error {
+func (f *File) checkIdentity(path string) error {
 	if f.Flaw != nil && lockAlone(f.Raw) != nil {
 		return ErrLocked
 	}

@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-// release closes a file that is still mapped. The mapping would keep its lock.
+// release unlocks and closes a file that is still mapped. Closing is not enough, since the mapping would keep the lock.
 func release(file *os.File) {
 	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN)
 	_ = file.Close()
