@@ -4,7 +4,8 @@ import { expect, test } from "vitest";
 import { ROOT } from "./harness/process.js";
 import { tour } from "./tour.js";
 
-const KEPT = { approval: "light", "high-risk": "dark", password: "light", question: "dark", "command-approvals": "light" };
+/** The screens of the tour that the README and the manual show, each with its colour scheme. */
+const KEPT = { approval: "light", "high-risk": "dark", password: "light", question: "dark", "command-approvals": "light", diff: "light", run: "light" };
 const SIZES = [
   { width: 320, height: 640 },
   { width: 360, height: 740 },
@@ -28,7 +29,7 @@ test("the manual's pictures are taken", { timeout: 900_000 }, async () => {
     if (name in KEPT) {
       await page.evaluate(() => {
         scrollTo(0, 0);
-        // The facts are a real repository's, but its temporary path would differ in each picture.
+        // The facts come from real files, but their temporary folder would differ in each picture.
         for (const path of document.querySelectorAll(".path")) path.firstChild.data = "/srv/shop";
       });
       await shoot(page, join(ROOT, `docs/screens/${name}.png`), KEPT[name], usual);

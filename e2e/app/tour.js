@@ -104,6 +104,49 @@ async function approvals({ phone, rev, show }) {
   await phone.page.getByRole("dialog").waitFor({ state: "detached" });
 }
 
+const SHIPPING = `export function shipping(order) {
+  if (order.total > 50) return 0;
+  return 4.9;
+}
+`;
+
+async function editsAndRuns({ phone, rev, show }) {
+  const cwd = tempDir();
+  mkdirSync(join(cwd, "src"));
+  writeFileSync(join(cwd, "src/shipping.js"), SHIPPING);
+  const task = "Make shipping free from 40 euros";
+  const replacements = [{ old: "> 50", new: ">= 40" }];
+  const edits = [
+    { path: "src/shipping.js", replacements },
+    { path: "NEWS.md", content: "Shipping is free from 40 euros.\n" },
+  ];
+  // As with a repository's facts, a busy machine can make the host give up on reading the file.
+  const edit = await until(async () => {
+    await phone.page.reload();
+    const asked = rev.approval("", { subject: "edit", cwd, edits, said: task }, { left: 300_000 });
+    if ((await phone.card("shipping.js").innerText()).includes("return 4.9")) return asked;
+    asked.send({ close: { outcome: "withdrawn" } });
+    await asked.ended;
+  });
+  await phone.button("Deny").click({ trial: true });
+  await show("diff");
+  await phone.tap("Deny");
+  await edit.ended;
+
+  await phone.page.reload();
+  rev.run("tour", { state: "working", task, cwd: "/srv/shop", controls: { stop: "interrupt", reply: true } });
+  rev.run("tour", { words: "The limit is changed. Two tests still expect 50 euros, so I am updating them." });
+  for (const step of ["read_file src/shipping.js", "patch src/shipping.js", "npm test"]) rev.run("tour", { step });
+  await phone.sees("npm test");
+  await show("runs");
+  await phone.page.getByRole("link", { name: /Rev · Working/ }).click();
+  await phone.sees("read_file", phone.sheet);
+  await show("run");
+  await phone.tap("Close");
+  rev.run("tour", { state: "finished", words: "All tests pass." });
+  await phone.sees("Rev · Finished");
+}
+
 async function otherKinds({ phone, rev, host, show }) {
   const step = async (name, ask, open) => {
     await phone.page.reload();
@@ -251,5 +294,5 @@ export async function tour(visit, options) {
   const host = await Host.start("--host-name", "studio", "--hermes-home", hermesHome());
   const phone = await Phone.open(options);
   const stage = { host, phone, options, rev: await host.source(), show: (name, on = phone) => visit(name, on) };
-  for (const part of [pairing, approvals, otherKinds, settings, trouble]) await part(stage);
+  for (const part of [pairing, approvals, otherKinds, settings, editsAndRuns, trouble]) await part(stage);
 }

@@ -24,7 +24,7 @@ export async function takeIntent(): Promise<Intent | undefined> {
 export const fresh = (intent: Intent, now: number): boolean => now >= intent.at && now - intent.at <= INTENT_LIFE;
 
 /** A card as the host sent it, with what the page made of it. */
-export interface Offered extends Pick<Card, "choices" | "passkey" | "handed"> {
+interface Offered extends Pick<Card, "choices" | "passkey" | "handed"> {
   id: ID;
   digest: Hash;
   kind: string;

@@ -1,8 +1,7 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { hosts } from "../state/hosts";
 import { toast } from "../state/toast";
-import { attempt } from "../ui/attempt";
+import { useAttempt } from "../ui/attempt";
 import { Row, Section } from "../ui/rows";
 import { channel, permission, preferences, turnOff, turnOn } from "./registration";
 import { obstacle, standing, WAITING_FOR_BROWSER } from "./standing";
@@ -19,13 +18,11 @@ export function BannersWarning(): JSX.Element | null {
 
 /** For the empty first screen: offers banners until the person has chosen. */
 export function BannersOffer(): JSX.Element | null {
-  const [busy, setBusy] = useState(false);
+  const [busy, attempt] = useAttempt();
   if (!hosts.value.some((host) => host.deck.listed.value)) return null;
   if (!channel.value || preferences.value.on !== undefined || permission.value === "denied") return null;
   const accept = async (): Promise<void> => {
-    setBusy(true);
     if ((await attempt(turnOn())) && standing() === "On") toast("Banners are on.");
-    setBusy(false);
   };
   return (
     <Section note={busy ? WAITING_FOR_BROWSER : obstacle()}>

@@ -6,6 +6,7 @@ import type { Host } from "../state/host";
 import { hosts } from "../state/hosts";
 import { noteTold, wasTold } from "./address";
 import type { Channel, Permission } from "./channel";
+import { newQueue, type Queue } from "./queue";
 import { change, loadPreferences, type Preferences } from "./store";
 import { when } from "../state/when";
 
@@ -23,7 +24,7 @@ export const deviceFault = signal("");
 
 /** What each host's relay was sent over its present connection. */
 const sent = new WeakMap<Host, string>();
-const turns = new WeakMap<Host, Promise<unknown>>();
+const queues = new WeakMap<Host, Queue>();
 let renewed = -Infinity;
 
 /** Reads again what the system's settings or another tab may have changed. */
@@ -71,9 +72,9 @@ export function keepRegistered(): void {
 
 /** Runs one step at a time for a host, since its relay's replies do not say what they answer. */
 export function inTurn<T>(host: Host, step: () => Promise<T>): Promise<T> {
-  const result = (turns.get(host) ?? Promise.resolve()).then(step);
-  turns.set(host, result.catch(() => undefined));
-  return result;
+  const queue = queues.get(host) ?? newQueue();
+  queues.set(host, queue);
+  return queue(step);
 }
 
 /** Sends a control, and returns the relay's next word on push. */

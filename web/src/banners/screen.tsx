@@ -7,9 +7,9 @@ import { SETTINGS } from "../screens/settings/page";
 import type { Host } from "../state/host";
 import { hosts } from "../state/hosts";
 import { toast } from "../state/toast";
-import { attempt } from "../ui/attempt";
+import { attempt, useAttempt } from "../ui/attempt";
 import { Options, Row, Section, Select, Toggle } from "../ui/rows";
-import { Callout, Screen } from "../ui/screen";
+import { Screen, Warning } from "../ui/screen";
 import { channel, prefer, preferences, turnOff, turnOn } from "./registration";
 import { obstacle, relayFault, standing, WAITING_FOR_BROWSER } from "./standing";
 import { sendTest, type Verdict } from "./trial";
@@ -83,15 +83,13 @@ function Test({ host }: { host: Host }): JSX.Element {
 }
 
 function Controls(): JSX.Element {
-  const [busy, setBusy] = useState(false);
+  const [busy, attemptWhileBusy] = useAttempt();
   // A test's verdict is about the address of that time, so each new address starts the tests afresh.
   const [addresses, setAddresses] = useState(0);
   const { on = false, remind = false, hideText = false } = preferences.value;
   const run = async (work: Promise<void>, done?: string): Promise<void> => {
-    setBusy(true);
     setAddresses(addresses + 1);
-    if ((await attempt(work)) && done && standing() === "On") toast(done);
-    setBusy(false);
+    if ((await attemptWhileBusy(work)) && done && standing() === "On") toast(done);
   };
   return (
     <>
@@ -118,7 +116,7 @@ function Controls(): JSX.Element {
 export function BannersScreen(): JSX.Element {
   return (
     <Screen title="Banners" parent={SETTINGS}>
-      {obstacle() && <Callout tone="warn" icon="warning">{obstacle()}</Callout>}
+      {obstacle() && <Warning>{obstacle()}</Warning>}
       {channel.value ? <Controls /> : inAppleBrowser && <InstallSteps />}
     </Screen>
   );

@@ -1,7 +1,7 @@
 // The buttons that approve a command. The more a yes allows, the harder it is to give by mistake.
 import type { JSX } from "preact";
 import { capital, line } from "../core/text";
-import type { Choice, Request } from "../core/wire";
+import type { Choice, Request, Subject } from "../core/wire";
 import { answer } from "../state/answer";
 import { confirm } from "../ui/confirm";
 import { HoldButton } from "../ui/hold";
@@ -13,6 +13,8 @@ const WIDER = {
   session: { label: "This session", verb: "allow for this session", span: "until this session ends" },
   always: { label: "Always", verb: "always allow", span: "until you revoke that" },
 };
+
+const NOUNS: Partial<Record<Subject, string>> = { command: "command", edit: "edit", tool: "tool call" };
 
 const highRisk = ({ card }: View): boolean => card.request.review?.risk === "high";
 
@@ -30,9 +32,12 @@ async function confirmThen({ host, card }: View, choice: Choice, query: Paramete
 /** Allow once. For a high-risk command it has to be held, or else confirmed. */
 export function Once(view: View): JSX.Element | null {
   if (!highRisk(view) || !offers(view, "once")) return <ChoiceButton view={view} choice="once" label="Allow once" look="primary" />;
-  const query = { title: "Allow a high-risk command?", text: "What it does may be impossible to undo.", action: "Allow once" };
+  const { id, subject = "command" } = view.card.request;
+  const query = { title: `Allow a high-risk ${NOUNS[subject] ?? "request"}?`, text: "What it does may be impossible to undo.", action: "Allow once" };
   return (
     <HoldButton
+      // A hold that began on one card must not approve the card that replaces it.
+      key={id}
       label="Hold to allow"
       onHeld={() => void answer(view.host, view.card, "once")}
       onInsist={() => void confirmThen(view, "once", query)}

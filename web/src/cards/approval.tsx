@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { MAX_CONTEXT } from "../core/limits";
 import { proseLine } from "../core/text";
 import { MakeRule } from "../rules/make";
 import { TextArea } from "../ui/textarea";
@@ -12,8 +13,8 @@ import { statusOf, watching } from "./status";
 import { showsWhole, Subject, Touches } from "./subject";
 import type { View } from "./view";
 
-/** A note's limit is wire.MaxContext bytes, which this many characters cannot pass. */
-const MAX_NOTE = 1000;
+/** The host limits a note in bytes, and a character takes at most four. */
+const MAX_NOTE = MAX_CONTEXT / 4;
 
 function Quorum({ card }: View): JSX.Element | null {
   const { quorum = 0, approvals = [] } = card.terms.value;

@@ -1,11 +1,10 @@
 import type { FunctionComponent, JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { excerpt, line, proseLine, runs } from "../core/text";
 import { visible } from "../state/clock";
 import { pauseTaps } from "../state/tap-pause";
 import { route } from "../state/route";
 import { useInView } from "../ui/hooks";
-import { askerName, gist } from "../ui/words";
+import { askerName, gist, rowText } from "../ui/words";
 import { Approval } from "./approval";
 import { DetailsLink } from "./choices";
 import { Command } from "./command";
@@ -74,7 +73,7 @@ export function Receipt(view: View): JSX.Element | null {
   if (!status) return null;
   return (
     <article class="receipt" aria-label={`${askerName(request)}: ${status.word}`}>
-      <StatusPanel view={view} status={status} about={excerpt(about, RECEIPT_TEXT, runs(request.kind) ? line : proseLine)} />
+      <StatusPanel view={view} status={status} about={rowText(about, request.kind, RECEIPT_TEXT)} />
     </article>
   );
 }

@@ -1,10 +1,11 @@
 import type { ComponentChild, JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { HIDDEN, line, visible } from "../core/text";
+import { line, prose, visible } from "../core/text";
 import type { FileEdit } from "../core/wire";
 import { count } from "../ui/words";
 import { scrollToSteady } from "./command";
 import { changedWords, hunkTitle, linesByFile, type Row, rowsOf } from "./hunks";
+import { HIDDEN_RUN } from "./pieces";
 
 /** How many rows are laid out together, and how many are added in each frame after the first. */
 const CHUNK = 100;
@@ -14,7 +15,6 @@ const FAR_ROWS = 40;
 /** What a shortened diff shows. */
 const PREVIEW = { files: 3, rows: 6, columns: 120 };
 const TONES: Record<string, string> = { "+": "added", "-": "removed" };
-const HIDDEN_RUN = new RegExp(`(${HIDDEN.source})`, "u");
 
 /** Spells out hidden characters. The CR of a file with CRLF is ordinary, so it gets a small sign and no warning. */
 function spelt(text: string, endsLine: boolean): ComponentChild[] {
@@ -58,7 +58,7 @@ function FileHead({ edit, cwd }: { edit: FileEdit; cwd?: string }): JSX.Element 
         {added > 0 && <span class="added">+{added}</span>}
         {removed > 0 && <span class="removed">−{removed}</span>}
       </h3>
-      {note && <p class="caption shortened">{note}</p>}
+      {note && <p class="caption shortened">{prose(note)}</p>}
       {!note && !action && added + removed === 0 && <p class="caption">Nothing changes.</p>}
     </>
   );
@@ -96,7 +96,8 @@ export function Diff({ edits, text, cwd, whole }: DiffProps): JSX.Element {
   }, [text, whole]);
   const total = files.reduce((sum, rows) => sum + rows.length + 1, 0);
   const end = useRef<HTMLParagraphElement>(null);
-  let left = useGrowing(total);
+  const drawn = useGrowing(total);
+  let left = drawn;
   const changed = edits.reduce((sum, { shown }) => sum + (shown ? shown.added + shown.removed : 0), 0);
   const size = `${count(changed, "changed line")} in ${count(edits.length, "file")}`;
   const sections = files.flatMap((rows, i) => {
@@ -130,7 +131,7 @@ export function Diff({ edits, text, cwd, whole }: DiffProps): JSX.Element {
       {sections}
       {total > FAR_ROWS && (
         <p class="caption" ref={end}>
-          End of the changes
+          {drawn < total ? "Loading the rest…" : "End of the changes"}
         </p>
       )}
       {!whole && <p class="caption shortened">Shortened: {size}</p>}

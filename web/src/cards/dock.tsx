@@ -6,7 +6,7 @@ import { dismiss } from "../state/slots";
 import { tapsPaused } from "../state/tap-pause";
 import { useArmed } from "../ui/hooks";
 import { Icon } from "../ui/icon";
-import { Callout } from "../ui/screen";
+import { Warning } from "../ui/screen";
 import { AskAgain } from "./missed";
 import { type Status, statusOf, watching } from "./status";
 import type { View } from "./view";
@@ -83,9 +83,7 @@ export function Dock({ view, children }: { view: View; children?: ComponentChild
         <fieldset class={status && "covered"} disabled={!!status || !armed}>
           {view.card.warning.value && (
             <div role="alert">
-              <Callout tone="warn" icon="warning">
-                {view.card.warning.value}
-              </Callout>
+              <Warning>{view.card.warning.value}</Warning>
             </div>
           )}
           {children}

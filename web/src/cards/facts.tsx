@@ -31,13 +31,7 @@ export function RiskLine({ review, whole }: { review?: Review; whole: boolean })
 }
 
 /** Names and values, of which those without a value are left out. */
-export function FactList({
-  facts,
-  whole,
-}: {
-  facts: [string, ComponentChild][];
-  whole: boolean;
-}): JSX.Element | null {
+export function FactList({ facts, whole }: { facts: [string, ComponentChild][]; whole: boolean }): JSX.Element | null {
   const given = facts.filter(([, value]) => value);
   if (given.length === 0) return null;
   return (

@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { excerpt, line, proseLine, runs } from "../core/text";
+import { runs } from "../core/text";
 import type { ID, Missed } from "../core/wire";
 import { askAgain } from "../state/answer";
 import type { Host } from "../state/host";
@@ -9,14 +8,11 @@ import { clearMissed } from "../state/missed";
 import { slots } from "../state/slots";
 import { pauseTaps, tapsPaused } from "../state/tap-pause";
 import { toast } from "../state/toast";
-import { attempt } from "../ui/attempt";
+import { useAttempt } from "../ui/attempt";
 import { Icon } from "../ui/icon";
-import { askerName, dotted } from "../ui/words";
+import { askerName, dotted, rowText } from "../ui/words";
 import { kindTitle } from "./header";
 import { statusOfResult } from "./status";
-
-/** How much of a missed request its row repeats. */
-const ROW_TEXT = 200;
 
 interface AskAgainProps {
   host: Host;
@@ -28,16 +24,13 @@ interface AskAgainProps {
 
 /** The button that has an expired request asked anew, if this device can still do that. */
 export function AskAgain({ host, id, disabled, onAsked }: AskAgainProps): JSX.Element | null {
-  const [busy, setBusy] = useState(false);
+  const [busy, attempt] = useAttempt();
   const missed = host.missed.get(id);
   if (!missed?.again) return null;
   const ask = async (): Promise<void> => {
-    setBusy(true);
-    if (await attempt(askAgain(host, id))) {
-      toast(`${askerName(missed)} was told to ask again.`);
-      onAsked?.();
-    }
-    setBusy(false);
+    if (!(await attempt(askAgain(host, id)))) return;
+    toast(`${askerName(missed)} was told to ask again.`);
+    onAsked?.();
   };
   return (
     <button type="button" class="button small" disabled={disabled || busy} onClick={() => void ask()}>
@@ -73,7 +66,7 @@ function MissedRow({ host, missed }: { host: Host; missed: Missed }): JSX.Elemen
         </button>
       </div>
       <div class="missed-text">
-        <p class={runs(kind) ? "clamped code" : "clamped"}>{excerpt(text, ROW_TEXT, runs(kind) ? line : proseLine) || kindTitle(kind)}</p>
+        <p class={runs(kind) ? "clamped code" : "clamped"}>{rowText(text, kind) || kindTitle(kind)}</p>
         <AskAgain host={host} id={id} disabled={tapsPaused.value} onAsked={pauseTaps} />
       </div>
     </article>
@@ -90,7 +83,7 @@ export function MissedList(): JSX.Element | null {
   if (rows.length === 0) return null;
   return (
     <section aria-label="Missed">
-      <div class="missed-bar">
+      <div class="section-bar">
         <h2>Missed</h2>
         {rows.length > 1 && (
           <button type="button" disabled={tapsPaused.value} onClick={() => clear(...rows.map(({ missed }) => missed.id))}>

@@ -77,7 +77,8 @@ export function marked(text: string, range: Span, marks: Span[]): Piece[] {
   return runs;
 }
 
-const HIDDEN_RUN = new RegExp(`(${HIDDEN.source})`, "u");
+/** Splits a text so that every second part is a run of hidden characters. */
+export const HIDDEN_RUN = new RegExp(`(${HIDDEN.source})`, "u");
 
 function splitAt(pattern: RegExp, kind: Piece["kind"], piece: Piece): Piece[] {
   return piece.text.split(pattern).flatMap((text, i) => (text ? { ...piece, text, kind: i % 2 ? kind : piece.kind } : []));

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { line, prose } from "../core/text";
 import type { Request } from "../core/wire";
 import { scripted } from "../state/layout";
-import { Callout } from "../ui/screen";
+import { Callout, Warning } from "../ui/screen";
 import { askerName } from "../ui/words";
 import { ChoiceButton, DetailsLink, OpenButton } from "./choices";
 import { Command } from "./command";
@@ -37,17 +37,9 @@ function Rest({ view, open, send }: { view: View; open: string; send: string }):
   const secret = request.kind !== "mcp" || request.fields?.some((field) => field.secret);
   return (
     <>
-      {request.problem && (
-        <Callout tone="warn" icon="warning">
-          {prose(request.problem)}
-        </Callout>
-      )}
+      {request.problem && <Warning>{prose(request.problem)}</Warning>}
       <Facts {...view} />
-      {scripted(request) && secret && (
-        <Callout tone="warn" icon="terminal">
-          A script, not Hermes, will read this value.
-        </Callout>
-      )}
+      {scripted(request) && secret && <Warning icon="terminal">A script, not Hermes, will read this value.</Warning>}
       {request.on_computer && <Callout icon="computer">{prose(request.on_computer)}</Callout>}
       {terms.value.progress && !terms.value.handed && <Callout>{prose(terms.value.progress)}</Callout>}
       {watching(view) && <DetailsLink view={view} />}
@@ -77,9 +69,7 @@ export function Sudo(view: View): JSX.Element {
       {text ? (
         <Command text={text} marks={review?.marks} whole={view.whole} />
       ) : (
-        <Callout tone="warn" icon="warning">
-          The command is unknown: {askerName(view.card.request)} did not say what it will run.
-        </Callout>
+        <Warning>The command is unknown: {askerName(view.card.request)} did not say what it will run.</Warning>
       )}
       <RiskLine review={review} whole={view.whole} />
       <Touches {...view} />

@@ -4,7 +4,7 @@ import { MAX_PATTERN } from "../core/limits";
 import { line, proseLine } from "../core/text";
 import type { Action, Entry, Request, Rule, Settings, Target } from "../core/wire";
 import type { Host } from "../state/host";
-import { attempt } from "../ui/attempt";
+import { useAttempt } from "../ui/attempt";
 import { Options, Row, Section, Select, TextRow, Toggle } from "../ui/rows";
 import { Warnings } from "../ui/screen";
 import { Sheet } from "../ui/sheet";
@@ -103,7 +103,7 @@ function Terms({ rule, edit, settings }: PartProps): JSX.Element {
 export function RuleSheet({ host, example, onClose }: { host: Host; example?: Example; onClose: () => void }): JSX.Element {
   const [draft, setDraft] = useState<Rule>({ action: "ask", target: "command", pattern: "" });
   const [suggestions, setSuggestions] = useState<Suggestion[]>([]);
-  const [saving, setSaving] = useState(false);
+  const [saving, attempt] = useAttempt();
   useEffect(() => {
     host.settings.load().catch(console.warn);
     if (!example) return;
@@ -116,10 +116,7 @@ export function RuleSheet({ host, example, onClose }: { host: Host; example?: Ex
   const { trial, current } = useTrial(host, rule);
   const parts = { rule, settings: host.settings.current.value, edit: (change: Partial<Rule>) => setDraft((old) => ({ ...old, ...change })) };
   const save = async (): Promise<void> => {
-    setSaving(true);
-    const saved = await attempt(host.settings.change({ add_rule: rule }));
-    setSaving(false);
-    if (saved) onClose();
+    if (await attempt(host.settings.change({ add_rule: rule }))) onClose();
   };
   const actions = (["ask", "allow", "deny"] as const).map((value) => ({ value, label: ACTIONS[value] }));
   const warnings = [...(trial?.fault ? [trial.fault] : []), ...ruleGaps(parts.settings?.bots, rule.bot)];

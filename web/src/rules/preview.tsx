@@ -1,19 +1,16 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { explain, Refusal } from "../core/refusal";
-import { excerpt } from "../core/text";
 import type { Preview, Rule } from "../core/wire";
 import type { Host } from "../state/host";
 import { Row, Section } from "../ui/rows";
-import { askerName, count, dotted } from "../ui/words";
+import { askerName, count, dotted, rowText } from "../ui/words";
 
 /** How long typing must pause before the host is asked. */
 const PAUSE = 250;
-/** How much of a call its row holds. */
-const ROW_TEXT = 200;
 
 /** The host's word on one rule. */
-export interface Trial {
+interface Trial {
   /** The rule, in JSON. */
   of: string;
   preview?: Preview;
@@ -56,7 +53,7 @@ export function Matches({ preview: { tried, matched, matches = [] } }: { preview
       {matches.map((entry) => (
         <Row
           key={entry.seq}
-          label={<span class="clamped code">{excerpt(entry.text, ROW_TEXT)}</span>}
+          label={<span class="clamped code">{rowText(entry.text, "approval")}</span>}
           detail={dotted(askerName(entry), entry.rule?.includes("may match the rule") && "May match, so you would be asked")}
         />
       ))}

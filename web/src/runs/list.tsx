@@ -76,7 +76,7 @@ export function RunList(): JSX.Element | null {
   if (rows.length === 0) return null;
   return (
     <section aria-label="Runs">
-      <div class="missed-bar">
+      <div class="section-bar">
         <h2>Runs</h2>
         {stoppable.length > 0 && (
           <button type="button" onClick={() => void stopAll([...new Set(stoppable.map(({ host }) => host))], stoppable.length)}>

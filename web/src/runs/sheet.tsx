@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { Steps, Words } from "../cards/context";
 import { FactList } from "../cards/facts";
 import { AskAgain } from "../cards/missed";
@@ -8,8 +8,8 @@ import type { Host } from "../state/host";
 import { findHost } from "../state/hosts";
 import { replace } from "../state/route";
 import type { LiveRun } from "../state/runs";
-import { attempt } from "../ui/attempt";
-import { Callout, Empty } from "../ui/screen";
+import { useAttempt } from "../ui/attempt";
+import { Callout, Empty, Warning } from "../ui/screen";
 import { Sheet } from "../ui/sheet";
 import { askerName } from "../ui/words";
 import { RunHead } from "./list";
@@ -21,16 +21,11 @@ interface Props {
 }
 
 function Stop({ host, run }: Props): JSX.Element | null {
-  const [busy, setBusy] = useState(false);
+  const [busy, attempt] = useAttempt();
   if (!run.stop) return null;
-  const stop = async (): Promise<void> => {
-    setBusy(true);
-    await attempt(host.runs.stop(run.id));
-    setBusy(false);
-  };
   return (
     <>
-      <button type="button" class="button danger" disabled={busy} onClick={() => void stop()}>
+      <button type="button" class="button danger" disabled={busy} onClick={() => void attempt(host.runs.stop(run.id))}>
         {busy ? "Stopping…" : "Stop"}
       </button>
       {run.stop === "refuse" && (
@@ -44,11 +39,7 @@ function Notes({ host, run }: Props): JSX.Element {
   const name = askerName(run);
   return (
     <>
-      {run.cause && (
-        <Callout tone="warn" icon="warning">
-          {prose(run.cause)}
-        </Callout>
-      )}
+      {run.cause && <Warning>{prose(run.cause)}</Warning>}
       {run.state === "gone" && <Callout icon="warning">{name} ended on the computer in the middle of its turn.</Callout>}
       {run.state === "waiting" && (
         <button type="button" class="button primary" onClick={() => replace("")}>
@@ -57,9 +48,7 @@ function Notes({ host, run }: Props): JSX.Element {
       )}
       {run.stalled && (
         <>
-          <Callout tone="warn" icon="clock">
-            A request of {name} expired with no answer, so that step did not run.
-          </Callout>
+          <Warning icon="clock">A request of {name} expired with no answer, so that step did not run.</Warning>
           <AskAgain host={host} id={run.stalled} />
         </>
       )}
@@ -100,11 +89,7 @@ export function RunSheet({ name }: { name: string }): JSX.Element {
   const outage = host?.outage.value;
   return (
     <Sheet title="Run" routed onClose={() => replace("")}>
-      {outage && (
-        <Callout tone="warn" icon="warning">
-          {outage.detail}
-        </Callout>
-      )}
+      {outage && <Warning>{outage.detail}</Warning>}
       {host && run && <RunBody host={host} run={run} />}
       {!run && (!host || all) && (
         <Empty icon="dash" title="This run is no longer listed">

@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import { keysUnreadable } from "../state/hosts";
-import { Callout } from "../ui/screen";
+import { Warning } from "../ui/screen";
 
 /** Says so while a pairing is stored but the browser does not give its keys. The app tries again whenever it comes into view. */
 export function UnreadableKeys(): JSX.Element | null {
   if (!keysUnreadable.value) return null;
   return (
-    <Callout tone="warn" icon="warning">
+    <Warning>
       This device is paired, but the browser cannot read its keys. Unlock the device and open Assent again. If that does not help, pair again.
-    </Callout>
+    </Warning>
   );
 }

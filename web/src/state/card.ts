@@ -1,10 +1,10 @@
 import { batch, computed, signal } from "@preact/signals";
 import { hex, sum, utf8 } from "../core/bytes";
 import type { Card, Choice, Hash, Party, Request, Result } from "../core/wire";
-import { type Draft, type DraftOwner, dropDraft, hasTyped, saveDraft, takeDraft } from "./drafts";
+import { type Draft, type DraftOwner, dropDraft, hasTyped, keepsTypedText, saveDraft, takeDraft } from "./drafts";
 
 /** What may change about a card while it waits. */
-export type Terms = Omit<Card, "request">;
+type Terms = Omit<Card, "request">;
 
 /** A card as it arrived, with its request parsed and its digest taken. */
 export interface Arrival {
@@ -87,12 +87,15 @@ export class LiveCard {
     if (Object.keys(this.draft.peek()).length > 0) this.edit({});
   }
 
-  /** Ends the card. Its draft stays stored if the request may come again: after a restart of the host, or after it expired. */
+  /** Ends the card. Its draft stays stored if the request may come again. */
   end(ending: Ending): void {
     clearTimeout(this.timer);
     this.endedAt = performance.now();
-    if (ending.outcome === "expired" && hasTyped(this.draft.peek())) saveDraft(this.draftOwner, this.draft.peek(), 0);
-    else if (ending.outcome !== "gone") dropDraft(this.draftOwner);
+    // After a restart of the host the request usually comes back, so its draft stays as it is.
+    if (ending.outcome !== "gone") {
+      if (keepsTypedText(ending.outcome) && hasTyped(this.draft.peek())) saveDraft(this.draftOwner, this.draft.peek(), 0);
+      else dropDraft(this.draftOwner);
+    }
     batch(() => {
       this.ending.value = ending;
       this.sending.value = undefined;
@@ -121,4 +124,5 @@ export class LiveCard {
   }
 }
 
-const isNo = (choice?: Choice): boolean => choice === "deny" || choice === "skip";
+/** Reports whether a choice refuses a request. */
+export const isNo = (choice?: Choice): boolean => choice === "deny" || choice === "skip";

@@ -3,7 +3,7 @@ import type { ID, Party, Result } from "../core/wire";
 import { type Arrival, type Ending, LiveCard } from "./card";
 
 /** A list from the host, with its cards read. */
-export interface Listing {
+interface Listing {
   rev: number;
   cards: Arrival[];
   rest: ID[];

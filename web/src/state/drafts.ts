@@ -10,7 +10,7 @@ export interface ReplyDraft {
 }
 
 /** An answer that was tapped, and that the host has not confirmed. */
-export interface Undelivered extends Pick<Answer, "choice" | "note" | "replies" | "stop"> {
+interface Undelivered extends Pick<Answer, "choice" | "note" | "replies" | "stop"> {
   /** The request's id at the time. A restart of the host gives the request a new one. */
   id: ID;
 }
@@ -51,9 +51,15 @@ export function dropDraft({ key }: DraftOwner): void {
 
 /** Stores a request's draft. `left` is the time that the request still has. */
 export function saveDraft(owner: DraftOwner, draft: Draft, left: number): void {
-  const others = stored.peek().filter(({ key }) => key !== owner.key);
-  stored.value = [...others, { ...owner, draft, until: Date.now() + left }].slice(-MAX_DRAFTS);
+  const drafts = stored.peek().filter(({ key }) => key !== owner.key);
+  if (draft.note || draft.replies || draft.undelivered) drafts.push({ ...owner, draft, until: Date.now() + left });
+  // Every tapped answer is a draft until it is confirmed, and a run of those must not push typed text out.
+  const surplus = drafts.length > MAX_DRAFTS && (drafts.find((each) => !hasTyped(each.draft)) ?? drafts[0]);
+  stored.value = drafts.filter((each) => each !== surplus);
 }
+
+/** Reports whether typed text outlives this outcome. After each of these the bot may not have got the text, and may ask again. */
+export const keepsTypedText = (outcome = ""): boolean => ["expired", "unconfirmed", "failed", "gone"].includes(outcome);
 
 /** Returns the draft for a request that has just arrived: its own, or else what was typed for the same one before it expired. */
 export function takeDraft(owner: DraftOwner): Draft | undefined {

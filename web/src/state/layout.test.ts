@@ -46,11 +46,11 @@ test("an ended card shrinks and then goes, unless its host lost it", () => {
   expect([shape(folded), shape(arrange(folded, [], 1 + RECEIPT_LIFE))]).toEqual([["a folded", "b folded"], ["b folded"]]);
 });
 
-test("an expired card leaves for the list of missed requests, unless something was typed on it", () => {
+test.each(["expired", "unconfirmed"])("an %s card leaves for the list of missed requests, unless something was typed on it", (outcome) => {
   const [blank, typed] = [card("blank"), card("typed")];
   typed.draft.value = { note: "Use staging" };
   const slots = arrange([], [blank, typed], 0);
-  for (const each of [blank, typed]) end(each, "expired");
+  for (const each of [blank, typed]) end(each, outcome);
   expect(shape(arrange(slots, [], 1))).toEqual(["typed"]);
 });
 

@@ -3,7 +3,7 @@
 // below it is open. Cards are sorted into groups only when nobody can be aiming at one.
 import type { Asker, ID } from "../core/wire";
 import type { LiveCard } from "./card";
-import { hasTyped } from "./drafts";
+import { hasTyped, keepsTypedText } from "./drafts";
 
 /** A card's place on the screen. */
 export interface Slot {
@@ -33,10 +33,10 @@ export const groupOf = (card: LiveCard): string => `${card.host} ${chatOf(card.r
 const endedAs = (card: LiveCard, ...outcomes: string[]): boolean => outcomes.includes(card.ending.value?.outcome ?? "");
 
 /** Reports whether a card ended unanswered with typed words on it. It then stays whole, so that they can be read and copied. */
-const holdsTyping = (card: LiveCard): boolean => endedAs(card, "expired", "gone") && hasTyped(card.draft.value);
+const holdsTypedText = (card: LiveCard): boolean => keepsTypedText(card.ending.value?.outcome) && hasTyped(card.draft.value);
 
 /** Reports whether an ended card stays until the person clears it. The list of missed requests would not show these. */
-export const staysUntilCleared = (card: LiveCard): boolean => endedAs(card, "gone", "failed") || holdsTyping(card);
+export const staysUntilCleared = (card: LiveCard): boolean => endedAs(card, "gone", "failed") || holdsTypedText(card);
 
 const keyOf = (card: LiveCard): string => card.host + card.request.key;
 
@@ -63,8 +63,8 @@ function receipts(slots: Slot[], time: number, aboveNew = false): Slot[] {
     .filter(({ card }, i) => !aboveNew || staysUntilCleared(card) || i === due.length - 1)
     .slice(-MAX_RECEIPTS);
   return due
-    .filter((slot) => latest.includes(slot) || holdsTyping(slot.card))
-    .map((slot) => (slot.folded === undefined && !holdsTyping(slot.card) ? { ...slot, folded: time } : slot));
+    .filter((slot) => latest.includes(slot) || holdsTypedText(slot.card))
+    .map((slot) => (slot.folded === undefined && !holdsTypedText(slot.card) ? { ...slot, folded: time } : slot));
 }
 
 /** Returns the slots after cards have come or ended, with every open card where it was. */

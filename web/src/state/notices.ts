@@ -3,7 +3,7 @@ import { storedSignal } from "./stored";
 import { pauseTaps } from "./tap-pause";
 
 /** What this device was told about its pairing with a host. */
-export interface PairingNotice {
+interface PairingNotice {
   /** The host's name, which unlike its id is the same after a reset. */
   host: string;
   text: string;

@@ -1,7 +1,7 @@
 // What becomes of an answer that was tapped, and then lost in a restart of the host or a reload of the app.
 import { effect, untracked } from "@preact/signals";
 import { answer } from "./answer";
-import type { LiveCard } from "./card";
+import { isNo, type LiveCard } from "./card";
 import type { Host } from "./host";
 import { hosts } from "./hosts";
 
@@ -18,7 +18,7 @@ function redeliver(host: Host, card: LiveCard): void {
   const arrived = handed || (choice !== "deny" && approvals.some((voter) => voter.id === host.record.value.identity.id));
   const forAnotherCard = (host.deck.get(id) ?? card) !== card;
   if (arrived || forAnotherCard) return;
-  if (choice === "deny" || choice === "skip" || extras.replies) return void answer(host, card, choice, extras);
+  if (isNo(choice) || extras.replies) return void answer(host, card, choice, extras);
   const cause = id === card.request.id ? "the app was reloaded" : `Assent restarted on ${host.name.value}`;
   card.warning.value = `Your answer was not delivered, because ${cause}. Please answer again.`;
 }

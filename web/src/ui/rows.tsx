@@ -3,15 +3,7 @@ import type { ComponentChildren, InputHTMLAttributes, JSX } from "preact";
 import { Icon, type IconName } from "./icon";
 
 /** A group of rows, with a heading above and an explanation below. */
-export function Section({
-  title,
-  note,
-  children,
-}: {
-  title?: string;
-  note?: ComponentChildren;
-  children: ComponentChildren;
-}): JSX.Element {
+export function Section({ title, note, children }: { title?: string; note?: ComponentChildren; children: ComponentChildren }): JSX.Element {
   return (
     <section class="section">
       {title && <h2>{title}</h2>}

@@ -44,16 +44,14 @@ export function Empty({ icon, title, children }: { icon: IconName; title: string
   );
 }
 
-/** A sentence that stands out from what is around it. */
-export function Callout({
-  tone,
-  icon = "info",
-  children,
-}: {
+interface CalloutProps {
   tone?: "warn";
   icon?: IconName;
   children: ComponentChildren;
-}): JSX.Element {
+}
+
+/** A sentence that stands out from what is around it. */
+export function Callout({ tone, icon = "info", children }: CalloutProps): JSX.Element {
   return (
     <p class={`callout ${tone ?? ""}`}>
       <Icon name={icon} />
@@ -62,15 +60,16 @@ export function Callout({
   );
 }
 
+/** A callout that warns. */
+export const Warning = (props: CalloutProps): JSX.Element => <Callout tone="warn" icon="warning" {...props} />;
+
 /** A warning for each sentence, or nothing if there are none. */
 export function Warnings({ sentences }: { sentences: string[] }): JSX.Element | null {
   if (sentences.length === 0) return null;
   return (
     <div class="section stack">
       {sentences.map((sentence) => (
-        <Callout key={sentence} tone="warn" icon="warning">
-          {sentence}
-        </Callout>
+        <Warning key={sentence}>{sentence}</Warning>
       ))}
     </div>
   );

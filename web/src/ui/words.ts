@@ -1,6 +1,6 @@
 // How things are put into words, on cards, in history and in settings alike.
-import { line, proseLine } from "../core/text";
-import type { Access, Asker, Bot, Choice, Millis, Outcome, Request, Role } from "../core/wire";
+import { excerpt, line, proseLine, runs } from "../core/text";
+import type { Access, Asker, Bot, Choice, Kind, Millis, Outcome, Request, Role } from "../core/wire";
 import { scripted } from "../state/layout";
 import type { IconName } from "./icon";
 
@@ -74,6 +74,12 @@ const OUTCOMES: Record<Outcome, Look> = {
 
 /** Returns the look of an outcome, also of one from a newer host. */
 export const lookOf = (outcome: Outcome): Look => OUTCOMES[outcome] ?? { word: "Ended", icon: "dash", tone: "quiet" };
+
+/** How much of a request's text a row of a list repeats. */
+const ROW_TEXT = 200;
+
+/** Returns the start of a request's text, on one line. What would run has every hidden character spelled out. */
+export const rowText = (text: string, kind?: Kind, length = ROW_TEXT): string => excerpt(text, length, runs(kind) ? line : proseLine);
 
 /** What a request is about, for a place that has one line. An edit is named by its files. */
 export function gist({ edits, name, text }: Request): string {

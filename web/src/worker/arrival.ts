@@ -15,6 +15,8 @@ import { type Banner, inTurn, loadKnown, onScreen, recall, remember, sameQuestio
 const CONFIRMATION_LIFE = 60_000;
 /** How long the keys and preferences may take to read. A phone that has just woken opens its storage slowly. */
 const STORAGE_WITHIN = 4000;
+/** How long unsealing a banner may take. With the other limits of a push, it must stay under Safari's 10 s. */
+const UNSEAL_WITHIN = 1500;
 
 /** A push as it arrived. Only Apple's service is sent the declarative form. */
 export interface Arrival {
@@ -74,7 +76,7 @@ async function open(push?: Push): Promise<{ draft: Draft; paired: boolean }> {
   ]);
   const sealed = push?.banner;
   const opening = host && sealed && newPeer(host.keys).then((peer) => openBanner(host.identity, peer, push.id, sealed));
-  const banner = opening ? await opening.catch(() => undefined) : undefined;
+  const banner = opening ? await optional(opening, undefined, UNSEAL_WITHIN) : undefined;
   return { draft: compose(push, banner, preferences), paired: host !== undefined };
 }
 

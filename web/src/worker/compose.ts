@@ -13,7 +13,7 @@ export interface Draft extends Shown {
 }
 
 /** A button on a banner. */
-export interface Button {
+interface Button {
   action: "approve" | "deny";
   title: string;
 }

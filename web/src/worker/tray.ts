@@ -1,6 +1,7 @@
 // The notifications on the screen, and the memory of those that were.
 import badge from "../../public/badge-96.png?inline";
 import icon from "../../public/icon-192.png?inline";
+import { newQueue } from "../banners/queue";
 import { addressOf, safariTag, type Shown, shownBy } from "../banners/shown";
 import { change, type Known, load, type Subject } from "../banners/store";
 import { bodyOf, buttonsOf, type Draft } from "./compose";
@@ -16,14 +17,8 @@ export interface Banner extends Shown {
   notification: Notification;
 }
 
-let turn: Promise<unknown> = Promise.resolve();
-
 /** Runs steps one after the other, so that a push and a tap never both decide from the same stale screen. */
-export function inTurn<T>(step: () => Promise<T>): Promise<T> {
-  const result = turn.then(step);
-  turn = result.catch(() => undefined);
-  return result;
-}
+export const inTurn = newQueue();
 
 /** Returns the notifications on the screen, or none if the browser does not say. */
 export async function onScreen(): Promise<Banner[]> {
@@ -64,16 +59,10 @@ export async function show(draft: Draft, banners: Banner[], safari = false): Pro
   const old = banners.filter((other) => sameQuestion(other.subject, subject));
   const tag = safari ? safariTag(draft) : old[0]?.notification.tag || `${subject?.host}.${banner?.key ?? subject?.id}`;
   for (const { notification } of old) if (safari || notification.tag !== tag) notification.close();
-  const options = {
-    tag,
-    body: bodyOf(draft),
-    actions: buttonsOf(draft),
-    data: { version, stage, subject, banner, confirms } satisfies Shown,
-    // The pictures are part of this script, since Chromium holds a banner back for up to 90 s while it fetches them.
-    ...(safari ? { navigate: addressOf(self.registration.scope, subject) } : { icon, badge }),
-    silent: !draft.alerts,
-    renotify: draft.alerts,
-    requireInteraction: stage === "waiting",
-  };
-  await self.registration.showNotification(draft.title, options);
+  // The pictures are part of this script, since Chromium holds a banner back for up to 90 s while it fetches them.
+  const forBrowser = safari
+    ? { navigate: addressOf(self.registration.scope, subject) }
+    : { icon, badge, actions: buttonsOf(draft), renotify: draft.alerts, requireInteraction: stage === "waiting" };
+  const data: Shown = { version, stage, subject, banner, confirms };
+  await self.registration.showNotification(draft.title, { tag, body: bodyOf(draft), data, silent: !draft.alerts, ...forBrowser });
 }

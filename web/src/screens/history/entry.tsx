@@ -3,19 +3,17 @@ import { Command } from "../../cards/command";
 import { FactList } from "../../cards/facts";
 import { kindTitle } from "../../cards/header";
 import { AskAgain } from "../../cards/missed";
-import { capital, excerpt, line, prose, proseLine, runs } from "../../core/text";
+import { capital, line, prose, proseLine, runs } from "../../core/text";
 import type { Choice, Entry } from "../../core/wire";
 import { MakeRule } from "../../rules/make";
 import type { Host } from "../../state/host";
 import { Icon } from "../../ui/icon";
 import { Callout } from "../../ui/screen";
 import { Sheet } from "../../ui/sheet";
-import { askerName, dotted, REACH } from "../../ui/words";
+import { askerName, dotted, REACH, rowText } from "../../ui/words";
 import { decidedElsewhere, endingOf, lookOfEntry } from "./ending";
 
 const CHOSEN: Partial<Record<Choice, string>> = { deny: "denied", answer: "answered", skip: "skipped" };
-/** How much of an entry its row holds. */
-const ROW_TEXT = 200;
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 
@@ -25,8 +23,8 @@ const detailOf = (entry: Entry): string => (decidedElsewhere(entry) ? "" : capit
 /** One entry in the list. A search reads all that it shows but the time: store/hostdb/matcher.go. */
 export function EntryRow({ entry, onOpen }: { entry: Entry; onOpen: (entry: Entry) => void }): JSX.Element {
   const { icon, tone } = lookOfEntry(entry);
-  const text = excerpt(entry.text, ROW_TEXT, runs(entry.kind) ? line : proseLine);
-  const context = dotted(proseLine(entry.room ?? ""), line(dotted(entry.machine, entry.cwd)), excerpt(detailOf(entry), ROW_TEXT, proseLine));
+  const text = rowText(entry.text, entry.kind);
+  const context = dotted(proseLine(entry.room ?? ""), line(dotted(entry.machine, entry.cwd)), rowText(detailOf(entry)));
   return (
     <button class={`row entry ${tone}`} onClick={() => onOpen(entry)}>
       <Icon name={icon} />

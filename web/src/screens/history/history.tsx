@@ -6,7 +6,7 @@ import type { Host } from "../../state/host";
 import { findHost, hosts } from "../../state/hosts";
 import { More } from "../../ui/more";
 import { Section, Select } from "../../ui/rows";
-import { Callout, Empty, Screen } from "../../ui/screen";
+import { Empty, Screen, Warning } from "../../ui/screen";
 import { EntrySheet } from "./entry";
 import { Feed, NO_FILTER } from "./feed";
 import { Filters } from "./filters";
@@ -31,11 +31,7 @@ function useRefresh(host: Host, feed: Feed): void {
 function ListEnd({ host, feed, filtered }: { host: Host; feed: Feed; filtered: boolean }): JSX.Element | null {
   const [entries, fault] = [feed.entries.value, host.outage.value?.detail ?? feed.fault.value];
   if (fault) {
-    return (
-      <Callout tone="warn" icon="warning">
-        {fault} The history is kept on {host.name.value}, not on this device.
-      </Callout>
-    );
+    return <Warning>{fault} The history is kept on {host.name.value}, not on this device.</Warning>;
   }
   if (!entries) return <Empty icon="spinner" title={`Asking ${host.name.value}`} />;
   if (feed.outdated.value) return null;

@@ -17,7 +17,7 @@ import { attempt } from "../../ui/attempt";
 import { confirm } from "../../ui/confirm";
 import { Icon } from "../../ui/icon";
 import { Section, TextRow } from "../../ui/rows";
-import { Callout, Screen } from "../../ui/screen";
+import { Screen, Warning } from "../../ui/screen";
 import { UnreadableKeys } from "../unreadable-keys";
 import { accessName } from "../../ui/words";
 import { PairingNotices } from "../notices";
@@ -134,9 +134,7 @@ export function Pair(): JSX.Element {
       {first && <PairingNotices />}
       {fault && (
         <div role="alert">
-          <Callout tone="warn" icon="warning">
-            {prose(fault)}
-          </Callout>
+          <Warning>{prose(fault)}</Warning>
         </div>
       )}
       {body}

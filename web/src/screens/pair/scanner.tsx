@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import decodeQR from "qr/decode.js";
 import { INVITATION_MARK } from "../../core/invitation";
-import { Callout } from "../../ui/screen";
+import { Warning } from "../../ui/screen";
 
 const LOOK_EVERY = 120;
 
@@ -37,12 +37,7 @@ export function Scanner({ onLink }: { onLink: (link: string) => void }): JSX.Ele
       camera.then((stream) => stream.getTracks().forEach((track) => track.stop())).catch(console.warn);
     };
   }, []);
-  if (failed)
-    return (
-      <Callout tone="warn" icon="warning">
-        The camera cannot be used. Allow it in the browser’s settings, or paste the link instead.
-      </Callout>
-    );
+  if (failed) return <Warning>The camera cannot be used. Allow it in the browser’s settings, or paste the link instead.</Warning>;
   return (
     <>
       <video ref={video} class="camera" autoplay muted playsInline aria-label="Camera" />

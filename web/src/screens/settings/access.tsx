@@ -13,7 +13,7 @@ const DUTIES: Record<Role, string> = {
 };
 
 /** Access while it is edited. The rooms are names between commas. */
-export interface AccessDraft {
+interface AccessDraft {
   role: Role;
   bots: string[];
   rooms: string;

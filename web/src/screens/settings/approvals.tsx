@@ -5,7 +5,7 @@ import type { Mode, Profile } from "../../core/wire";
 import type { Host } from "../../state/host";
 import { confirm } from "../../ui/confirm";
 import { Options, Row, Section, Select, Toggle } from "../../ui/rows";
-import { Callout, Empty } from "../../ui/screen";
+import { Empty, Warning, Warnings } from "../../ui/screen";
 import { count } from "../../ui/words";
 import { type Editor, HostPage } from "./page";
 import { RevokeButton } from "./revoke";
@@ -67,12 +67,7 @@ function Unattended({ settings, change }: Editor): JSX.Element | null {
 function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile }): JSX.Element {
   const { change } = editor;
   const { agent, name, mode, timeout, allowlist = [], warnings = [], fault } = profile;
-  if (fault)
-    return (
-      <Callout tone="warn" icon="warning">
-        {prose(sentence(fault))}
-      </Callout>
-    );
+  if (fault) return <Warning>{prose(sentence(fault))}</Warning>;
   const setMode = async (next: Mode): Promise<void> => {
     const text = `${profileName(profile)} will run dangerous commands, such as deleting files, without asking anyone.`;
     if (next !== "off" || (await confirm({ title: "Never ask?", text, action: "Never ask" })))
@@ -81,13 +76,7 @@ function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile
   const times = [...new Set([...TIMEOUTS, timeout])].sort((a = 0, b = 0) => a - b);
   return (
     <>
-      {warnings.map((warning) => (
-        <div key={warning} class="section">
-          <Callout tone="warn" icon="warning">
-            {prose(sentence(warning))}
-          </Callout>
-        </div>
-      ))}
+      <Warnings sentences={warnings.map((warning) => prose(sentence(warning)))} />
       <Section title={`When ${profileName(profile)} asks`}>
         <Options label="When to ask" value={mode} options={MODES} onChange={(next) => void setMode(next)} />
       </Section>

@@ -5,9 +5,9 @@ import type { Bot, Invited, Reply } from "../../core/wire";
 import { now } from "../../state/clock";
 import type { Host } from "../../state/host";
 import { cardRoute, replace } from "../../state/route";
-import { attempt } from "../../ui/attempt";
+import { useAttempt } from "../../ui/attempt";
 import { CopyButton } from "../../ui/copy";
-import { Callout, Empty } from "../../ui/screen";
+import { Empty, Warning } from "../../ui/screen";
 import { Sheet } from "../../ui/sheet";
 import { accessName, timeLeft } from "../../ui/words";
 import { AccessFields, accessOf, draftOf } from "./access";
@@ -59,11 +59,7 @@ function Invitation({ host, made, known }: { host: Host; made: Made | "ended"; k
     );
   }
   if (host.outage.value) {
-    return (
-      <Callout tone="warn" icon="warning">
-        {host.outage.value.detail} The invitation is shown again if it still works afterwards.
-      </Callout>
-    );
+    return <Warning>{host.outage.value.detail} The invitation is shown again if it still works afterwards.</Warning>;
   }
   return (
     <>
@@ -81,10 +77,9 @@ function Invitation({ host, made, known }: { host: Host; made: Made | "ended"; k
 export function Invite({ host, known, onClose }: { host: Host; known?: Bot[]; onClose: () => void }): JSX.Element {
   const [draft, setDraft] = useState(draftOf({ role: "approver" }));
   const [made, show] = useInvitation(host);
-  const [busy, setBusy] = useState(false);
+  const [busy, attempt] = useAttempt();
   const make = async (): Promise<void> => {
-    setBusy(true);
-    const { invited } = await host.settings.change({ invite: accessOf(draft) }).finally(() => setBusy(false));
+    const { invited } = await host.settings.change({ invite: accessOf(draft) });
     if (invited) show(timed(invited));
   };
   return (

@@ -3,8 +3,8 @@ import { useEffect, useState } from "preact/hooks";
 import { explain } from "../../core/refusal";
 import type { Edit, Settings } from "../../core/wire";
 import type { Host } from "../../state/host";
-import { attempt } from "../../ui/attempt";
-import { Callout, Screen } from "../../ui/screen";
+import { useAttempt } from "../../ui/attempt";
+import { Screen, Warning } from "../../ui/screen";
 
 /** What a page of a host's settings works with. */
 export interface Editor {
@@ -18,35 +18,20 @@ export interface Editor {
 export const SETTINGS = { route: "settings", name: "Settings" };
 
 /** A page that shows a host's settings once they are here. It takes one change at a time, as each spends the token. */
-export function HostPage({
-  host,
-  title,
-  children,
-}: {
-  host: Host;
-  title: string;
-  children: (editor: Editor) => ComponentChildren;
-}): JSX.Element {
+export function HostPage({ host, title, children }: { host: Host; title: string; children: (editor: Editor) => ComponentChildren }): JSX.Element {
   const [refusal, setRefusal] = useState("");
-  const [busy, setBusy] = useState(false);
+  const [busy, attempt] = useAttempt();
   const outage = host.outage.value;
   const fault = outage?.detail ?? refusal;
   useEffect(() => {
     setRefusal("");
     if (!outage) host.settings.load().catch((error) => setRefusal(explain(error)));
   }, [host, host.reach.value, !outage]);
-  const change = (edit: Edit): Promise<boolean> => {
-    setBusy(true);
-    return attempt(host.settings.change(edit)).finally(() => setBusy(false));
-  };
+  const change = (edit: Edit): Promise<boolean> => attempt(host.settings.change(edit));
   const settings = host.settings.current.value;
   return (
     <Screen title={title} parent={SETTINGS}>
-      {fault && (
-        <Callout tone="warn" icon="warning">
-          {fault}
-        </Callout>
-      )}
+      {fault && <Warning>{fault}</Warning>}
       {settings && <fieldset disabled={busy || !!fault}>{children({ host, settings, change })}</fieldset>}
     </Screen>
   );
