@@ -171,7 +171,7 @@ test("a high-risk command takes a hold, or a confirmation from the keyboard", as
   await phone.sees("High risk");
   expect(await phone.page.locator("mark").count()).toBeGreaterThan(0);
   await phone.button("Hold to allow").click({ trial: true });
-  // Both events are in one task, so no machine is slow enough to make a hold of them.
+  // Both events fire in one task, so even a slow machine cannot turn them into a hold.
   await phone.button("Hold to allow").evaluate((button) => {
     for (const type of ["pointerdown", "pointerup"])
       button.dispatchEvent(new PointerEvent(type, { pointerId: 1, bubbles: true }));
@@ -228,14 +228,14 @@ test("a tap on a toast closes it, and reaches nothing below it", async () => {
   await phone.page.clock.pauseAt(60_000);
   await phone.tap("Ask again");
   const toast = phone.page.getByText("Rev was told to ask again");
-  // A click goes only to an element that nothing else would take it from.
+  // Playwright clicks an element only if nothing covers it.
   await toast.click();
   await expect.poll(() => toast.count()).toBe(0);
 });
 
 test("a request of a kind that the app does not know is shown, and offers no answer", async () => {
   const { phone, rev } = await start();
-  // No host of this version raises one, so the kind changes as the app reads it.
+  // No host of this version raises an unknown kind of request, so the test changes the kind as the app parses it.
   await phone.page.evaluate(() => {
     const parse = JSON.parse;
     JSON.parse = (text) => parse(text, (name, value) => (name === "kind" ? "payment" : value));

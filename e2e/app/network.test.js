@@ -54,7 +54,7 @@ test("when time runs out with the host away, the app says no more than that, and
   asked.send({ close: { outcome: "expired" } });
   hostSide.restore();
   await phone.sees("This request expired");
-  // The host's clock has not moved, so by it this one still has time.
+  // The host's clock has not moved, so for the host this request still has time.
   await phone.button("Allow once", phone.card("make stale")).waitFor();
 });
 
@@ -119,7 +119,7 @@ test("an answer lands after two quiet minutes, in which the connection is never 
   await phone.page.reload();
   const asked = rev.approval("make deploy");
   await phone.card("make deploy").waitFor();
-  // A jump fires the ping's timer once, and leaves its answer the full time to come.
+  // A jump of the clock fires the ping's timer only once, so the reply to the ping still has its full time.
   for (let quiet = 0; quiet < 120_000; quiet += 25_000) {
     const before = pongs;
     await phone.page.clock.fastForward(25_000);

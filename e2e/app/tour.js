@@ -11,7 +11,7 @@ function hermesHome() {
   const home = tempDir();
   writeFileSync(
     join(home, "config.yaml"),
-    "approvals:\n  mode: smart\n  timeout: 300\ncommand_allowlist:\n  - recursive delete\n",
+    "plugins:\n  enabled: [assent]\napprovals:\n  mode: smart\n  timeout: 300\ncommand_allowlist:\n  - recursive delete\n",
   );
   mkdirSync(join(home, "profiles/rev"), { recursive: true });
   writeFileSync(join(home, "profiles/rev/config.yaml"), "approvals:\n  mode: manual\n");
@@ -111,14 +111,15 @@ const SHIPPING = `export function shipping(order) {
 `;
 
 async function editsAndRuns({ phone, rev, show }) {
+  await phone.tap("Clear", phone.page.getByRole("region", { name: "Missed" }));
   const cwd = tempDir();
   mkdirSync(join(cwd, "src"));
   writeFileSync(join(cwd, "src/shipping.js"), SHIPPING);
-  const task = "Make shipping free from 40 euros";
-  const replacements = [{ old: "> 50", new: ">= 40" }];
+  const task = "Make shipping free over 40 euros";
+  const replacements = [{ old: "> 50", new: "> 40" }];
   const edits = [
     { path: "src/shipping.js", replacements },
-    { path: "NEWS.md", content: "Shipping is free from 40 euros.\n" },
+    { path: "NEWS.md", content: "Shipping is free over 40 euros.\n" },
   ];
   // As with a repository's facts, a busy machine can make the host give up on reading the file.
   const edit = await until(async () => {

@@ -13,7 +13,7 @@ test("banners follow their requests: replaced or removed when answered elsewhere
   const about = () => [...shade.open.values()].filter(({ lines }) => lines[0].startsWith("make ")).map(({ title, lines }) => `${title}: ${lines[0]}`);
   await expect.poll(about).toEqual(["Rev needs approval: make two"]);
 
-  // A browser insists on one banner, so the last is replaced, unless the news of the pairing is still there.
+  // A browser insists on showing something, so the last banner is replaced and not closed, unless the banner about the pairing is still there.
   await phone.launch();
   await phone.page.evaluate(async () => {
     for (const shown of await (await navigator.serviceWorker.ready).getNotifications()) if (shown.data.stage === "news") shown.close();

@@ -4,7 +4,7 @@ import { withDeadline } from "../core/deadline";
 import type { Base64, Hash, Party, Subscription } from "../core/wire";
 import { change, load } from "./store";
 
-/** How long the browser gets for a step of subscribing. One that cannot reach its push service may never answer. */
+/** The time limit for a step of subscribing. A browser that cannot reach its push service may never finish the step. */
 const BROWSER_WITHIN = 20_000;
 
 /** Waits for a step of subscribing or unsubscribing, and throws if the browser does not finish it in time. */
@@ -21,9 +21,9 @@ async function vapidKeys(): Promise<{ secret: Base64; point: Base64 }> {
 
 const text = (key: ArrayBuffer | null): Base64 => base64(new Uint8Array(key ?? []));
 
-/** Returns the browser's push address, and makes one if there is none. With renew it gives up the old one first. */
+/** Returns the browser's push address, subscribing first if needed. With `renew` it replaces the current address. */
 export async function webAddress(registration: ServiceWorkerRegistration, renew: boolean): Promise<Subscription> {
-  // The time limit is inside the lock, so that a call that hangs does not keep the next one out.
+  // The time limit is inside the lock, so that a call that hangs still releases the lock.
   return await navigator.locks.request("assent push address", () => inTime(subscribe(registration, renew)));
 }
 
@@ -47,7 +47,7 @@ export async function noteTold(host: Party, address: Subscription): Promise<void
   await change("told", (told) => ({ ...told, [host]: digest }));
 }
 
-/** Reports whether this is the address that a host's relay was last given, and so the one that it calls dropped. */
+/** Reports whether a host's relay was last given this address. If so, this is the address that the relay reports as dropped. */
 export async function wasTold(host: Party, address: Subscription): Promise<boolean> {
   return (await load("told"))?.[host] === (await digestOf(address));
 }

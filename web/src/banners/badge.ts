@@ -1,7 +1,7 @@
 import type { Party } from "../core/wire";
 import { change } from "./store";
 
-/** Edits how many requests wait on each host, and shows their sum on the app's icon where the system has a badge. */
+/** Updates the number of waiting requests for each host, and shows the sum on the app's icon if the system has badges. */
 export async function setBadge(edit: (waiting: Record<Party, number>) => Record<Party, number>): Promise<void> {
   const waiting = await change("waiting", (old) => edit(old ?? {}));
   const total = Object.values(waiting).reduce((sum, count) => sum + count, 0);

@@ -9,7 +9,7 @@ import { shownBy } from "./shown";
 /** Safari ignores close() on a banner that is younger than 30 s. */
 const SAFARI_CLOSES_AFTER = 31_000;
 
-const plain = (permission: NotificationPermission): Permission => (permission === "default" ? "prompt" : permission);
+const permissionOf = (permission: NotificationPermission): Permission => (permission === "default" ? "prompt" : permission);
 
 function noAddress(error: Error): never {
   if (deviceOffline.value) throw new Refusal("push", OFFLINE.detail);
@@ -21,7 +21,7 @@ function noAddress(error: Error): never {
 function delivered(notification: Notification): Delivered {
   const close = (): void => {
     notification.close();
-    // Only Safari's banners lack data. Elsewhere a second close() could hit a later banner with the same tag.
+    // A banner without data is Safari's. In other browsers a second close() could hit a later banner with the same tag.
     if (!notification.data) setTimeout(() => notification.close(), SAFARI_CLOSES_AFTER);
   };
   return { ...shownBy(notification), close };
@@ -34,9 +34,9 @@ export function browserChannel(worker: () => Promise<ServiceWorkerRegistration>,
   const unsubscribe = async (): Promise<unknown> => (await (await worker()).pushManager.getSubscription())?.unsubscribe();
   return {
     opens: true,
-    permission: () => Promise.resolve(plain(Notification.permission)),
-    // Safari answers "denied" whenever it counts no fresh tap, even if the person has already agreed.
-    ask: async () => (Notification.permission === "granted" ? "granted" : plain(await Notification.requestPermission())),
+    permission: () => Promise.resolve(permissionOf(Notification.permission)),
+    // Safari answers "denied" to a request that does not directly follow a tap, even if permission has been granted.
+    ask: async () => (Notification.permission === "granted" ? "granted" : permissionOf(await Notification.requestPermission())),
     address: (renew) => inTime(worker()).then((registration) => webAddress(registration, renew)).catch(noAddress),
     giveUp: async () => void (await inTime(unsubscribe())),
     delivered: async () => (await (await worker()).getNotifications()).map(delivered),

@@ -12,7 +12,7 @@ export interface Delivered extends Pick<Shown, "stage" | "subject"> {
 
 /** What a channel reports. */
 export interface ChannelEvents {
-  /** An intent has been left in the store. */
+  /** A banner was tapped, and the tap is now in the store: see intent.ts. */
   tapped(): void;
   /** A test push has reached this device. */
   arrived(id: ID): void;
@@ -20,12 +20,12 @@ export interface ChannelEvents {
 
 /** One way to get banners. */
 export interface Channel {
-  /** Whether banners are opened on the device while the app sleeps. If not, they have generic words. */
+  /** Whether this channel can unseal a banner while the app is closed. If it cannot, banners have generic words. */
   opens: boolean;
   permission(): Promise<Permission>;
-  /** Asks the person. It must be called straight from a tap. */
+  /** Asks the person for permission. It must be called directly from a tap. */
   ask(): Promise<Permission>;
-  /** Returns the push address. With renew it gives up the old one first. */
+  /** Returns the push address. With `renew` it replaces the current address. */
   address(renew: boolean): Promise<Subscription>;
   giveUp(): Promise<void>;
   delivered(): Promise<Delivered[]>;

@@ -1,8 +1,8 @@
-// A tap travels from the worker to the page through the device's own storage, which no link can write.
+// An intent is a tap on a banner. The worker passes it to the page through IndexedDB, because anyone could forge it in a link.
 import type { Card, Hash, ID } from "../core/wire";
 import { change, type Intent } from "./store";
 
-/** How long a tap may take to be sent: time to unlock and start the app, and not to forget the tap. */
+/** How long a tap stays valid: long enough to unlock the device and start the app, and short enough that the person still expects it. */
 export const INTENT_LIFE = 30_000;
 
 /** What the worker posts to open pages after it has left an intent. */
@@ -20,19 +20,19 @@ export async function takeIntent(): Promise<Intent | undefined> {
   return taken;
 }
 
-/** Reports whether a tap is recent. One from the future means that the clock was set back. */
+/** Reports whether a tap is recent. A tap that lies in the future means that the clock was set back, and does not count. */
 export const fresh = (intent: Intent, now: number): boolean => now >= intent.at && now - intent.at <= INTENT_LIFE;
 
-/** A card as the host sent it, with what the page made of it. */
-interface Offered extends Pick<Card, "choices" | "passkey" | "handed"> {
+/** The parts of a card that decide whether a tap may answer it. */
+interface CardTerms extends Pick<Card, "choices" | "passkey" | "handed"> {
   id: ID;
   digest: Hash;
   kind: string;
   risk?: string;
 }
 
-/** Reports whether a tap may answer this card with no second one. */
-export function permits(intent: Intent, card: Offered, now: number): boolean {
+/** Reports whether a tap on a banner may answer this card, without a second tap in the app. */
+export function permits(intent: Intent, card: CardTerms, now: number): boolean {
   const { choice } = intent;
   if (!choice || !fresh(intent, now) || card.id !== intent.id || card.handed) return false;
   if (!card.choices?.includes(choice) || card.passkey?.includes(choice)) return false;

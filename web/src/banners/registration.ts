@@ -1,4 +1,4 @@
-// Whether banners are on, and keeping every host's relay told where to push.
+// Turns banners on and off, and keeps this device's push address up to date at every host's relay.
 import { effect, signal, untracked } from "@preact/signals";
 import type { Control, PushState, Subscription } from "../core/wire";
 import { explain, Refusal } from "../core/refusal";
@@ -10,9 +10,9 @@ import { newQueue, type Queue } from "./queue";
 import { change, loadPreferences, type Preferences } from "./store";
 import { when } from "../state/when";
 
-/** How long a relay has to answer: more than it gives a push service. */
+/** How long a relay has to reply. It is longer than the relay's own time limit for a push service. */
 const RELAY_WITHIN = 15_000;
-/** How seldom a dropped address is renewed unasked, so that no fault can start a loop. */
+/** The least time between two automatic renewals of a dropped address, so that no fault can start a loop. */
 const RENEW_EVERY = 60_000;
 
 /** How banners reach this device. It is null if they cannot, and unset until that is known. */
@@ -22,22 +22,22 @@ export const permission = signal<Permission>("prompt");
 /** Why this device got no push address when it last asked for one. */
 export const deviceFault = signal("");
 
-/** What each host's relay was sent over its present connection. */
+/** The address that each host's relay was sent over its current connection. */
 const sent = new WeakMap<Host, string>();
 const queues = new WeakMap<Host, Queue>();
-let renewed = -Infinity;
+let renewedAt = -Infinity;
 
 /** Reads again what the system's settings or another tab may have changed. */
-export async function refresh(way?: Channel): Promise<void> {
-  [preferences.value, permission.value] = await Promise.all([loadPreferences(), way?.permission() ?? "denied"]);
+export async function refresh(opened?: Channel): Promise<void> {
+  [preferences.value, permission.value] = await Promise.all([loadPreferences(), opened?.permission() ?? "denied"]);
 }
 
 /** Changes preferences. */
-export async function prefer(patch: Preferences): Promise<void> {
+export async function setPreferences(patch: Preferences): Promise<void> {
   preferences.value = await change("preferences", (old) => ({ ...old, ...patch }));
 }
 
-/** Asks for the system's leave and registers, with a new address if renew is set. Call it straight from a tap. */
+/** Asks for permission and registers with every relay, with a new address if `renew` is set. Call it directly from a tap. */
 export async function turnOn(renew = false): Promise<void> {
   permission.value = (await channel.value?.ask()) ?? "denied";
   if (permission.value !== "granted") throw new Refusal("push", "banners are not allowed for Assent on this device");
@@ -47,25 +47,25 @@ export async function turnOn(renew = false): Promise<void> {
     throw error;
   });
   for (const host of hosts.value) sent.delete(host);
-  await prefer({ on: true });
-  await Promise.all(hosts.value.map(tell));
+  await setPreferences({ on: true });
+  await Promise.all(hosts.value.map(sendAddress));
 }
 
-/** Turns banners off. Giving the address up also silences a relay that is out of reach just now. */
+/** Turns banners off. Unsubscribing also stops the pushes of a relay that cannot be reached just now. */
 export async function turnOff(): Promise<void> {
   deviceFault.value = "";
-  await prefer({ on: false });
+  await setPreferences({ on: false });
   // The relays forget the address in any case, so the switch does not wait for the browser.
   channel.value?.giveUp().catch(console.warn);
 }
 
-/** Keeps the relays told, from now on. */
+/** Sends each relay the push address, now and whenever a connection or a preference changes. */
 export function keepRegistered(): void {
   effect(() => {
     void [preferences.value, permission.value];
     for (const host of hosts.value) {
       if (host.reach.value === "offline") sent.delete(host);
-      else if (host.push.value) untracked(() => void tell(host).catch(console.warn));
+      else if (host.push.value) untracked(() => void sendAddress(host).catch(console.warn));
     }
   });
 }
@@ -77,8 +77,8 @@ export function inTurn<T>(host: Host, step: () => Promise<T>): Promise<T> {
   return queue(step);
 }
 
-/** Sends a control, and returns the relay's next word on push. */
-export async function exchange(host: Host, control: Control): Promise<PushState> {
+/** Sends a control message, and returns the push state that the relay replies with. */
+export async function askRelay(host: Host, control: Control): Promise<PushState> {
   const before = host.push.value;
   host.link.control(control);
   const state = await when(() => host.push.value !== before && host.push.value, RELAY_WITHIN);
@@ -86,19 +86,20 @@ export async function exchange(host: Host, control: Control): Promise<PushState>
   return state;
 }
 
-/** Gives a host's relay the address that it should have, unless it has it. */
-export function tell(host: Host): Promise<void> {
+/** Sends a host's relay the current push address, or an empty one if banners are off. It does nothing if the relay is up to date. */
+export function sendAddress(host: Host): Promise<void> {
   return inTurn(host, async () => {
     const state = host.push.value;
     if (!state || host.reach.value === "offline") return;
     const subscribe = await addressFor(host, state);
     const text = JSON.stringify(subscribe);
-    const blank = !state.service && !state.fault;
-    // If the relay refused this address, its later word that an address was dropped is about the one before.
-    const answered = sent.get(host) === text && !blank && !state.dropped;
-    if (!subscribe || (subscribe.service ? answered : blank)) return;
+    const relayHasNone = !state.service && !state.fault;
+    // An address is sent once for each connection, and again if the relay has none or reports a drop. If the
+    // relay refused this address, a later report of a drop is about the previous address.
+    const alreadySent = sent.get(host) === text && !relayHasNone && !state.dropped;
+    if (!subscribe || (subscribe.service ? alreadySent : relayHasNone)) return;
     sent.set(host, text);
-    const reply = await exchange(host, { subscribe }).catch((error) => {
+    const reply = await askRelay(host, { subscribe }).catch((error) => {
       sent.delete(host);
       throw error;
     });
@@ -106,16 +107,16 @@ export function tell(host: Host): Promise<void> {
   });
 }
 
-// A fault that passes, such as a start without network, leaves the relay with the address that it has.
+// Returns undefined after a fault that may pass, such as a start without network, so that the relay keeps the address that it has.
 async function addressFor(host: Host, state: PushState): Promise<Subscription | undefined> {
-  const [way, { on, remind }] = [channel.value, await loadPreferences()];
-  if (!way || !on || permission.value !== "granted") return {};
+  const [current, { on, remind }] = [channel.value, await loadPreferences()];
+  if (!current || !on || permission.value !== "granted") return {};
   try {
-    let address = await way.address(false);
+    let address = await current.address(false);
     if (state.dropped && (await wasTold(host.id, address))) {
-      if (performance.now() - renewed < RENEW_EVERY) return undefined;
-      renewed = performance.now();
-      address = await way.address(true);
+      if (performance.now() - renewedAt < RENEW_EVERY) return undefined;
+      renewedAt = performance.now();
+      address = await current.address(true);
     }
     deviceFault.value = "";
     return { ...address, remind };

@@ -10,8 +10,8 @@ import { toast } from "../state/toast";
 import { attempt, useAttempt } from "../ui/attempt";
 import { Options, Row, Section, Select, Toggle } from "../ui/rows";
 import { Screen, Warning } from "../ui/screen";
-import { channel, prefer, preferences, turnOff, turnOn } from "./registration";
-import { obstacle, relayFault, standing, WAITING_FOR_BROWSER } from "./standing";
+import { channel, setPreferences, preferences, turnOff, turnOn } from "./registration";
+import { deviceProblem, relayFault, bannerStatus, WAITING_FOR_BROWSER } from "./standing";
 import { sendTest, type Verdict } from "./trial";
 
 const RUN_BANNERS: { value: RunBanners; label: string }[] = [
@@ -28,7 +28,7 @@ const PREVIEWS = [
 export function BannersRow(): JSX.Element {
   return (
     <Section>
-      <Row icon="bell" label="Banners" value={standing()} href="#settings/banners" />
+      <Row icon="bell" label="Banners" value={bannerStatus()} href="#settings/banners" />
     </Section>
   );
 }
@@ -84,25 +84,25 @@ function Test({ host }: { host: Host }): JSX.Element {
 
 function Controls(): JSX.Element {
   const [busy, attemptWhileBusy] = useAttempt();
-  // A test's verdict is about the address of that time, so each new address starts the tests afresh.
-  const [addresses, setAddresses] = useState(0);
+  // A test's result holds only for the address that it was sent to, so the results are cleared whenever the address changes.
+  const [addressChanges, setAddressChanges] = useState(0);
   const { on = false, remind = false, hideText = false } = preferences.value;
   const run = async (work: Promise<void>, done?: string): Promise<void> => {
-    setAddresses(addresses + 1);
-    if ((await attemptWhileBusy(work)) && done && standing() === "On") toast(done);
+    setAddressChanges(addressChanges + 1);
+    if ((await attemptWhileBusy(work)) && done && bannerStatus() === "On") toast(done);
   };
   return (
     <>
       <Section note={busy ? WAITING_FOR_BROWSER : on ? undefined : "Without banners, you see requests only while Assent is open."}>
         <Toggle label="Banners" checked={on} disabled={busy} onChange={(wanted) => void run(wanted ? turnOn() : turnOff())} />
-        {on && <Toggle label="Remind me" detail="A second banner shortly before time is up." checked={remind} onChange={(wanted) => void attempt(prefer({ remind: wanted }))} />}
+        {on && <Toggle label="Remind me" detail="A second banner shortly before time is up." checked={remind} onChange={(wanted) => void attempt(setPreferences({ remind: wanted }))} />}
       </Section>
       {on && channel.value?.opens && (
         <Section title="Previews" note="Anyone who can see a banner can press its buttons. To prevent that, hide banners on the lock screen.">
-          <Options label="Previews" value={hideText} options={PREVIEWS} onChange={(hide) => void attempt(prefer({ hideText: hide }))} />
+          <Options label="Previews" value={hideText} options={PREVIEWS} onChange={(hide) => void attempt(setPreferences({ hideText: hide }))} />
         </Section>
       )}
-      {on && hosts.value.map((host) => <Test key={`${host.id} ${addresses}`} host={host} />)}
+      {on && hosts.value.map((host) => <Test key={`${host.id} ${addressChanges}`} host={host} />)}
       {on && (
         <Section note="Gets a new push address, and gives it to every host.">
           <Row tone="action" label="Reset banners" disabled={busy} onClick={() => void run(turnOn(true), "Banners are on.")} />
@@ -116,7 +116,7 @@ function Controls(): JSX.Element {
 export function BannersScreen(): JSX.Element {
   return (
     <Screen title="Banners" parent={SETTINGS}>
-      {obstacle() && <Warning>{obstacle()}</Warning>}
+      {deviceProblem() && <Warning>{deviceProblem()}</Warning>}
       {channel.value ? <Controls /> : inAppleBrowser && <InstallSteps />}
     </Screen>
   );

@@ -1,4 +1,4 @@
-// How banners stand, in words.
+// Says whether banners work, and if not, why.
 import { explain } from "../core/refusal";
 import { line } from "../core/text";
 import { inAppleBrowser } from "../screens/pair/platform";
@@ -6,11 +6,11 @@ import type { Host } from "../state/host";
 import { hosts } from "../state/hosts";
 import { channel, deviceFault, permission, preferences } from "./registration";
 
-/** What is shown while the browser asks for the person's leave, and then for a push address. */
+/** Shown while the browser asks for permission, and then fetches a push address. */
 export const WAITING_FOR_BROWSER = "Waiting for the browser. If it asks, choose Allow.";
 
-/** Returns what on this device keeps banners away, or "". */
-export function obstacle(): string {
+/** Returns the problem on this device that stops banners, or "". */
+export function deviceProblem(): string {
   if (channel.value === null) {
     return inAppleBrowser
       ? "On an iPhone or iPad, only an app on the Home Screen can show banners."
@@ -27,8 +27,8 @@ export function relayFault(host: Host): string {
   return fault ? explain(line(fault)) : "";
 }
 
-/** Returns the word for Settings' own row. */
-export function standing(): "On" | "Off" | "Not working" {
+/** Returns the status that the Banners row in Settings shows. */
+export function bannerStatus(): "On" | "Off" | "Not working" {
   if (!preferences.value.on) return "Off";
-  return obstacle() || hosts.value.some(relayFault) ? "Not working" : "On";
+  return deviceProblem() || hosts.value.some(relayFault) ? "Not working" : "On";
 }

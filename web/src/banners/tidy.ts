@@ -1,4 +1,4 @@
-// While the app runs it knows better than any push what waits.
+// Corrects the badge and the banners from the hosts' lists, which are more reliable than pushes.
 import { effect, untracked } from "@preact/signals";
 import { visible } from "../state/clock";
 import type { Host } from "../state/host";
@@ -6,7 +6,7 @@ import { hosts } from "../state/hosts";
 import { setBadge } from "./badge";
 import type { Channel } from "./channel";
 
-/** Keeps the icon's badge at the number of waiting cards. A host that has not listed keeps the number that it last pushed. */
+/** Keeps the icon's badge at the number of waiting cards. For a host that has not sent its list yet, the last pushed number counts. */
 export function keepBadge(): void {
   effect(() => {
     const counts = hosts.value.map(({ id, deck }) => ({ id, n: deck.listed.value ? deck.cards.value.filter((card) => card.waiting.value).length : undefined }));
@@ -14,7 +14,7 @@ export function keepBadge(): void {
   });
 }
 
-/** Takes away the banners of requests that have ended, each time a host brings news to an app that is in view. */
+/** Closes the banners of requests that have ended, whenever a list or an outcome arrives while the app is on the screen. */
 export function keepTidy(channel: Channel): void {
   effect(() => {
     for (const host of hosts.value) {

@@ -1,14 +1,14 @@
-// Send a test: a push over the whole way, which says at which step it failed.
+// "Send a test" in Settings: sends a real push to this device, and names the step at which it failed.
 import { signal } from "@preact/signals";
 import { newID } from "../core/bytes";
 import { explain, Refusal } from "../core/refusal";
 import type { ID } from "../core/wire";
 import type { Host } from "../state/host";
-import { exchange, inTurn, tell } from "./registration";
-import { obstacle, relayFault } from "./standing";
+import { askRelay, inTurn, sendAddress } from "./registration";
+import { deviceProblem, relayFault } from "./standing";
 import { when } from "../state/when";
 
-/** How long a push has from its service to this device. */
+/** How long a push may take from the push service to this device. */
 const ARRIVE_WITHIN = 25_000;
 /** Longer than the limits of all the steps together. */
 const TEST_WITHIN = 180_000;
@@ -22,15 +22,15 @@ export interface Verdict {
   text: string;
 }
 
-const CULPRITS = { device: "this device", relay: "the relay", host: "the host" } as const;
+const OUTAGE_CAUSES = { device: "this device", relay: "the relay", host: "the host" } as const;
 
-/** Returns the verdict for a host that is out of reach, whichever step that made fail. */
+/** Returns the verdict if the host is out of reach. That overrules the error of whichever step failed because of it. */
 function outOfReach(host: Host): Verdict | undefined {
   const outage = host.outage.value;
-  return outage && { where: CULPRITS[outage.cause], text: outage.detail };
+  return outage && { where: OUTAGE_CAUSES[outage.cause], text: outage.detail };
 }
 
-/** Has a host's test banner pushed to this device. It ends at once if the host is or goes out of reach. */
+/** Sends a test banner from a host to this device. The test ends at once if the host is out of reach, or goes out of reach. */
 export async function sendTest(host: Host): Promise<Verdict> {
   const verdict = signal<Verdict | undefined>(undefined);
   if (!outOfReach(host)) void followTest(host).then((found) => (verdict.value = found));
@@ -40,15 +40,15 @@ export async function sendTest(host: Host): Promise<Verdict> {
 async function followTest(host: Host): Promise<Verdict> {
   let where: Verdict["where"] = "the relay";
   try {
-    await tell(host);
-    if (obstacle()) return { where: "this device", text: obstacle() };
+    await sendAddress(host);
+    if (deviceProblem()) return { where: "this device", text: deviceProblem() };
     if (!host.push.value?.service) return { where, text: relayFault(host) || "It has no push address for this device." };
     where = "the host";
     const id = newID();
     const { banner = "", error } = await host.link.call({ test: true }, id);
     if (error) throw Refusal.from(error);
     where = "the relay";
-    await inTurn(host, () => exchange(host, { test: { id, banner } }));
+    await inTurn(host, () => askRelay(host, { test: { id, banner } }));
     return await arrival(host, id);
   } catch (error) {
     return { where, text: explain(error) };

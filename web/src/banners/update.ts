@@ -8,7 +8,7 @@ import { toasts } from "../state/toast";
 
 const outdated = signal(false);
 
-// Whatever is typed or sent lives on a card or on another screen, so only an empty first screen has nothing to lose.
+// A reload could interrupt typing or sending, so the app reloads only while the Waiting screen is empty.
 const idle = computed(() => route.value === "" && hosts.value.length > 0 && !joining.value && slots.value.length + toasts.value.length === 0);
 
 /** Installs the service worker if there is none, and returns its registration once it is active. */
@@ -34,7 +34,7 @@ export function keepCurrent(): void {
   const reached = computed(() => hosts.value.filter(({ reach }) => reach.value === "online" || reach.value === "away").length);
   effect(() => {
     void reached.value;
-    // Without a network there is no new version to be had.
+    // The check fails without a network, and is repeated later.
     if (visible.value) activeWorker().then((worker) => worker.update()).catch(() => undefined);
   });
   effect(() => {

@@ -1,4 +1,4 @@
-// The buttons that approve a command. The more a yes allows, the harder it is to give by mistake.
+// The buttons that approve a request. The more a button allows, the harder it is to press by mistake.
 import type { JSX } from "preact";
 import { capital, line } from "../core/text";
 import type { Choice, Request, Subject } from "../core/wire";
@@ -18,7 +18,7 @@ const NOUNS: Partial<Record<Subject, string>> = { command: "command", edit: "edi
 
 const highRisk = ({ card }: View): boolean => card.request.review?.risk === "high";
 
-// Hermes names the flags that it put on a command. Other agents say in their own words what they would allow.
+// Describes what This session or Always would allow. Hermes lists the reasons for which it flagged the command, and other agents use their own words.
 function covered({ covers = [], source }: Request): string {
   if (covers.length > 0 && source !== "hermes" && source !== "demo") return listOf(covers.map((cover) => line(cover)));
   const flags = listOf(covers.map((cover) => `“${line(cover)}”`));
@@ -26,11 +26,11 @@ function covered({ covers = [], source }: Request): string {
 }
 
 async function confirmThen({ host, card }: View, choice: Choice, query: Parameters<typeof confirm>[0]): Promise<void> {
-  if (await confirm({ ...query, stands: card.waiting })) await answer(host, card, choice);
+  if (await confirm({ ...query, stillApplies: card.waiting })) await answer(host, card, choice);
 }
 
-/** Allow once. For a high-risk command it has to be held, or else confirmed. */
-export function Once(view: View): JSX.Element | null {
+/** The Allow once button. For a high-risk request it has to be held, or else confirmed. */
+export function AllowOnce(view: View): JSX.Element | null {
   if (!highRisk(view) || !offers(view, "once")) return <ChoiceButton view={view} choice="once" label="Allow once" look="primary" />;
   const { id, subject = "command" } = view.card.request;
   const query = { title: `Allow a high-risk ${NOUNS[subject] ?? "request"}?`, text: "What it does may be impossible to undo.", action: "Allow once" };
@@ -40,7 +40,7 @@ export function Once(view: View): JSX.Element | null {
       key={id}
       label="Hold to allow"
       onHeld={() => void answer(view.host, view.card, "once")}
-      onInsist={() => void confirmThen(view, "once", query)}
+      onCannotHold={() => void confirmThen(view, "once", query)}
     />
   );
 }
@@ -64,8 +64,8 @@ function WiderButton({ view, choice }: { view: View; choice: keyof typeof WIDER 
   );
 }
 
-/** This session and Always, as far as the card offers them, with what they would cover. */
-export function Wider(view: View): JSX.Element | null {
+/** The This session and Always buttons, if the card offers them, and a line on what they would allow. */
+export function WiderChoices(view: View): JSX.Element | null {
   const choices = (["session", "always"] as const).filter((choice) => offers(view, choice));
   if (choices.length === 0) return null;
   return (
@@ -82,7 +82,7 @@ export function Wider(view: View): JSX.Element | null {
   );
 }
 
-/** For an hour and For a day, which only a card's own sheet has. The host offers neither at high risk. */
+/** The For an hour and For a day buttons, which appear only in a card's sheet. The host offers neither at high risk. */
 export function Grants(view: View): JSX.Element | null {
   if (!view.whole || !offers(view, "hour")) return null;
   return (

@@ -4,12 +4,12 @@ import { proseLine } from "../core/text";
 import { MakeRule } from "../rules/make";
 import { TextArea } from "../ui/textarea";
 import { askerName, listOf } from "../ui/words";
-import { Grants, Once, Wider } from "./allow";
+import { Grants, AllowOnce, WiderChoices } from "./allow";
 import { ChoiceButton, DetailsLink, offers, OpenButton } from "./choices";
 import { Context } from "./context";
 import { Dock } from "./dock";
 import { Facts, RiskLine } from "./facts";
-import { statusOf, watching } from "./status";
+import { statusOf, watchOnlyStatus } from "./status";
 import { showsWhole, Subject, Touches } from "./subject";
 import type { View } from "./view";
 
@@ -31,11 +31,11 @@ function Quorum({ card }: View): JSX.Element | null {
   );
 }
 
-function Yes(view: View): JSX.Element | null {
+function AllowButton(view: View): JSX.Element | null {
   const { host, card, whole } = view;
   const me = host.record.value.identity.id;
   const { quorum = 0, approvals = [] } = card.terms.value;
-  // A request that still waits with enough approvals, as after its quorum was lowered, needs one of them repeated.
+  // If a quorum was lowered, a request can have enough approvals and still wait. One device must then approve again, so the button stays.
   if (approvals.length < quorum && approvals.some((voter) => voter.id === me)) {
     return (
       <button class="button" disabled>
@@ -44,16 +44,16 @@ function Yes(view: View): JSX.Element | null {
     );
   }
   if (!whole && !showsWhole(card.request)) return <OpenButton view={view} label="Read it all" />;
-  return <Once {...view} />;
+  return <AllowOnce {...view} />;
 }
 
-/** A command, an edit, a tool or a text that waits for a yes or a no. A shortened one can be denied, but only its whole text approved. */
+/** A command, an edit, a tool call or a text that needs approval. A shortened card can be denied, but not approved. */
 export function Approval(view: View): JSX.Element {
   const { card, whole } = view;
   const { review, takes_note } = card.request;
   const { note = "" } = card.draft.value;
   const readable = whole || showsWhole(card.request);
-  const more = !statusOf(view) && readable && (takes_note || offers(view, "hour"));
+  const moreChoices = !statusOf(view) && readable && (takes_note || offers(view, "hour"));
   return (
     <>
       <Subject {...view} />
@@ -61,10 +61,10 @@ export function Approval(view: View): JSX.Element {
       <Touches {...view} />
       <Facts {...view} />
       <Context {...view} />
-      <DetailsLink view={view} label={more ? "Details and more choices" : "Details"} />
+      <DetailsLink view={view} label={moreChoices ? "Details and more choices" : "Details"} />
       <Quorum {...view} />
       {whole && <MakeRule host={view.host} example={card.request} />}
-      {whole && takes_note && !watching(view) && (
+      {whole && takes_note && !watchOnlyStatus(view) && (
         <label class="field">
           Note for {askerName(card.request)}
           <TextArea
@@ -85,13 +85,13 @@ export function Approval(view: View): JSX.Element {
             label={note.trim() ? "Deny with note" : "Deny"}
             extras={{ note: note.trim() || undefined }}
           />
-          <Yes {...view} />
+          <AllowButton {...view} />
         </div>
         {card.terms.value.stoppable && (
           <ChoiceButton view={view} choice="deny" label="Deny and stop" look="small" extras={{ note: note.trim() || undefined, stop: true }} />
         )}
         <Grants {...view} />
-        {readable && <Wider {...view} />}
+        {readable && <WiderChoices {...view} />}
       </Dock>
     </>
   );

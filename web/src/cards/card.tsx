@@ -33,7 +33,7 @@ const BODIES = new Map<string, FunctionComponent<View>>(
   Object.entries({ approval: Approval, sudo: Sudo, secret: Secret, question: Questions, mcp: Mcp, device: NewDevice }),
 );
 
-/** Leaves out the tab bar, and a card of which only an edge shows. */
+/** The part of the viewport in which a card counts as seen. It leaves out the tab bar, and the edges where only a sliver shows. */
 const READABLE = "-48px 0px -140px 0px";
 /** How much of an ended request its receipt repeats. */
 const RECEIPT_TEXT = 80;
@@ -44,7 +44,7 @@ export function Card(view: View): JSX.Element {
   const article = useRef<HTMLElement>(null);
   const seen = useInView(article, READABLE) && visible.value && (whole || route.value === "") && card.waiting.value;
   useEffect(() => void (seen && host.link.seen(card.request.id)), [seen, card, card.terms.value.rev]);
-  // A card keeps its height, unless its terms change or the phone is turned.
+  // A card changes its height only if its terms change or the phone is turned. That moves buttons, so taps are paused.
   useLayoutEffect(() => {
     let height = article.current?.offsetHeight;
     const observer = new ResizeObserver(() => {
@@ -58,7 +58,7 @@ export function Card(view: View): JSX.Element {
   return (
     <article ref={article} class="card" aria-label={`${askerName(card.request)}: ${kindTitle(card.request.kind)}`}>
       <Header {...view} />
-      {/* A question may be about what was said, so that comes first. An approval has it below its subject. */}
+      {/* A question may refer to the agent's last words, so they come first. An approval shows them below its subject. */}
       {card.request.kind !== "approval" && <Context {...view} />}
       <Body {...view} />
     </article>

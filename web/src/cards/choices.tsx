@@ -37,7 +37,7 @@ export function OpenButton({ view, label }: { view: View; label: string }): JSX.
   );
 }
 
-/** The link to all that a card in the list leaves out. */
+/** The link to a card's sheet, which shows whatever the list leaves out. */
 export function DetailsLink({ view, label = "Details" }: { view: View; label?: string }): JSX.Element | null {
   return view.whole ? null : (
     <a class="details" href={cardLink(view.card)}>

@@ -8,11 +8,11 @@ import { chunks, detailed, fitsWhole, hiddenApart, lineCount, marked, type Piece
 
 /** Past this length the browser lays out only the chunks near the screen, and line breaks get no sign. */
 const DETAILED_UP_TO = 20_000;
-/** A distant chunk with more pieces than this gets an element for each only while it is near the screen. */
+/** A chunk with more pieces than this has its hidden characters highlighted only while it is near the screen. They are always spelled out. */
 const FEW_PIECES = 40;
 /** Past this many lines or characters, buttons lead to the first risky part and to the end. */
 const FAR = { lines: 40, length: 2000 };
-/** For how many frames a place that was jumped to must stay still. */
+/** After a jump, the target must stay still for this many frames before the scrolling ends. */
 const STEADY_FRAMES = 8;
 /** About how many characters a line holds on a phone. */
 const COLUMNS = 36;
@@ -29,7 +29,7 @@ interface CommandProps {
   marks?: Span[];
   /** Shows all of it, however long. */
   whole: boolean;
-  /** What the text is, if it is no command. */
+  /** What to call the text, if it is not a command. */
   noun?: string;
 }
 
@@ -45,7 +45,7 @@ function DistantChunk({ pieces, lines }: { pieces: Piece[]; lines: number }): JS
   );
 }
 
-/** Scrolls to an element, and follows it while the chunks that come near take their true heights and move it. */
+/** Scrolls to an element, and keeps it in view while nearby chunks are laid out and change their heights. */
 export function scrollToSteady(find: () => Element | null | undefined, steadyFrames = 0): void {
   const element = find();
   if (!element || steadyFrames > STEADY_FRAMES) return;
@@ -66,7 +66,7 @@ function drawChunks({ text, marks = [] }: CommandProps, ranges: Span[]): JSX.Ele
   });
 }
 
-/** A command exactly as it would run, with hidden characters spelt out. A shortened one says so. */
+/** Shows a command exactly as it would run, with hidden characters spelled out. If the command is shortened, a caption says so. */
 export function Command(props: CommandProps): JSX.Element {
   const { text, marks, whole } = props;
   const box = useRef<HTMLDivElement>(null);
@@ -78,7 +78,7 @@ export function Command(props: CommandProps): JSX.Element {
   return useMemo(() => {
     const shortened = !whole && !fitsWhole(text);
     const lines = lineCount(text);
-    // Formatting a first number loads the browser's locale data, which a short command need not wait for.
+    // Formatting the first number loads the browser's locale data. This is a function so that a short command does not wait for that.
     const size = (): string => (lines > 1 ? count(lines, "line") : count(text.length, "character"));
     const far = whole && (lines > FAR.lines || text.length > FAR.length);
     return (

@@ -1,10 +1,10 @@
-// What an agent said and did, on a card and on a run. All of it is only ever text.
+// What an agent said and did, shown on a card and on a run. It is always drawn as plain text.
 import type { JSX } from "preact";
 import { line, prose } from "../core/text";
 import { askerName } from "../ui/words";
 import type { View } from "./view";
 
-/** How much of the end of an agent's words a card in the list shows. A question gets more, as it may be about them. */
+/** How many characters of an agent's last words a card in the list shows. A question shows more, as it may refer to them. */
 const LAST_WORDS = { question: 600, other: 160 };
 
 /** What an agent said last. A shortened text keeps its end, which is what led to the request. */

@@ -17,7 +17,7 @@ const PREVIEW = { files: 3, rows: 6, columns: 120 };
 const TONES: Record<string, string> = { "+": "added", "-": "removed" };
 
 /** Spells out hidden characters. The CR of a file with CRLF is ordinary, so it gets a small sign and no warning. */
-function spelt(text: string, endsLine: boolean): ComponentChild[] {
+function spellHidden(text: string, endsLine: boolean): ComponentChild[] {
   const cr = endsLine && text.endsWith("\r");
   const parts = (cr ? text.slice(0, -1) : text).split(HIDDEN_RUN);
   return [...parts.map((part, i) => (i % 2 ? <span class="hidden-character">{visible(part)}</span> : part)), cr && <small> CR</small>];
@@ -30,9 +30,9 @@ function drawRow(row: Row): JSX.Element {
   return (
     <div class={TONES[row.sign]}>
       {`${row.sign} `}
-      {spelt(before, !changed && !after)}
-      {changed && <mark>{spelt(changed, !after)}</mark>}
-      {spelt(after, true)}
+      {spellHidden(before, !changed && !after)}
+      {changed && <mark>{spellHidden(changed, !after)}</mark>}
+      {spellHidden(after, true)}
     </div>
   );
 }
@@ -88,7 +88,7 @@ interface DiffProps {
   whole: boolean;
 }
 
-/** An edit as a diff with wrapped lines, file by file. A shortened one says so. */
+/** Shows an edit as a diff with wrapped lines, file by file. If the diff is shortened, a caption says so. */
 export function Diff({ edits, text, cwd, whole }: DiffProps): JSX.Element {
   const files = useMemo(() => {
     const lines = linesByFile(text, edits);
@@ -97,14 +97,14 @@ export function Diff({ edits, text, cwd, whole }: DiffProps): JSX.Element {
   const total = files.reduce((sum, rows) => sum + rows.length + 1, 0);
   const end = useRef<HTMLParagraphElement>(null);
   const drawn = useGrowing(total);
-  let left = drawn;
+  let rowsLeft = drawn;
   const changed = edits.reduce((sum, { shown }) => sum + (shown ? shown.added + shown.removed : 0), 0);
   const size = `${count(changed, "changed line")} in ${count(edits.length, "file")}`;
   const sections = files.flatMap((rows, i) => {
     const edit = edits[i];
-    if (left <= 0 || !edit) return [];
-    const starts = Array.from({ length: Math.ceil(Math.min(rows.length, left) / CHUNK) }, (_, n) => n * CHUNK);
-    left -= rows.length + 1;
+    if (rowsLeft <= 0 || !edit) return [];
+    const starts = Array.from({ length: Math.ceil(Math.min(rows.length, rowsLeft) / CHUNK) }, (_, n) => n * CHUNK);
+    rowsLeft -= rows.length + 1;
     return (
       <section key={i}>
         <FileHead edit={edit} cwd={cwd} />

@@ -8,10 +8,10 @@ import { useArmed } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { Warning } from "../ui/screen";
 import { AskAgain } from "./missed";
-import { type Status, statusOf, watching } from "./status";
+import { type Status, statusOf, watchOnlyStatus } from "./status";
 import type { View } from "./view";
 
-/** How much longer than a tap's pause an answer may take before it can be taken back. Most are confirmed well within that. */
+/** Take back appears this long after an answer was sent, plus the pause for taps. Most answers are confirmed well before that. */
 const SLOW_ANSWER = 1000;
 
 function TakeBack({ host, card }: View): JSX.Element | null {
@@ -28,7 +28,7 @@ function TakeBack({ host, card }: View): JSX.Element | null {
 /** A card's status, with what can still be done about an ended one. */
 export function StatusPanel({ view, status, about }: { view: View; status: Status; about?: string }): JSX.Element {
   const { host, card, whole } = view;
-  // A host that sleeps all night gives no outcome, and its cards would stand above every other host's.
+  // A sleeping host sends no outcome. Its overdue cards can be cleared, or they would stay above the cards of every other host.
   const stranded = card.overdue.value && host.unreachable.value && !card.sending.value;
   // These buttons appear where a thumb was just aiming at others.
   const armed = useArmed(card.endedAt);
@@ -72,14 +72,14 @@ function Ended({ view, status }: { view: View; status: Status }): JSX.Element {
 /** The foot of a card. Its status lies over its buttons, so that the card keeps its height to the end. */
 export function Dock({ view, children }: { view: View; children?: ComponentChildren }): JSX.Element {
   const status = statusOf(view);
-  // A sheet that the app starts with has covered no button that a thumb was aiming at.
+  // A sheet that opens at launch covers no other button, so its buttons need no pause.
   const appeared = useMemo(() => (view.whole && !atLaunch() ? performance.now() : view.card.appeared), [view.card]);
   const armed = useArmed(appeared) && !tapsPaused.value;
-  // No card stands below a sheet, so there an outcome need not keep the room of the buttons.
+  // No card stands below a sheet, so in a sheet the outcome need not keep the height of the buttons.
   if (view.whole && view.card.ending.value && status) return <Ended view={view} status={status} />;
   return (
     <div class="dock">
-      {!watching(view) && (
+      {!watchOnlyStatus(view) && (
         <fieldset class={status && "covered"} disabled={!!status || !armed}>
           {view.card.warning.value && (
             <div role="alert">

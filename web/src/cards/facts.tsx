@@ -8,7 +8,7 @@ import type { View } from "./view";
 const RISK_ICONS = { low: "shield", medium: "info", high: "warning" } as const;
 /** How many reasons a card in the list gives. */
 const FIRST_REASONS = 2;
-/** How many characters of a directory fit there. */
+/** How many characters of a directory a card in the list shows. */
 const PATH_END = 44;
 
 /** How risky a command is, and why. */
@@ -30,7 +30,7 @@ export function RiskLine({ review, whole }: { review?: Review; whole: boolean })
   );
 }
 
-/** Names and values, of which those without a value are left out. */
+/** A list of names and values. A name without a value is left out. */
 export function FactList({ facts, whole }: { facts: [string, ComponentChild][]; whole: boolean }): JSX.Element | null {
   const given = facts.filter(([, value]) => value);
   if (given.length === 0) return null;
@@ -47,7 +47,7 @@ export function FactList({ facts, whole }: { facts: [string, ComponentChild][]; 
 }
 
 // The end of a path says the most, so the list drops its start.
-function place({ cwd = "" }: Request, whole: boolean): string {
+function shownDirectory({ cwd = "" }: Request, whole: boolean): string {
   const letters = [...line(cwd)];
   return whole || letters.length <= PATH_END ? letters.join("") : `…${letters.slice(-PATH_END).join("")}`;
 }
@@ -63,7 +63,7 @@ export function Facts({ card: { request, terms }, whole }: View): JSX.Element {
         ["Reason", terms.value.rule && line(terms.value.rule)],
         ["Calls itself", scripted(request) && bot && `“${line(bot)}” (not checked)`],
         ["Runs on", machine && line(machine)],
-        ["Directory", request.cwd && <span class="path">{place(request, whole)}</span>],
+        ["Directory", request.cwd && <span class="path">{shownDirectory(request, whole)}</span>],
         ["Note", request.uncertain && "The directory or its files may change first"],
         ["Runs in", !machine && backend !== "local" && backend && line(backend)],
         [request.kind === "approval" || request.kind === "sudo" ? "Flagged for" : "Why", why && prose(why)],

@@ -47,7 +47,7 @@ function Avatar({ request }: { request: Request }): JSX.Element {
 function Countdown({ card }: { card: LiveCard }): JSX.Element {
   // Its width is set by the longest time that it will show, so that the card's text does not move as it counts.
   const look = card.terms.value.total > HOUR ? "countdown long" : "countdown";
-  // Once an answer is handed over, the deadline is only the source's time to confirm.
+  // Once the source has the answer, the deadline only limits its confirmation, so no countdown is shown.
   if (!card.waiting.value || card.terms.value.handed) return <span class={look} />;
   const left = card.deadline.value - now();
   return (
@@ -61,10 +61,11 @@ function origin({ host, card: { request }, whole }: View): string {
   if (scripted(request) || request.source === "host") return host.name.value;
   const { profile = "", source } = request;
   const plain = (name: string): string => name.toLowerCase().replaceAll("-", " ");
-  const telling = (name: string, usual: string): string | false =>
+  // A name is left out if it is the usual one, or repeats the bot's name.
+  const unlessObvious = (name: string, usual: string): string | false =>
     name !== usual && plain(proseLine(name)) !== plain(askerName(request)) && name;
   const chat = whole && (request.room || request.chat) && chatOf(request);
-  return dotted(host.name.value, proseLine(dotted(telling(source, "hermes"), telling(profile, "default"), chat)));
+  return dotted(host.name.value, proseLine(dotted(unlessObvious(source, "hermes"), unlessObvious(profile, "default"), chat)));
 }
 
 /** Who asks, for what, on which host, and how long there is to answer. */

@@ -10,7 +10,7 @@ export interface Row {
   counterpart?: string;
 }
 
-/** Returns the lines of each file. They are counted off, so no content can pass for the start of another file. */
+/** Splits a diff into the lines of each file. It goes by the host's line counts, so no content can pass for the start of another file. */
 export function linesByFile(text: string, edits: FileEdit[]): string[][] {
   const lines = text.split("\n");
   let end = 0;

@@ -22,7 +22,7 @@ interface AskAgainProps {
   onAsked?: () => void;
 }
 
-/** The button that has an expired request asked anew, if this device can still do that. */
+/** The button that tells the bot to ask an expired request again, if that is still possible. */
 export function AskAgain({ host, id, disabled, onAsked }: AskAgainProps): JSX.Element | null {
   const [busy, attempt] = useAttempt();
   const missed = host.missed.get(id);

@@ -1,8 +1,8 @@
-// Cuts a command up for showing. The pieces of the chunks always add up to the whole text.
+// Splits a command into chunks for layout, and chunks into pieces for drawing. Together the pieces are always the whole text.
 import { HIDDEN } from "../core/text";
 import type { Span } from "../core/wire";
 
-/** A run of a command that is drawn one way. */
+/** A part of a command that is drawn in one style. */
 export interface Piece {
   text: string;
   kind: "plain" | "hidden" | "break";
@@ -36,7 +36,7 @@ export function chunks(text: string): Span[] {
 /** Reports whether a card in the list can show all of a text. */
 export const fitsWhole = (text: string, limit = WHOLE): boolean => partEnd(text, 0, limit) === text.length;
 
-/** Returns the range that stands for a text that does not fit. */
+/** Returns the range that is shown of a text that does not fit. */
 export const preview = (text: string): Span => ({ start: 0, end: partEnd(text, 0, PREVIEW) });
 
 /** Counts the lines of a text. */

@@ -12,7 +12,7 @@ import { Facts } from "./facts";
 import { statusOf } from "./status";
 import type { View } from "./view";
 
-/** The most that is answered in the list itself. */
+/** The largest batch of questions that can be answered in the list. A larger batch opens in its sheet. */
 const IN_LIST = { rows: 12, length: 1500 };
 const BLANK: ReplyDraft = { picked: [], typed: "" };
 
@@ -27,15 +27,15 @@ function fitsList(questions: Question[]): boolean {
   return rows.length <= IN_LIST.rows && rows.reduce((length, row) => length + row.length, 0) <= IN_LIST.length;
 }
 
-interface OneProps {
+interface QuestionFieldProps {
   question: Question;
   draft: ReplyDraft;
   disabled: boolean;
   onChange: (draft: ReplyDraft) => void;
 }
 
-// Where only one reply is taken, typing unpicks the choice, and a choice sets the typed text aside.
-function One({ question: { text, choices = [], multi, choices_only }, draft, disabled, onChange }: OneProps): JSX.Element {
+// If a question takes only one reply, typing unpicks the choice. Picking a choice keeps the typed text, but does not send it.
+function QuestionField({ question: { text, choices = [], multi, choices_only }, draft, disabled, onChange }: QuestionFieldProps): JSX.Element {
   const group = useId();
   const toggle = (choice: string): void => {
     const others = multi ? draft.picked.filter((other) => other !== choice) : [];
@@ -90,7 +90,7 @@ function Form({ view, questions }: { view: View; questions: Question[] }): JSX.E
   return (
     <>
       {questions.map((question, i) => (
-        <One
+        <QuestionField
           key={i}
           question={card.request.watch_only ? { ...question, choices_only: true } : question}
           draft={drafts[i] ?? BLANK}

@@ -25,7 +25,7 @@ function useResult(host: Host, id: ID): Result | null | undefined {
   const complete = host.complete.value;
   useEffect(() => {
     if (!complete || result) return;
-    // A host drops a call that it cannot read.
+    // The host does not reply to a call with a malformed id.
     if (!/^[0-9a-f]{32}$/.test(id)) return setResult(null);
     // A call that fails says nothing about the request. The next list brings another try.
     host.call({ list: { known: [id] } }).then(({ list }) => setResult(list?.results?.[0] ?? null), console.warn);
@@ -83,12 +83,12 @@ export function CardSheet({ name }: { name: string }): JSX.Element {
   const isNamed = (card: LiveCard): boolean => card.host === hostID && [card.request.key, card.request.id].includes(key);
   // Most cards of a burst have no slot.
   const named = host?.deck.cards.value.findLast(isNamed) ?? slots.value.findLast(({ card }) => isNamed(card))?.card;
-  // The list may let go of an ended card while its sheet is open.
+  // The list may drop an ended card while its sheet is open, so the sheet keeps its own reference.
   const held = useRef<LiveCard | undefined>(undefined);
   const card = (held.current = named ?? held.current);
 
   useEffect(() => void (host && card && extend(host, card)), [card]);
-  // After a restart of the host the request has a new id, by which a reload must find its outcome.
+  // After a restart of the host the request has a new id. The route must hold that id, so that a reload finds the outcome.
   useEffect(() => void (card && card.request.id !== id && replace(cardRoute(card))), [card, id]);
   useCloseWhenSent(host, card);
   return (

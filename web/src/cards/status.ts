@@ -1,6 +1,6 @@
 import { capital, prose, proseLine } from "../core/text";
 import type { Result } from "../core/wire";
-import { askerName, dotted, listOf, type Look, lookOf, REACH } from "../ui/words";
+import { askerName, dotted, listOf, type Look, lookOf, SCOPES } from "../ui/words";
 import { knownKind } from "./header";
 import type { View } from "./view";
 
@@ -25,16 +25,16 @@ export function statusOfResult(result: Result, own?: "confirmed" | "sent"): Stat
   const mine = own === "confirmed";
   const voters = (result.by ?? []).map((voter) => proseLine(voter.name));
   const by = voters.length > (mine ? 1 : 0) ? ` on ${listOf(voters)}` : "";
-  const reach = result.outcome === "approved" && result.choice && REACH[result.choice];
+  const scope = result.outcome === "approved" && result.choice && SCOPES[result.choice];
   const late = own === "sent" && result.outcome !== "unconfirmed";
   return {
     ...look,
     word: SENTENCES[result.outcome] ?? look.word + by,
-    // A card may have room for only the start of this.
+    // A card may show only the start of the detail, so the most important part comes first.
     detail: dotted(
       late && "Your answer was not used",
       result.outcome === "unconfirmed" && "Check on the computer",
-      reach && capital(reach),
+      scope && capital(scope),
       result.detail && capital(prose(result.detail)),
     ),
   };
@@ -53,8 +53,8 @@ function inProgress({ host, card }: View): Status | undefined {
   if (handed) return { ...busy, word: `Waiting for ${askerName(card.request)} to confirm`, detail: away };
 }
 
-/** Returns why this device can never answer a card, if so. */
-export function watching({ card }: View): Status | undefined {
+/** Returns the status of a card that this device can only watch, or undefined if the device can answer it. */
+export function watchOnlyStatus({ card }: View): Status | undefined {
   const quiet = { tone: "quiet", icon: "computer" } as const;
   if (!knownKind(card.request.kind))
     return { ...quiet, word: "Answer on the computer", detail: "This app does not know this kind of request" };
@@ -62,11 +62,11 @@ export function watching({ card }: View): Status | undefined {
   if (!card.terms.value.choices?.length) return { ...quiet, icon: "eye", word: "This device can only watch" };
 }
 
-/** Returns a card's status, or nothing while it takes an answer. Only the host's result is ever called an outcome. */
+/** Returns a card's status, or undefined while the card can be answered. Only a result from the host is shown as an outcome. */
 export function statusOf(view: View): Status | undefined {
   const { host, card } = view;
   const ending = card.ending.value;
-  if (!ending) return inProgress(view) ?? watching(view);
+  if (!ending) return inProgress(view) ?? watchOnlyStatus(view);
   const own = card.confirmed(host.record.value.identity.id) ? "confirmed" : card.sent.value && "sent";
   if (ending.outcome !== "gone") return statusOfResult(ending, own);
   const detail = own ? "Your answer was never confirmed" : `${host.name.value} no longer has it`;

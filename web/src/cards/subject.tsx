@@ -7,11 +7,11 @@ import { Diff } from "./diff";
 import { fitsWhole, preview } from "./pieces";
 import type { View } from "./view";
 
-/** What a card in the list shows of a diff or a plan, whose lines say less each than a command's. */
-const ROOMY = { lines: 16, length: 700 };
+/** How much of a diff, a tool call or a text the list shows whole. It is more than for a command, whose lines are denser. */
+const LARGER_LIMIT = { lines: 16, length: 700 };
 
 /** Reports whether a card in the list shows all of an approval's subject. */
-export const showsWhole = ({ subject, text }: Request): boolean => fitsWhole(text, subject && ROOMY);
+export const showsWhole = ({ subject, text }: Request): boolean => fitsWhole(text, subject && LARGER_LIMIT);
 
 function ToolCall({ tool, whole }: { tool: Tool; whole: boolean }): JSX.Element {
   const given = tool.arguments ?? [];

@@ -36,8 +36,8 @@ function finds(pattern: string, value: string): boolean {
   }
 }
 
-// A password manager files a value under this name and fills it in next time. The kind comes
-// first, so that no secret, whatever it is called, is offered the sudo password or a bot's key.
+// Returns the user name under which a password manager saves the value. The kind comes first, so that a request for
+// a secret cannot name itself in a way that gets the sudo password or a bot's key filled in.
 function account(request: Request): string {
   return [scripted(request) && "script", request.kind, request.kind !== "sudo" && line(request.name ?? "")]
     .filter(Boolean)
@@ -108,8 +108,8 @@ function Input({ field, pasted, refused, onPaste }: InputProps): JSX.Element {
 }
 
 /**
- * The form for a request's values. They are read from the inputs as they stand, which is how a
- * password manager leaves them, and are never trimmed, put in a URL or kept.
+ * The form for a request's values. They are read directly from the inputs, because a password manager may
+ * fill those in without an event. They are never trimmed, put in a URL or stored.
  */
 export function ValuesForm({ view, send, use }: { view: View; send: string; use?: string }): JSX.Element {
   const { host, card } = view;
@@ -118,7 +118,7 @@ export function ValuesForm({ view, send, use }: { view: View; send: string; use?
   const [pasted, setPasted] = useState<(string | undefined)[]>([]);
   const [refused, setRefused] = useState<(string | undefined)[]>([]);
   const inputs = (): HTMLInputElement[] => [...(form.current?.querySelectorAll<HTMLInputElement>("[data-value]") ?? [])];
-  // A request that its host lost in a restart usually comes back to this very form.
+  // A request that was lost in a restart of the host usually comes back to this form, so "gone" does not clear the inputs.
   const ended = (card.ending.value?.outcome ?? "gone") !== "gone";
   useEffect(() => {
     if (!ended) return inputs()[0]?.focus({ preventScroll: true });

@@ -9,7 +9,7 @@ import { ChoiceButton, DetailsLink, OpenButton } from "./choices";
 import { Command } from "./command";
 import { Dock } from "./dock";
 import { Facts, RiskLine } from "./facts";
-import { watching } from "./status";
+import { watchOnlyStatus } from "./status";
 import { ValuesForm } from "./values-form";
 import { Touches } from "./subject";
 import type { View } from "./view";
@@ -32,7 +32,7 @@ function valueUse(request: Request): string {
   return `${given} Assent never stores it.`.trim();
 }
 
-function Rest({ view, open, send }: { view: View; open: string; send: string }): JSX.Element {
+function FactsAndForm({ view, open, send }: { view: View; open: string; send: string }): JSX.Element {
   const { request, terms } = view.card;
   const secret = request.kind !== "mcp" || request.fields?.some((field) => field.secret);
   return (
@@ -42,8 +42,8 @@ function Rest({ view, open, send }: { view: View; open: string; send: string }):
       {scripted(request) && secret && <Warning icon="terminal">A script, not Hermes, will read this value.</Warning>}
       {request.on_computer && <Callout icon="computer">{prose(request.on_computer)}</Callout>}
       {terms.value.progress && !terms.value.handed && <Callout>{prose(terms.value.progress)}</Callout>}
-      {watching(view) && <DetailsLink view={view} />}
-      {view.whole && !watching(view) ? (
+      {watchOnlyStatus(view) && <DetailsLink view={view} />}
+      {view.whole && !watchOnlyStatus(view) ? (
         <ValuesForm view={view} send={send} use={secret ? valueUse(request) : undefined} />
       ) : (
         <Dock view={view}>
@@ -73,7 +73,7 @@ export function Sudo(view: View): JSX.Element {
       )}
       <RiskLine review={review} whole={view.whole} />
       <Touches {...view} />
-      <Rest view={view} open="Enter password" send="Send" />
+      <FactsAndForm view={view} open="Enter password" send="Send" />
     </>
   );
 }
@@ -84,7 +84,7 @@ export function Secret(view: View): JSX.Element {
     <>
       <p class="subject code">{line(view.card.request.name ?? "")}</p>
       <Description {...view} />
-      <Rest view={view} open="Enter secret" send="Send" />
+      <FactsAndForm view={view} open="Enter secret" send="Send" />
     </>
   );
 }
@@ -99,7 +99,7 @@ export function Mcp(view: View): JSX.Element {
         {verb} the MCP server “{line(name)}”
       </p>
       <Description {...view} />
-      <Rest view={view} open="Set up" send={verb} />
+      <FactsAndForm view={view} open="Set up" send={verb} />
     </>
   );
 }

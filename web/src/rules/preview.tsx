@@ -9,7 +9,7 @@ import { askerName, count, dotted, rowText } from "../ui/words";
 /** How long typing must pause before the host is asked. */
 const PAUSE = 250;
 
-/** The host's word on one rule. */
+/** The host's reply to a trial of one rule. */
 interface Trial {
   /** The rule, in JSON. */
   of: string;
@@ -20,7 +20,7 @@ interface Trial {
   fault?: string;
 }
 
-/** Has the host try a rule on recent calls. The last trial stays until the next has come, and `current` tells the two apart. */
+/** Asks the host which recent calls a rule would match. The last result stays until the next arrives, and `current` says whether it is for this rule. */
 export function useTrial(host: Host, rule: Rule): { trial?: Trial; current: boolean } {
   const [trial, setTrial] = useState<Trial>();
   const [of, blank] = [JSON.stringify(rule), !rule.pattern.trim()];

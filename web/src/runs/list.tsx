@@ -10,7 +10,7 @@ import { attempt } from "../ui/attempt";
 import { confirm } from "../ui/confirm";
 import { Icon } from "../ui/icon";
 import { askerName, count, dotted, listOf } from "../ui/words";
-import { ageOf, standingOf } from "./words";
+import { ageOf, lookOfRun } from "./words";
 
 /** How many runs that have ended are listed before "Show earlier runs". */
 const ENDED_SHOWN = 3;
@@ -21,7 +21,7 @@ function Age({ run }: { run: LiveRun }): JSX.Element {
 
 /** A run's bot, state and age. */
 export function RunHead({ host, run }: { host: Host; run: LiveRun }): JSX.Element {
-  const { word, icon, tone } = standingOf(run, host.current.value);
+  const { word, icon, tone } = lookOfRun(run, host.current.value);
   const chat = proseLine(run.room || run.chat || "");
   const folder = line(run.cwd?.split("/").at(-1) ?? "");
   // A coding agent's chat is named after its folder.
@@ -40,14 +40,14 @@ export function RunHead({ host, run }: { host: Host; run: LiveRun }): JSX.Elemen
   );
 }
 
-const flowing = (text: string): string => proseLine(text.replace(/\s+/g, " "));
+const asOneLine = (text: string): string => proseLine(text.replace(/\s+/g, " "));
 
 function RunRow({ host, run }: { host: Host; run: LiveRun }): JSX.Element {
   return (
     <a class="run" href={`#${runRoute(host.id, run.id)}`}>
       <RunHead host={host} run={run} />
-      <p class="run-task">{flowing(run.task ?? "")}</p>
-      {active(run) ? <p class="run-now code">{line(run.step ?? "Thinking")}</p> : <p class="run-now">{flowing(run.cause || run.last || "")}</p>}
+      <p class="run-task">{asOneLine(run.task ?? "")}</p>
+      {active(run) ? <p class="run-now code">{line(run.step ?? "Thinking")}</p> : <p class="run-now">{asOneLine(run.cause || run.last || "")}</p>}
     </a>
   );
 }
@@ -64,7 +64,7 @@ export function RunList(): JSX.Element | null {
   const [earlier, setEarlier] = useState(false);
   useEffect(() => {
     runsInView.value = visible.value;
-    // A host that has yet to list its cards starts this itself, after them.
+    // A host that has not listed its cards yet starts following its runs once it has.
     for (const host of hosts.peek()) if (host.current.peek()) void host.runs.follow();
     return () => void (runsInView.value = false);
   }, [visible.value]);

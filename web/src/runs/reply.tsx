@@ -9,14 +9,14 @@ import { storedSignal } from "../state/stored";
 import { TextArea } from "../ui/textarea";
 import { askerName } from "../ui/words";
 
-/** How the last message to a run stands. */
+/** The status of the last message to a run. */
 interface Delivery {
   sending?: boolean;
   word: string;
   problem?: boolean;
 }
 
-// Both outlive the sheet, and the drafts a reload too.
+// Drafts and statuses outlive the sheet. Drafts also outlive a reload.
 const drafts = storedSignal<Record<ID, string | undefined>>("sessionStorage", "run-drafts", {});
 const deliveries = signal<Record<ID, Delivery | undefined>>({});
 

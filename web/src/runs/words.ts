@@ -4,7 +4,7 @@ import { now } from "../state/clock";
 import { active, type LiveRun } from "../state/runs";
 import type { Look } from "../ui/words";
 
-const STANDINGS: Record<RunState, Look> = {
+const STATES: Record<RunState, Look> = {
   working: { word: "Working", icon: "bolt", tone: "quiet" },
   waiting: { word: "Waiting for you", icon: "clock", tone: "warn" },
   finished: { word: "Finished", icon: "yes", tone: "good" },
@@ -13,12 +13,12 @@ const STANDINGS: Record<RunState, Look> = {
   gone: { word: "Gone", icon: "warning", tone: "warn" },
 };
 
-/** Returns how a run stands. While its host is out of reach, a turn that was under way may have ended. */
-export function standingOf(run: LiveRun, current: boolean): Look {
+/** Returns the word, icon and colour for a run's state. While the host is out of reach, a working run may have ended unseen. */
+export function lookOfRun(run: LiveRun, current: boolean): Look {
   if (active(run) && !current) return { word: "Was working", icon: "warning", tone: "quiet" };
   if (run.stopping) return { word: "Stopping", icon: "spinner", tone: "quiet" };
   if (run.stalled && run.state === "finished") return { word: "Stalled", icon: "warning", tone: "warn" };
-  return STANDINGS[run.state] ?? { word: run.state, icon: "info", tone: "quiet" };
+  return STATES[run.state] ?? { word: run.state, icon: "info", tone: "quiet" };
 }
 
 /** Returns how long a turn has been under way, or how long ago it ended. */

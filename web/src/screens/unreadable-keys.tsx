@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { keysUnreadable } from "../state/hosts";
 import { Warning } from "../ui/screen";
 
-/** Says so while a pairing is stored but the browser does not give its keys. The app tries again whenever it comes into view. */
+/** Warns while a pairing is stored but the browser cannot read its keys. The app tries again whenever it comes into view. */
 export function UnreadableKeys(): JSX.Element | null {
   if (!keysUnreadable.value) return null;
   return (

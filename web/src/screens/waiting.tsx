@@ -26,7 +26,7 @@ const PAGE = 12;
 const current = (host: Host): boolean => host.current.value;
 const named = (some: Host[]): string => (some.length === 1 && some[0] ? some[0].name.value : count(some.length, "host"));
 
-/** One line, always there, so that news of a host moves no card. */
+/** Says whether the hosts can be reached. It always takes one line, so that a change moves no card. */
 function ReachLine(): JSX.Element {
   const outages = hosts.value.flatMap((host) => host.outage.value ?? []);
   const titles = new Set(outages.map((outage) => outage.title));
@@ -82,7 +82,7 @@ function Placed({ slot: { card, folded }, above }: { slot: Slot; above?: Slot })
   );
 }
 
-// When the last card shrinks, a page that is scrolled to its end would pull the cards above it down.
+// Keeps the page from getting shorter. If it is scrolled to its end and the last card shrinks, the cards above would otherwise move down.
 function holdScroll(): () => void {
   const { style } = document.body;
   const hold = (): void => {

@@ -26,7 +26,7 @@ async function compose(host: Host, card: LiveCard, choice: Choice, { values, ...
   return answer;
 }
 
-/** Answers a card. It shows as sending until the host gives the outcome; a refusal opens it again and is shown. */
+/** Answers a card. The card shows "Sending…" until the host gives the outcome. If the host refuses, the card opens again and says why. */
 export async function answer(host: Host, card: LiveCard, choice: Choice, extras: Extras = {}): Promise<void> {
   if (card.sending.value || !card.waiting.value) return;
   card.sending.value = choice;
@@ -60,15 +60,15 @@ export function takeBack(host: Host, card: LiveCard): void {
   }
 }
 
-/** Has an expired request asked anew, after which it no longer counts as missed. It throws the host's refusal. */
+/** Tells the bot to ask an expired request again, and takes the request off the missed list. It throws the host's refusal. */
 export async function askAgain(host: Host, id: ID): Promise<void> {
   const { error } = await host.link.call({ again: id });
-  host.missed.spend(id);
+  host.missed.markAskedAgain(id);
   if (error) throw Refusal.from(error);
   clearMissed([id]);
 }
 
-/** Tells the source that a person is at work on a card, which buys time where its deadline can move. */
+/** Tells the source that a person is working on a card. A source that can move its deadline then gives more time. */
 export function extend(host: Host, card: LiveCard): void {
   if (card.request.extendable && card.waiting.value) host.call({ extend: card.request.id }).catch(console.warn);
 }

@@ -1,4 +1,4 @@
-// A sender with very many open requests gets one row that counts them, and only a few cards at a time.
+// A burst is very many open requests from one sender. It gets one row that counts them, and only a few cards at a time.
 import { signal } from "@preact/signals";
 import { answer } from "./answer";
 import type { LiveCard } from "./card";
@@ -6,9 +6,9 @@ import type { Host } from "./host";
 import { scripted } from "./layout";
 import { pauseTaps } from "./tap-pause";
 
-/** A sender's requests are a burst once there are more than this, and until none is left. */
+/** A burst begins when a sender has more open requests than this, and lasts until none is left. */
 const BURST_FROM = 10;
-/** How many cards of a burst are on the screen at a time. Those that were there before it began stay. */
+/** How many cards of a burst are on the screen at a time. Cards that were shown before the burst began stay there. */
 const SHOWN = 2;
 /** How many answers of Deny all are on their way at once. */
 const AT_ONCE = 16;
@@ -17,7 +17,7 @@ const AT_ONCE = 16;
 export interface Burst {
   sender: string;
   cards: LiveCard[];
-  /** Whether its row is above the cards. One that begins while cards are on the screen goes below them, and so moves none. */
+  /** Whether its row stands above the cards. If a burst begins while cards are on the screen, its row goes below them so that no card moves. */
   first: boolean;
   /** "all" once the person has asked to see every card, and "none" while they are all being denied. */
   shows: "few" | "all" | "none";
@@ -33,8 +33,8 @@ function senderOf({ host, request }: LiveCard): string {
   return JSON.stringify(scripted(request) ? [host, request.program] : [host, request.source, request.profile, request.bot, request.room]);
 }
 
-/** Brings the bursts up to date, and returns those of the open cards that get a place. `placed` are the open cards that keep theirs. */
-export function thinOut(open: LiveCard[], placed: Set<LiveCard>): LiveCard[] {
+/** Updates the bursts, and returns the open cards that are to be shown. `placed` are the cards that are already on the screen, and stay. */
+export function limitBursts(open: LiveCard[], placed: Set<LiveCard>): LiveCard[] {
   const bySender = new Map<string, LiveCard[]>();
   for (const card of open) {
     const sender = senderOf(card);
@@ -59,7 +59,7 @@ export function thinOut(open: LiveCard[], placed: Set<LiveCard>): LiveCard[] {
   return [...open.filter((card) => !inBursts.has(card)), ...[...inBursts].filter((card) => !hidden.has(card))];
 }
 
-/** Sets how many cards of a burst get a place. */
+/** Sets how many cards of a burst are shown. */
 export function show({ sender }: Burst, shows: Burst["shows"]): void {
   const kept = Object.entries(chosen.value).filter(([other]) => bursts.value.some((burst) => burst.sender === other));
   chosen.value = { ...Object.fromEntries(kept), [sender]: shows };
@@ -69,7 +69,7 @@ export function show({ sender }: Burst, shows: Burst["shows"]): void {
 export const refusalOf = (card: LiveCard): "deny" | "skip" | undefined =>
   (["deny", "skip"] as const).find((choice) => card.waiting.value && card.terms.value.choices?.includes(choice));
 
-/** Says no to each of the burst's cards with an answer of its own. Requests that have come since then go on waiting. */
+/** Denies or skips each card of a burst, with a separate answer for each. Requests that arrived after the tap go on waiting. */
 export async function denyAll(host: Host, burst: Burst): Promise<void> {
   const left = burst.cards.toReversed();
   const work = async (): Promise<void> => {

@@ -17,7 +17,7 @@ export interface Arrival {
   at: number;
 }
 
-/** Parses a card. What is shown and what is signed both come from the same string. */
+/** Parses a card. The request that is shown and the digest that is signed both come from the same string. */
 export async function readCard({ request, ...terms }: Card): Promise<Arrival> {
   const at = performance.now();
   const parsed = JSON.parse(request) as Request;
@@ -34,9 +34,9 @@ export class LiveCard {
   readonly request: Request;
   readonly digest: Hash;
   readonly terms;
-  /** By the monotonic clock, so that the phone's own time does not matter. */
+  /** The deadline by the monotonic clock, so that the phone's time of day does not matter. */
   readonly deadline = signal(0);
-  /** Time is up and the host has given no outcome. It is no ending: only the host can say what happened. */
+  /** Whether time is up and the host has given no outcome. The card has not ended yet, because only the host can say what happened. */
   readonly overdue = signal(false);
   /** The choice that is on its way to the host. */
   readonly sending = signal<Choice | undefined>(undefined);
@@ -57,7 +57,7 @@ export class LiveCard {
   constructor(
     readonly host: Party,
     arrival: Arrival,
-    /** When it appeared before a person who may have been about to tap. Unset for the cards of the first list. */
+    /** When the card appeared, so that a tap aimed at something else cannot land on it. It is unset for the cards that the app starts with. */
     readonly appeared: number | undefined,
     private readonly timeUp: () => void,
   ) {

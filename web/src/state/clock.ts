@@ -10,7 +10,7 @@ const tick = signal(0, {
   unwatched: () => clearInterval(ticking),
 });
 
-/** Returns the monotonic time, and has the component that asks drawn again each second. */
+/** Returns the monotonic time. A component that calls this is drawn again every second. */
 export function now(): number {
   void tick.value;
   return performance.now();

@@ -10,20 +10,23 @@ interface Listing {
   results: Result[];
 }
 
-/** How a deck stood when a list was asked for. That list is newer than all of it, even if the host's clock has gone back. */
+/** The state of a deck when a list was asked for. The list is newer than this state, even if the host's clock has gone back. */
 export interface Before {
   open: ID[];
   ended: ID[];
 }
 
-/** The cards of one host. It puts in order what may arrive late, twice or never. */
+/** The cards of one host. It copes with cards and outcomes that arrive late, twice or never. */
 export class Deck {
-  /** The cards that have not ended, oldest first. Before the first list any may be an old copy, so there are only those from pushes, whose deadline has been checked. */
+  /**
+   * The cards that have not ended, oldest first. Before the first list, a card could be an old copy that the relay
+   * replays. So until then only the cards from pushes are here, because their deadlines have been checked.
+   */
   readonly cards = signal<LiveCard[]>([]);
   /** Whether the host has listed its cards since the app started. */
   readonly listed = signal(false);
   private readonly open = new Map<ID, LiveCard>();
-  /** What has had its outcome since the last list was asked for. Older copies of cards are told by their rev. */
+  /** The requests that have ended since the last list was asked for. A copy of any older card is recognised by its rev. */
   private readonly ended = new Set<ID>();
   private readonly pushed = new Set<ID>();
   private listRev = 0;
@@ -43,7 +46,7 @@ export class Deck {
     return { open: [...this.open.keys()], ended: [...this.ended] };
   }
 
-  /** Takes cards that came by themselves, or as the rest of a list. */
+  /** Takes cards that arrived singly, or that did not fit in a list. */
   add(...arrivals: Arrival[]): void {
     this.change(() => {
       for (const arrival of arrivals) {
@@ -76,7 +79,7 @@ export class Deck {
         if (this.pushed.has(id) && !asked.has(id)) this.hooks.timeUp();
         else if (asked.has(id) || card.terms.value.rev < list.rev) this.end(id, { outcome: "gone" });
       }
-      // A request that was withdrawn from this device alone comes back when its access does.
+      // A request that was withdrawn only because this device lost access to it must reappear once the access is restored.
       for (const id of before.ended) this.ended.delete(id);
       for (const arrival of list.cards) this.put(arrival);
       this.listRev = list.rev;

@@ -61,7 +61,7 @@ export function saveDraft(owner: DraftOwner, draft: Draft, left: number): void {
 /** Reports whether typed text outlives this outcome. After each of these the bot may not have got the text, and may ask again. */
 export const keepsTypedText = (outcome = ""): boolean => ["expired", "unconfirmed", "failed", "gone"].includes(outcome);
 
-/** Returns the draft for a request that has just arrived: its own, or else what was typed for the same one before it expired. */
+/** Returns the draft for a request that has just arrived: its own, or else the text that was typed for an identical request that is over. */
 export function takeDraft(owner: DraftOwner): Draft | undefined {
   const alike = stored.peek().filter(({ fingerprint }) => fingerprint === owner.fingerprint);
   const expired = ({ until }: StoredDraft): boolean => until <= Date.now();

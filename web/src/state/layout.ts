@@ -1,6 +1,6 @@
-// The order of the cards on the screen. While a person can see an open card, nothing above it may
-// change its height: new cards go last, and an ended one keeps its place and size until no card
-// below it is open. Cards are sorted into groups only when nobody can be aiming at one.
+// The order of the cards on the screen. A card must not move under a thumb, so nothing above an open card may
+// change its height. New cards go last, and an ended card keeps its place and size until no card below it is
+// open. Cards are sorted into groups only while the list is off the screen.
 import type { Asker, ID } from "../core/wire";
 import type { LiveCard } from "./card";
 import { hasTyped, keepsTypedText } from "./drafts";
@@ -10,18 +10,18 @@ export interface Slot {
   card: LiveCard;
   /** The id of the first card in this place, if a restart of the host has since replaced that card. */
   firstID?: ID;
-  /** When the card shrank to a line about its outcome, by the monotonic clock. */
+  /** When the card shrank to a receipt, which is one line about its outcome. The time is by the monotonic clock. */
   folded?: number;
 }
 
-/** How long that line stays, unless it needs attention. */
+/** How long a receipt stays, unless the person has to clear it. */
 export const RECEIPT_LIFE = 6000;
 const MAX_RECEIPTS = 3;
 
-/** Reports whether the source is a plain program and no agent. */
+/** Reports whether the source is a script, and not an agent. */
 export const scripted = ({ source }: Asker): boolean => source === "script" || source === "askpass";
 
-/** Returns the chat that a request is listed under. A script cannot claim a bot's. */
+/** Returns the chat that a request is listed under. A script cannot list itself under a bot's chat. */
 export function chatOf(asker: Asker): string {
   if (scripted(asker)) return "Scripts";
   return asker.source === "host" ? "Devices" : asker.room || asker.chat || "Requests";
@@ -32,7 +32,7 @@ export const groupOf = (card: LiveCard): string => `${card.host} ${chatOf(card.r
 
 const endedAs = (card: LiveCard, ...outcomes: string[]): boolean => outcomes.includes(card.ending.value?.outcome ?? "");
 
-/** Reports whether a card ended unanswered with typed words on it. It then stays whole, so that they can be read and copied. */
+/** Reports whether a card ended with typed text that the bot may not have got. Such a card stays whole, so that the text can be copied. */
 const holdsTypedText = (card: LiveCard): boolean => keepsTypedText(card.ending.value?.outcome) && hasTyped(card.draft.value);
 
 /** Reports whether an ended card stays until the person clears it. The list of missed requests would not show these. */
@@ -51,8 +51,8 @@ function grouped(slots: Slot[]): Slot[] {
 }
 
 /**
- * Returns the ended cards of slots as lines, less those that move to the list of missed requests. Only the latest
- * few stay, and above a new card only the last and those to be cleared, so that its buttons are not pushed out of sight.
+ * Turns ended cards into receipts, and drops the cards that move to the list of missed requests. Only the latest few receipts stay. Above a new
+ * card (`aboveNew`), only the last receipt and those that must be cleared stay, so that the new card's buttons are in sight.
  */
 function receipts(slots: Slot[], time: number, aboveNew = false): Slot[] {
   const due = slots.filter(
@@ -82,7 +82,7 @@ export function arrange(slots: Slot[], open: LiveCard[], time: number): Slot[] {
   return [...renewed.slice(0, fixed), ...receipts(renewed.slice(fixed), time, added.length > 0), ...added];
 }
 
-/** Returns the slots in groups and without old news, for when the screen is shown anew. */
+/** Returns the slots sorted into groups and without passing receipts, for when the list comes back on the screen. */
 export function regroup(slots: Slot[], time: number): Slot[] {
   const open = slots.filter(({ card }) => !card.ending.value);
   return [

@@ -18,12 +18,12 @@ export function clearMissed(ids: ID[]): void {
 
 /** What this device has missed on one host. */
 export class MissedRequests {
-  /** As the host last listed them. */
+  /** The missed requests in the host's last list. */
   private readonly listed = signal<Missed[]>([]);
-  /** Those that this page saw end, and that no list has named yet. */
+  /** The missed requests that this page saw end, and that no list has named yet. */
   private readonly seen = signal<Missed[]>([]);
   private readonly all = computed(() => [...this.seen.value, ...this.listed.value]);
-  /** Those that the person has not cleared, newest first. */
+  /** The missed requests that the person has not cleared, newest first. */
   readonly uncleared = computed(() => this.all.value.filter(({ id }) => !cleared.value.includes(id)));
 
   /** Returns the missed request with this id. */
@@ -48,7 +48,7 @@ export class MissedRequests {
   }
 
   /** Notes that a request can no longer be asked again. */
-  spend(id: ID): void {
+  markAskedAgain(id: ID): void {
     for (const some of [this.seen, this.listed]) {
       some.value = some.value.map((missed) => (missed.id === id ? { ...missed, again: false } : missed));
     }

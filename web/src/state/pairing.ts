@@ -14,7 +14,7 @@ const REPLY_WITHIN = 20_000;
 
 interface Joined {
   record: PairedHost;
-  /** As in Reply. */
+  /** The access that the invitation offered, if the device was already paired with different access. */
   offered?: Access;
 }
 
@@ -66,8 +66,8 @@ async function firstJoin({ host: id, relay }: Invitation, joining: Join): Promis
 }
 
 /**
- * Spends an invitation. The keys are stored before the host hears of them, so that a reload can carry on.
- * A device that is paired already keeps its access. If the invitation offered another, that is returned.
+ * Uses an invitation. The keys are stored before they are sent to the host, so that pairing can continue after a reload. A device
+ * that is already paired keeps its access. If the invitation offered different access, this returns the offer.
  */
 export async function pair(invitation: Invitation, name: string): Promise<Access | undefined> {
   const join = { secret: invitation.secret, name };

@@ -1,4 +1,4 @@
-// What becomes of an answer that was tapped, and then lost in a restart of the host or a reload of the app.
+// Handles an answer that was tapped, and then lost in a restart of the host or a reload of the app.
 import { effect, untracked } from "@preact/signals";
 import { answer } from "./answer";
 import { isNo, type LiveCard } from "./card";
@@ -7,8 +7,8 @@ import { hosts } from "./hosts";
 
 const checked = new WeakSet<LiveCard>();
 
-// A no or a typed reply runs nothing, so it is sent again. A yes was signed for the card that the person saw,
-// and the host has since judged the request anew, so the person is asked once more.
+// A refusal or a typed reply runs nothing, so it is sent again. An approval was signed for the card that the person saw,
+// and the host may have reviewed the request again since then, so the person is asked once more.
 function redeliver(host: Host, card: LiveCard): void {
   const { undelivered } = card.draft.value;
   if (!undelivered) return;
@@ -23,7 +23,7 @@ function redeliver(host: Host, card: LiveCard): void {
   card.warning.value = `Your answer was not delivered, because ${cause}. Please answer again.`;
 }
 
-/** Looks at each new card for an answer that is still owed. It returns the function that stops this. */
+/** Checks each new card for an answer that was not delivered. It returns the function that stops the checking. */
 export function keepRedelivering(): () => void {
   return effect(() => {
     for (const host of hosts.value) {

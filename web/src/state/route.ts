@@ -2,6 +2,7 @@
 // the browser's history, so that Back closes it. The app changes its own state first, and
 // alignHistory() then brings the history in step, since a move through the history takes time.
 import { signal } from "@preact/signals";
+import { routeOf } from "../banners/shown";
 import { INVITATION_MARK } from "../core/invitation";
 import type { LiveCard } from "./card";
 
@@ -25,7 +26,7 @@ function read(): string {
   return location.hash.slice(1);
 }
 
-/** The address's fragment: "", "history", "settings/…", "pair" or "card=<host>.<key>.<id>". */
+/** The address's fragment: "", "history", "settings/…", "pair", "card=<host>.<key>.<id>" or "run=<host>.<id>". */
 export const route = signal(read());
 
 const firstRoute = route.peek();
@@ -70,10 +71,10 @@ export function replace(to: string): void {
   alignHistory();
 }
 
-/** Has Back, and any change of route, close a sheet. It returns the function to call once the sheet has gone. */
+/** Calls `close` when the person goes Back or the route changes. It returns the function to call once the sheet has gone. */
 export function closeOnBack(close: () => void): () => void {
   sheets.push(close);
-  // Waiting lets a sheet that opens as another closes take over its entry.
+  // If one sheet opens as another closes, the delay lets the new sheet take over the old sheet's history entry.
   queueMicrotask(alignHistory);
   return () => {
     sheets = sheets.filter((other) => other !== close);
@@ -95,12 +96,12 @@ addEventListener("popstate", () => {
   alignHistory();
 });
 
-// A reload leaves the entries of the sheets that were open.
+// After a reload, the history still has entries for the sheets that were open. This removes them.
 history.replaceState(entryState(), "");
 alignHistory();
 
-/** Returns the route of a card. Its key finds the card, also after the host restarts, and its id finds the outcome. */
-export const cardRoute = ({ host, request }: LiveCard): string => `card=${host}.${request.key}.${request.id}`;
+/** Returns the route that opens a card. */
+export const cardRoute = ({ host, request }: LiveCard): string => routeOf({ host, key: request.key, id: request.id });
 
 /** Returns the link that opens a card. */
 export const cardLink = (card: LiveCard): string => `#${cardRoute(card)}`;

@@ -3,7 +3,7 @@ import { computed, signal } from "@preact/signals";
 import { Refusal } from "../core/refusal";
 import type { Call, Edit, ID, Party, Reply, Run } from "../core/wire";
 
-/** When a call goes again that a busy relay refused. */
+/** How long to wait before repeating a call that a busy relay refused. */
 const RETRY_AFTER = 1000;
 
 /** A run, and when its turn began or ended by the monotonic clock. */
@@ -28,13 +28,13 @@ export const runRoute = (host: Party, id: ID): string => `run=${host}.${id}`;
 
 /** A host's runs, and the orders that can be given to them. */
 export class HostRuns {
-  /** In the host's order. It is unset until the host has first said. */
+  /** The runs in the host's order. It is unset until the host's first reply. */
   readonly all = signal<LiveRun[] | undefined>(undefined);
   readonly working = computed(() => this.all.value?.filter(active) ?? []);
   private rev = 0;
   /** The run whose sheet is open, which is sent with its steps. */
   private whole?: ID;
-  /** Counts the times that following began. Only the latest goes on. */
+  /** Counts the calls of follow(), so that an earlier loop ends when a later one starts. */
   private started = 0;
 
   constructor(private readonly host: RunsHost) {}
@@ -58,7 +58,7 @@ export class HostRuns {
     }
   }
 
-  /** Has one run, or none, sent with its steps and all its last words. */
+  /** Asks the host to send this run with its steps and its complete last words. Without `id`, no run is sent that way. */
   showWhole(id?: ID): void {
     this.whole = id;
     if (id) void this.follow();

@@ -24,11 +24,11 @@ interface SettingsHost {
   news: ReadonlySignal<number>;
 }
 
-/** A host's settings as this device was last told them, and the way to change them. */
+/** A host's settings as this device last received them, and the methods that change them. */
 export class HostSettings {
   /** Unset until a screen has asked for them. */
   readonly current = signal<Settings | undefined>(undefined);
-  /** When they came, by the monotonic clock. */
+  /** When the settings arrived, by the monotonic clock. */
   received = 0;
   private wanted = false;
   private readonly order = new Order();
@@ -44,12 +44,12 @@ export class HostSettings {
     return this.current.value as Settings;
   }
 
-  /** Fetches them again, if anything has shown them. */
+  /** Fetches the settings again, if any screen has loaded them before. */
   refresh(): void {
     if (this.wanted) this.load().catch(console.warn);
   }
 
-  /** Makes one change, with a passkey where the rules ask for one. It throws the host's refusal. A double tap makes it once. */
+  /** Makes a change, with a passkey if the rules need one, and throws the host's refusal. The same change is not sent twice at once. */
   change(edit: Edit): Promise<Reply> {
     const text = JSON.stringify(edit);
     const change = this.changing.get(text) ?? this.sign(edit).then((signed) => this.deliver(signed)).finally(() => this.changing.delete(text));
@@ -114,7 +114,7 @@ export class HostSettings {
     return !exempt && !!(guardsSettings(rules) || edit.rules?.passkey || edit.add_rule?.passkey);
   }
 
-  // A refusal too comes with the settings, and in them the next token.
+  // Even a refusal carries the settings, which hold the token for the next change.
   private async call(call: Call, id?: ID): Promise<Reply> {
     const admit = this.order.next();
     const reply = await this.host.link.call(call, id);

@@ -1,7 +1,7 @@
 // The cards of all hosts, as the waiting screen shows them. The rules are in layout.ts.
 import { computed, effect, signal, untracked } from "@preact/signals";
 import { arrange, RECEIPT_LIFE, regroup, type Slot, staysUntilCleared } from "./layout";
-import { thinOut } from "./bursts";
+import { limitBursts } from "./bursts";
 import type { LiveCard } from "./card";
 import { visible } from "./clock";
 import { pauseTaps } from "./tap-pause";
@@ -16,7 +16,7 @@ const onScreen = computed(() => visible.value && (route.value === "" || route.va
 let timer: ReturnType<typeof setTimeout> | undefined;
 let lastShown: Slot[] = [];
 let wasShown = false;
-/** Cards that were cleared after their time but before their outcome. One that gets more time comes back. */
+/** Cards that were cleared after their deadline but before their outcome. Such a card comes back if it is given more time. */
 const cleared = signal<LiveCard[]>([]);
 
 /** Reports whether an open card that the person has seen is now in another place, as after a regrouping. */
@@ -28,7 +28,7 @@ function update(): void {
   const all = hosts.value.flatMap((host) => host.deck.cards.value).filter((card) => !cleared.value.includes(card) || card.waiting.value);
   const shown = onScreen.value;
   const placed = shown && wasShown ? slots.peek().flatMap(({ card }) => (card.ending.peek() ? [] : card)) : [];
-  const open = thinOut(all, new Set(placed));
+  const open = limitBursts(all, new Set(placed));
   wasShown = shown;
   untracked(() => {
     const [time, present] = [performance.now(), new Set(open)];
@@ -47,7 +47,7 @@ function update(): void {
 }
 effect(update);
 
-/** Takes a card that no longer waits off the screen at the person's wish, and with it all that were dealt with. */
+/** Removes a card that no longer waits, when the person clears it. Receipts that would go by themselves are removed with it. */
 export function dismiss(card: LiveCard): void {
   pauseTaps();
   if (card.ending.value) clearMissed([card.request.id]);

@@ -1,7 +1,7 @@
 // A tap that was aimed before something moved or appeared must not land on it.
 import { signal } from "@preact/signals";
 
-/** How long buttons ignore taps after that: more than it takes to stop a thumb. */
+/** How long buttons ignore taps after such a change. It is longer than a person needs to stop a moving thumb. */
 export const TAP_PAUSE = 500;
 
 /** Whether the cards' buttons ignore taps just now. */
@@ -9,7 +9,7 @@ export const tapsPaused = signal(false);
 
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-/** Says that cards have moved, or have been uncovered. */
+/** Makes the cards' buttons ignore taps for a moment. Call it when cards have moved, or have been uncovered. */
 export function pauseTaps(): void {
   tapsPaused.value = true;
   clearTimeout(timer);

@@ -15,7 +15,7 @@ const MAX_TOASTS = 3;
 /** What is shown now, oldest first. */
 export const toasts = signal<Toast[]>([]);
 
-/** Shows a toast. Past a few, the oldest gives way. */
+/** Shows a toast. If there are too many, the oldest is removed. */
 export function toast(text: string, options: Omit<Toast, "text"> = {}): void {
   toasts.value = [...toasts.peek().filter((other) => other.text !== text), { text, ...options }].slice(-MAX_TOASTS);
 }

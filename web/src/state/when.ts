@@ -1,6 +1,6 @@
 import { effect } from "@preact/signals";
 
-/** Resolves with the first true value of something that reads signals, or with nothing once time is up. */
+/** Calls `read` whenever a signal that it reads changes. It resolves with the first truthy result, or with undefined after `within` ms. */
 export function when<T>(read: () => T | false | undefined, within: number): Promise<T | undefined> {
   let stop: () => void;
   let timer: ReturnType<typeof setTimeout>;

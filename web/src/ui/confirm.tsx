@@ -9,12 +9,12 @@ interface Query {
   text: string;
   /** The words on the button that says yes. */
   action: string;
-  /** Says that a yes risks nothing. */
+  /** Set if confirming risks nothing, so that the button is not red. */
   harmless?: boolean;
-  /** The words on a button that has to be held instead. Whoever cannot hold is then given the plain one. */
+  /** If set, the person has to hold a button with these words. Someone who cannot hold it is then given the ordinary button. */
   hold?: string;
-  /** Once this is false, the question closes with a no. */
-  stands?: ReadonlySignal<boolean>;
+  /** Once this is false, the dialog closes as if it had been cancelled. */
+  stillApplies?: ReadonlySignal<boolean>;
 }
 
 const asked = signal<(Query & { at: number; reply: (yes: boolean) => void }) | undefined>(undefined);
@@ -31,7 +31,7 @@ export function confirm(query: Query): Promise<boolean> {
   });
 }
 
-effect(() => void (asked.value?.stands?.value === false && asked.value.reply(false)));
+effect(() => void (asked.value?.stillApplies?.value === false && asked.value.reply(false)));
 
 /** Shows what confirm() asks. */
 export function Confirmation(): JSX.Element | null {
@@ -39,14 +39,14 @@ export function Confirmation(): JSX.Element | null {
   const armed = useArmed(query?.at);
   if (!query) return null;
   const [yes, no] = [() => query.reply(true), () => query.reply(false)];
-  const unhold = (): void => void (asked.value = { ...query, hold: undefined, at: performance.now() });
+  const offerPlainButton = (): void => void (asked.value = { ...query, hold: undefined, at: performance.now() });
   return (
     <Sheet title={query.title} onClose={no}>
       <p class="lead">{query.text}</p>
       <div class="stack">
         <fieldset disabled={!armed}>
           {query.hold ? (
-            <HoldButton label={query.hold} onHeld={yes} onInsist={unhold} />
+            <HoldButton label={query.hold} onHeld={yes} onCannotHold={offerPlainButton} />
           ) : (
             <button class={query.harmless ? "button primary" : "button danger"} onClick={yes}>
               {query.action}

@@ -10,18 +10,18 @@ const AGAIN_WITHIN = 6000;
 type Phase = "idle" | "holding" | "held" | "short";
 
 interface HoldProps {
-  /** What it says at rest. */
+  /** The button's words while it is not pressed. */
   label: string;
   onHeld: () => void;
-  /** Called for whoever cannot hold, as with a keyboard. */
-  onInsist: () => void;
+  /** Called if the person cannot hold the button, as with a keyboard or a screen reader. */
+  onCannotHold: () => void;
 }
 
 /**
- * A button that a stray tap cannot press. It acts when the finger lifts, which a passkey prompt
- * needs, so sliding off cancels.
+ * A button that has to be held, so that a stray tap cannot press it. It acts when the finger lifts,
+ * because a browser shows a passkey prompt only then. Sliding off the button cancels.
  */
-export function HoldButton({ label, onHeld, onInsist }: HoldProps): JSX.Element {
+export function HoldButton({ label, onHeld, onCannotHold }: HoldProps): JSX.Element {
   const [phase, setPhase] = useState<Phase>("idle");
   const lastClick = useRef(-Infinity);
   useEffect(() => {
@@ -35,7 +35,7 @@ export function HoldButton({ label, onHeld, onInsist }: HoldProps): JSX.Element 
   // A browser sends pointer events to a disabled button too.
   const disabled = (event: Event): boolean => (event.currentTarget as Element).matches(":disabled");
   const press = (event: PointerEvent): void => {
-    // A touch is captured by default, and would never be seen to leave.
+    // The browser captures a touch by default, and would then never report that the finger has left the button.
     (event.target as Element).releasePointerCapture(event.pointerId);
     if (event.button === 0 && !disabled(event)) setPhase("holding");
   };
@@ -48,7 +48,7 @@ export function HoldButton({ label, onHeld, onInsist }: HoldProps): JSX.Element 
     lastClick.current = event.timeStamp;
     if (event.detail !== 0 && !(again && phase === "short")) return;
     setPhase("idle");
-    onInsist();
+    onCannotHold();
   };
   const cancel = (): void => setPhase((now) => (now === "short" ? now : "idle"));
   return (

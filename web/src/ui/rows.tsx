@@ -44,7 +44,7 @@ interface RowProps extends Labelled {
   tone?: "action" | "danger";
 }
 
-/** A row that leads somewhere (href), does something (onClick), or only tells. */
+/** A row that is a link (`href`), a button (`onClick`), or plain information. */
 export function Row({ value, href, onClick, tone, ...label }: RowProps): JSX.Element {
   const classes = `row ${tone ?? ""}`;
   const inside = (
@@ -74,7 +74,7 @@ interface CheckProps extends Labelled {
   onChange: (checked: boolean) => void;
 }
 
-// The box shows only what its owner passes in, so a change that is refused never looks made.
+// The control has no state of its own, so a change that the host refuses never looks as if it was made.
 function Check({ checked, onChange, kind, ...label }: CheckProps & { kind: "switch" | "radio" | "checkbox" }): JSX.Element {
   return (
     <button
@@ -94,7 +94,7 @@ function Check({ checked, onChange, kind, ...label }: CheckProps & { kind: "swit
 /** A row with a switch. */
 export const Toggle = (props: CheckProps): JSX.Element => <Check kind="switch" {...props} />;
 
-/** A row that can be ticked, whatever the rows around it are. */
+/** A row with a checkbox. */
 export const Tick = (props: CheckProps): JSX.Element => <Check kind="checkbox" {...props} />;
 
 interface PickerProps<T> {

@@ -10,7 +10,7 @@ interface ScreenProps {
   children: ComponentChildren;
 }
 
-/** A page with a large title. It starts at the top, and screen readers start with it. */
+/** A page with a large title. It opens scrolled to the top, with the focus on the title for screen readers. */
 export function Screen({ title, parent, children }: ScreenProps): JSX.Element {
   const heading = useRef<HTMLHeadingElement>(null);
   useLayoutEffect(() => {

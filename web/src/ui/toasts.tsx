@@ -11,7 +11,7 @@ const PROBLEM_LIFE = 8000;
 
 function ToastView({ toast }: { toast: Toast }): JSX.Element {
   const remove = (): void => void (toasts.value = toasts.value.filter((other) => other !== toast));
-  // Its time runs only while it can be read.
+  // A toast's timer runs only while the app is on the screen.
   useEffect(() => {
     if (!visible.value) return;
     toast.seen?.();

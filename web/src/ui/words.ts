@@ -11,7 +11,7 @@ export const count = (n: number, noun: string): string => `${n.toLocaleString("e
 export const listOf = (names: string[]): string =>
   names.slice(0, -1).join(", ") + (names.length > 1 ? " and " : "") + (names.at(-1) ?? "");
 
-/** Joins those parts that are there. */
+/** Joins the parts that are not empty with " · ". */
 export const dotted = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" · ");
 
 /** Returns time left as "0:42", or from an hour up as "3 h 5 min". */
@@ -22,7 +22,7 @@ export function timeLeft(left: Millis): string {
   return `${Math.floor(minutes / 60)} h${minutes % 60 ? ` ${minutes % 60} min` : ""}`;
 }
 
-/** Returns what the asker is called. A script's claim to a name is not used. */
+/** Returns the name of whoever asks. The name that a script gives itself is not used, because nothing checks it. */
 export function askerName(asker: Asker): string {
   if (scripted(asker)) return asker.program ? `A script (${line(asker.program)})` : "A script";
   return proseLine(asker.bot || (asker.source === "hermes" ? "Hermes" : asker.source));
@@ -39,14 +39,14 @@ export const namesBot = (name: string, { id, profile, title }: Bot): boolean =>
 export const botNames = (names: string[], known: Bot[] = []): string[] =>
   names.map((name) => proseLine(known.find((bot) => namesBot(name, bot))?.title ?? name));
 
-/** Returns such as "Approver for Rev and Ops, and for any bot in Release". */
+/** Describes a role and its limits, such as "Approver for Rev and Ops, and for any bot in Release". */
 export function accessName({ role, bots = [], rooms = [] }: Access, known?: Bot[]): string {
   const limits = [listOf(botNames(bots, known)), rooms.length > 0 && `any bot in ${listOf(rooms.map(proseLine))}`].filter(Boolean);
   return (ROLES[role] ?? role) + limits.map((limit) => ` for ${limit}`).join(", and");
 }
 
-/** How far each wider approval reaches. */
-export const REACH: Partial<Record<Choice, string>> = {
+/** How long each approval other than Allow once lasts. */
+export const SCOPES: Partial<Record<Choice, string>> = {
   session: "for this session",
   always: "always",
   hour: "for an hour",
@@ -72,7 +72,7 @@ const OUTCOMES: Record<Outcome, Look> = {
   unconfirmed: { word: "Never confirmed", icon: "warning", tone: "warn" },
 };
 
-/** Returns the look of an outcome, also of one from a newer host. */
+/** Returns the look of an outcome. An outcome that only a newer host knows is shown as "Ended". */
 export const lookOf = (outcome: Outcome): Look => OUTCOMES[outcome] ?? { word: "Ended", icon: "dash", tone: "quiet" };
 
 /** How much of a request's text a row of a list repeats. */

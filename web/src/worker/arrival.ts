@@ -1,4 +1,4 @@
-// From a push to a banner.
+// Turns a push into a banner.
 import { setBadge } from "../banners/badge";
 import { notePush } from "../banners/pushed";
 import { type Known, loadPreferences } from "../banners/store";
@@ -6,12 +6,12 @@ import { loadHost } from "../core/hosts";
 import { newPeer } from "../core/identity";
 import { openBanner } from "../core/seal";
 import type { Push } from "../core/wire";
-import { compose, OVER, type Draft } from "./compose";
+import { compose, NO_LONGER_WAITING, type BannerDraft } from "./compose";
 import { optional } from "./optional";
 import { pages } from "./pages";
-import { type Banner, inTurn, loadKnown, onScreen, recall, remember, sameQuestion, show } from "./tray";
+import { type VisibleBanner, inTurn, loadKnown, onScreen, recall, remember, sameRequest, show } from "./tray";
 
-/** How long the outcome of a pressed button stays, at least. Other outcomes go with the next push. */
+/** The least time for which a banner shows the outcome of its own button. The next push closes any other outcome. */
 const CONFIRMATION_LIFE = 60_000;
 /** How long the keys and preferences may take to read. A phone that has just woken opens its storage slowly. */
 const STORAGE_WITHIN = 4000;
@@ -24,15 +24,15 @@ export interface Arrival {
   safari: boolean;
 }
 
-interface Declared {
+interface Declarative {
   notification?: { data?: unknown } | null;
 }
 
 /** Reads a push in any of its forms: plain, declarative, or already parsed by Safari. */
-export function readPush(event: Pick<PushEvent, "data"> & Declared): Arrival {
-  let body: Declared | undefined = event;
+export function readPush(event: Pick<PushEvent, "data"> & Declarative): Arrival {
+  let body: Declarative | undefined = event;
   try {
-    if (!event.notification) body = event.data?.json() as Declared | undefined;
+    if (!event.notification) body = event.data?.json() as Declarative | undefined;
   } catch {
     body = undefined;
   }
@@ -50,7 +50,7 @@ export function takePush({ push, safari }: Arrival): Promise<void> {
   return inTurn(async () => {
     const { draft, paired } = await opening;
     const [known, banners, windows] = await Promise.all([loadKnown(), onScreen(), optional(pages(), [])]);
-    const { draft: shown, stale } = inLightOfEarlier(draft, push, known);
+    const { draft: shown, stale } = compareWithEarlier(draft, push, known);
     const appInView = windows.some((page) => page.visibilityState === "visible");
     await place(shown, stale, { known, banners, appInView, safari }).catch((error) => {
       console.warn(error);
@@ -67,8 +67,8 @@ export function takePush({ push, safari }: Arrival): Promise<void> {
   });
 }
 
-/** Drafts a push's banner. Its words are generic if the keys cannot be read, as on a locked iPhone. */
-async function open(push?: Push): Promise<{ draft: Draft; paired: boolean }> {
+/** Unseals a push and drafts its banner. The banner has generic words if the keys cannot be read, as on a locked iPhone. */
+async function open(push?: Push): Promise<{ draft: BannerDraft; paired: boolean }> {
   const [host, preferences] = await Promise.all([
     push && optional(loadHost(push.host), null, STORAGE_WITHIN),
     // The person may have asked to keep commands off banners.
@@ -80,33 +80,34 @@ async function open(push?: Push): Promise<{ draft: Draft; paired: boolean }> {
   return { draft: compose(push, banner, preferences), paired: host !== undefined };
 }
 
-/** Pushes come twice and out of order. One is stale if it says less than the device already knows. */
-function inLightOfEarlier(draft: Draft, push: Push | undefined, known: Known[]): { draft: Draft; stale: boolean } {
+/** Compares a draft with earlier pushes, which may come twice and out of order. It is stale if its request has since ended or been replaced. */
+function compareWithEarlier(draft: BannerDraft, push: Push | undefined, known: Known[]): { draft: BannerDraft; stale: boolean } {
   if (draft.stage === "news") return { draft, stale: false };
   const earlier = recall(known, draft.subject);
   const same = earlier.find(({ id }) => id === push?.id);
   const subject = draft.subject && { ...draft.subject, key: draft.subject.key ?? same?.key };
   const replaced = !!same && same !== earlier.at(-1);
-  const overtaken = !!same?.ended && !draft.banner?.outcome;
-  if (replaced || overtaken) return { draft: { ...draft, ...OVER, subject }, stale: true };
+  const alreadyEnded = !!same?.ended && !draft.banner?.outcome;
+  if (replaced || alreadyEnded) return { draft: { ...draft, ...NO_LONGER_WAITING, subject }, stale: true };
   const alerted = earlier.some(({ ended }) => !ended) && push?.event !== "reminder";
   return { draft: { ...draft, subject, alerts: draft.alerts && !alerted }, stale: false };
 }
 
-/** How the device stands when a push is shown. */
-interface Surroundings {
+/** The state of the device at the moment that a push is shown. */
+interface DeviceState {
   known: Known[];
-  banners: Banner[];
+  banners: VisibleBanner[];
   appInView: boolean;
   safari: boolean;
 }
 
-async function place(draft: Draft, stale: boolean, { known, banners, appInView, safari }: Surroundings): Promise<void> {
+/** Shows a draft or closes its banner, and closes the banners that are no longer needed. */
+async function place(draft: BannerDraft, stale: boolean, { known, banners, appInView, safari }: DeviceState): Promise<void> {
   const leftovers = banners.filter((banner) => isLeftover(banner, known));
-  const own = banners.findLast((banner) => sameQuestion(banner.subject, draft.subject) && !isOutdated(banner, known));
+  const own = banners.findLast((banner) => sameRequest(banner.subject, draft.subject) && !isOutdated(banner, known));
   for (const { notification } of leftovers) if (notification !== own?.notification) notification.close();
   if (stale && own && !safari) return;
-  // Safari shows something for every push, so it gets the present banner again.
+  // Safari must show something for every push, so it shows the current banner again.
   if (stale && own) return show({ ...own, banner: undefined, title: own.notification.title, remark: own.notification.body, alerts: false }, banners, safari);
   // Chromium and Firefox let a push show nothing while the app or another of its banners is in view.
   const otherInView = banners.some((banner) => banner !== own && !leftovers.includes(banner));
@@ -115,11 +116,11 @@ async function place(draft: Draft, stale: boolean, { known, banners, appInView, 
   else await show({ ...draft, confirms: own?.confirms }, banners, safari);
 }
 
-function isLeftover(banner: Banner, known: Known[]): boolean {
+function isLeftover(banner: VisibleBanner, known: Known[]): boolean {
   return isOutdated(banner, known) || (banner.stage === "ended" && Date.now() - (banner.confirms ?? 0) > CONFIRMATION_LIFE);
 }
 
-/** Reports whether a banner still asks for a request that has ended. Safari leaves such a banner if it is closed within 30 s of showing. */
-function isOutdated({ stage, subject }: Banner, known: Known[]): boolean {
+/** Reports whether a banner still asks about a request that has ended. Safari ignores close() for a banner's first 30 s, so such banners remain. */
+function isOutdated({ stage, subject }: VisibleBanner, known: Known[]): boolean {
   return stage === "waiting" && known.some(({ host, id, ended }) => ended && host === subject?.host && id === subject.id);
 }

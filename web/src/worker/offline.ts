@@ -1,4 +1,4 @@
-// The app's files, kept so that a cold start waits for no network.
+// Caches the app's files, so that a cold start does not wait for the network.
 import { fileAt } from "./pages";
 
 declare const self: ServiceWorkerGlobalScope;
@@ -8,18 +8,18 @@ declare const APP_BUILD: { files: string[]; hash: string };
 
 const { scope } = self.registration;
 // Caches belong to the origin, which another copy of the app may share under another path.
-const family = `assent ${scope} `;
-const current = family + APP_BUILD.hash;
+const cachePrefix = `assent ${scope} `;
+const cacheName = cachePrefix + APP_BUILD.hash;
 
-/** Fetches this version whole. If any file fails, the older version stays in use. */
+/** Caches every file of this version. If any file fails, the older version stays in use. */
 export async function storeFiles(): Promise<void> {
-  const cache = await caches.open(current);
+  const cache = await caches.open(cacheName);
   await cache.addAll(APP_BUILD.files.map((file) => new Request(scope + file, { cache: file.startsWith("assets/") ? "default" : "no-cache" })));
 }
 
-/** Deletes all versions but this and the one before, whose open pages may still load a part of themselves. */
+/** Deletes old versions. The previous version is kept, because a page that is still open may load further scripts of it. */
 export async function dropOldFiles(): Promise<void> {
-  const older = (await caches.keys()).filter((name) => name.startsWith(family) && name !== current);
+  const older = (await caches.keys()).filter((name) => name.startsWith(cachePrefix) && name !== cacheName);
   await Promise.all(older.slice(0, -1).map((name) => caches.delete(name)));
 }
 
@@ -29,6 +29,6 @@ export function serve(request: Request): Promise<Response> | undefined {
   if (request.method !== "GET" || file === undefined) return undefined;
   const own = APP_BUILD.files.includes(file);
   if (!own && !file.startsWith("assets/")) return undefined;
-  const kept = caches.match(scope + file, { cacheName: own ? current : undefined, ignoreVary: true });
+  const kept = caches.match(scope + file, { cacheName: own ? cacheName : undefined, ignoreVary: true });
   return kept.catch(() => undefined).then((response) => response ?? fetch(request));
 }

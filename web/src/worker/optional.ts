@@ -1,6 +1,6 @@
 import { withDeadline } from "../core/deadline";
 
-/** How long a step gets that a banner can do without. It normally takes a few milliseconds. */
+/** The usual time limit of an optional step. Such a step normally takes a few milliseconds. */
 const STEP_WITHIN = 2000;
 
 /** Returns the result of a step that a banner can do without, or the fallback if the step fails or hangs. */

@@ -1,11 +1,11 @@
-// The browser may replace its push address while the app is closed. Each relay must then hear of the new one.
+// The browser may replace its push address while the app is closed. Each relay must then be given the new address.
 import { noteTold, webAddress } from "../banners/address";
 import { loadPreferences } from "../banners/store";
 import type { Subscription } from "../core/wire";
 import { loadHosts, type PairedHost } from "../core/hosts";
 import { Link } from "../core/link";
 
-/** How long a relay gets. One that misses it is told when the app next opens. */
+/** How long a relay has to confirm the address. A relay that is too slow gets the address when the app next opens. */
 const TELL_WITHIN = 15_000;
 
 /** Subscribes again, and tells every host's relay. */
@@ -18,7 +18,7 @@ export async function renewAddress(registration: ServiceWorkerRegistration): Pro
 
 function tell(host: PairedHost, subscribe: Subscription): Promise<boolean> {
   return new Promise((resolve) => {
-    // The first word about push is the welcome's, and the second answers the subscription.
+    // The relay reports the push state twice: with its welcome, and in reply to the subscription.
     let heard = 0;
     const link = new Link(host, {
       dialling: () => void (heard = 0),

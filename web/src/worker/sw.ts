@@ -1,4 +1,4 @@
-// The service worker's entry, built to sw.js. It keeps no state in memory that it could not lose.
+// The service worker's entry point, built to sw.js. The browser may stop it at any time, so all lasting state is in IndexedDB.
 import { readPush, takePush } from "./arrival";
 import { dropOldFiles, serve, storeFiles } from "./offline";
 import { renewAddress } from "./renewal";

@@ -1,4 +1,4 @@
-// From a tap on a banner to an answer, or to the app.
+// Handles a tap on a banner: it sends an answer, or opens the app.
 import { INTENT_LEFT, leaveIntent } from "../banners/intent";
 import { addressOf, type Shown, shownBy } from "../banners/shown";
 import type { Intent, Subject } from "../banners/store";
@@ -7,7 +7,7 @@ import { loadHost } from "../core/hosts";
 import { explain, Refusal } from "../core/refusal";
 import { line } from "../core/text";
 import type { Hash, Result } from "../core/wire";
-import { buttonsOf, type Draft, stageOf } from "./compose";
+import { buttonsOf, type BannerDraft, stageOf } from "./compose";
 import { optional } from "./optional";
 import { pages } from "./pages";
 import { inTurn, loadKnown, onScreen, recall, remember, show } from "./tray";
@@ -17,9 +17,9 @@ declare const self: ServiceWorkerGlobalScope;
 /** How long a button waits for the host: under the 30 s after which a browser may stop the worker. */
 const CONFIRM_WITHIN = 12_000;
 
-type Words = Pick<Draft, "stage" | "title" | "remark" | "alerts">;
+type Words = Pick<BannerDraft, "stage" | "title" | "remark" | "alerts">;
 
-/** Acts on a tap. Only a button that the banner rightly has can answer; anything else opens the card. */
+/** Acts on a tap. Only a button that the host allowed on this banner can answer. Any other tap opens the card. */
 export function takeTap(notification: Notification, action: string): Promise<void> {
   const shown = shownBy(notification);
   const { subject, banner } = shown;
@@ -52,8 +52,8 @@ async function send({ host: hostID, id }: Subject, digest: Hash, choice: "once" 
     if (!host) throw new Refusal("not_paired", "this device is no longer paired with the host");
     const result = await answerAlone(host, id, { digest, choice }, CONFIRM_WITHIN);
     if (result === "counted") return { words: { stage: "sending", title: "Your approval counts, and more are needed", alerts: false }, final: false };
-    const surprise = result.outcome !== (choice === "deny" ? "denied" : "approved");
-    return { words: { stage: stageOf(result.outcome), title: sentence(result), alerts: surprise }, final: true };
+    const unexpected = result.outcome !== (choice === "deny" ? "denied" : "approved");
+    return { words: { stage: stageOf(result.outcome), title: sentence(result), alerts: unexpected }, final: true };
   } catch (error) {
     return { words: failure(error), final: false };
   }
@@ -67,7 +67,7 @@ function failure(error: unknown): Words {
   return { stage: "sending", title: "Your answer was not taken", remark: explain(error), alerts: true };
 }
 
-/** Rewrites the banner, unless a push has meanwhile brought the outcome or the question's successor. */
+/** Updates the banner, unless a push has meanwhile brought the outcome, or a request that replaces this one. */
 function report(shown: Shown, words: Words, final: boolean): Promise<void> {
   return inTurn(async () => {
     const latest = recall(await loadKnown(), shown.subject).at(-1);
@@ -78,7 +78,7 @@ function report(shown: Shown, words: Words, final: boolean): Promise<void> {
   });
 }
 
-/** Is wire.Result.Sentence, so that the push that follows an answer changes no word. */
+/** Matches wire.Result.Sentence, so that the banner's title does not change when the push of the outcome arrives. */
 function sentence({ outcome, by = [] }: Result): string {
   if (outcome === "expired") return "This request expired";
   if (outcome === "elsewhere") return "Answered elsewhere";

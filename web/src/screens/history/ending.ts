@@ -1,7 +1,7 @@
 // How an entry ended, in the words of its row. The host searches the same words: wire/ending.go.
 import { capital, proseLine } from "../../core/text";
 import type { Decision, Entry } from "../../core/wire";
-import { listOf, type Look, lookOf, REACH } from "../../ui/words";
+import { listOf, type Look, lookOf, SCOPES } from "../../ui/words";
 
 /** The look of each event other than a request. */
 export const EVENTS: Record<Exclude<Entry["event"], "request">, Look> = {
@@ -25,17 +25,17 @@ export function lookOfEntry(entry: Entry): Look {
   return (entry.event !== "request" && EVENTS[entry.event]) || lookOf(entry.outcome ?? "withdrawn");
 }
 
-// An approval short of its quorum decided nothing, so it is not named beside another outcome.
+// Returns the decisions that led to the outcome. An approval that did not reach its quorum decided nothing, so it is left out.
 function deciders({ event, outcome = "withdrawn", decisions = [] }: Entry): Decision[] {
   const answered = ["approved", "denied", "answered", "skipped"].includes(outcome);
   if (event === "automatic" || (event === "request" && !answered)) return [];
   return outcome === "denied" ? decisions.slice(-1) : decisions;
 }
 
-/** Returns such as "Approved always on Pixel". An approval that went on allowing must not look like one that was for once. */
+/** Returns an entry's ending, such as "Approved always on Pixel". A lasting approval must not look like Allow once. */
 export function endingOf(entry: Entry): string {
   const decided = deciders(entry);
   const choice = entry.event === "request" && decided.at(-1)?.choice;
   const devices = listOf(decided.map(({ name }) => proseLine(name)));
-  return [lookOfEntry(entry).word, choice && REACH[choice], devices && `on ${devices}`].filter(Boolean).join(" ");
+  return [lookOfEntry(entry).word, choice && SCOPES[choice], devices && `on ${devices}`].filter(Boolean).join(" ");
 }

@@ -10,17 +10,17 @@ import type { Host } from "../../state/host";
 import { Icon } from "../../ui/icon";
 import { Callout } from "../../ui/screen";
 import { Sheet } from "../../ui/sheet";
-import { askerName, dotted, REACH, rowText } from "../../ui/words";
+import { askerName, dotted, SCOPES, rowText } from "../../ui/words";
 import { decidedElsewhere, endingOf, lookOfEntry } from "./ending";
 
 const CHOSEN: Partial<Record<Choice, string>> = { deny: "denied", answer: "answered", skip: "skipped" };
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 
-/** Returns an entry's detail, unless that is its ending already. */
+/** Returns an entry's detail, unless the ending already says the same. */
 const detailOf = (entry: Entry): string => (decidedElsewhere(entry) ? "" : capital(entry.detail ?? ""));
 
-/** One entry in the list. A search reads all that it shows but the time: store/hostdb/matcher.go. */
+/** One entry in the list. The host's search covers everything in this row except the time: store/hostdb/matcher.go. */
 export function EntryRow({ entry, onOpen }: { entry: Entry; onOpen: (entry: Entry) => void }): JSX.Element {
   const { icon, tone } = lookOfEntry(entry);
   const text = rowText(entry.text, entry.kind);
@@ -43,7 +43,7 @@ export function EntryRow({ entry, onOpen }: { entry: Entry; onOpen: (entry: Entr
 function decisions(entry: Entry): string {
   const each = entry.decisions?.filter((decision) => decision.name);
   const words = each?.map(({ name, choice, passkey }) =>
-    dotted(proseLine(name), choice && (CHOSEN[choice] ?? `allowed ${REACH[choice] ?? choice}`), passkey && "with a passkey"),
+    dotted(proseLine(name), choice && (CHOSEN[choice] ?? `allowed ${SCOPES[choice] ?? choice}`), passkey && "with a passkey"),
   );
   return words?.join("\n") ?? "";
 }

@@ -79,7 +79,7 @@ export class Feed {
   private takeNewer({ entries, more, newest = 0 }: Page): void {
     const shown = this.entries.value ?? [];
     const fresh = entries.filter(({ seq }) => seq > (shown[0]?.seq ?? 0));
-    // More than a page of news would leave a gap, and a record that has shrunk was restored from a backup.
+    // More than a page of new entries would leave a gap, and a shorter record means a restored backup. Both need a fresh start.
     if ((more && fresh.length === entries.length) || newest < this.newest) return this.restart(this.filter);
     this.newest = newest;
     if (fresh.length > 0) this.entries.value = [...fresh, ...shown];

@@ -7,7 +7,7 @@ import { lookOf } from "../../ui/words";
 import { EVENTS } from "./ending";
 import type { Filter } from "./feed";
 
-/** More than the host reads of a search, and far less than a call may hold. */
+/** The longest search text. The host reads less than this, and a call may hold far more. */
 const MAX_SEARCH = 4096;
 
 const outcome = (value: Outcome): { value: string; label: string } => ({ value, label: lookOf(value).word });

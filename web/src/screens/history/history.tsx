@@ -14,7 +14,7 @@ import { EntryList } from "./list";
 
 /** How long typing must pause before it is searched for. */
 const TYPING_PAUSE = 150;
-/** How often an open History asks for new entries. A host tells no device of an entry that nobody was asked about. */
+/** How often History asks for new entries. It has to poll, because the host does not announce automatic approvals and the like. */
 const REFRESH_EVERY = 1500;
 
 function useRefresh(host: Host, feed: Feed): void {

@@ -8,7 +8,7 @@ const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "full" });
 
 const dayOf = (entry?: Entry): string => new Date(entry?.at ?? "").toDateString();
 
-/** Splits entries into runs of one day each. */
+/** Groups consecutive entries by their day. */
 function byDay(entries: Entry[]): Entry[][] {
   const days: Entry[][] = [];
   let last = "";
@@ -44,9 +44,9 @@ export function EntryList({ entries, outdated, onOpen }: { entries: Entry[]; out
     if (!rows.has(entry)) rows.set(entry, <EntryRow key={entry.seq} entry={entry} onOpen={onOpen} />);
     return rows.get(entry);
   };
-  // A day comes twice if the host's clock was set back, and each run of it needs a key of its own.
-  const runs = new Map<string, number>();
-  const keyOf = (day: string): string => `${day} ${runs.set(day, (runs.get(day) ?? 0) + 1).get(day)}`;
+  // A day comes twice if the host's clock was set back, and each of its groups needs its own key.
+  const timesSeen = new Map<string, number>();
+  const keyOf = (day: string): string => `${day} ${timesSeen.set(day, (timesSeen.get(day) ?? 0) + 1).get(day)}`;
   return (
     <div ref={list} aria-busy={outdated}>
       {byDay(entries).map((day) => (

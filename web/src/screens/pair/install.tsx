@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { CopyButton } from "../../ui/copy";
 import { Icon } from "../../ui/icon";
 
-/** How to install on an iPhone. The invitation stays unspent, since the installed app cannot see the browser's keys. */
+/** Explains how to install on an iPhone. The invitation is not used yet, because the installed app cannot read the browser's keys. */
 export function Install({ link, onStay }: { link?: string; onStay: () => void }): JSX.Element {
   return (
     <>

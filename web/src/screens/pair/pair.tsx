@@ -74,7 +74,7 @@ function Join({ invitation }: { invitation: Invitation }): JSX.Element {
   );
 }
 
-async function arrive(host: Host): Promise<void> {
+async function finishPairing(host: Host): Promise<void> {
   replace("");
   setPairingNotice(host.name.value);
   forgetReplaced(host).catch(console.warn);
@@ -85,8 +85,8 @@ async function arrive(host: Host): Promise<void> {
 }
 
 function Pending({ host }: { host: Host }): JSX.Element {
-  // The screen goes when the host admits this device, refuses it, or is given up.
-  useEffect(() => () => void (hosts.value.includes(host) && attempt(arrive(host))), []);
+  // This component is removed when the host admits or refuses this device, or the person cancels. Only an admitted host is in `hosts`.
+  useEffect(() => () => void (hosts.value.includes(host) && attempt(finishPairing(host))), []);
   const status = host.outage.value?.detail ?? "Waiting…";
   return (
     <>
@@ -115,7 +115,7 @@ function read(link: string): { invitation?: Invitation; fault?: string } {
   }
 }
 
-/** Pairing, from an invitation to the host's welcome. Nothing is spent until the person taps Pair. */
+/** The screens of pairing, from the invitation to the host's welcome. The invitation is not used until the person taps Pair. */
 export function Pair(): JSX.Element {
   const [staying, setStaying] = useState(false);
   const { invitation, fault = pairingFault.value } = read(invitationLink.value);

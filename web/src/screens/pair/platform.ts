@@ -1,4 +1,4 @@
-// An iPad's Safari calls itself a Mac, and is told by its touch screen.
+// Safari on an iPad calls itself a Mac, so only its touch screen gives it away.
 const iPad = /iPad/.test(navigator.userAgent) || (/Macintosh/.test(navigator.userAgent) && navigator.maxTouchPoints > 1);
 const iPhone = /iPhone/.test(navigator.userAgent);
 

@@ -18,7 +18,7 @@ function read(video: HTMLVideoElement, canvas: HTMLCanvasElement): string | unde
   }
 }
 
-/** The camera, until it sees an invitation. The picture never leaves the device. */
+/** Shows the camera's picture until it finds an invitation's QR code. The picture never leaves the device. */
 export function Scanner({ onLink }: { onLink: (link: string) => void }): JSX.Element {
   const video = useRef<HTMLVideoElement>(null);
   const [hint, setHint] = useState("Point the camera at the code on the computer.");

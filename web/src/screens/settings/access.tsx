@@ -12,7 +12,7 @@ const DUTIES: Record<Role, string> = {
   viewer: "Watches, and decides nothing.",
 };
 
-/** Access while it is edited. The rooms are names between commas. */
+/** A device's access while it is being edited. `rooms` holds names separated by commas. */
 interface AccessDraft {
   role: Role;
   bots: string[];
@@ -25,7 +25,7 @@ export const draftOf = ({ role, bots = [], rooms = [], runs = false }: Access): 
 
 const roomsIn = (text: string): string[] => text.split(",").flatMap((name) => name.trim() || []);
 
-/** Returns the access that a draft stands for. Rooms that were not touched stay as they are, commas and all. */
+/** Returns the access that a draft stands for. If the rooms were not edited they are kept as they were, since a name may contain a comma. */
 export function accessOf({ role, bots, rooms, runs }: AccessDraft, before?: Access): Access {
   if (role === "owner") return { role };
   return { role, bots, runs, rooms: rooms === before?.rooms?.join(", ") ? before.rooms : roomsIn(rooms) };
@@ -47,7 +47,7 @@ interface FieldsProps {
 }
 
 function BotTicks({ draft, known = [], onChange }: FieldsProps): JSX.Element | null {
-  // A stored name that means no known bot is shown as it is, and keeps its row after it is unticked.
+  // A stored name that matches no known bot is shown as it is, and keeps its row after it is unticked.
   const [unknown] = useState(draft.bots.filter((name) => !known.some((bot) => namesBot(name, bot))));
   const rows = [
     ...known.map((bot) => ({ id: bot.id, label: bot.title, detail: bot.id, means: (name: string) => namesBot(name, bot) })),
@@ -69,7 +69,7 @@ function BotTicks({ draft, known = [], onChange }: FieldsProps): JSX.Element | n
   );
 }
 
-/** The choice of a role and, below an owner's, of the requests that the device is sent. */
+/** The fields for a device's role and, unless it is an owner, for the requests that it is sent. */
 export function AccessFields(props: FieldsProps): JSX.Element {
   const { draft, known = [], onChange } = props;
   const roles = (Object.keys(DUTIES) as Role[]).map((value) => ({ value, label: ROLES[value], detail: DUTIES[value] }));

@@ -17,7 +17,7 @@ export function reachWord(host: Host): string {
   return host.reach.value === "online" ? "Connected" : "Connecting";
 }
 
-/** How this device stands with one host. */
+/** Settings › Connection: the state of this device's pairing with one host. */
 export function Connection({ host }: { host: Host }): JSX.Element {
   const { relay, identity, you, embedded } = host.record.value;
   // The settings say whether another owner is left when this one unpairs.

@@ -22,7 +22,7 @@ function differences<T extends object>(before: T, after: Partial<T>): Partial<T>
 
 function DeviceSheet({ editor, device, onClose }: { editor: Editor; device: Device; onClose: () => void }): JSX.Element {
   const { host, settings, change } = editor;
-  // Only what differs from the device as it was opened is sent, so that another owner's change since then stands.
+  // Only the fields that were edited here are sent, so that saving does not undo another owner's change.
   const [opened] = useState(device);
   const [name, setName] = useState(device.name);
   const [draft, setDraft] = useState(draftOf(device));

@@ -25,27 +25,27 @@ function QR({ text }: { text: string }): JSX.Element {
 }
 
 /** An invitation, and when it expires by the monotonic clock. */
-type Made = Invited & { until: number };
+type TimedInvitation = Invited & { until: number };
 
-const timed = (invited: Invited): Made => ({ ...invited, until: performance.now() + invited.expires_in * 1000 });
+const timed = (invited: Invited): TimedInvitation => ({ ...invited, until: performance.now() + invited.expires_in * 1000 });
 
 /** Follows this device's latest invitation. Only the host knows whether it still works: a restart ends it, and a reload does not. */
-function useInvitation(host: Host): [Made | "ended" | undefined, (made?: Made) => void] {
-  const [made, setMade] = useState<Made | "ended">();
+function useInvitation(host: Host): [TimedInvitation | "ended" | undefined, (made?: TimedInvitation) => void] {
+  const [made, setMade] = useState<TimedInvitation | "ended">();
   const dismissed = useRef<string | undefined>(undefined);
   useEffect(() => {
     const take = ({ invited }: Reply): void =>
       setMade((shown) => (invited && invited.url !== dismissed.current ? timed(invited) : shown && "ended"));
     host.call({ invitation: true }).then(take, console.warn);
   }, [host.news.value]);
-  const show = (next?: Made): void => {
+  const show = (next?: TimedInvitation): void => {
     if (typeof made === "object") dismissed.current = made.url;
     setMade(next);
   };
   return [made, show];
 }
 
-function Invitation({ host, made, known }: { host: Host; made: Made | "ended"; known?: Bot[] }): JSX.Element {
+function Invitation({ host, made, known }: { host: Host; made: TimedInvitation | "ended"; known?: Bot[] }): JSX.Element {
   const [before] = useState(host.deck.cards.value);
   const asking = host.deck.cards.value.find((card) => card.request.kind === "device" && !before.includes(card));
   // The next step is to let the new device in, so its card opens by itself.

@@ -17,7 +17,7 @@ export interface Editor {
 /** The screen above every page of settings. */
 export const SETTINGS = { route: "settings", name: "Settings" };
 
-/** A page that shows a host's settings once they are here. It takes one change at a time, as each spends the token. */
+/** A page that shows a host's settings once they have arrived. It allows one change at a time, because each change uses up the token. */
 export function HostPage({ host, title, children }: { host: Host; title: string; children: (editor: Editor) => ComponentChildren }): JSX.Element {
   const [refusal, setRefusal] = useState("");
   const [busy, attempt] = useAttempt();

@@ -3,7 +3,7 @@ import type { Edit } from "../../core/wire";
 import { useSteady } from "../../ui/hooks";
 import type { Editor } from "./page";
 
-/** Ends a grant or an Always. When a row goes, the next one moves under the finger, and must not take the second half of a double tap. */
+/** Revokes a grant or an Always. When a row is removed the next row moves under the finger, so the buttons pause after each change. */
 export function RevokeButton({ editor, what, edit }: { editor: Editor; what: string; edit: Edit }): JSX.Element {
   const { profiles = [], grants = [] } = editor.settings;
   const steady = useSteady(JSON.stringify([profiles.map((profile) => profile.allowlist), grants.map((grant) => grant.id)]));

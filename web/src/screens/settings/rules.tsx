@@ -14,7 +14,7 @@ function setRules({ change }: Editor, rules: RulesEdit): void {
   void change({ rules });
 }
 
-const Unmet = ({ settings }: Editor): JSX.Element => <Warnings sentences={settings.warnings?.map(proseLine) ?? []} />;
+const HostWarnings = ({ settings }: Editor): JSX.Element => <Warnings sentences={settings.warnings?.map(proseLine) ?? []} />;
 
 function Passkeys(editor: Editor): JSX.Element {
   const { host, settings } = editor;
@@ -39,7 +39,7 @@ function Passkeys(editor: Editor): JSX.Element {
   );
 }
 
-/** Returns each bot that has or could have a quorum, by the name that its rule goes by. */
+/** Returns the title of each bot that has or could have a quorum, keyed by the name under which the quorum is stored. */
 function bots({ settings: { bots: known = [], rules } }: Editor): Map<string, string> {
   const ruled = Object.keys(rules.bot_quorum ?? {});
   const named = new Map(known.map((bot) => [ruled.find((name) => namesBot(name, bot)) ?? bot.id, proseLine(bot.title)]));
@@ -81,7 +81,7 @@ function Quorums(editor: Editor): JSX.Element | null {
   );
 }
 
-/** What a quorum or a passkey cannot stop. */
+/** Warns of the ways in which a command can still run without the quorum or the passkey. */
 function Bypasses({ settings: { rules, profiles = [] } }: Editor): JSX.Element | null {
   if (!rules.passkey && (rules.high_risk_quorum ?? 0) < 2 && Object.keys(rules.bot_quorum ?? {}).length === 0) return null;
   const gaps = profiles.flatMap((profile) => {
@@ -94,7 +94,7 @@ function Bypasses({ settings: { rules, profiles = [] } }: Editor): JSX.Element |
   return <Warnings sentences={["An agent’s own prompt, in a terminal, a desktop app or a chat, can still answer alone.", ...gaps]} />;
 }
 
-/** An agent with profiles has its own smart mode, in Command approvals. */
+/** The switches that approve harmless commands. Hermes is left out, because it has its own smart mode in Command approvals. */
 function Harmless(editor: Editor): JSX.Element | null {
   const { bots: known = [], rules } = editor.settings;
   const others = known.filter((bot) => bot.agent !== "hermes");
@@ -140,7 +140,7 @@ function Scripts(editor: Editor): JSX.Element {
 export function Rules({ host }: { host: Host }): JSX.Element {
   return (
     <HostPage host={host} title="Rules">
-      {(editor) => [Unmet, RuleList, Harmless, Passkeys, Quorums, Bypasses, Scripts].map((Part, i) => <Part key={i} {...editor} />)}
+      {(editor) => [HostWarnings, RuleList, Harmless, Passkeys, Quorums, Bypasses, Scripts].map((Part, i) => <Part key={i} {...editor} />)}
     </HostPage>
   );
 }

@@ -7,7 +7,7 @@ import { toast } from "../../state/toast";
 import { when } from "../../state/when";
 import { confirm } from "../../ui/confirm";
 
-/** How long the host has to confirm that a device has left, and the relay that it pushes no more. */
+/** How long the host has to confirm that a device has left, and the relay to confirm that its pushes have stopped. */
 const CONFIRM_WITHIN = 60_000;
 
 /** Returns why the host cannot take this device off its list, as far as that is known without asking it. */
@@ -18,7 +18,7 @@ function obstacle(host: Host): string | undefined {
   return you?.role === "owner" && otherOwner === false ? `This device is the only owner of ${host.name.value}.` : undefined;
 }
 
-/** Asks the host to take this device off its list, and returns why it did not. Its notice of the removal may overtake its reply. */
+/** Asks the host to remove this device, and returns the reason if it refuses. The notice of the removal may arrive before the reply. */
 async function leave(host: Host): Promise<string | undefined> {
   host.leaving = true;
   const replied = host.settings.change({ leave: true }).then(() => undefined, explain);
