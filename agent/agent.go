@@ -35,7 +35,7 @@ type About struct {
 	Title string
 	// Changes says in whole sentences what Connect changes.
 	Changes string
-	// Extras says what more Connect allows if a person agrees, or is empty.
+	// Extras describes the further changes that Connect makes only if a person agrees. It may be empty.
 	Extras string
 	// Usual marks an agent that setup connects even when there is no person to ask.
 	Usual bool
@@ -57,7 +57,7 @@ type Presence struct {
 
 // Host is the Assent that an agent asks through.
 type Host struct {
-	// Program is a path to the assent program that will last. Only Connect is given it.
+	// Program is a path to the assent program that stays valid, unlike one in a temporary folder. Only Connect is given it.
 	Program string
 	// Extras says that a person has read About.Extras and agreed.
 	Extras bool
@@ -89,7 +89,7 @@ type Runnable interface {
 	Prove(ctx context.Context, state home.Dir) error
 }
 
-// ProofFolder is an empty folder that a proof makes, and ProofCommand what its agent asks about.
+// ProofFolder is an empty folder that Prove makes, and ProofCommand is the command that the agent then asks about.
 const (
 	ProofFolder  = "assent-trial"
 	ProofCommand = "rm -rf ./" + ProofFolder
@@ -106,7 +106,7 @@ type Hooked interface {
 // The message is that hook's error output, and its exit status is 2.
 type Listening interface {
 	Hooked
-	// Listen reads the agent's message from input, and waits for an owner's message to that run. It returns "" if it is no longer needed.
+	// Listen reads the agent's message from input, and waits for an owner's message to that run. It returns "" when this listener is no longer needed.
 	Listen(ctx context.Context, input io.Reader) string
 }
 

@@ -18,7 +18,7 @@ import (
 	"assent/wire"
 )
 
-// judgeBudget bounds a decision in smart mode, a model's included.
+// judgeBudget bounds the review of a flagged call, including any request to a model.
 const judgeBudget = 25 * time.Second
 
 // Judge reviews a call that its agent has flagged.
@@ -31,23 +31,28 @@ func WithModel(model *jev.Client) Judge {
 	}
 }
 
-// Basis is what an answer rests on, besides the call.
+// Basis is all that an answer depends on, besides the call.
 type Basis struct {
 	Policy *session.Policy
 	Judge  Judge
-	// Unrecorded says that the record cannot be written, so nothing is allowed with nobody asked.
+	// Unrecorded says that the record cannot be written, so no call may be approved automatically.
 	Unrecorded bool
 }
 
-// Answer decides on a check that has been tidied.
+// Answer says what is to happen to a call. The caller has called Tidy on the check.
 func Answer(ctx context.Context, check *wire.Check, basis Basis) wire.Checked {
 	var judged wire.Review
+	policy := basis.Policy
 	if check.Flagged {
 		judged = basis.judge(ctx, &check.ReviewAsk)
 	} else {
 		judged = review.Screen(ctx, check.Command())
 	}
-	ruling := session.Decide(session.Call{Ask: &check.Ask, Review: &judged, Stage: session.Checking}, basis.Policy, time.Now())
+	if basis.Unrecorded && !check.Flagged {
+		// For a flagged call, verdict holds back the approval instead.
+		policy = &session.Policy{Rules: restrictions(policy.Rules)}
+	}
+	ruling := session.Decide(session.Call{Ask: &check.Ask, Review: &judged, Stage: session.Checking}, policy, time.Now())
 	checked := wire.Checked{
 		Action: actions[ruling.Verdict], Why: ruling.Reason, Risk: judged.Risk, Binding: ruling.Binding,
 		Covers: covers(&judged), AskUnattended: basis.Policy.Rules.AskUnattended,
@@ -56,7 +61,7 @@ func Answer(ctx context.Context, check *wire.Check, basis Basis) wire.Checked {
 		checked.Rule = ruling.Reason
 	}
 	if check.Flagged && checked.Action != wire.CheckDeny {
-		verdict := basis.Verdict(&check.ReviewAsk, judged)
+		verdict := basis.verdict(&check.ReviewAsk, judged)
 		checked.Ruinous = verdict.Verdict == wire.VerdictDeny
 		if checked.Action != wire.CheckAsk {
 			checked.Action, checked.Why = actions[verdict.Verdict], verdict.Rule
@@ -64,9 +69,6 @@ func Answer(ctx context.Context, check *wire.Check, basis Basis) wire.Checked {
 		if checked.Ruinous {
 			checked.Action = wire.CheckAsk
 		}
-	} else if checked.Action == wire.CheckAllow && basis.Unrecorded {
-		strict := session.Policy{Rules: restrictions(basis.Policy.Rules)}
-		return Answer(ctx, check, Basis{Policy: &strict})
 	}
 	if checked.Action != wire.CheckPass {
 		checked.Reason = reason(&judged)
@@ -80,7 +82,7 @@ var actions = map[wire.Verdict]wire.CheckAction{
 
 // Review answers a source's review line.
 func (b Basis) Review(ctx context.Context, ask *wire.ReviewAsk) wire.Review {
-	return b.Verdict(ask, b.judge(ctx, ask))
+	return b.verdict(ask, b.judge(ctx, ask))
 }
 
 func (b Basis) judge(ctx context.Context, ask *wire.ReviewAsk) wire.Review {
@@ -89,8 +91,8 @@ func (b Basis) judge(ctx context.Context, ask *wire.ReviewAsk) wire.Review {
 	return b.Judge(ctx, ask)
 }
 
-// Verdict holds the review of a flagged call to the owners' policy.
-func (b Basis) Verdict(ask *wire.ReviewAsk, judged wire.Review) wire.Review {
+// verdict applies the owners' policy to the review of a flagged call.
+func (b Basis) verdict(ask *wire.ReviewAsk, judged wire.Review) wire.Review {
 	call := session.Call{Ask: &ask.Ask, Review: &judged, Stage: session.Judging}
 	if ask.RefuseOnly {
 		call.Stage = session.JudgingPattern

@@ -21,14 +21,15 @@ var (
 	ErrCopyAltered = errors.New("has been altered")
 )
 
-// Copy is the part of the owners' policy that holds while the host is away: all that restricts, and nothing that allows.
+// Copy is the part of the owners' policy that holds while the host is away: every setting that restricts calls, and none that allows any.
 type Copy struct {
 	Rules wire.Rules `json:"rules"`
 	// Model says that the host has a model of its own, so the agent's reviewer must not judge in its place.
 	Model bool `json:"model,omitempty"`
 }
 
-// summedCopy is the file. Its sum shows damage and edits. Whoever also mends the sum is found out by the host, which has the original.
+// summedCopy is the form of the file. The checksum reveals damage and edits. An edit that also corrects the checksum
+// is noticed by the host, which has the original rules.
 type summedCopy struct {
 	Copy json.RawMessage `json:"copy"`
 	Sum  wire.Hash       `json:"sum"`
@@ -39,6 +40,7 @@ func NewCopy(rules wire.Rules, model bool) Copy {
 	return Copy{Rules: restrictions(rules), Model: model}
 }
 
+// restrictions returns the rules without those that approve a call automatically.
 func restrictions(rules wire.Rules) wire.Rules {
 	// Only an edited copy has a rule without parts, which cannot be matched.
 	rules.List = slices.DeleteFunc(slices.Clone(rules.List), func(rule wire.Rule) bool {
@@ -66,7 +68,7 @@ func parseCopy(text []byte, err error) (Copy, error) {
 	var file summedCopy
 	var found Copy
 	if errors.Join(err, json.Unmarshal(text, &file), json.Unmarshal(file.Copy, &found)) != nil || file.Sum != wire.Sum(file.Copy) {
-		// An edit may have added what allows, or turned the safety net off.
+		// An edit may have added a rule that allows, or turned the safety net off.
 		found.Rules = restrictions(found.Rules)
 		found.Rules.NoSafetyNet = nil
 		return found, ErrCopyAltered

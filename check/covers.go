@@ -8,7 +8,7 @@ import (
 	"assent/wire"
 )
 
-// maxCommands and maxCommand bound the commands that one cover names. Past them it names none.
+// maxCommands and maxCommand bound the number and the length of the commands in one cover. A cover that would exceed either lists no commands.
 const (
 	maxCommands = 8
 	maxCommand  = 1024
@@ -18,7 +18,7 @@ const (
 func covers(judged *wire.Review) (covers []wire.Cover) {
 	for _, danger := range judged.Dangers {
 		cover := wire.Cover{Words: danger.Program + " can " + danger.Words}
-		// Code that cannot be read could be anything, and a change to approvals would outlast the approval.
+		// Two kinds get no key, and so no lasting approval: code that cannot be read, which could do anything, and a change to what needs approval.
 		if danger.Kind != wire.DangerHidden && danger.Kind != wire.DangerApprovals {
 			cover.Key = fmt.Sprintf("safety net: %s (%s)", danger.Program, danger.Kind)
 			cover.Commands = plainCommands(judged.Parts, danger.Program)
@@ -28,7 +28,7 @@ func covers(judged *wire.Review) (covers []wire.Cover) {
 	return covers
 }
 
-// plainCommands returns the high-risk runs of a program. It returns none if one has an argument with blanks: that
+// plainCommands returns the high-risk commands that run a program. It returns none if any has an argument with spaces. Such an argument
 // may be code, and an agent that allows `python -c` has not been told to allow whatever that code does.
 func plainCommands(parts []wire.Part, program string) (commands []string) {
 	name, _, _ := strings.Cut(program, " ")

@@ -9,8 +9,8 @@ import (
 	"assent/wire"
 )
 
-// ownOutcomes are the ways in which a request ends with no device's answer.
-var ownOutcomes = []wire.Outcome{wire.Elsewhere, wire.Expired, wire.Withdrawn}
+// sourceOutcomes are the outcomes that a source may report, since none of them needs a device's answer.
+var sourceOutcomes = []wire.Outcome{wire.Elsewhere, wire.Expired, wire.Withdrawn}
 
 // Entry checks a source's report, and returns it masked and bounded as the record keeps it.
 func Entry(ref string, report *wire.SourceReport) (wire.Entry, error) {
@@ -20,7 +20,7 @@ func Entry(ref string, report *wire.SourceReport) (wire.Entry, error) {
 	case wire.EventBlocked:
 		report.Kind, report.Outcome = wire.KindApproval, ""
 	case wire.EventRequest:
-		if !slices.Contains(ownOutcomes, report.Outcome) {
+		if !slices.Contains(sourceOutcomes, report.Outcome) {
 			report.Outcome = wire.Withdrawn
 		}
 	default:

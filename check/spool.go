@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// MaxSpooled bounds the entries that wait for the host. Past it they are only counted, so the first ones are kept.
+	// MaxSpooled bounds the entries that wait for the host. Further entries are only counted, so a flood cannot push out the first ones.
 	MaxSpooled = 10_000
-	// maxSpoolFile is far above an entry, whose texts are bounded.
+	// maxSpoolFile bounds the file of one entry. It is far more than any real entry needs.
 	maxSpoolFile = 128 << 10
 	entryEnding  = ".json"
 	// lostFile grows by one byte for each entry that found no room.
@@ -33,7 +33,7 @@ func SpoolOf(dir home.Dir) Spool { return Spool(dir.Path("spool")) }
 
 func (s Spool) path(name string) string { return filepath.Join(string(s), name) }
 
-// names returns the files of the entries, oldest first.
+// names returns the files of the entries, in no order. Each name starts with the time of its entry.
 func (s Spool) names() []string {
 	dir, err := os.Open(string(s))
 	if err != nil {
@@ -41,9 +41,7 @@ func (s Spool) names() []string {
 	}
 	defer dir.Close()
 	names, _ := dir.Readdirnames(0) // What could not be listed is found the next time.
-	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, entryEnding) })
-	slices.Sort(names)
-	return names
+	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, entryEnding) })
 }
 
 // Add keeps an entry for the host. It does not make the state folder, which is gone after an uninstall.
@@ -76,6 +74,7 @@ func (b Batch) Empty() bool { return len(b.paths) == 0 }
 // Next returns up to most entries, which stay in the spool until the batch is removed.
 func (s Spool) Next(most int) (batch Batch) {
 	names := s.names()
+	slices.Sort(names)
 	for _, name := range names[:min(len(names), most)] {
 		batch.paths = append(batch.paths, s.path(name))
 		if entry, ok := readEntry(s.path(name)); ok {
@@ -90,7 +89,8 @@ func (s Spool) Next(most int) (batch Batch) {
 	return batch
 }
 
-// readEntry takes from a file only what a source could have reported, and so no change of settings and no device's decision.
+// readEntry accepts only an entry that a source could have reported. A file thus cannot put a change of settings
+// or a device's decision into the record.
 func readEntry(path string) (entry wire.Entry, ok bool) {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSpoolFile {
 		return entry, false
@@ -100,7 +100,7 @@ func readEntry(path string) (entry wire.Entry, ok bool) {
 		return entry, false
 	}
 	reportable := entry.Event == wire.EventAutomatic || entry.Event == wire.EventBlocked ||
-		entry.Event == wire.EventRequest && slices.Contains(ownOutcomes, entry.Outcome)
+		entry.Event == wire.EventRequest && slices.Contains(sourceOutcomes, entry.Outcome)
 	if now := time.Now().Round(0); entry.At.After(now) {
 		entry.At = now
 	}

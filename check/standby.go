@@ -20,7 +20,7 @@ import (
 type Standby struct {
 	Home home.Dir
 
-	// text is the copy's file as it was last parsed into policy.
+	// text is the content of the copy's file when it was last parsed. policy and fault are the result.
 	text   []byte
 	policy Copy
 	fault  error
@@ -95,7 +95,8 @@ func (s *Standby) readCopy() {
 	}
 }
 
-// judge leaves to a person whatever the host might have kept from the agent's own reviewer.
+// judge reviews a flagged call without a model. It leaves the call to a person if the copy is unsound, or if the host
+// would have asked its own model, since the agent's reviewer might approve what the host would not.
 func (s *Standby) judge(ctx context.Context, ask *wire.ReviewAsk) wire.Review {
 	judged := WithModel(nil)(ctx, ask)
 	if judged.Verdict != wire.VerdictDeny && (s.fault != nil || s.policy.Model && judged.Verdict == wire.VerdictDefer) {

@@ -3,7 +3,6 @@ package source
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"assent/internal/clock"
@@ -12,26 +11,26 @@ import (
 )
 
 const (
-	// redial is the pause between looks for a host that went away.
+	// redial is the pause between attempts to reach a host that has gone away.
 	redial = 100 * time.Millisecond
-	// grace is how long past the deadline a hung host is waited for.
+	// grace is how long after the deadline Ask still waits for the host to say how the request ended.
 	grace = 2 * time.Second
 )
 
 // ErrUnpaired is what Question.Unpaired may return, to give up at once when nobody could answer.
 var ErrUnpaired = errors.New("no device is paired: pair one with `assent pair`")
 
-// Question is one request, from a program that does nothing else meanwhile.
+// Question is one request, and what its caller wants done while it waits.
 type Question struct {
 	// Ask names its source in Ask.Source.
 	Ask     wire.Ask
 	Timeout time.Duration
 	// Unpaired, if set, is called when the host has no device. An error withdraws the request.
 	Unpaired func() error
-	// Settled, if set, says how the program has stopped waiting by itself, or nil while it has not.
+	// Settled, if set, returns how the request has ended at the computer, or nil while it is open.
 	// It is called a few times a second and before an answer is taken, never twice at once.
 	Settled func() *wire.Close
-	// Deliver, if set, gives an answer to the program before it is confirmed. It returns nil, or how the request ended instead.
+	// Deliver, if set, gives an answer to the agent. It returns nil to have the answer confirmed, or else how the request ended instead.
 	Deliver func(*wire.Handover) *wire.Close
 	// AwaitHost makes Ask wait for a host that is not running yet.
 	AwaitHost bool
@@ -45,7 +44,7 @@ type Response struct {
 	HostLost bool
 }
 
-// Ask puts one request and waits for its end. If the host restarts, it is asked again.
+// Ask sends one request and waits for its end. If the host restarts, Ask sends the request again.
 func Ask(ctx context.Context, dir home.Dir, q Question) (Response, error) {
 	if err := q.Ask.Tidy(); err != nil {
 		return Response{}, err
@@ -57,10 +56,10 @@ func Ask(ctx context.Context, dir home.Dir, q Question) (Response, error) {
 	if err != nil && (!q.AwaitHost || !errors.Is(err, ErrNotRunning)) {
 		return Response{}, err
 	}
-	own := &ownEnd{look: q.Settled}
+	local := &localEnd{poll: q.Settled}
 	for {
 		if conn != nil {
-			response, err := q.put(conn, ref, deadline, own)
+			response, err := q.askOn(conn, ref, deadline, local)
 			conn.Close()
 			if !errors.Is(err, errHostGone) {
 				return response, err
@@ -69,8 +68,8 @@ func Ask(ctx context.Context, dir home.Dir, q Question) (Response, error) {
 		if ctx.Err() != nil {
 			return Response{Outcome: wire.Withdrawn}, errors.New("interrupted: the request is withdrawn")
 		}
-		if word := own.word(); word != nil {
-			return Response{Outcome: word.Outcome}, nil
+		if ending := local.ending(); ending != nil {
+			return Response{Outcome: ending.Outcome}, nil
 		}
 		if clock.Until(deadline) < 0 {
 			return Response{Outcome: wire.Expired, HostLost: true}, nil
@@ -80,15 +79,16 @@ func Ask(ctx context.Context, dir home.Dir, q Question) (Response, error) {
 	}
 }
 
-func (q *Question) put(conn *Conn, ref string, deadline time.Time, own *ownEnd) (response Response, err error) {
-	hello := &wire.SourceHello{Version: wire.Version, Source: q.Ask.Source, PID: os.Getpid()}
+// askOn asks on one connection. It returns errHostGone if the request should be sent again.
+func (q *Question) askOn(conn *Conn, ref string, deadline time.Time, local *localEnd) (response Response, err error) {
 	left := max(wire.ToMillis(clock.Until(deadline)), 1)
-	err = conn.Send(wire.SourceLine{Hello: hello}, wire.SourceLine{Ref: ref, Ask: &q.Ask, Left: left})
-	stopWatching := own.watch(conn, ref)
+	err = conn.Send(hello(q.Ask.Source), wire.SourceLine{Ref: ref, Ask: &q.Ask, Left: left})
+	stopWatching := local.watch(conn, ref)
 	defer stopWatching()
 	for err == nil {
 		var line wire.HostLine
-		switch line, err = conn.Receive(); {
+		line, err = conn.Receive()
+		switch {
 		case line.Error != nil:
 			return Response{}, line.Error
 		case line.State != nil && !line.State.Paired && q.Unpaired != nil:
@@ -97,13 +97,13 @@ func (q *Question) put(conn *Conn, ref string, deadline time.Time, own *ownEnd) 
 			}
 		case line.Answer != nil:
 			stopWatching()
-			// An answer may have lain unread for hours, in a program that was suspended.
+			// If this program was suspended, the answer may be hours old.
 			late := clock.Since(deadline) > grace
-			if own.word() == nil && !late && q.Deliver != nil {
-				own.said, own.look = q.Deliver(line.Answer), nil
+			if local.ending() == nil && !late && q.Deliver != nil {
+				local.found, local.poll = q.Deliver(line.Answer), nil
 			}
-			if own.word() != nil {
-				err = conn.Send(wire.SourceLine{Ref: ref, Close: own.word()})
+			if local.ending() != nil {
+				err = conn.Send(wire.SourceLine{Ref: ref, Close: local.ending()})
 				continue
 			}
 			if late || conn.Send(wire.SourceLine{Ref: ref, Close: &wire.Close{Taken: true}}) != nil {
@@ -116,7 +116,7 @@ func (q *Question) put(conn *Conn, ref string, deadline time.Time, own *ownEnd) 
 			return response, nil
 		}
 	}
-	// An answer that was confirmed stands, as devices may have been told so.
+	// The host has gone. An answer that was confirmed still counts, since devices may show it as done.
 	if response.Answer != nil {
 		return response, nil
 	}

@@ -1,6 +1,6 @@
-// Package source is the asking side of the host's Unix socket. Ask puts one request and waits for
-// its outcome, which is all that `assent ask`, askpass and an agent's hook need. Conn is the
-// protocol line by line.
+// Package source is the asking side of the host's Unix socket. Ask sends one request and waits for
+// its outcome, which is all that `assent ask` and askpass need. Adapter and Runs have what the adapters
+// of agents share. Conn speaks the protocol line by line.
 package source
 
 import (
@@ -21,7 +21,7 @@ import (
 // ErrNotRunning says that no host answers on the socket.
 var ErrNotRunning = errors.New("the host is not running: start it with `assent run`")
 
-// ErrHung says that a host has the socket, and says nothing on it.
+// ErrHung says that a host takes connections on the socket, but does not reply.
 var ErrHung = errors.New("the host does not respond, as when it is suspended with Ctrl-Z: resume it, or stop it and start it again")
 
 var errHostGone = errors.New("the host went away")
@@ -49,7 +49,30 @@ func Dial(ctx context.Context, dir home.Dir) (*Conn, error) {
 	return &Conn{conn: conn, lines: json.NewDecoder(conn), stop: context.AfterFunc(ctx, func() { _ = conn.Close() })}, nil
 }
 
-// Send writes lines in one go.
+// hello returns the line with which a source of this name begins a connection.
+func hello(name wire.Source) wire.SourceLine {
+	return wire.SourceLine{Hello: &wire.SourceHello{Version: wire.Version, Source: name, PID: os.Getpid()}}
+}
+
+// exchange sends one line on a connection of its own, and passes the host's lines to done until that returns true.
+func exchange(ctx context.Context, dir home.Dir, name wire.Source, line wire.SourceLine, done func(*Conn, wire.HostLine) bool) error {
+	conn, err := Dial(ctx, dir)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if err := conn.Send(hello(name), line); err != nil {
+		return err
+	}
+	for {
+		reply, err := conn.Receive()
+		if err != nil || done(conn, reply) {
+			return err
+		}
+	}
+}
+
+// Send writes all the lines in one write.
 func (c *Conn) Send(lines ...wire.SourceLine) error {
 	var text []byte
 	for _, line := range lines {

@@ -25,8 +25,8 @@ type Fault struct {
 	Text string    `json:"text"`
 }
 
-// Fault keeps a sentence for `assent status`. It is kept in a file, since a hook is gone by then.
-// The sentence names a message's type or field, and never its content.
+// Fault keeps a sentence for `assent status`. The sentence goes in a file, since a hook has ended by then.
+// It may name a message's type or field, but never the message's content.
 func (a Adapter) Fault(format string, args ...any) {
 	text := wire.Shorten(wire.Line(fmt.Sprintf(format, args...)), maxFaultText)
 	faults := slices.DeleteFunc(a.Faults(), func(f Fault) bool { return f.Text == text })
@@ -41,7 +41,7 @@ func (a Adapter) Faults() (faults []Fault) {
 	return slices.DeleteFunc(faults, func(f Fault) bool { return time.Since(f.At) > faultLife })
 }
 
-// ForgetFaults is for when the agent is connected anew or disconnected.
+// ForgetFaults removes the kept faults. It is called when the agent is connected or disconnected.
 func (a Adapter) ForgetFaults() { _ = os.Remove(a.faultFile()) }
 
 func (a Adapter) faultFile() string { return a.State.Path(string(a.Source) + "-faults.json") }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"sync"
 	"time"
 
@@ -13,15 +12,15 @@ import (
 )
 
 const (
-	// maxUnsent bounds the reports that wait for the host to read them. Past it the connection is made anew.
+	// maxUnsent bounds the lines that wait to be sent. When the queue is full, Runs connects again and sends only the latest state.
 	maxUnsent = 1024
-	// lookForHost is the pause between looks for a host that is not running.
-	lookForHost = time.Second
+	// reconnectAfter is the pause between attempts to reach a host that is not running.
+	reconnectAfter = time.Second
 	// flushWithin is how long the last reports have to reach the host.
 	flushWithin = time.Second
 )
 
-// Runs reports the runs of an agent that keeps running, and brings it their orders. It connects by itself, also
+// Runs reports the runs of an agent that keeps running, and passes devices' orders to the agent. It connects by itself, also
 // to a host that starts later or restarts, and never makes the agent wait.
 type Runs struct {
 	dir  home.Dir
@@ -31,30 +30,28 @@ type Runs struct {
 	done chan struct{}
 
 	mu sync.Mutex
-	// latest has how each run stands, for a host that has not heard of it.
-	latest map[string]*standing
+	// latest has the state of each run, which is sent again on each new connection.
+	latest map[string]*runState
 	// unsent is nil while there is no connection.
 	unsent chan wire.SourceLine
 }
 
-type standing struct {
+type runState struct {
 	wire.RunReport
+	// since is when the run entered its State.
 	since time.Time
 }
 
-// FollowRuns starts reporting for the agent with this name. obey is called for one order at a time. It returns once the agent
-// has taken a message or has been told to stop, or else says why not. A stop is confirmed by reporting the end of the turn.
+// FollowRuns starts reporting for the agent with this name. obey is called for one order at a time. It returns nil once the agent
+// has taken a message or has been told to stop, and otherwise the reason why not. A stop is confirmed by reporting the end of the turn.
 func FollowRuns(ctx context.Context, dir home.Dir, name wire.Source, obey func(wire.Order) error) *Runs {
 	ctx, stop := context.WithCancel(ctx)
-	r := &Runs{dir: dir, name: name, obey: obey, stop: stop, done: make(chan struct{}), latest: map[string]*standing{}}
+	r := &Runs{dir: dir, name: name, obey: obey, stop: stop, done: make(chan struct{}), latest: map[string]*runState{}}
 	go func() {
 		defer close(r.done)
 		for ctx.Err() == nil {
 			r.serve(ctx)
-			select {
-			case <-ctx.Done():
-			case <-time.After(lookForHost):
-			}
+			Pause(ctx, reconnectAfter)
 		}
 	}()
 	return r
@@ -66,17 +63,27 @@ func (r *Runs) Close() {
 	<-r.done
 }
 
-// Report gives the host news of a run.
+// Report tells the host what has changed in a run.
 func (r *Runs) Report(report wire.RunReport) {
 	report.Listen = true
+	prepare(&report)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.remember(report)
 	r.send(wire.SourceLine{Run: &report})
 }
 
+// prepare bounds the texts of a report, and adds the credentials in them to those that its source has named.
+func prepare(report *wire.RunReport) {
+	for _, text := range []*string{&report.Task, &report.Words, &report.Cause, &report.Step} {
+		*text = wire.Shorten(*text, wire.MaxMessage)
+	}
+	report.Credentials = mergeCredentials(report.Credentials, CredentialsIn(report.Dir, report))
+}
+
+// remember merges a report into the run's latest state, and forgets the runs that the host would no longer list.
 func (r *Runs) remember(report wire.RunReport) {
-	was := cmp.Or(r.latest[report.ID], &standing{})
+	was := cmp.Or(r.latest[report.ID], &runState{})
 	if report.State == wire.RunWorking && was.State != wire.RunWorking {
 		was.Words, was.Cause, was.Quiet = "", "", false
 	}
@@ -87,6 +94,7 @@ func (r *Runs) remember(report wire.RunReport) {
 		ID: report.ID, Asker: cmp.Or(report.Asker, was.Asker), Dir: cmp.Or(report.Dir, was.Dir), State: cmp.Or(report.State, was.State),
 		Task: cmp.Or(report.Task, was.Task), Words: cmp.Or(report.Words, was.Words), Cause: cmp.Or(report.Cause, was.Cause),
 		Quiet: report.Quiet || was.Quiet, Controls: cmp.Or(report.Controls, was.Controls), Listen: true,
+		Credentials: mergeCredentials(report.Credentials, was.Credentials),
 	}
 	r.latest[report.ID] = was
 	for id, run := range r.latest {
@@ -96,7 +104,7 @@ func (r *Runs) remember(report wire.RunReport) {
 	}
 }
 
-// send needs the lock.
+// send queues a line, if there is a connection. The caller holds the lock.
 func (r *Runs) send(line wire.SourceLine) {
 	select {
 	case r.unsent <- line:
@@ -136,13 +144,13 @@ func (r *Runs) serve(ctx context.Context) {
 	writer.Wait()
 }
 
-// open returns the queue of a new connection, which starts with a hello and with every run as it stands.
+// open returns the queue of a new connection, which starts with a hello and with the latest state of every run.
 func (r *Runs) open() chan wire.SourceLine {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.unsent = make(chan wire.SourceLine, maxUnsent)
 	unsent := r.unsent
-	r.send(wire.SourceLine{Hello: &wire.SourceHello{Version: wire.Version, Source: r.name, PID: os.Getpid()}})
+	r.send(hello(r.name))
 	for _, run := range r.latest {
 		report := run.RunReport
 		report.Age = max(wire.ToMillis(time.Since(run.since)), 1)
@@ -169,15 +177,15 @@ func (r *Runs) takeOrders(conn *Conn) {
 		if line.Order == nil {
 			continue
 		}
-		word := Obey(*line.Order, r.obey)
+		obeyed := carryOut(*line.Order, r.obey)
 		r.mu.Lock()
-		r.send(wire.SourceLine{Ref: line.Ref, Obeyed: &word})
+		r.send(wire.SourceLine{Ref: line.Ref, Obeyed: &obeyed})
 		r.mu.Unlock()
 	}
 }
 
-// Obey carries out an order, unless it is a message that has become stale, and returns what to tell the host.
-func Obey(order wire.Order, obey func(wire.Order) error) wire.Obeyed {
+// carryOut calls obey for an order, unless the order is a message that has become stale, and returns what to tell the host.
+func carryOut(order wire.Order, obey func(wire.Order) error) wire.Obeyed {
 	if !order.Stop && time.Now().UnixMilli() > order.Until {
 		return wire.Obeyed{Fault: "The agent read the message too late, and dropped it."}
 	}

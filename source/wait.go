@@ -26,10 +26,11 @@ func ParseWait(text string) (time.Duration, error) {
 // AgentWaitVariable sets how long a card waits for an agent whose own prompt never times out.
 const AgentWaitVariable = "ASSENT_AGENT_TIMEOUT"
 
-// longestAgentWait ends before the day that a hook may run, so that silence is recorded as expired.
+// longestAgentWait is a little less than the day for which an agent lets a hook run. A card that nobody answers
+// then expires before the agent ends the hook.
 const longestAgentWait = wire.MaxWait - time.Minute
 
-// agentWait returns the longest wait, with an error, if the variable cannot be read.
+// agentWait returns the time in AgentWaitVariable. If the variable is unset or cannot be read, it returns longestAgentWait.
 func agentWait() (time.Duration, error) {
 	text := os.Getenv(AgentWaitVariable)
 	if strings.TrimSpace(text) == "" {

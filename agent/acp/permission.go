@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"assent/agent/jsonrpc"
 	"assent/source"
 	"assent/wire"
 )
 
-// cancelRequest takes a request back. An editor that does not know it ignores it.
+// cancelRequest is the notification that withdraws a request. An editor that does not know it ignores it.
 const cancelRequest = "$/cancel_request"
 
 // option is one answer that the agent offers.
@@ -26,7 +27,7 @@ type permission struct {
 }
 
 // askPermission passes a request to the editor and mirrors it, unless the check refuses its call.
-func (p *proxy) askPermission(adapter source.Adapter, m *message, line []byte) {
+func (p *proxy) askPermission(adapter source.Adapter, m *jsonrpc.Message, line []byte) {
 	var params struct {
 		SessionID string
 		ToolCall  json.RawMessage
@@ -36,11 +37,11 @@ func (p *proxy) askPermission(adapter source.Adapter, m *message, line []byte) {
 	p.mu.Lock()
 	s := p.session(params.SessionID)
 	call, callErr := s.updateCall(params.ToolCall)
-	ask := wire.Ask{Kind: wire.KindApproval, Asker: p.asker(s), Run: s.id, Dir: s.dir}
+	ask := wire.Ask{Kind: wire.KindApproval, Asker: p.adapter.AskerIn(s.dir), Run: s.id, Dir: s.dir}
 	p.mu.Unlock()
 	if err != nil || callErr != nil || m.ID == nil || len(params.Options) == 0 {
 		adapter.Fault("A session/request_permission of %s was not understood, and stayed in the editor", adapter.Bot)
-		p.editor.write(line)
+		p.editor.Pass(line)
 		return
 	}
 	open := &permission{id: m.ID, session: s.id, callID: call.ToolCallID, options: params.Options}
@@ -48,15 +49,15 @@ func (p *proxy) askPermission(adapter source.Adapter, m *message, line []byte) {
 	open.offer(&ask)
 	checked := adapter.Gate(p.ctx, ask)
 	if checked.Action == wire.CheckDeny {
-		p.editor.update(s.id, object{"sessionUpdate": "agent_message_chunk", "content": text("\n\nAssent refused a call. " + source.Explain(checked) + "\n\n")})
-		p.cards.Go(func() { p.agent.send(open.response(wire.ChoiceDeny)) })
+		p.sendUpdate(s.id, jsonrpc.Object{"sessionUpdate": "agent_message_chunk", "content": text("\n\nAssent refused a call. " + source.Explain(checked) + "\n\n")})
+		p.cards.Go(func() { send(&p.agent, open.response(wire.ChoiceDeny)) })
 		return
 	}
-	ask = source.WithReason(ask, checked)
+	source.AddReason(&ask, source.CardReason(checked))
 	p.mu.Lock()
-	p.permissions[m.key()] = open
+	p.permissions[jsonrpc.Key(m.ID)] = open
 	p.mu.Unlock()
-	p.editor.write(line)
+	p.editor.Pass(line)
 	p.cards.Go(func() {
 		open.Mirror(p.ctx, adapter, ask, func(answer *wire.Handover) bool { return p.answer(open, answer.Choice) })
 	})
@@ -84,7 +85,7 @@ func (r *permission) optionsFor(choice wire.Choice) []option {
 	return slices.DeleteFunc(slices.Clone(r.options), func(o option) bool { return o.choice() != choice })
 }
 
-// offer sets the choices. One that could mean either of two options is left to the editor.
+// offer sets the choices of a card. A choice that could mean either of two options is not offered.
 func (r *permission) offer(ask *wire.Ask) {
 	ask.Choices, ask.WatchOnly = []wire.Choice{wire.ChoiceOnce}, len(r.optionsFor(wire.ChoiceOnce)) != 1
 	for _, choice := range []wire.Choice{wire.ChoiceSession, wire.ChoiceAlways} {
@@ -95,13 +96,13 @@ func (r *permission) offer(ask *wire.Ask) {
 	}
 }
 
-// response picks the option for a choice. Without one, the request is cancelled, which approves nothing.
-func (r *permission) response(choice wire.Choice) object {
-	outcome := object{"outcome": "cancelled"}
+// response picks the option for a choice. If there is no such option, it cancels the request, which approves nothing.
+func (r *permission) response(choice wire.Choice) jsonrpc.Object {
+	outcome := jsonrpc.Object{"outcome": "cancelled"}
 	if options := r.optionsFor(choice); choice != "" && len(options) > 0 {
-		outcome = object{"outcome": "selected", "optionId": options[0].OptionID}
+		outcome = jsonrpc.Object{"outcome": "selected", "optionId": options[0].OptionID}
 	}
-	return object{"id": r.id, "result": object{"outcome": outcome}}
+	return jsonrpc.Object{"id": r.id, "result": jsonrpc.Object{"outcome": outcome}}
 }
 
 // answer responds in the editor's place, and closes the editor's prompt. With no choice it cancels the request.
@@ -113,27 +114,28 @@ func (p *proxy) answer(open *permission, choice wire.Choice) bool {
 	if choice != "" && choice != wire.ChoiceDeny {
 		status = "in_progress"
 	}
-	// These come first, so that they do not overwrite the agent's next news of the call.
-	p.editor.send(object{"method": cancelRequest, "params": object{"requestId": open.id}})
-	p.editor.update(open.session, object{"sessionUpdate": "tool_call_update", "toolCallId": open.callID, "status": status})
-	return p.agent.send(open.response(choice))
+	// The editor is told first. Otherwise this status could overwrite the one that the agent sends next.
+	send(&p.editor, jsonrpc.Object{"method": cancelRequest, "params": jsonrpc.Object{"requestId": open.id}})
+	p.sendUpdate(open.session, jsonrpc.Object{"sessionUpdate": "tool_call_update", "toolCallId": open.callID, "status": status})
+	return send(&p.agent, open.response(choice))
 }
 
-// editorAnswers takes a response of the editor's, and reports whether it passes. It needs the lock.
-func (p *proxy) editorAnswers(m *message) bool {
-	open := p.permissions[m.key()]
+// editorAnswers takes a response from the editor, and reports whether the agent should get it. The caller holds the lock.
+func (p *proxy) editorAnswers(m *jsonrpc.Message) bool {
+	open := p.permissions[jsonrpc.Key(m.ID)]
 	if open == nil {
 		return true
 	}
-	delete(p.permissions, m.key())
+	delete(p.permissions, jsonrpc.Key(m.ID))
 	var result struct{ Outcome struct{ OptionID string } }
 	_ = json.Unmarshal(m.Result, &result) // A response that picks no option withdraws the card.
 	outcome, detail := wire.Withdrawn, ""
 	if at := slices.IndexFunc(open.options, func(o option) bool { return o.OptionID == result.Outcome.OptionID }); at >= 0 {
-		outcome, detail = wire.Elsewhere, "denied in the editor"
-		if picked := open.options[at]; strings.HasPrefix(picked.Kind, "allow") {
-			detail = source.Approval(picked.choice(), "in the editor")
+		choice := open.options[at].choice()
+		if open.options[at].Kind == "reject_always" {
+			choice = wire.ChoiceDeny
 		}
+		outcome, detail = wire.Elsewhere, source.AnswerDetail(choice, "the editor")
 	}
 	open.End(outcome, detail)
 	return !open.answered && !open.Taken()

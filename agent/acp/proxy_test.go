@@ -3,12 +3,14 @@ package acp
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"assent/internal/home"
+	"assent/source/sourcetest"
 	"assent/wire"
 )
 
@@ -73,7 +75,7 @@ func TestAMalformedRequestStaysInTheEditorAndIsNamed(t *testing.T) {
 func TestTheEditorsLateAnswerIsHeldBack(t *testing.T) {
 	t.Parallel()
 	var toAgent, toEditor bytes.Buffer
-	p := newProxy(t.Context(), home.Dir(t.TempDir()), "toy", &stream{to: &toAgent}, &stream{to: &toEditor})
+	p := newProxy(t.Context(), home.Dir(t.TempDir()), "toy", &toAgent, &toEditor)
 	defer p.close()
 	p.fromAgent([]byte(`{"id":"\u0061","method":"session/request_permission","params":{"sessionId":"s","toolCall":{"toolCallId":"c"},` +
 		`"options":[{"optionId":"y","kind":"allow_once"},{"optionId":"n","kind":"reject_once"}]}}` + "\n"))
@@ -81,6 +83,55 @@ func TestTheEditorsLateAnswerIsHeldBack(t *testing.T) {
 	p.fromEditor([]byte(`{"id":"a","result":{"outcome":{"outcome":"selected","optionId":"y"}}}` + "\n"))
 	if got := toAgent.String(); strings.Count(got, "\n") != 1 || !strings.Contains(got, `"optionId":"n"`) || !strings.Contains(toEditor.String(), cancelRequest) {
 		t.Fatalf("the agent got %s and the editor %s", got, &toEditor)
+	}
+}
+
+// inTurn returns a proxy in the middle of a turn of the session "s".
+func inTurn(t *testing.T, state home.Dir, toEditor io.Writer) *proxy {
+	p := newProxy(t.Context(), state, "toy", io.Discard, toEditor)
+	t.Cleanup(p.close)
+	p.fromEditor([]byte(`{"id":1,"method":"session/prompt","params":{"sessionId":"s"}}`))
+	return p
+}
+
+func requestFor(call string) []byte {
+	return []byte(`{"id":9,"method":"session/request_permission","params":{"sessionId":"s","toolCall":` + call + `,"options":[{"optionId":"y","kind":"allow_once"}]}}`)
+}
+
+func TestACardHasNothingOfAnEarlierCallAndEndsWhenTheEditorCancels(t *testing.T) {
+	t.Parallel()
+	host := sourcetest.Start(t, "")
+	p := inTurn(t, host.State, io.Discard)
+	for _, call := range []string{`"kind":"execute","rawInput":{"command":"ls"}`, `"kind":"execute","title":"Clean up"`} {
+		p.fromAgent([]byte(`{"method":"session/update","params":{"sessionId":"s","update":{"sessionUpdate":"tool_call","toolCallId":"c",` + call + `}}}`))
+	}
+	p.fromAgent(requestFor(`{"toolCallId":"c"}`))
+	request := host.Next()
+	p.fromEditor([]byte(`{"method":"session/cancel","params":{"sessionId":"s"}}`))
+	if closed := request.Answer(wire.ChoiceOnce); request.Text != "execute\ntitle = Clean up" || closed.Outcome != wire.Withdrawn {
+		t.Errorf("the card shows %q, and is closed with %+v", request.Text, closed)
+	}
+}
+
+func TestARefusedCallNeverReachesTheEditorsPrompt(t *testing.T) {
+	t.Parallel()
+	var toEditor bytes.Buffer
+	inTurn(t, home.Dir(t.TempDir()), &toEditor).fromAgent(requestFor(`{"toolCallId":"c","kind":"execute","rawInput":{"command":"assent reset"}}`))
+	if got := toEditor.String(); strings.Contains(got, "request_permission") || !strings.Contains(got, "Assent refused") {
+		t.Errorf("the editor got %s", got)
+	}
+}
+
+func TestALaterVersionOfTheProtocolIsOnlyPassedOn(t *testing.T) {
+	t.Parallel()
+	state := home.Dir(t.TempDir())
+	p := newProxy(t.Context(), state, "toy", io.Discard, io.Discard)
+	defer p.close()
+	p.fromEditor([]byte(`{"id":0,"method":"initialize"}`))
+	p.fromAgent([]byte(`{"id":0,"result":{"protocolVersion":2}}`))
+	p.fromEditor([]byte(`{"id":1,"method":"session/prompt","params":{"sessionId":"s"}}`))
+	if faults := Adapter(state).Faults(); len(p.sessions) > 0 || len(faults) != 1 || !strings.Contains(faults[0].Text, "version 2") {
+		t.Errorf("it follows %d sessions, and the faults are %v", len(p.sessions), faults)
 	}
 }
 

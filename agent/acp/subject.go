@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"assent/agent/jsonrpc"
 	"assent/internal/shellword"
+	"assent/source"
 	"assent/wire"
 )
 
@@ -18,7 +19,7 @@ const gemini = "gemini-cli"
 // content is a block of a message.
 type content struct{ Text string }
 
-func text(words string) object { return object{"type": "text", "text": words} }
+func text(words string) jsonrpc.Object { return jsonrpc.Object{"type": "text", "text": words} }
 
 func textOf(blocks []content) string {
 	var texts []string
@@ -103,20 +104,12 @@ func (c *toolCall) describeCommand(ask *wire.Ask, input map[string]json.RawMessa
 	if strings.HasPrefix(why, "(") && strings.HasSuffix(why, ")") {
 		why = why[1 : len(why)-1]
 	}
-	if why != "" {
-		ask.Why = ask.Bot + " describes it as: " + why
-	}
+	source.SetCommand(ask, command, dir, why)
 	for _, name := range slices.Sorted(maps.Keys(input)) {
 		if !slices.Contains([]string{"command", "cwd", "workdir", "description", "timeout"}, name) {
 			// An argument such as env could change what the command does.
 			ask.Why, ask.Uncertain = name+" := "+string(input[name])+"\n"+ask.Why, true
 		}
-	}
-	ask.Text = command
-	if filepath.IsAbs(dir) {
-		ask.Dir = dir
-	} else if ask.Dir != "" {
-		ask.Dir = filepath.Join(ask.Dir, dir)
 	}
 	return true
 }

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"path/filepath"
 
+	"assent/agent/jsonrpc"
 	"assent/source"
 	"assent/wire"
 )
@@ -19,7 +19,7 @@ type session struct {
 	stopping bool
 	// words are what the agent has said since its last tool call.
 	words []byte
-	// calls has the fields of each unfinished tool call, since an update leaves out those that stay.
+	// calls has the fields of each unfinished tool call, since an update carries only the fields that change.
 	calls map[string]map[string]json.RawMessage
 }
 
@@ -30,14 +30,6 @@ func (p *proxy) session(id string) *session {
 	return p.sessions[id]
 }
 
-func (p *proxy) asker(s *session) wire.Asker {
-	asker := p.adapter.Asker
-	if s.dir != "" {
-		asker.Chat = filepath.Base(s.dir)
-	}
-	return asker
-}
-
 // updateCall returns a tool call as it stands after an update.
 func (s *session) updateCall(update json.RawMessage) (*toolCall, error) {
 	var fields map[string]json.RawMessage
@@ -46,7 +38,8 @@ func (s *session) updateCall(update json.RawMessage) (*toolCall, error) {
 	}
 	id := field(fields, "toolCallId")
 	maps.DeleteFunc(fields, func(name string, value json.RawMessage) bool { return string(value) == "null" || name == "rawOutput" })
-	if earlier := s.calls[id]; earlier != nil {
+	// A tool_call announces a new call, which inherits nothing from an earlier one with the same id.
+	if earlier := s.calls[id]; earlier != nil && field(fields, "sessionUpdate") != "tool_call" {
 		maps.Copy(earlier, fields)
 		fields = earlier
 	}
@@ -55,7 +48,7 @@ func (s *session) updateCall(update json.RawMessage) (*toolCall, error) {
 	return &call, json.Unmarshal(wire.Marshal(fields), &call)
 }
 
-// follow reads a session/update. Those outside a turn replay a session that is being loaded.
+// follow reads a session/update. It ignores updates outside a turn, which only replay a session that is being loaded.
 func (p *proxy) follow(raw json.RawMessage) {
 	var params struct {
 		SessionID string
@@ -83,7 +76,7 @@ func (p *proxy) follow(raw json.RawMessage) {
 			return
 		}
 		if update.SessionUpdate == "tool_call" {
-			p.runs.Report(wire.RunReport{ID: s.id, Asker: p.asker(s), Step: wire.Shorten(call.Title, wire.MaxContext), Words: string(s.words)})
+			p.runs.Report(wire.RunReport{ID: s.id, Asker: p.adapter.AskerIn(s.dir), Dir: s.dir, Step: call.Title, Words: string(s.words)})
 			s.words = nil
 		}
 		if call.Status == "completed" || call.Status == "failed" {
@@ -103,39 +96,39 @@ func (p *proxy) withdraw(s *session, callID string) (withdrawn []*permission) {
 	return withdrawn
 }
 
-// beginTurn notes a session/prompt. Its response passes only if the editor sent it.
-func (p *proxy) beginTurn(s *session, key, task string, editors bool) {
+// beginTurn takes note of a session/prompt. The editor gets the agent's response only if the editor sent the prompt.
+func (p *proxy) beginTurn(s *session, key, task string, fromEditor bool) {
 	s.turn, s.stopping, s.words = key, false, nil
 	p.runs.Report(wire.RunReport{
-		ID: s.id, Asker: p.asker(s), Dir: s.dir, State: wire.RunWorking, Task: wire.Shorten(task, wire.MaxMessage),
-		Controls: &wire.RunControls{Stop: wire.StopInterrupt, NoReply: p.busy()},
+		ID: s.id, Asker: p.adapter.AskerIn(s.dir), Dir: s.dir, State: wire.RunWorking, Task: task,
+		Controls: &wire.RunControls{Stop: wire.StopInterrupt, NoReply: p.noReplyReason()},
 	})
-	p.awaited[key] = func(response *message) bool {
+	p.awaited[key] = func(response *jsonrpc.Message) bool {
 		if s.turn == key {
 			p.endTurn(s, response)
 		}
-		return editors
+		return fromEditor
 	}
 }
 
-func (p *proxy) busy() string { return p.adapter.Bot + " takes a message only between turns." }
+func (p *proxy) noReplyReason() string { return p.adapter.Bot + " takes a message only between turns." }
 
 // failures are the reasons for which a turn ends before its work is done.
 var failures = map[string]string{
 	"max_tokens": "The model reached its limit of tokens.", "max_turn_requests": "The turn reached its limit of steps.", "refusal": "The model refused to go on.",
 }
 
-func (p *proxy) endTurn(s *session, response *message) {
+func (p *proxy) endTurn(s *session, response *jsonrpc.Message) {
 	var result struct{ StopReason string }
 	_ = json.Unmarshal(response.Result, &result)
 	report := wire.RunReport{
-		ID: s.id, Asker: p.asker(s), State: wire.RunFinished, Words: string(s.words), Controls: &wire.RunControls{Stop: wire.StopInterrupt, Reply: true},
+		ID: s.id, Asker: p.adapter.AskerIn(s.dir), Dir: s.dir, State: wire.RunFinished, Words: string(s.words), Controls: &wire.RunControls{Stop: wire.StopInterrupt, Reply: true},
 	}
 	switch {
 	case s.stopping || result.StopReason == "cancelled":
 		report.State = wire.RunStopped
 	case response.Error != nil:
-		report.State, report.Cause = wire.RunFailed, wire.Shorten(response.Error.Message, wire.MaxContext)
+		report.State, report.Cause = wire.RunFailed, response.Error.Message
 	case failures[result.StopReason] != "":
 		report.State, report.Cause = wire.RunFailed, failures[result.StopReason]
 	}
@@ -160,21 +153,21 @@ func (p *proxy) obey(order wire.Order) error {
 			open.answered = true
 		}
 		p.mu.Unlock()
-		p.agent.send(object{"method": "session/cancel", "params": object{"sessionId": s.id}})
+		send(&p.agent, jsonrpc.Object{"method": "session/cancel", "params": jsonrpc.Object{"sessionId": s.id}})
 		for _, open := range withdrawn {
 			p.answer(open, "")
 		}
 		return nil
 	case s.turn != "":
 		defer p.mu.Unlock()
-		return errors.New(p.busy())
+		return errors.New(p.noReplyReason())
 	}
-	id := "assent-" + wire.NewID().String()
-	p.beginTurn(s, string(wire.Marshal(id)), order.Say, false)
+	id := jsonrpc.NewID()
+	p.beginTurn(s, jsonrpc.Key(id), order.Say, false)
 	p.mu.Unlock()
 	words := text(source.ReplyHeading + order.Say)
-	p.editor.update(s.id, object{"sessionUpdate": "user_message_chunk", "content": words})
-	if !p.agent.send(object{"id": id, "method": "session/prompt", "params": object{"sessionId": s.id, "prompt": []object{words}}}) {
+	p.sendUpdate(s.id, jsonrpc.Object{"sessionUpdate": "user_message_chunk", "content": words})
+	if !send(&p.agent, jsonrpc.Object{"id": id, "method": "session/prompt", "params": jsonrpc.Object{"sessionId": s.id, "prompt": []jsonrpc.Object{words}}}) {
 		return errors.New("the agent has ended")
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 	"assent/wire"
 )
 
-// Tools that are more than a yes or no to their parameters.
+// These tools have cards of their own kind.
 const (
 	toolShell    = "Bash"
 	toolQuestion = "AskUserQuestion"
@@ -19,10 +19,10 @@ const (
 
 var editTools = []string{"Edit", "MultiEdit", "Write", "NotebookEdit"}
 
-// forSession is the destination of an update that is not saved.
+// forSession is the destination of an update that lasts for the session, and is saved in no file.
 const forSession = "session"
 
-// update is a change of permissions.
+// update is a change to Claude Code's permissions. Claude Code suggests some with each prompt.
 type update struct {
 	Type        string `json:"type"`
 	Behavior    string `json:"behavior,omitempty"`
@@ -37,7 +37,7 @@ type update struct {
 type question struct {
 	Question    string
 	MultiSelect bool
-	Options     []struct{ Label, Description string }
+	Options     []source.Option
 }
 
 type decision struct {
@@ -63,7 +63,7 @@ func (c *call) ask() wire.Ask {
 	}
 	ask.Kind, ask.TakesNote, ask.Choices = wire.KindApproval, true, []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny}
 	c.describe(&ask)
-	lasting := c.lasting()
+	lasting := c.lastingUpdates()
 	ask.Covers = covers(lasting)
 	if len(lasting) > 0 {
 		ask.Choices = append(ask.Choices, wire.ChoiceSession)
@@ -76,18 +76,14 @@ func (c *call) ask() wire.Ask {
 
 func (c *call) questions() (questions []wire.Question) {
 	for _, q := range field[[]question](c, "questions") {
-		shown := wire.Question{Text: q.Question, Multi: q.MultiSelect}
-		for _, option := range q.Options {
-			source.AddChoice(&shown, option.Label, option.Description)
-		}
-		questions = append(questions, shown)
+		questions = append(questions, source.WithOptions(wire.Question{Text: q.Question, Multi: q.MultiSelect}, q.Options))
 	}
 	return questions
 }
 
-// lasting returns those of Claude Code's suggestions that a card can state: its allow rules, or else, for
-// an edit, the mode that accepts edits. That mode would not cover a file outside the project.
-func (c *call) lasting() []update {
+// lastingUpdates returns the suggestions that This session and Always apply: Claude Code's allow rules, or else, for an edit,
+// the mode that accepts edits. A file outside the project comes with a second suggestion, and that mode alone would not cover the file.
+func (c *call) lastingUpdates() []update {
 	only := func(keep func(update) bool) []update {
 		return slices.DeleteFunc(slices.Clone(c.Suggestions), func(u update) bool { return !keep(u) })
 	}
@@ -126,9 +122,9 @@ func (c *call) decide(answer *wire.Handover) decision {
 	switch answer.Choice {
 	case wire.ChoiceOnce:
 	case wire.ChoiceAlways:
-		allow.Permissions = c.lasting()
+		allow.Permissions = c.lastingUpdates()
 	case wire.ChoiceSession:
-		allow.Permissions = c.lasting()
+		allow.Permissions = c.lastingUpdates()
 		for i := range allow.Permissions {
 			allow.Permissions[i].Destination = forSession
 		}
@@ -138,7 +134,7 @@ func (c *call) decide(answer *wire.Handover) decision {
 		return decision{Behavior: "deny", Message: source.Denial(answer)}
 	}
 	if c.Tool == toolPlan {
-		allow.Input = c.Input // Without it Claude Code keeps asking.
+		allow.Input = c.Input // Claude Code takes the approval of a plan only if it comes with the input.
 	}
 	return allow
 }

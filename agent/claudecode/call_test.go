@@ -30,6 +30,7 @@ func TestACardShowsTheWholeCall(t *testing.T) {
 		`"tool_name":"Edit","tool_input":{"new_string":"b","old_string":"a","file_path":"/srv/a.go"}`: "approval Change /srv/a.go [once deny] [] []",
 		`"tool_name":"Write","tool_input":{"content":"","file_path":"/srv/a.go"}`:                     "approval Write /srv/a.go [once deny] [] []",
 		`"tool_name":"Write","tool_input":{"content":"a\nb","file_path":"a","mode":511}`:              "approval Write\ncontent = a\n    b\nfile_path = a\nmode := 511 [once deny] [] []",
+		`"tool_name":"Edit","tool_input":{"file_path":"a","new_string":"b","new_ſtring":"c"}`:         "approval Edit\nfile_path = a\nnew_string = b\n\"new_ſtring\" = c [once deny] [] []",
 		`"tool_name":"mcp__db__drop","tool_input":null`:                                               "approval db: drop [once deny] [] []",
 		edit + "]": "approval Write a [once session deny] [file edits and file commands such as rm and cp in this project (accept edits mode)] []",
 		edit + `,{"type":"addDirectories","destination":"session"}]`: "approval Write a [once deny] [] []",

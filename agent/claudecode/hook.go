@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"assent/agent/hookfile"
@@ -51,22 +50,23 @@ type call struct {
 	Session string `json:"session_id"`
 	Dir     string `json:"cwd"`
 	Mode    string `json:"permission_mode"`
-	// Agent names the subagent that makes a tool call. A permission request is not told the call's ID.
-	Agent       string                     `json:"agent_id"`
-	Tool        string                     `json:"tool_name"`
+	// Agent names the subagent that makes a tool call.
+	Agent string `json:"agent_id"`
+	Tool  string `json:"tool_name"`
+	// ID names the tool call. A permission request does not have it.
 	ID          string                     `json:"tool_use_id"`
 	Input       map[string]json.RawMessage `json:"tool_input"`
 	Suggestions []update                   `json:"permission_suggestions"`
 	Batch       []struct {
 		ID string `json:"tool_use_id"`
 	} `json:"tool_calls"`
-	// Prompt is the person's message, Words the model's last, and Message that of a notification.
+	// Prompt is the person's message, Words is the model's last message, and Message is the text of a notification.
 	Prompt  string `json:"prompt"`
 	Words   string `json:"last_assistant_message"`
 	Message string `json:"message"`
 }
 
-// readCall returns what it could read, also with an error.
+// readCall returns as much as it could read, even with an error.
 func readCall(input io.Reader) (*call, error) {
 	c := &call{Input: map[string]json.RawMessage{}}
 	switch err := hookfile.Read(input, c); {
@@ -81,11 +81,7 @@ func readCall(input io.Reader) (*call, error) {
 }
 
 func (c *call) asker() wire.Asker {
-	asker := wire.Asker{Source: Source, Bot: title}
-	if c.Dir != "" {
-		asker.Chat = filepath.Base(c.Dir)
-	}
-	return asker
+	return Agent{}.adapter().AskerIn(c.Dir)
 }
 
 // unattended reports whether Claude Code runs with no prompt of its own, as with -p.
@@ -93,10 +89,10 @@ func unattended() bool {
 	return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0" || os.Getenv("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
 }
 
-// hook is one run of the hook.
+// hook is one process that Claude Code has started for an event.
 type hook struct {
 	*call
-	assent  source.Adapter
+	adapter source.Adapter
 	session session
 }
 
@@ -105,7 +101,7 @@ func (a Agent) Hook(ctx context.Context, input io.Reader) ([]byte, error) {
 	c, err := readCall(input)
 	h := hook{c, a.adapter(), sessionOf(a.State, c.Session)}
 	if err != nil {
-		h.assent.Fault("Assent could not read Claude Code's message %q: %v", c.Event, err)
+		h.adapter.Fault("Assent could not read Claude Code's message %q: %v", c.Event, err)
 		if c.Event == eventToolUse {
 			// After an error, Claude Code would make the call with no rule applied.
 			return hookfile.Permission("ask", "Assent could not check this call against your rules."), nil

@@ -8,17 +8,19 @@ import (
 	"strings"
 	"time"
 
+	"assent/review"
+	"assent/source"
 	"assent/wire"
 )
 
 const (
 	// messageLead is what Claude Code puts before a message from a device.
 	messageLead = "The user sent this message from their phone, through Assent:"
-	// lookEvery is how often the listener looks for an interrupted turn, and for a host that was away.
-	lookEvery = 500 * time.Millisecond
+	// pollEvery is how often the listener looks for an interrupted turn, and for a host that was away.
+	pollEvery = 500 * time.Millisecond
 )
 
-// turn is how a session's latest turn stands. It is kept for the listener, and for a host that restarts.
+// turn is the state of a session's latest turn. It is kept in a file, from which the listener reports it to a host that has restarted.
 type turn struct {
 	wire.RunReport
 	Since time.Time
@@ -26,13 +28,13 @@ type turn struct {
 
 func (s session) turn() turn { return readJSON[turn](s.path(turnFile)) }
 
-// report returns news of this session's run.
+// report returns a report of this session's run.
 func (h hook) report(state wire.RunState) wire.RunReport {
 	controls := &wire.RunControls{Stop: wire.StopRefuse, Reply: !unattended()}
 	if unattended() {
 		controls.NoReply = "It ends after this turn."
 	}
-	// Without Claude Code's process, the host would take the end of this hook for the end of the run.
+	// Without the id of Claude Code's process, the host would take the end of this hook for the end of the run.
 	return wire.RunReport{ID: h.Session, Asker: h.asker(), Dir: h.Dir, State: state, Controls: controls, PID: cmp.Or(claudePID(), os.Getppid())}
 }
 
@@ -43,7 +45,7 @@ func (h hook) reportTurn(ctx context.Context) {
 	case eventTurn:
 		report.State, report.Task = wire.RunWorking, task(h.Prompt)
 		if h.session.turn().State != wire.RunWorking || readStatus().Status == "idle" {
-			h.session.tidy()
+			h.session.forgetLastTurn()
 		}
 	case eventFinished:
 		report.Words = h.Words
@@ -53,10 +55,10 @@ func (h hook) reportTurn(ctx context.Context) {
 		report.State = wire.RunGone
 		defer os.RemoveAll(string(h.session))
 	}
-	h.enter(ctx, report)
+	h.changeState(ctx, report)
 }
 
-// task returns the person's part of a prompt. Claude Code wraps a message from a device as it does news of a background task.
+// task returns the person's part of a prompt. Claude Code wraps a message from a device in the same way as the result of a background task.
 func task(prompt string) string {
 	if !strings.HasPrefix(prompt, "<task-notification>") {
 		return prompt
@@ -65,14 +67,22 @@ func task(prompt string) string {
 	return strings.TrimSpace(strings.TrimSuffix(message, "</system-reminder>"))
 }
 
-func (h hook) enter(ctx context.Context, report wire.RunReport) {
+// changeState keeps the new state of the turn, and reports it to the host.
+func (h hook) changeState(ctx context.Context, report wire.RunReport) {
 	if h.Session == "" {
 		return
 	}
 	kept := turn{report, time.Now()}
-	kept.Task = cmp.Or(report.Task, h.session.turn().Task)
+	kept.Task, kept.Words, kept.Cause = h.masked(report.Task), h.masked(report.Words), h.masked(report.Cause)
+	kept.Task = cmp.Or(kept.Task, h.session.turn().Task)
 	_ = h.session.write(turnFile, kept)
-	h.assent.TellRun(ctx, report)
+	h.adapter.TellRun(ctx, report)
+}
+
+// masked returns a text as a session's files may keep it: bounded, and without credentials.
+func (c *call) masked(text string) string {
+	text = wire.Shorten(text, wire.MaxMessage)
+	return review.Mask(text, source.CredentialsIn(c.Dir, text)...)
 }
 
 // reportStep tells the host of a tool call, and reports whether a device has stopped the turn.
@@ -82,14 +92,14 @@ func (h hook) reportStep(ctx context.Context, step string) (stop bool) {
 	}
 	if !h.session.has(stopFile) {
 		report := h.report("")
-		// An attended session has its listener, whose place this would take.
+		// Only one connection gets the orders of a run. In an attended session that must be the listener's.
 		report.Step, report.Listen = step, unattended()
-		if !h.assent.TellRun(ctx, report) {
+		if !h.adapter.TellRun(ctx, report) {
 			return false
 		}
 		_ = h.session.write(stopFile, true)
 	}
-	h.enter(ctx, h.report(wire.RunStopped))
+	h.changeState(ctx, h.report(wire.RunStopped))
 	return true
 }
 
@@ -106,33 +116,23 @@ func (a Agent) Listen(ctx context.Context, input io.Reader) string {
 	defer retire()
 	go func() {
 		defer retire()
-		for pause(ctx) && !claudeEnded() && readJSON[int](h.session.path(listenerFile)) == os.Getpid() {
+		for source.Pause(ctx, pollEvery) && !claudeEnded() && readJSON[int](h.session.path(listenerFile)) == os.Getpid() {
 			now, latest := readStatus(), h.session.turn()
 			if latest.State == wire.RunWorking && now.Status == "idle" && now.Since > latest.Since.UnixMilli() {
-				h.enter(ctx, h.report(wire.RunStopped))
+				h.changeState(ctx, h.report(wire.RunStopped))
 			}
 		}
 	}()
-	// The first pause lets the hook that begins the turn go first.
-	for pause(ctx) {
+	// The first pause gives the hook that begins the turn time to write its file.
+	for source.Pause(ctx, pollEvery) {
 		latest := h.session.turn()
 		latest.Age = max(wire.ToMillis(time.Since(latest.Since)), 1)
 		if latest.ID == "" {
 			continue
 		}
-		if message := h.assent.AwaitMessage(ctx, latest.RunReport, func() error { return h.session.write(stopFile, true) }); message != "" {
+		if message := h.adapter.AwaitMessage(ctx, latest.RunReport, func() error { return h.session.write(stopFile, true) }); message != "" {
 			return message
 		}
 	}
 	return ""
-}
-
-// pause waits a moment, and reports whether ctx is still live.
-func pause(ctx context.Context) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(lookEvery):
-		return true
-	}
 }

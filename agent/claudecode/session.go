@@ -12,7 +12,6 @@ import (
 
 	"assent/internal/home"
 	"assent/internal/process"
-	"assent/review"
 	"assent/source"
 	"assent/wire"
 )
@@ -22,9 +21,12 @@ const sessionsDir = "claude-code-sessions"
 
 // The files of a session.
 const (
-	// turnFile has the latest turn, stopFile says that a device has stopped it, and listenerFile names the process that takes orders.
-	turnFile, stopFile, listenerFile = "turn", "stop", "listener"
-	// A tool call's file is named ID.DIGEST.STATE. The state is begun, then asked-PID while a hook mirrors its prompt, then ran.
+	turnFile     = "turn"     // It has the latest turn.
+	stopFile     = "stop"     // It exists once a device has stopped that turn.
+	listenerFile = "listener" // It has the id of the process that takes orders.
+
+	// A tool call's file is named ID.DIGEST.STATE. The state is "begun" at first, "asked-PID" while that process
+	// shows the call's prompt on the devices, and "ran" once the tool has run.
 	begun, asked, ran = "begun", "asked-", "ran"
 )
 
@@ -43,7 +45,7 @@ func sessionOf(state home.Dir, id string) session {
 
 func (s session) path(name string) string { return filepath.Join(string(s), name) }
 
-// write does not wait for the disk, since no tool call should.
+// write replaces a file in one step. It does not sync the disk, since that would delay every tool call.
 func (s session) write(name string, value any) error {
 	draft := s.path("draft-" + strconv.Itoa(os.Getpid()))
 	// This does not make the state folder, which an uninstall may have removed.
@@ -68,15 +70,15 @@ func (s session) has(name string) bool {
 // openCall is a tool call that has not ended.
 type openCall struct {
 	Tool, Agent string
-	// Step describes the call, masked. Why is Assent's reason to have it asked about, if it has one.
+	// Step describes the call, masked. Why is the reason for which the check wants a person, if it does.
 	Step, Why string
 	At        time.Time
 
-	// name is that of its file without the state.
+	// name and state are the two parts of the name of the call's file.
 	name, state string
 }
 
-// digest is the same for the hooks of one call. The input is encoded anew, since its members come in varying order.
+// digest is the same in every hook that runs for one call. It encodes the input again, since the order of its members varies.
 func (c *call) digest() string {
 	var input any
 	_ = json.Unmarshal(wire.Marshal(c.Input), &input)
@@ -84,7 +86,7 @@ func (c *call) digest() string {
 }
 
 func (s session) beginCall(c *call, why string) {
-	_ = s.write(digest(c.ID)+"."+c.digest()+"."+begun, openCall{Tool: c.Tool, Agent: c.Agent, Step: review.Mask(source.Step(c.ask())), Why: why, At: time.Now()})
+	_ = s.write(digest(c.ID)+"."+c.digest()+"."+begun, openCall{Tool: c.Tool, Agent: c.Agent, Step: c.masked(source.Step(c.ask())), Why: why, At: time.Now()})
 }
 
 // calls returns the open calls, oldest first.
@@ -134,8 +136,8 @@ func (s session) endCall(id string, hasRun bool) {
 	}
 }
 
-// tidy is called as a turn begins. It forgets what the last turn left, and the sessions that ended in a crash.
-func (s session) tidy() {
+// forgetLastTurn is called as a turn begins. It forgets what the last turn left, and the sessions that ended in a crash.
+func (s session) forgetLastTurn() {
 	_ = os.Remove(s.path(stopFile))
 	for _, open := range s.calls() {
 		if open.Agent == "" && !open.mirrored() {

@@ -1,72 +1,49 @@
 package claudecode
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
 
 	"assent/agent/hookfile"
+	"assent/source"
 	"assent/wire"
 )
 
-// replacement is the input of the tool Edit, and one element of MultiEdit's.
-type replacement struct {
-	Old string `json:"old_string"`
-	New string `json:"new_string"`
-	All bool   `json:"replace_all"`
-}
-
-// describe sets what an approval is about. A call with an input of any other form than the one
+// describe sets what an approval is about. An edit or a plan whose input has any other form than the one
 // known here is shown as a tool, so that no argument is left out.
 func (c *call) describe(ask *wire.Ask) {
-	var write struct {
-		Path    string `json:"file_path"`
-		Content string `json:"content"`
-	}
-	var edit struct {
-		Path string `json:"file_path"`
-		replacement
-		Edits []replacement `json:"edits"`
-	}
-	var plan struct {
-		Text string `json:"plan"`
-		File string `json:"planFilePath"`
-	}
+	var path, text string
+	var change wire.Replacement
 	ask.Tool = &wire.Tool{Name: c.Tool}
 	switch {
 	case c.Tool == toolShell:
-		c.describeCommand(ask)
-	case c.Tool == "Write" && c.inputIs(&write) && write.Path != "":
-		ask.Subject, ask.Edits = wire.SubjectEdit, []wire.FileEdit{{Path: write.Path, Content: &write.Content}}
-	case (c.Tool == "Edit" || c.Tool == "MultiEdit") && c.inputIs(&edit) && edit.Path != "":
-		if c.Tool == "Edit" {
-			edit.Edits = []replacement{edit.replacement}
+		source.SetCommand(ask, field[string](c, "command"), "", field[string](c, "description"))
+		if field[bool](c, "dangerouslyDisableSandbox") {
+			source.AddReason(ask, "It would run outside Claude Code's sandbox")
+			// Naming the backend keeps a grant made inside the sandbox from covering this.
+			ask.Backend = "local"
 		}
-		ask.Subject, ask.Edits = wire.SubjectEdit, []wire.FileEdit{{Path: edit.Path}}
-		for _, r := range edit.Edits {
-			ask.Edits[0].Replacements = append(ask.Edits[0].Replacements, wire.Replacement(r))
-		}
-	case c.Tool == toolPlan && c.inputIs(&plan) && strings.TrimSpace(plan.Text) != "":
-		ask.Subject, ask.Name, ask.Text = wire.SubjectText, "Plan", plan.Text
+	case c.Tool == "Write" && c.readInput(targets{"file_path": &path, "content": &text}) && path != "":
+		ask.Subject, ask.Edits = wire.SubjectEdit, []wire.FileEdit{{Path: path, Content: &text}}
+	case c.Tool == "Edit" && c.readInput(targets{"file_path": &path, "old_string": &change.Old, "new_string": &change.New, "replace_all": &change.All}) && path != "":
+		ask.Subject, ask.Edits = wire.SubjectEdit, []wire.FileEdit{{Path: path, Replacements: []wire.Replacement{change}}}
+	case c.Tool == toolPlan && c.readInput(targets{"plan": &text, "planFilePath": &path}) && strings.TrimSpace(text) != "":
+		ask.Subject, ask.Name, ask.Text = wire.SubjectText, "Plan", text
 	default:
 		ask.Subject, ask.Tool = wire.SubjectTool, hookfile.Tool(c.Tool, wire.Marshal(c.Input))
 	}
 }
 
-// inputIs reads the tool's input into form, and reports whether form has a place for all of it.
-func (c *call) inputIs(form any) bool {
-	decoder := json.NewDecoder(bytes.NewReader(wire.Marshal(c.Input)))
-	decoder.DisallowUnknownFields()
-	return decoder.Decode(form) == nil
-}
+// targets has a pointer for each argument that a tool is known to take. A struct would not do, since Go also fills
+// a field from a name that differs in case, which is another argument to Claude Code.
+type targets map[string]any
 
-func (c *call) describeCommand(ask *wire.Ask) {
-	ask.Text = field[string](c, "command")
-	if field[bool](c, "dangerouslyDisableSandbox") {
-		// Naming the backend keeps a grant made inside the sandbox from covering this.
-		ask.Why, ask.Backend = "It would run outside Claude Code's sandbox. ", "local"
+// readInput reads each argument into its target, and reports whether all the arguments had one.
+func (c *call) readInput(into targets) bool {
+	for name, value := range c.Input {
+		if into[name] == nil || json.Unmarshal(value, into[name]) != nil {
+			return false
+		}
 	}
-	if description := field[string](c, "description"); description != "" {
-		ask.Why += "Claude describes it as: " + description
-	}
+	return true
 }

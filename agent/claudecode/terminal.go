@@ -14,8 +14,8 @@ import (
 	"assent/wire"
 )
 
-// settleTime is how long Claude Code's status has to hold before it is believed. It wavers between two prompts.
-const settleTime = time.Second
+// steadyTime is how long Claude Code's status has to stay the same before it counts. The status flickers between two prompts.
+const steadyTime = time.Second
 
 // dismissedWithin is how long Claude Code has to become idle after it has ended the hook of a refused prompt.
 const dismissedWithin = 3 * time.Second
@@ -28,7 +28,8 @@ func claudePID() int {
 
 func claudeEnded() bool { return claudePID() != 0 && !process.Alive(claudePID()) }
 
-// status is the one file of Claude Code's that is read. No hook runs when a person answers a prompt or interrupts a turn.
+// status is the file in which Claude Code says what a session is doing. It is needed because no hook runs
+// when a person answers a prompt or interrupts a turn.
 type status struct {
 	// Status is "waiting" at a prompt, "busy" or "idle". It is empty if the file cannot be read.
 	Status string
@@ -36,8 +37,7 @@ type status struct {
 }
 
 func readStatus() status {
-	dir, _ := configDir()
-	return readJSON[status](filepath.Join(dir, "sessions", strconv.Itoa(claudePID())+".json"))
+	return readJSON[status](filepath.Join(configDir(), "sessions", strconv.Itoa(claudePID())+".json"))
 }
 
 // mirrorPrompt puts a permission request to the devices, until one of them or Claude Code's own prompt has an answer.
@@ -45,15 +45,13 @@ func (h hook) mirrorPrompt(ctx context.Context) []byte {
 	watch := &promptWatch{session: h.session, call: h.session.claimCall(h.call)}
 	defer watch.forget()
 	ask := h.ask()
-	if watch.call.Why != "" {
-		ask.Why = strings.TrimSpace(watch.call.Why + ". " + ask.Why)
-	}
-	// Claude Code ends the hook when its prompt is refused. The hook stays a moment longer, to say so.
+	source.AddReason(&ask, watch.call.Why)
+	// Claude Code ends the hook when its prompt is refused. The hook stays a moment longer, to tell the host.
 	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(dismissedWithin+settleTime, cancel) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(dismissedWithin+steadyTime, cancel) })()
 	watch.dismissed = ctx.Done()
-	answer := h.assent.Mirror(lasting, source.Question{Ask: ask, Settled: watch.settled})
+	answer := h.adapter.Mirror(lasting, source.Question{Ask: ask, Settled: watch.settled})
 	switch {
 	case h.session.has(stopFile) && (answer == nil || answer.Choice == wire.ChoiceDeny):
 		return decision{Behavior: "deny", Message: stopped, Interrupt: true}.output()
@@ -68,35 +66,37 @@ type promptWatch struct {
 	session   session
 	call      openCall
 	dismissed <-chan struct{}
-	// shared is when another prompt was last seen open, and shown says that the status has since shown this one.
-	shared time.Time
-	shown  bool
+	// otherSeenAt is when another prompt of the session was last seen open.
+	otherSeenAt time.Time
+	// shown says that the status has been "waiting" since then, which can only be for this prompt.
+	shown bool
 }
 
-func elsewhere(verb string) *wire.Close {
-	return &wire.Close{Outcome: wire.Elsewhere, Detail: verb + " in Claude Code"}
+// elsewhere ends a card whose prompt was answered in the terminal. The choice is empty if it is not known.
+func elsewhere(choice wire.Choice) *wire.Close {
+	return &wire.Close{Outcome: wire.Elsewhere, Detail: source.AnswerDetail(choice, title)}
 }
 
 // settled says how the card ends, or nil while it should stay.
 func (w *promptWatch) settled() *wire.Close {
-	for giveUp := time.Now().Add(settleTime); ; time.Sleep(settleTime / 20) {
-		if word := w.known(); word != nil || !w.promptGone() {
-			return word
+	for giveUp := time.Now().Add(steadyTime); ; time.Sleep(steadyTime / 20) {
+		if ending := w.knownEnding(); ending != nil || !w.promptGone() {
+			return ending
 		}
 		if time.Now().After(giveUp) {
-			return elsewhere("answered")
+			return elsewhere("")
 		}
 	}
 }
 
-// known returns what Claude Code's other hooks and its signals have said.
-func (w *promptWatch) known() *wire.Close {
+// knownEnding returns how the prompt has ended according to Claude Code's other hooks and its signals, or nil.
+func (w *promptWatch) knownEnding() *wire.Close {
 	select {
 	case <-w.dismissed:
 		// The same signal comes when Claude Code quits, or when the hook's time is up.
-		for giveUp := time.Now().Add(dismissedWithin); !claudeEnded() && time.Now().Before(giveUp); time.Sleep(settleTime / 20) {
+		for giveUp := time.Now().Add(dismissedWithin); !claudeEnded() && time.Now().Before(giveUp); time.Sleep(steadyTime / 20) {
 			if readStatus().Status == "idle" {
-				return elsewhere("denied")
+				return elsewhere(wire.ChoiceDeny)
 			}
 		}
 		return &wire.Close{Outcome: wire.Withdrawn, Detail: "Claude Code stopped waiting"}
@@ -110,19 +110,19 @@ func (w *promptWatch) known() *wire.Close {
 	case w.call.name == "" || w.session.has(w.call.name+w.call.state):
 		return nil
 	case w.session.has(w.call.name+ran) && w.call.Tool != toolQuestion:
-		return elsewhere("approved")
+		return elsewhere(wire.ChoiceOnce)
 	}
-	return elsewhere("answered")
+	return elsewhere("")
 }
 
-// promptGone is true at once, also while an approved command runs. The status is the whole session's, so it counts only
-// once it has shown a prompt while no other was open.
+// promptGone reports whether the status says that the prompt has closed. Unlike a hook, the status says so while an approved
+// command still runs. It is about the whole session, so it counts only after it was "waiting" with no other prompt open.
 func (w *promptWatch) promptGone() bool {
 	if slices.ContainsFunc(w.session.calls(), func(o openCall) bool { return o.name != w.call.name && o.mirrored() }) {
-		w.shared, w.shown = time.Now(), false
+		w.otherSeenAt, w.shown = time.Now(), false
 	}
 	now := readStatus().Status
-	w.shown = w.shown || now == "waiting" && time.Since(w.shared) > settleTime
+	w.shown = w.shown || now == "waiting" && time.Since(w.otherSeenAt) > steadyTime
 	return w.shown && now != "waiting" && now != ""
 }
 
@@ -142,14 +142,14 @@ func (h hook) announceWait(ctx context.Context) {
 	for _, open := range calls {
 		lines = append(lines, open.Step)
 	}
-	h.assent.Mirror(ctx, source.Question{
+	h.adapter.Mirror(ctx, source.Question{
 		Ask: source.OnComputer(wire.Ask{Asker: h.asker(), Dir: h.Dir, Run: h.Session}, strings.Join(lines, "\n")),
 		Settled: func() *wire.Close {
 			if claudeEnded() {
 				return &wire.Close{Outcome: wire.Withdrawn, Detail: "Claude Code has ended"}
 			}
 			if now := readStatus(); now != waiting && now.Status != "" {
-				return elsewhere("answered")
+				return elsewhere("")
 			}
 			return nil
 		},

@@ -10,7 +10,6 @@ package codex
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -41,19 +40,10 @@ func (a Agent) adapter() source.Adapter {
 	return source.Adapter{State: a.State, Asker: wire.Asker{Source: Source, Bot: title}}
 }
 
-// asker names Codex at work in a directory.
-func asker(dir string) wire.Asker {
-	asker := wire.Asker{Source: Source, Bot: title}
-	if dir != "" {
-		asker.Chat = filepath.Base(dir)
-	}
-	return asker
-}
-
 // hooks returns hooks.json in $CODEX_HOME, or else in ~/.codex. It need not exist.
-func (a Agent) hooks() (hookfile.File, error) {
-	dir, err := hookfile.Folder("CODEX_HOME", ".codex")
-	return hookfile.File{Adapter: a.adapter(), Path: filepath.Join(dir, "hooks.json"), Hooks: []hookfile.Hook{{Event: eventToolUse}}}, err
+func (a Agent) hooks() hookfile.File {
+	path := filepath.Join(hookfile.Folder("CODEX_HOME", ".codex"), "hooks.json")
+	return hookfile.File{Adapter: a.adapter(), Path: path, Hooks: []hookfile.Hook{{Event: eventToolUse}}}
 }
 
 // trusted reports whether Codex's settings have an entry for a PreToolUse hook in the file. Codex runs no hook that its user has not trusted.
@@ -69,8 +59,8 @@ func (Agent) About() agent.About {
 
 // Detect implements agent.Agent.
 func (a Agent) Detect() agent.Presence {
-	file, err := a.hooks()
-	found := file.Detect("codex", err)
+	file := a.hooks()
+	found := file.Detect("codex")
 	if found.State != "" && (file.Missing() != nil || !trusted(file)) {
 		found.RuleGap = "Rules hold only for the calls that it asks about, until its hook is installed and trusted. Run “assent status” on the computer."
 	}
@@ -79,10 +69,7 @@ func (a Agent) Detect() agent.Presence {
 
 // Connect implements agent.Agent.
 func (a Agent) Connect(_ context.Context, host agent.Host) (said agent.Findings, err error) {
-	file, err := a.hooks()
-	if err != nil {
-		return nil, err
-	}
+	file := a.hooks()
 	changed, err := file.Install(host.Program)
 	if err != nil {
 		return nil, err
@@ -100,18 +87,14 @@ func (a Agent) Connect(_ context.Context, host agent.Host) (said agent.Findings,
 
 // Disconnect implements agent.Agent.
 func (a Agent) Disconnect(context.Context) (agent.Findings, error) {
-	file, err := a.hooks()
-	if err != nil {
-		return nil, err
-	}
-	return file.Disconnect()
+	return a.hooks().Disconnect()
 }
 
 // Check implements agent.Agent.
 func (a Agent) Check(context.Context, agent.Host) (found agent.Findings) {
-	file, err := a.hooks()
-	if _, missing := exec.LookPath("codex"); errors.Join(err, missing) != nil {
-		found.Warn("program", "Codex cannot be found: "+errors.Join(err, missing).Error(), "Put `codex` on PATH, where `assent codex` looks for it.")
+	file := a.hooks()
+	if _, err := exec.LookPath("codex"); err != nil {
+		found.Warn("program", "Codex cannot be found: "+err.Error(), "Put `codex` on PATH, where `assent codex` looks for it.")
 	}
 	if file.Missing() == nil && !trusted(file) {
 		found.Warn("hook", "Codex has not been told to trust its hook, so rules and the safety net hold only for the calls that it asks about", trustHook)

@@ -1,17 +1,10 @@
 package codex
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"net"
-	"net/http"
-	"os"
-	"strings"
 
 	"assent/agent/hookfile"
 	"assent/agent/patch"
@@ -33,18 +26,13 @@ type toolUse struct {
 	Input   json.RawMessage `json:"tool_input"`
 }
 
-// stoppedCall is what the hook asks the launcher to put to a person.
-type stoppedCall struct {
-	Turn, Item string
-	Ask        wire.Ask
-}
-
-func (u *toolUse) ask() wire.Ask {
-	ask := wire.Ask{Kind: wire.KindApproval, Asker: asker(u.Dir), Dir: u.Dir, Run: u.Session, Tool: &wire.Tool{Name: u.Tool}}
+// ask returns the call as it is checked and shown. For a command, Codex gives the command's own folder as Dir.
+func (u *toolUse) ask(adapter source.Adapter) wire.Ask {
+	ask := wire.Ask{Kind: wire.KindApproval, Asker: adapter.AskerIn(u.Dir), Dir: u.Dir, Run: u.Session, Tool: &wire.Tool{Name: u.Tool}}
 	var input struct{ Command string }
 	_ = json.Unmarshal(u.Input, &input) // Any other input is shown whole, as a tool's.
 	if u.Tool == toolPatch {
-		ask.Edits = patch.Read(input.Command)
+		ask.Edits = patch.Read(input.Command, patch.Codex)
 	}
 	switch {
 	case u.Tool == toolShell && input.Command != "":
@@ -60,56 +48,28 @@ func (u *toolUse) ask() wire.Ask {
 // Hook implements agent.Hooked. Codex lets a hook refuse a call, but not raise a prompt, so the hook waits for a person itself.
 func (a Agent) Hook(ctx context.Context, input io.Reader) ([]byte, error) {
 	var use toolUse
-	assent := a.adapter()
+	adapter := a.adapter()
 	err := hookfile.Read(input, &use)
 	if err == nil && (use.Event != eventToolUse || use.Tool == "") {
 		err = fmt.Errorf("the event %q is unknown, or names no tool", use.Event)
 	}
 	if err != nil {
-		assent.Fault("Assent could not read Codex: %v", err)
+		adapter.Fault("Assent could not read Codex: %v", err)
 		return nil, err
 	}
-	ask, refusal := use.ask(), ""
-	switch checked := assent.Gate(ctx, ask); {
+	var refusal string
+	ask := use.ask(adapter)
+	switch checked := adapter.Gate(ctx, ask); {
 	case checked.Action == wire.CheckDeny:
 		refusal = source.Refusal(checked)
 	case checked.Action == wire.CheckAsk && (checked.Binding || use.Mode != "bypassPermissions"):
-		stopped := stoppedCall{use.Turn, use.ID, ask}
-		stopped.Ask.Why = checked.Why + "."
-		if refusal, err = askLauncher(ctx, stopped); err != nil {
-			refusal = assent.AskInstead(ctx, ask, checked)
+		refusal, err = askLauncher(ctx, stoppedCall{use, checked})
+		if err != nil {
+			refusal = adapter.AskDevicesOnly(ctx, ask, checked)
 		}
 	}
 	if refusal == "" {
 		return nil, nil
 	}
 	return hookfile.Permission("deny", refusal), nil
-}
-
-// askLauncher has `assent codex` show a prompt in the terminal as well as on the devices. It returns "" if the call is approved.
-func askLauncher(ctx context.Context, call stoppedCall) (refusal string, err error) {
-	socket := os.Getenv(socketVariable)
-	if socket == "" {
-		return "", errors.New("there is no launcher")
-	}
-	client := http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, "unix", socket)
-	}}}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://launcher/ask", bytes.NewReader(wire.Marshal(call)))
-	if err != nil {
-		return "", err
-	}
-	response, err := client.Do(request)
-	if err != nil {
-		return "", err
-	}
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	switch response.StatusCode {
-	case http.StatusNoContent:
-		return "", nil
-	case http.StatusForbidden:
-		return cmp.Or(strings.TrimSpace(string(text)), denied), nil
-	}
-	return "", errors.Join(errors.New(response.Status), err)
 }

@@ -1,7 +1,7 @@
 package codex
 
 import (
-	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,38 +13,43 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"assent/agent/jsonrpc"
 )
 
-// socketVariable tells the hook where the launcher listens.
-const socketVariable = "ASSENT_CODEX_SOCKET"
-
-// quitWithin is how long a process of Codex has to end by itself.
-const quitWithin = 5 * time.Second
-
-// withoutTerminal are the commands and flags with which Codex shows no prompts of this computer's, and is simply run.
-var withoutTerminal = strings.Fields(`exec e review login logout mcp plugin app-server remote-control completion update doctor sandbox
+// promptless are the commands and flags with which Codex shows no prompts from this computer, so the launcher simply runs it.
+var promptless = strings.Fields(`exec e review login logout mcp plugin app-server remote-control completion update doctor sandbox
 	debug queue archive delete unarchive migrate-rollouts migrate-nfs-db exec-server features help --remote --cloud`)
 
-// settingFlags take a value, and are for the app server as well as the terminal.
-var settingFlags = []string{"-c", "--config", "--enable", "--disable"}
+// settingFlags take a value, and are for the app server as well as the terminal. otherValueFlags are the other flags that take a value.
+var (
+	settingFlags    = strings.Fields("-c --config --enable --disable")
+	otherValueFlags = strings.Fields("-i --image -m --model --local-provider -p --profile -s --sandbox -C --cd --add-dir -a --ask-for-approval --env --remote-auth-token-env")
+)
 
-func serverArgs(args []string) []string {
-	server := []string{"app-server"}
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		switch flag, _, joined := strings.Cut(args[i], "="); {
-		case !slices.Contains(settingFlags, flag):
-		case joined:
-			server = append(server, args[i])
-		case i+1 < len(args):
-			server = append(server, flag, args[i+1])
-			i++
+// readArgs returns the arguments for the app server, and whether Codex will show prompts at all.
+func readArgs(args []string) (server []string, prompts bool) {
+	server = []string{"app-server"}
+	// Only the first word that is neither a flag nor a flag's value can be a command.
+	commandSeen := false
+	for len(args) > 0 && args[0] != "--" {
+		name, _, _ := strings.Cut(args[0], "=")
+		isFlag, length := strings.HasPrefix(name, "-"), 1
+		if slices.Contains(promptless, name) && (isFlag || !commandSeen) {
+			return nil, false
 		}
+		if slices.Contains(settingFlags, args[0]) || slices.Contains(otherValueFlags, args[0]) {
+			length = min(2, len(args))
+		}
+		if slices.Contains(settingFlags, name) || strings.HasPrefix(name, "-c") {
+			server = append(server, args[:length]...)
+		}
+		args, commandSeen = args[length:], commandSeen || !isFlag
 	}
-	return server
+	return server, true
 }
 
 // Launch runs Codex with args on this program's terminal, and returns its exit status.
@@ -53,31 +58,25 @@ func (a Agent) Launch(ctx context.Context, args []string) (status int, err error
 	if err != nil {
 		return 0, errors.New("there is no `codex` on PATH: install Codex first")
 	}
-	if !slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(withoutTerminal, strings.Split(arg, "=")[0]) }) {
-		socket, stop, err := a.listen(ctx, program, args)
+	if serverArgs, prompts := readArgs(args); prompts {
+		socket, stop, err := a.listen(ctx, program, serverArgs)
 		if err != nil {
 			return 0, fmt.Errorf("cannot make a socket for Codex: %w", err)
 		}
 		defer stop()
 		args = append([]string{"--remote", "unix://" + socket}, args...)
 	}
-	terminal := command(ctx, program, args)
+	terminal := jsonrpc.Command(ctx, program, args...)
 	terminal.Stdin, terminal.Stdout, terminal.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := terminal.Run(); terminal.ProcessState == nil {
 		return 0, err
 	}
-	return terminal.ProcessState.ExitCode(), nil
-}
-
-func command(ctx context.Context, program string, args []string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, quitWithin
-	return cmd
+	return jsonrpc.ExitStatus(terminal.ProcessState), nil
 }
 
 // listen makes a socket in a private folder. Only its first connection, which is the terminal's, can answer a prompt.
-// The app server does not exist before that, so the agent is too late. Any other connection can only ask.
-func (a Agent) listen(ctx context.Context, program string, args []string) (socket string, stop func(), err error) {
+// The app server starts only then, so no command of the agent can connect first. Any other connection can only ask.
+func (a Agent) listen(ctx context.Context, program string, serverArgs []string) (socket string, stop func(), err error) {
 	dir, err := os.MkdirTemp("", "assent-")
 	if err != nil {
 		return "", nil, err
@@ -99,10 +98,10 @@ func (a Agent) listen(ctx context.Context, program string, args []string) (socke
 			return
 		}
 		defer close(ended)
-		server := command(ctx, program, serverArgs(args))
+		server := jsonrpc.Command(ctx, program, serverArgs...)
 		server.Env = append(os.Environ(), socketVariable+"="+socket)
 		if err := b.join(w, r, server); err != nil && ctx.Err() == nil {
-			b.assent.Fault("Codex's app server failed: %v", err)
+			b.adapter.Fault("Codex's app server failed: %v", err)
 		}
 	})
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
@@ -112,7 +111,7 @@ func (a Agent) listen(ctx context.Context, program string, args []string) (socke
 		_ = server.Close()
 		if taken.Swap(true) {
 			<-ended
-			// Codex's own advice as it quits names the socket, which is now gone.
+			// As it quits, Codex suggests a command with this socket in it, which would no longer work.
 			fmt.Fprintln(os.Stderr, "To go on with a conversation, run: assent codex resume")
 		}
 		b.runs.Close()
@@ -132,27 +131,26 @@ func (b *bridge) join(w http.ResponseWriter, r *http.Request, server *exec.Cmd) 
 	if err := errors.Join(inputErr, outputErr, server.Start()); err != nil {
 		return err
 	}
-	b.terminal.open(func(line []byte) error { return terminal.WriteMessage(websocket.TextMessage, line) })
-	b.server.open(func(line []byte) error {
-		_, err := input.Write(append(line, '\n'))
-		return err
-	})
+	b.terminal.Open(terminalWriter{terminal})
+	b.server.Open(input)
 	defer context.AfterFunc(b.life, func() { _ = output.Close() })()
 	go func() {
 		defer input.Close()
 		for {
-			_, line, err := terminal.ReadMessage()
+			_, message, err := terminal.ReadMessage()
 			if err != nil {
 				return
 			}
-			b.fromTerminal(line)
+			b.fromTerminal(append(message, '\n'))
 		}
 	}()
-	for lines := bufio.NewReader(output); ; {
-		line, err := lines.ReadBytes('\n')
-		if err != nil {
-			return server.Wait()
-		}
-		b.fromServer(line[:len(line)-1])
-	}
+	jsonrpc.EachLine(output, b.fromServer)
+	return server.Wait()
+}
+
+// terminalWriter sends each line as one WebSocket message, without its line break.
+type terminalWriter struct{ conn *websocket.Conn }
+
+func (w terminalWriter) Write(line []byte) (int, error) {
+	return len(line), w.conn.WriteMessage(websocket.TextMessage, bytes.TrimSuffix(line, []byte("\n")))
 }

@@ -10,6 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"assent/agent/jsonrpc"
 	"assent/agent/patch"
 	"assent/internal/shellword"
 	"assent/source"
@@ -25,20 +26,20 @@ const (
 // denied is what the model is told of a denial without a note.
 var denied = source.Denial(&wire.Handover{Choice: wire.ChoiceDeny})
 
-// forProgram are the server's requests that no person answers.
-var forProgram = []string{"item/tool/call", "account/chatgptAuthTokens/refresh", "attestation/generate", "currentTime/read"}
+// machineRequests are the server's requests that the terminal answers without a person.
+var machineRequests = []string{"item/tool/call", "account/chatgptAuthTokens/refresh", "attestation/generate", "currentTime/read"}
 
 // prompt is a request that the terminal shows.
 type prompt struct {
 	source.Prompt
 	thread string
 	ask    wire.Ask
-	// results are the responses for the choices of an approval, and questions the ids of the questions.
-	results   map[wire.Choice]object
-	questions []string
-	// approved says that a person has just approved this very command, when the hook stopped it.
-	approved bool
-	// verdict is set for the hook's prompt, which the server does not know of. It gets "" or a refusal.
+	// results has the response to the server for each choice of an approval.
+	results     map[wire.Choice]jsonrpc.Object
+	questionIDs []string
+	// preapproved says that a person has just approved this very command, when the hook stopped it.
+	preapproved bool
+	// verdict is set for a prompt from the hook, which the server does not know of. It receives "" for an approval, and otherwise a refusal.
 	verdict chan<- string
 }
 
@@ -52,12 +53,12 @@ type request struct {
 	Questions []struct {
 		ID, Question      string
 		IsOther, IsSecret bool
-		Options           []struct{ Label, Description string }
+		Options           []source.Option
 	}
 
-	ServerName, Message string
-	RequestedSchema     struct{ Properties object }
-	Meta                struct {
+	ServerName, Mode, Message string
+	RequestedSchema           struct{ Properties jsonrpc.Object }
+	Meta                      struct {
 		Kind string `json:"codex_approval_kind"`
 	} `json:"_meta"`
 }
@@ -70,9 +71,9 @@ type change struct {
 	}
 }
 
-// readPrompt returns the prompt in a request, or nil if it is none or cannot be read. It needs the lock.
-func (b *bridge) readPrompt(m *message) (*prompt, error) {
-	if slices.Contains(forProgram, m.Method) {
+// readPrompt returns the prompt in a request, or nil if the request is no prompt or cannot be read. The caller holds the lock.
+func (b *bridge) readPrompt(m *jsonrpc.Message) (*prompt, error) {
+	if slices.Contains(machineRequests, m.Method) {
 		return nil, nil
 	}
 	var r request
@@ -81,18 +82,20 @@ func (b *bridge) readPrompt(m *message) (*prompt, error) {
 	}
 	t := b.thread(r.ThreadID)
 	dir := cmp.Or(r.Cwd, t.Cwd)
-	p := &prompt{thread: r.ThreadID, ask: wire.Ask{Kind: wire.KindApproval, Asker: asker(t.Cwd), Dir: dir, Run: cmp.Or(t.ParentThreadID, r.ThreadID), TakesNote: true}}
+	p := &prompt{thread: r.ThreadID, ask: wire.Ask{Kind: wire.KindApproval, Asker: b.adapter.AskerIn(t.Cwd), Dir: dir, Run: cmp.Or(t.ParentThreadID, r.ThreadID), TakesNote: true}}
 	if r.Reason != "" {
 		p.ask.Why = "Codex gives this reason: " + r.Reason
 	}
 	if r.EnvironmentID != "" && r.EnvironmentID != "local" {
 		p.ask.Backend, p.ask.Machine = "remote", r.EnvironmentID
 	}
-	p.results = map[wire.Choice]object{wire.ChoiceOnce: {"decision": "accept"}, wire.ChoiceDeny: {"decision": "decline"}}
+	p.results = map[wire.Choice]jsonrpc.Object{wire.ChoiceOnce: {"decision": "accept"}, wire.ChoiceDeny: {"decision": "decline"}}
 	switch m.Method {
 	case methodCommand:
 		p.readCommand(&r)
-		p.approved = p.ask.Subject.IsCommand() && p.ask.Text != "" && t.approved[r.ItemID] == [2]string{dir, p.ask.Text}
+		// The hook's prompt named no other computer and no further permissions, so its approval covers neither.
+		asShown := p.ask.Subject.IsCommand() && p.ask.Text != "" && p.ask.Backend == "" && r.AdditionalPermissions == nil
+		p.preapproved = asShown && t.approved[r.ItemID] == shellCommand{dir: dir, text: p.ask.Text}
 		delete(t.approved, r.ItemID)
 	case "item/fileChange/requestApproval":
 		p.readEdit(&r, t.items[r.ItemID])
@@ -122,13 +125,13 @@ func (p *prompt) readCommand(r *request) {
 	case r.NetworkApprovalContext != nil:
 		p.aboutTool("", "network_access", r.NetworkApprovalContext)
 	case r.Kind != "" && r.Kind != "command":
-		p.aboutTool("", r.Kind, object{"command": r.Command})
+		p.aboutTool("", r.Kind, jsonrpc.Object{"command": r.Command})
 	default:
 		p.ask.Text, p.ask.Tool = unwrapped(r.Command), &wire.Tool{Name: toolShell}
-		p.ask.Why = strings.TrimSpace("It may run outside Codex's sandbox. " + p.ask.Why)
+		source.AddReason(&p.ask, "It may run outside Codex's sandbox")
 	}
 	if r.AdditionalPermissions != nil {
-		p.ask.Why = strings.TrimSpace("It gets these further permissions: " + string(*r.AdditionalPermissions) + ". " + p.ask.Why)
+		source.AddReason(&p.ask, "It gets these further permissions: "+string(*r.AdditionalPermissions))
 	}
 	for _, decision := range r.AvailableDecisions {
 		var lasting struct {
@@ -138,16 +141,16 @@ func (p *prompt) readCommand(r *request) {
 		}
 		_ = json.Unmarshal(decision, &lasting) // Most decisions are one word.
 		if prefix := lasting.AcceptWithExecpolicyAmendment.Prefix; len(prefix) > 0 {
-			p.results[wire.ChoiceAlways] = object{"decision": decision}
+			p.results[wire.ChoiceAlways] = jsonrpc.Object{"decision": decision}
 			p.ask.Covers = append(p.ask.Covers, "any command that starts with "+shellword.Join(prefix))
 		} else if string(decision) == `"acceptForSession"` {
-			p.results[wire.ChoiceSession] = object{"decision": decision}
+			p.results[wire.ChoiceSession] = jsonrpc.Object{"decision": decision}
 			p.ask.Covers = append(p.ask.Covers, "this same request")
 		}
 	}
 }
 
-// systemShell matches the shells around which nothing is lost when a card shows only their script.
+// systemShell matches a command that gives a script to one of the system's own shells. A card shows only that script.
 var systemShell = regexp.MustCompile(`^(/bin|/usr/bin|/usr/local/bin|/opt/homebrew/bin)/(ba|z)?sh -l?c `)
 
 // unwrapped returns the script of a command such as `/bin/bash -lc 'make all'`, and any other command as it is.
@@ -165,9 +168,6 @@ func unwrapped(command string) string {
 	}
 	return words[2]
 }
-
-// wrapped is the form in which the terminal expects a script.
-func wrapped(script string) string { return "/bin/bash -lc " + shellword.Quote(script) }
 
 func edits(changes []change) (edits []wire.FileEdit) {
 	for _, c := range changes {
@@ -188,17 +188,17 @@ func (p *prompt) readEdit(r *request, step *item) {
 		return
 	}
 	p.ask.Subject, p.ask.Tool, p.ask.Edits = wire.SubjectEdit, &wire.Tool{Name: toolPatch}, edits(step.Changes)
-	p.results[wire.ChoiceSession], p.ask.Covers = object{"decision": "acceptForSession"}, []string{"further edits of these files"}
+	p.results[wire.ChoiceSession], p.ask.Covers = jsonrpc.Object{"decision": "acceptForSession"}, []string{"further edits of these files"}
 }
 
 func (p *prompt) readPermissions(r *request) {
 	p.aboutTool("", "request_permissions", r.Permissions)
 	p.ask.Covers = []string{"these permissions"}
-	p.ask.Why = strings.TrimSpace("They last for the rest of this turn. " + p.ask.Why)
-	p.results = map[wire.Choice]object{
+	source.AddReason(&p.ask, "The permissions last for the rest of this turn")
+	p.results = map[wire.Choice]jsonrpc.Object{
 		wire.ChoiceOnce:    {"permissions": r.Permissions, "scope": "turn"},
 		wire.ChoiceSession: {"permissions": r.Permissions, "scope": "session"},
-		wire.ChoiceDeny:    {"permissions": object{}, "scope": "turn"},
+		wire.ChoiceDeny:    {"permissions": jsonrpc.Object{}, "scope": "turn"},
 	}
 }
 
@@ -206,19 +206,17 @@ func (p *prompt) readQuestions(r *request) {
 	p.ask.Kind, p.ask.TakesNote = wire.KindQuestion, false
 	for _, q := range r.Questions {
 		if q.IsSecret {
-			// A reply to a question is kept in the record.
+			// A secret must not be asked as a question, since the record keeps replies.
 			p.ask = source.OnComputer(p.ask, q.Question)
 			return
 		}
-		shown := wire.Question{Text: q.Question, ChoicesOnly: !q.IsOther && len(q.Options) > 0}
-		for _, option := range q.Options {
-			source.AddChoice(&shown, option.Label, option.Description)
-		}
-		p.questions, p.ask.Questions = append(p.questions, q.ID), append(p.ask.Questions, shown)
+		shown := source.WithOptions(wire.Question{Text: q.Question, ChoicesOnly: !q.IsOther}, q.Options)
+		p.questionIDs, p.ask.Questions = append(p.questionIDs, q.ID), append(p.ask.Questions, shown)
 	}
 }
 
-// readElicitation takes Codex's own question whether an MCP tool may run. It does not name its call, so that must be the server's only one.
+// readElicitation reads Codex's own question whether an MCP tool may run. The question does not name the call,
+// so a device can answer only if exactly one call to that MCP server is under way.
 func (p *prompt) readElicitation(r *request, t *thread) {
 	var calls []*item
 	for _, step := range t.items {
@@ -226,48 +224,47 @@ func (p *prompt) readElicitation(r *request, t *thread) {
 			calls = append(calls, step)
 		}
 	}
-	if r.Meta.Kind != "mcp_tool_call" || len(calls) != 1 || len(r.RequestedSchema.Properties) > 0 {
+	yesOrNo := r.Mode == "form" && len(r.RequestedSchema.Properties) == 0
+	if !yesOrNo || r.Meta.Kind != "mcp_tool_call" || len(calls) != 1 {
 		p.ask = source.OnComputer(p.ask, r.ServerName+": "+r.Message)
 		return
 	}
 	p.aboutTool(r.ServerName, calls[0].Tool, calls[0].Arguments)
 	p.ask.Why = r.Message
-	p.results = map[wire.Choice]object{wire.ChoiceOnce: {"action": "accept", "content": object{}}, wire.ChoiceDeny: {"action": "decline"}}
+	p.results = map[wire.Choice]jsonrpc.Object{wire.ChoiceOnce: {"action": "accept", "content": jsonrpc.Object{}}, wire.ChoiceDeny: {"action": "decline"}}
 }
 
 // result returns the response for a device's answer.
-func (p *prompt) result(answer *wire.Handover) object {
+func (p *prompt) result(answer *wire.Handover) jsonrpc.Object {
 	if p.ask.Kind == wire.KindApproval {
 		return p.results[answer.Choice]
 	}
-	answers := object{}
-	for i, reply := range answer.Replies[:min(len(answer.Replies), len(p.questions))] {
-		answers[p.questions[i]] = object{"answers": append([]string{}, reply...)}
+	answers := jsonrpc.Object{}
+	for i, reply := range answer.Replies[:min(len(answer.Replies), len(p.questionIDs))] {
+		answers[p.questionIDs[i]] = jsonrpc.Object{"answers": append([]string{}, reply...)}
 	}
-	return object{"answers": answers}
+	return jsonrpc.Object{"answers": answers}
+}
+
+// terminalChoices says what each of the terminal's one-word decisions means.
+var terminalChoices = map[string]wire.Choice{
+	`"accept"`: wire.ChoiceOnce, `"acceptForSession"`: wire.ChoiceSession, `"decline"`: wire.ChoiceDeny, `"cancel"`: wire.ChoiceDeny,
 }
 
 // answerInTerminal ends the prompt with the terminal's response, and reports whether that should go on to the server.
 func (p *prompt) answerInTerminal(result json.RawMessage) bool {
 	var response struct{ Decision, Action json.RawMessage }
-	_ = json.Unmarshal(result, &response) // The server reads it. Here it only names the outcome.
-	const where = "in Codex"
-	word, detail := string(response.Decision)+string(response.Action), "answered "+where
-	switch {
-	case word == `"accept"`:
-		detail = source.Approval(wire.ChoiceOnce, where)
-	case word == `"acceptForSession"`:
-		detail = source.Approval(wire.ChoiceSession, where)
-	case strings.HasPrefix(word, `{"acceptWith`):
-		detail = source.Approval(wire.ChoiceAlways, where)
-	case word == `"decline"` || word == `"cancel"`:
-		detail = "denied " + where
+	_ = json.Unmarshal(result, &response) // It is for the server to refuse what is malformed.
+	decision := string(response.Decision) + string(response.Action)
+	choice := terminalChoices[decision]
+	if strings.HasPrefix(decision, `{"acceptWith`) {
+		choice = wire.ChoiceAlways
 	}
-	first := p.End(wire.Elsewhere, detail)
+	first := p.End(wire.Elsewhere, source.AnswerDetail(choice, title))
 	switch {
 	case p.verdict == nil:
 		return !p.Taken()
-	case first && word == `"accept"`:
+	case first && choice == wire.ChoiceOnce:
 		p.verdict <- ""
 	case first:
 		p.verdict <- denied

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"strings"
 
+	"assent/agent/jsonrpc"
 	"assent/source"
 	"assent/wire"
 )
@@ -16,12 +17,15 @@ type thread struct {
 	ID, Cwd, ParentThreadID string
 	Ephemeral               bool
 
-	// turn is the one under way, items are its items that have begun and not ended, and approved has
-	// the directory and the command of each that a person approved when the hook stopped it.
-	turn     string
-	items    map[string]*item
-	approved map[string][2]string
+	// turn is the id of the turn under way, or empty.
+	turn string
+	// items are the turn's items that have begun and not ended, by their ids.
+	items map[string]*item
+	// approved has the commands that a person approved when the hook stopped them, by the ids of their items.
+	approved map[string]shellCommand
 }
+
+type shellCommand struct{ dir, text string }
 
 // item is one step of a turn.
 type item struct {
@@ -32,10 +36,10 @@ type item struct {
 	Content                            json.RawMessage
 }
 
-// thread needs the lock.
+// thread returns the thread with this id, and makes it if it is new. The caller holds the lock.
 func (b *bridge) thread(id string) *thread {
 	if b.threads[id] == nil {
-		b.threads[id] = &thread{items: map[string]*item{}, approved: map[string][2]string{}}
+		b.threads[id] = &thread{items: map[string]*item{}, approved: map[string]shellCommand{}}
 	}
 	return b.threads[id]
 }
@@ -54,8 +58,8 @@ func (t *thread) isRun() bool { return t.ID != "" && t.ParentThreadID == "" && !
 
 var turnEnds = map[string]wire.RunState{"completed": wire.RunFinished, "interrupted": wire.RunStopped, "failed": wire.RunFailed}
 
-// follow takes note of a notification. It needs the lock.
-func (b *bridge) follow(m *message) error {
+// follow takes note of a notification. The caller holds the lock.
+func (b *bridge) follow(m *jsonrpc.Message) error {
 	switch m.Method {
 	case "thread/started":
 		b.learnThread(m.Params)
@@ -64,7 +68,7 @@ func (b *bridge) follow(m *message) error {
 	default:
 		return nil
 	}
-	var news struct {
+	var params struct {
 		ThreadID, ItemID string
 		RequestID        json.RawMessage
 		Item             item
@@ -74,37 +78,37 @@ func (b *bridge) follow(m *message) error {
 			Error      struct{ Message string }
 		}
 	}
-	if err := json.Unmarshal(m.Params, &news); err != nil {
+	if err := json.Unmarshal(m.Params, &params); err != nil {
 		return err
 	}
-	t := b.thread(news.ThreadID)
+	t := b.thread(params.ThreadID)
 	var report wire.RunReport
 	switch m.Method {
 	case "turn/started":
-		t.turn = news.Turn.ID
-		report = wire.RunReport{State: wire.RunWorking, Asker: asker(t.Cwd), Dir: t.Cwd, Controls: &wire.RunControls{Stop: wire.StopInterrupt, Reply: true}}
+		t.turn = params.Turn.ID
+		report = wire.RunReport{State: wire.RunWorking, Asker: b.adapter.AskerIn(t.Cwd), Controls: &wire.RunControls{Stop: wire.StopInterrupt, Reply: true}}
 	case "turn/completed":
-		b.endTurn(news.ThreadID)
-		report = wire.RunReport{State: cmp.Or(turnEnds[news.Turn.Status], wire.RunFinished), Cause: news.Turn.Error.Message}
+		b.endTurn(params.ThreadID)
+		report = wire.RunReport{State: cmp.Or(turnEnds[params.Turn.Status], wire.RunFinished), Cause: params.Turn.Error.Message}
 	case "thread/closed":
-		b.endTurn(news.ThreadID)
-		delete(b.threads, news.ThreadID)
+		b.endTurn(params.ThreadID)
+		delete(b.threads, params.ThreadID)
 		report.State = wire.RunGone
 	case "item/started":
-		t.items[news.Item.ID], report.Step = &news.Item, news.Item.step()
+		t.items[params.Item.ID], report.Step = &params.Item, params.Item.step()
 	case "item/fileChange/patchUpdated":
-		t.items[news.ItemID] = &item{ID: news.ItemID, Changes: news.Changes}
+		t.items[params.ItemID] = &item{ID: params.ItemID, Changes: params.Changes}
 	case "item/completed":
-		delete(t.items, news.Item.ID)
-		report.Task, report.Words = news.Item.words()
+		delete(t.items, params.Item.ID)
+		report.Task, report.Words = params.Item.words()
 	default:
-		if p := b.prompts[string(news.RequestID)]; p != nil {
+		if p := b.prompts[jsonrpc.Key(params.RequestID)]; p != nil {
 			p.End(wire.Withdrawn, "Codex stopped waiting")
-			delete(b.prompts, string(news.RequestID))
+			delete(b.prompts, jsonrpc.Key(params.RequestID))
 		}
 	}
 	if t.isRun() && string(report.State)+report.Step+report.Task+report.Words != "" {
-		report.ID = t.ID
+		report.ID, report.Dir = t.ID, t.Cwd
 		b.runs.Report(report)
 	}
 	return nil
@@ -145,6 +149,7 @@ func (i *item) words() (person, model string) {
 	} else if i.Type == "agentMessage" || i.Type == "plan" {
 		model = i.Text
 	}
+	// The note of a denial reaches the model as a message, but is no new task.
 	if strings.HasPrefix(person, denied) {
 		return "", ""
 	}
@@ -162,22 +167,22 @@ func (b *bridge) obey(order wire.Order) error {
 	if turn == "" {
 		return errors.New("the turn has ended already")
 	}
-	err := b.call("turn/interrupt", object{"threadId": order.Run, "turnId": turn})
+	err := b.call("turn/interrupt", jsonrpc.Object{"threadId": order.Run, "turnId": turn})
 	// An interrupted turn leaves its commands running in the background.
 	for _, step := range running {
 		if step.ProcessID != "" {
-			_ = b.call("thread/backgroundTerminals/terminate", object{"threadId": order.Run, "processId": step.ProcessID}) // It may have ended.
+			_ = b.call("thread/backgroundTerminals/terminate", jsonrpc.Object{"threadId": order.Run, "processId": step.ProcessID}) // It may have ended.
 		}
 	}
 	return err
 }
 
-// say gives the model a message, in the turn under way or in a new one. Only the terminal takes a text for a command.
+// say gives the model a message, in the turn under way or in a new one. The server never takes a message for a slash or shell command.
 func (b *bridge) say(id, text string) error {
 	b.mu.Lock()
 	turn := b.thread(id).turn
 	b.mu.Unlock()
-	params := object{"threadId": id, "input": []object{{"type": "text", "text": text, "text_elements": []object{}}}}
+	params := jsonrpc.Object{"threadId": id, "input": []jsonrpc.Object{{"type": "text", "text": text, "text_elements": []jsonrpc.Object{}}}}
 	if turn == "" {
 		return b.call("turn/start", params)
 	}

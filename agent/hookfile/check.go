@@ -1,7 +1,6 @@
 package hookfile
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,23 +14,28 @@ import (
 )
 
 // Folder returns an agent's folder: the one that a variable names, or else the usual one in the user's home.
-func Folder(variable, usual string) (string, error) {
+// If there is no home the path is relative, and File refuses to use it.
+func Folder(variable, usual string) string {
 	if dir := strings.TrimSpace(os.Getenv(variable)); dir != "" {
-		return filepath.Abs(dir)
+		dir, _ = filepath.Abs(dir)
+		return dir
 	}
-	user, err := os.UserHomeDir()
-	return filepath.Join(user, usual), err
+	user, _ := os.UserHomeDir()
+	return filepath.Join(user, usual)
 }
 
-// Detect looks for the agent's folder and its program. obstacle is the error of Folder.
-func (f File) Detect(program string, obstacle error) agent.Presence {
-	found := agent.Presence{Where: filepath.Dir(f.Path), Obstacle: obstacle}
+// Detect looks for the agent's folder and its program.
+func (f File) Detect(program string) agent.Presence {
+	found := agent.Presence{Where: filepath.Dir(f.Path)}
+	if !filepath.IsAbs(f.Path) {
+		return agent.Presence{Obstacle: errNoHome}
+	}
 	if n, err := f.readNote(); err != nil || len(n.Made) > 0 {
 		found.State = f.State
 	}
 	_, noFolder := os.Stat(found.Where)
 	if _, noProgram := exec.LookPath(program); noFolder != nil && noProgram != nil && found.State == "" {
-		return agent.Presence{Obstacle: cmp.Or(obstacle, fmt.Errorf("there is no %s here", f.Bot))}
+		return agent.Presence{Obstacle: fmt.Errorf("there is no %s here", f.Bot)}
 	}
 	return found
 }
@@ -42,8 +46,8 @@ func (f File) Place(hook Hook) string {
 	if err != nil || f.find(d, hook) == nil {
 		return ""
 	}
-	way := f.find(d, hook)
-	return fmt.Sprintf("%d:%d", slices.Index(d.children(way[groupAt-1]), way[groupAt]), slices.Index(d.children(way[handlerAt-1]), way[handlerAt]))
+	chain := f.find(d, hook)
+	return fmt.Sprintf("%d:%d", slices.Index(d.children(chain[groupAt-1]), chain[groupAt]), slices.Index(d.children(chain[handlerAt-1]), chain[handlerAt]))
 }
 
 // Missing returns the events whose hooks are not in the file.
@@ -57,7 +61,7 @@ func (f File) Missing() (events []string) {
 	return slices.Compact(events)
 }
 
-// Disconnect is Remove, and says what it did.
+// Disconnect calls Remove, and says what that did.
 func (f File) Disconnect() (said agent.Findings, err error) {
 	changed, err := f.Remove()
 	for _, path := range changed {
@@ -70,20 +74,20 @@ func (f File) Disconnect() (said agent.Findings, err error) {
 }
 
 // Check says whether the file has every hook for this state folder, and names the adapter's recent faults.
-// blocks are the agent's own reasons for which it will not run the hooks.
-func (f File) Check(blocks agent.Findings) (found agent.Findings) {
+// obstacles are the agent's own reasons for which it will not run the hooks.
+func (f File) Check(obstacles agent.Findings) (found agent.Findings) {
 	connect := "Run `assent connect " + string(f.Source) + "`."
 	_, d, err := readSettings(f.Path)
 	if err != nil {
 		found.Warn("hook", err.Error(), "Mend that. "+connect)
 		return found
 	}
-	ways := f.ways(d)
-	if ways == nil {
+	chains := f.chains(d)
+	if chains == nil {
 		found.Warn("hook", f.Bot+" has no hook in "+f.Path+", so it does not ask through Assent", connect)
 		return found
 	}
-	program, folder, _ := strings.Cut(strings.TrimSuffix(d.command(ways[0][handlerAt]), listenFlag), f.words())
+	program, folder, _ := strings.Cut(strings.TrimSuffix(d.command(chains[0][handlerAt]), listenFlag), f.signature())
 	program, state := shellword.Unquote(program), home.Dir(filepath.FromSlash(shellword.Unquote(folder)))
 	_, gone := os.Stat(program)
 	switch missing := f.Missing(); {
@@ -94,7 +98,7 @@ func (f File) Check(blocks agent.Findings) (found agent.Findings) {
 	case missing != nil:
 		found.Warn("hook", f.Bot+" lacks the hooks for "+strings.Join(missing, ", ")+", which rules, the safety net and runs need", connect)
 	}
-	found = append(found, blocks...)
+	found = append(found, obstacles...)
 	found.WarnOfFaults(f.Adapter)
 	if found == nil {
 		found.OK("hook", f.Bot+" has it in "+f.Path)

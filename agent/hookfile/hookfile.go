@@ -22,6 +22,9 @@ import (
 // listenFlag ends the command of a hook that Listens.
 const listenFlag = " --listen"
 
+// errNoHome refuses a relative path, which would be the settings of whatever project is the working directory.
+var errNoHome = errors.New("the user's home folder is not known: set $HOME")
+
 // Hook makes the agent run `assent hook NAME` at an event.
 type Hook struct {
 	Event, Matcher string
@@ -38,16 +41,17 @@ type File struct {
 	Hooks []Hook
 }
 
-// note is the file in the state folder that remembers what to undo, by the path of each settings file.
-type note struct {
+// undoNote is the file in the state folder that remembers what to undo, by the path of each settings file.
+type undoNote struct {
 	Version int `json:"version"`
-	// Made is the most that had to be made in the file, and Lists are the events whose lists were made.
-	Made  map[string]int      `json:"made"`
+	// Made is the outermost thing that Install had to make in each file: one of madeGroup to madeFile.
+	Made map[string]int `json:"made"`
+	// Lists has the events for which Install had to make a list.
 	Lists map[string][]string `json:"lists"`
 }
 
-// words are in every command that Install writes, wherever the program lies.
-func (f File) words() string { return " hook " + string(f.Source) + " --home " }
+// signature is the part of every command that Install writes by which Assent knows its own hooks, wherever the program is.
+func (f File) signature() string { return " hook " + string(f.Source) + " --home " }
 
 func (f File) notePath() string { return f.State.Path(string(f.Source) + ".json") }
 
@@ -65,7 +69,7 @@ func (f File) Install(program string) (changed bool, err error) {
 		n.Made[f.Path] = madeFile
 	}
 	for _, hook := range f.Hooks {
-		command := shellword.Quote(filepath.ToSlash(program)) + f.words() + shellword.Quote(filepath.ToSlash(string(f.State)))
+		command := shellword.Quote(filepath.ToSlash(program)) + f.signature() + shellword.Quote(filepath.ToSlash(string(f.State)))
 		if hook.Listens {
 			command += listenFlag
 		}
@@ -88,7 +92,7 @@ func (f File) Install(program string) (changed bool, err error) {
 	return true, atomicfile.Write(f.Path, d.text, 0o600)
 }
 
-// Remove takes the hooks out of this file, and out of every other that the state folder was connected to. It returns those that had any.
+// Remove takes the hooks out of this file, and out of every other that the state folder was connected to. It returns the files that had any.
 func (f File) Remove() (changed []string, err error) {
 	n, err := f.readNote()
 	if err != nil {
@@ -108,9 +112,9 @@ func (f File) Remove() (changed []string, err error) {
 	return changed, err
 }
 
-func (f File) removeFrom(path string, n note) (had bool, err error) {
+func (f File) removeFrom(path string, n undoNote) (had bool, err error) {
 	_, d, err := readSettings(path)
-	if err != nil || f.ways(d) == nil {
+	if err != nil || f.chains(d) == nil {
 		return false, err
 	}
 	f.removeAll(d, n.Made[path], n.Lists[path])
@@ -124,6 +128,9 @@ func (f File) removeFrom(path string, n note) (had bool, err error) {
 
 // readSettings returns the file's text, nil if there is none, and its document.
 func readSettings(path string) ([]byte, *document, error) {
+	if !filepath.IsAbs(path) {
+		return nil, nil, errNoHome
+	}
 	text, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, err
@@ -142,8 +149,8 @@ func unreadable(path string, cause error) error {
 	return fmt.Errorf("%s is left as it is, as it cannot be read: %w", path, cause)
 }
 
-func (f File) readNote() (note, error) {
-	n := note{Version: 1, Made: map[string]int{}}
+func (f File) readNote() (undoNote, error) {
+	n := undoNote{Version: 1, Made: map[string]int{}}
 	text, err := os.ReadFile(f.notePath())
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

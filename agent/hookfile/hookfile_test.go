@@ -3,6 +3,7 @@ package hookfile
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +16,12 @@ import (
 	"assent/source"
 	"assent/wire"
 )
+
+// TestMain makes the property tests repeatable. Pass -rapid.seed=0 and -rapid.checks to search further.
+func TestMain(m *testing.M) {
+	must.Do(flag.Set("rapid.seed", "1"))
+	m.Run()
+}
 
 func settingsWith(t *testing.T, text string) (home.Dir, string) {
 	dir := t.TempDir()
@@ -178,15 +185,25 @@ func TestTheHookOfTheLastReleaseIsKeptAndComesOutWithTheOthers(t *testing.T) {
 	}
 }
 
+func TestWithoutAHomeNoProjectGetsTheHooks(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("HOME", "")
+	f := file(home.Dir(t.TempDir()), filepath.Join(Folder("ASSENT_TEST_UNSET", ".claude"), "settings.json"))
+	_, err := f.Install("/bin/assent")
+	if made := must.Get(os.ReadDir(".")); err == nil || f.Detect("sh").Obstacle == nil || len(made) > 0 {
+		t.Errorf("installing gives %v, and makes %v", err, made)
+	}
+}
+
 func FuzzSettings(f *testing.F) {
 	f.Add(`{"a": [1], "hooks": {"PermissionRequest": [1, "x", {"hooks": {"a": 2}}]}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		settings := file("/", "")
 		d, err := parseSettings([]byte(text))
-		if err != nil || settings.ways(d) != nil {
+		if err != nil || settings.chains(d) != nil {
 			return
 		}
-		if made, err := settings.add(d, Hook{Event: eventPrompt}, "assent"+settings.words()+"/"); err == nil {
+		if made, err := settings.add(d, Hook{Event: eventPrompt}, "assent"+settings.signature()+"/"); err == nil {
 			must.Get(parseSettings(d.text))
 			settings.removeAll(d, made, []string{eventPrompt}[:min(made, 1)])
 		}

@@ -14,7 +14,7 @@ import (
 
 const byteOrderMark = "\ufeff"
 
-// What add had to make to hold a hook. Each includes those before it.
+// These say what add had to make to hold a hook. Each includes those before it.
 const (
 	madeGroup = iota
 	madeEvent
@@ -22,7 +22,7 @@ const (
 	madeFile
 )
 
-// The places in the way to a hook: the root, "hooks", the event, a group, its "hooks" and the handler.
+// A hook's chain is the nodes that lead to it: the root, "hooks", the event, a group, the group's "hooks" and the handler. These are indexes in a chain.
 const groupAt, handlerAt = 3, 5
 
 func parseSettings(text []byte) (*document, error) {
@@ -40,8 +40,8 @@ func parseSettings(text []byte) (*document, error) {
 
 // add installs a hook, or renews the command of the one that is there, and returns what it had to make.
 func (f File) add(d *document, hook Hook, command string) (made int, err error) {
-	if way := f.find(d, hook); way != nil {
-		old, _ := d.member(way[handlerAt], "command")
+	if chain := f.find(d, hook); chain != nil {
+		old, _ := d.member(chain[handlerAt], "command")
 		d.replace(old.value, old.end, string(wire.Marshal(command)))
 		return madeGroup, nil
 	}
@@ -71,45 +71,45 @@ func (f File) add(d *document, hook Hook, command string) (made int, err error) 
 	return madeGroup, nil
 }
 
-// removeAll takes out Assent's hooks, the last first, and what was made for them and holds nothing else.
+// removeAll takes out Assent's hooks, the last first, and any container that was made for them and holds nothing else.
 func (f File) removeAll(d *document, made int, madeLists []string) {
-	for ways := f.ways(d); len(ways) > 0; ways = f.ways(d) {
-		way := ways[len(ways)-1]
+	for chains := f.chains(d); len(chains) > 0; chains = f.chains(d) {
+		chain := chains[len(chains)-1]
 		top := groupAt
-		if slices.Contains(madeLists, way[groupAt-1].key) {
+		if slices.Contains(madeLists, chain[groupAt-1].key) {
 			top = groupAt - min(max(made, madeEvent), madeHooks)
 		}
 		at := handlerAt
-		if len(d.children(way[at-1])) == 1 {
-			for at = groupAt; at > top && len(d.children(way[at-1])) == 1; {
+		if len(d.children(chain[at-1])) == 1 {
+			for at = groupAt; at > top && len(d.children(chain[at-1])) == 1; {
 				at--
 			}
 		}
-		d.remove(way[at-1], way[at])
+		d.remove(chain[at-1], chain[at])
 	}
 }
 
-// ways returns the way to each of Assent's hooks, in the file's order.
-func (f File) ways(d *document) (ways [][]node) {
+// chains returns the chain of each of Assent's hooks, in the file's order.
+func (f File) chains(d *document) (chains [][]node) {
 	hooks, _ := d.member(d.root(), "hooks")
 	for _, list := range d.children(hooks) {
 		for _, group := range d.children(list) {
 			handlers, _ := d.member(group, "hooks")
 			for _, handler := range d.children(handlers) {
-				if strings.Contains(d.command(handler), f.words()) {
-					ways = append(ways, []node{d.root(), hooks, list, group, handlers, handler})
+				if strings.Contains(d.command(handler), f.signature()) {
+					chains = append(chains, []node{d.root(), hooks, list, group, handlers, handler})
 				}
 			}
 		}
 	}
-	return ways
+	return chains
 }
 
-// find returns the way to one hook, or nil.
+// find returns the chain of one hook, or nil.
 func (f File) find(d *document, hook Hook) []node {
-	for _, way := range f.ways(d) {
-		if way[groupAt-1].key == hook.Event && strings.HasSuffix(d.command(way[handlerAt]), listenFlag) == hook.Listens {
-			return way
+	for _, chain := range f.chains(d) {
+		if chain[groupAt-1].key == hook.Event && strings.HasSuffix(d.command(chain[handlerAt]), listenFlag) == hook.Listens {
+			return chain
 		}
 	}
 	return nil

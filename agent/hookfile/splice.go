@@ -14,7 +14,7 @@ const space = " \t\r\n"
 // Removing what was inserted gives back the same bytes.
 type document struct {
 	text []byte
-	// newline and indent are the file's own habits.
+	// newline and indent are those that the file already uses.
 	newline, indent string
 }
 
@@ -100,7 +100,7 @@ func (d *document) remove(parent, child node) {
 	case len(siblings) > 1:
 		d.replace(child.start, siblings[1].start, "")
 	default:
-		// The margin that insert put before the closing bracket is the child's, less one step.
+		// The margin that insert put before the closing bracket is the child's margin, less one indent.
 		lead := d.text[parent.value+1 : child.start]
 		step := (len(lead) - bytes.LastIndexByte(lead, '\n') - 1) / child.depth
 		rest := bytes.TrimPrefix(d.text[child.end:], lead[:len(lead)-step])

@@ -139,7 +139,7 @@ func (a Agent) Disconnect(context.Context) (said agent.Findings, err error) {
 		dir = filepath.Dir(dir)
 	}
 	a.adapter().ForgetFaults()
-	said.OK("plugin", fmt.Sprintf("Disconnected OpenCode (%s). One that is running asks until you restart it.", path))
+	said.OK("plugin", fmt.Sprintf("Disconnected OpenCode (%s). If it is running, it keeps asking through Assent until you restart it.", path))
 	return said, nil
 }
 

@@ -10,16 +10,14 @@ import (
 	"sync"
 	"time"
 
+	"assent/agent/jsonrpc"
 	"assent/source"
-	"assent/wire"
 )
 
 // respondWithin is how long OpenCode has to respond to a request. The host waits ten seconds for an answer to be confirmed.
 const respondWithin = 8 * time.Second
 
-type object = map[string]any
-
-// line is from the plugin: one of OpenCode's events or hooks, or the status of a request. A hook with an ID waits for a verdict.
+// line is a message from the plugin: one of OpenCode's events or hooks, or the status of a request. A hook with an ID waits for a verdict.
 type line struct {
 	Type       string
 	ID, Status int
@@ -33,7 +31,7 @@ type verdict struct {
 	Command string `json:"command,omitempty"`
 }
 
-// properties has the fields of every event and hook that are read.
+// properties has the fields of every event and hook that Assent reads.
 type properties struct {
 	ID, SessionID, RequestID, CallID string
 	Directory, Worktree              string
@@ -56,9 +54,7 @@ type bridge struct {
 	adapter source.Adapter
 	runs    *source.Runs
 	work    sync.WaitGroup
-
-	writing sync.Mutex
-	output  io.Writer
+	plugin  jsonrpc.Peer
 
 	mu                  sync.Mutex
 	directory, worktree string
@@ -70,7 +66,8 @@ type bridge struct {
 
 func serve(ctx context.Context, adapter source.Adapter, input io.Reader, output io.Writer) error {
 	ctx, stop := context.WithCancel(ctx)
-	b := &bridge{adapter: adapter, output: output, sessions: map[string]*session{}, prompts: map[string]*prompt{}, requests: map[int]chan int{}}
+	b := &bridge{adapter: adapter, sessions: map[string]*session{}, prompts: map[string]*prompt{}, requests: map[int]chan int{}}
+	b.plugin.Open(output)
 	b.runs = source.FollowRuns(ctx, adapter.State, Source, b.obey)
 	defer b.runs.Close()
 	defer stop()
@@ -85,7 +82,7 @@ func serve(ctx context.Context, adapter source.Adapter, input io.Reader, output 
 		b.mu.Lock()
 		b.withdraw("")
 		b.mu.Unlock()
-		// The cards get a moment to say how they ended.
+		// The host gets up to a second to hear that the cards are withdrawn.
 		time.AfterFunc(time.Second, stop)
 		b.work.Wait()
 		return err
@@ -115,13 +112,13 @@ func (b *bridge) read(ctx context.Context, input io.Reader) error {
 	}
 }
 
-// handle needs the lock.
+// handle acts on one line from the plugin. The caller holds the lock.
 func (b *bridge) handle(ctx context.Context, l line, p *properties) {
 	reply := func(decide func() verdict) {
 		b.work.Go(func() {
 			v := decide()
 			v.ID = l.ID
-			b.write(v)
+			b.plugin.Send(v)
 		})
 	}
 	switch l.Type {
@@ -156,21 +153,15 @@ func (b *bridge) handle(ctx context.Context, l line, p *properties) {
 	}
 }
 
-func (b *bridge) write(message any) {
-	b.writing.Lock()
-	defer b.writing.Unlock()
-	_, _ = b.output.Write(append(wire.Marshal(message), '\n')) // The input ends too once OpenCode has gone.
-}
-
 // post has the plugin make a request of OpenCode's API, inside OpenCode's process.
-func (b *bridge) post(path string, body object) error {
+func (b *bridge) post(path string, body jsonrpc.Object) error {
 	responded := make(chan int, 1)
 	b.mu.Lock()
 	b.lastRequest++
 	id := b.lastRequest
 	b.requests[id] = responded
 	b.mu.Unlock()
-	b.write(object{"id": id, "url": path, "body": body})
+	b.plugin.Send(jsonrpc.Object{"id": id, "url": path, "body": body})
 	select {
 	case status := <-responded:
 		if status < http.StatusOK || status >= http.StatusMultipleChoices {

@@ -6,15 +6,16 @@ import (
 	"runtime"
 	"time"
 
+	"assent/agent/jsonrpc"
 	"assent/source"
 	"assent/wire"
 )
 
-// mark makes OpenCode ask about a command, through the rule that plugin.js adds. It is a line that does nothing.
+// mark makes OpenCode ask about a command, through the rule that plugin.js adds. The mark is a line that does nothing.
 // It starts with a variable, so that no "Allow always" in OpenCode covers it.
 const mark = "ASSENT_ASKS=1 true\n"
 
-// The terminal says that a call is held once it is clear that a device is being asked.
+// A toast in OpenCode's terminal says that a call is held. It comes after a moment, since a rule may answer at once.
 const toastAfter, toastFor = 300 * time.Millisecond, 30 * time.Second
 
 // call is one tool call of the present turn. The bridge's lock guards the fields after ask.
@@ -23,25 +24,27 @@ type call struct {
 	session *session
 	ask     wire.Ask
 
-	// checked is the verdict of its check.
+	// checked is the result of the call's check.
 	checked wire.Checked
-	// prompted says that OpenCode has asked about it, and approved that a device has approved it before that.
-	prompted, approved bool
+	// prompted says that OpenCode has shown its own prompt for the call's command.
+	prompted bool
+	// approved says that a device approved the call while it was held.
+	approved bool
 }
 
-// beginCall needs the lock.
+// beginCall takes note of a tool call. The caller holds the lock.
 func (b *bridge) beginCall(p *properties) *call {
 	c := &call{session: b.session(p.SessionID)}
 	_ = json.Unmarshal(p.Tool, &c.tool) // The check refuses a tool with no name.
 	c.ask = b.newAsk(c.session)
 	describe(&c.ask, c.tool, p.Args)
 	c.session.calls[p.CallID] = c
-	b.report(c.session, wire.RunReport{Step: stepOf(&c.ask)})
+	b.report(c.session, wire.RunReport{Step: source.Step(c.ask)})
 	return c
 }
 
 // check runs before each tool call. A plugin cannot raise OpenCode's prompt, so a call that needs
-// a person is marked if it is a command, and otherwise held for a device.
+// a person gets the mark if it is a command, and is otherwise held until a device answers.
 func (b *bridge) check(ctx context.Context, c *call) verdict {
 	checked := b.adapter.Gate(ctx, c.ask)
 	b.mu.Lock()
@@ -79,10 +82,10 @@ func (b *bridge) hold(ctx context.Context, c *call) verdict {
 	b.mu.Unlock()
 	toast := time.AfterFunc(toastAfter, func() {
 		// This fails if OpenCode has no terminal.
-		_ = b.post("/tui/show-toast", object{"title": "Waiting for your phone", "message": source.Explain(checked), "variant": "warning", "duration": wire.ToMillis(toastFor)})
+		_ = b.post("/tui/show-toast", jsonrpc.Object{"title": "Waiting for your phone", "message": source.Explain(checked), "variant": "warning", "duration": wire.ToMillis(toastFor)})
 	})
 	defer toast.Stop()
-	if refusal := b.adapter.AskInstead(ctx, c.ask, checked); refusal != "" {
+	if refusal := b.adapter.AskDevicesOnly(ctx, c.ask, checked); refusal != "" {
 		return verdict{Refusal: refusal}
 	}
 	b.mu.Lock()

@@ -6,16 +6,18 @@ import { createInterface } from "node:readline";
 const installed = {};
 
 const EVENTS = /^(permission\.|question\.|session\.(created|updated|deleted|status|error)$)/;
-// Assent puts this line before a command that a person must approve. With a wildcard, a forbidden command could match it.
+// Assent puts this line before a command that a person must approve. The rule has no wildcard, or else
+// it would also match, and so ask about, commands that the user has forbidden.
 const MARKED = "ASSENT_ASKS=1 true";
 
-/** Returns permissions with a last rule that asks about marked commands. A shell that is forbidden stays so. */
+/** Returns permissions with a last rule that asks about marked commands. If the shell is forbidden altogether, they stay as they are. */
 function askAboutMarked(permission = {}) {
   const all = typeof permission === "string" ? { "*": permission } : permission;
   const shell = all.bash ?? all["*"];
   if (shell === "deny" || (shell?.["*"] === "deny" && Object.keys(shell).length === 1)) return permission;
-  // OpenCode takes the last rule that matches, and matches a tool's name with wildcards.
-  return { ...all, "bash*": { [MARKED]: "ask" } };
+  // OpenCode takes the last rule that matches, and matches a tool's name with wildcards. The second star keeps
+  // this rule from replacing one that the user has under "bash*".
+  return { ...all, "bash**": { [MARKED]: "ask" } };
 }
 
 /** Starts the assent program, and returns a function that sends it a message and waits for its reply. */
@@ -27,7 +29,7 @@ function start({ client, directory, worktree }, onEnd) {
   const write = (line) => child.stdin.write(JSON.stringify(line) + "\n");
   const end = () => {
     onEnd();
-    // If Assent has been removed, OpenCode goes on. If it ends in the middle of a check, that call does not.
+    // If Assent has been removed, OpenCode goes on. If Assent ends in the middle of a check, that one call is refused.
     for (const resolve of waiting.values()) resolve(ready ? { refusal: "Assent ended while it checked this call." } : {});
   };
   child.on("error", end).on("close", end).unref();

@@ -11,9 +11,13 @@ import (
 	"slices"
 	"strings"
 
+	"assent/agent/jsonrpc"
 	"assent/source"
 	"assent/wire"
 )
+
+// outsideProject is the permission that OpenCode asks for first when a call reaches outside the project.
+const outsideProject = "external_directory"
 
 // prompt is one of OpenCode's permissions or questions. path is its place in OpenCode's API.
 type prompt struct {
@@ -26,7 +30,7 @@ type question struct {
 	Question string
 	Multiple bool
 	Custom   *bool
-	Options  []struct{ Label, Description string }
+	Options  []source.Option
 }
 
 // callOf returns the tool call that an event is about, or nil.
@@ -37,7 +41,7 @@ func (b *bridge) callOf(p *properties) *call {
 }
 
 // mirror shows a prompt on the devices. respond returns the last part of the path and the body that give OpenCode an answer.
-func (b *bridge) mirror(ctx context.Context, p *properties, kind string, ask wire.Ask, respond func(*wire.Handover) (string, object)) {
+func (b *bridge) mirror(ctx context.Context, p *properties, kind string, ask wire.Ask, respond func(*wire.Handover) (string, jsonrpc.Object)) {
 	if p.ID == "" {
 		b.adapter.Fault("A %s of OpenCode has no id, and stayed on the computer", kind)
 		return
@@ -58,35 +62,52 @@ func (b *bridge) mirror(ctx context.Context, p *properties, kind string, ask wir
 
 func (b *bridge) askPermission(ctx context.Context, p *properties) {
 	ask, c := b.newAsk(b.session(p.SessionID)), b.callOf(p)
+	var details struct{ Command string }
+	if p.Permission == toolShell || p.Permission == outsideProject {
+		_ = json.Unmarshal(p.Metadata, &details) // A prompt about a file has no command.
+	}
+	command := strings.TrimPrefix(details.Command, mark)
 	switch {
+	case command != "" && (c == nil || command != c.ask.Text):
+		// Another plugin has changed the command since its check, or a tool runs a command of its own. The prompt has the one that will run.
+		if c != nil {
+			ask.Dir = c.ask.Dir
+		}
+		ask.Text, ask.Tool, ask.Uncertain = command, &wire.Tool{Name: toolShell}, true
 	case c == nil:
 		ask.Subject = wire.SubjectTool
-		ask.Tool = &wire.Tool{Name: p.Permission, Input: wire.Marshal(object{"patterns": p.Patterns, "details": p.Metadata})}
+		ask.Tool = &wire.Tool{Name: p.Permission, Input: wire.Marshal(jsonrpc.Object{"patterns": p.Patterns, "details": p.Metadata})}
 	case c.approved:
 		// A device has just approved this very call.
-		b.work.Go(func() { _ = b.post("/permission/"+p.ID+"/reply", object{"reply": "once"}) })
+		b.work.Go(func() { _ = b.post("/permission/"+p.ID+"/reply", jsonrpc.Object{"reply": "once"}) })
 		return
 	default:
-		c.prompted, ask = true, source.WithReason(c.ask, c.checked)
+		ask = c.ask
+		source.AddReason(&ask, source.CardReason(c.checked))
+	}
+	// A prompt about a folder outside the project does not show the command in the terminal, so it does not count.
+	if c != nil && p.Permission == toolShell {
+		c.prompted = true
 	}
 	covered := p.Permission + ": " + strings.Join(p.Always, ", ")
 	if slices.Equal(p.Always, []string{"*"}) {
 		covered = "every use of " + p.Permission
 	}
-	if p.Permission == "external_directory" {
+	if p.Permission == outsideProject {
 		covered = "access to " + strings.Join(p.Always, ", ")
-		ask.Why = strings.TrimSpace("It reaches outside the project. " + ask.Why)
+		source.AddReason(&ask, "It reaches outside the project")
 	}
-	// What OpenCode calls always lasts until it is restarted. Assent's own check would ask again in spite of it.
+	// OpenCode's "always" lasts until it restarts, so it is This session. It is not offered for a call that Assent's check
+	// has stopped, since the check would stop the next one all the same.
 	if len(p.Always) > 0 && (c == nil || c.checked.Action != wire.CheckAsk) {
 		ask.Choices, ask.Covers = []wire.Choice{wire.ChoiceOnce, wire.ChoiceSession}, []string{covered}
 	}
-	b.mirror(ctx, p, "permission", ask, func(answer *wire.Handover) (string, object) {
+	b.mirror(ctx, p, "permission", ask, func(answer *wire.Handover) (string, jsonrpc.Object) {
 		if answer.Choice == wire.ChoiceDeny {
 			// Without a message OpenCode would end the turn.
-			return "/reply", object{"reply": "reject", "message": source.Denial(answer)}
+			return "/reply", jsonrpc.Object{"reply": "reject", "message": source.Denial(answer)}
 		}
-		return "/reply", object{"reply": map[wire.Choice]string{wire.ChoiceOnce: "once", wire.ChoiceSession: "always"}[answer.Choice]}
+		return "/reply", jsonrpc.Object{"reply": map[wire.Choice]string{wire.ChoiceOnce: "once", wire.ChoiceSession: "always"}[answer.Choice]}
 	})
 }
 
@@ -94,31 +115,28 @@ func (b *bridge) askQuestion(ctx context.Context, p *properties) {
 	ask := b.newAsk(b.session(p.SessionID))
 	if plan := b.planOf(p); plan != "" {
 		ask.Subject, ask.Name, ask.Text, ask.TakesNote = wire.SubjectText, "Plan", plan, false
-		b.mirror(ctx, p, "question", ask, func(answer *wire.Handover) (string, object) {
+		b.mirror(ctx, p, "question", ask, func(answer *wire.Handover) (string, jsonrpc.Object) {
 			if answer.Choice == wire.ChoiceDeny {
-				return "/reject", object{}
+				return "/reject", jsonrpc.Object{}
 			}
-			return "/reply", object{"answers": [][]string{{"Yes"}}}
+			return "/reply", jsonrpc.Object{"answers": [][]string{{"Yes"}}}
 		})
 		return
 	}
 	ask.Kind, ask.TakesNote = wire.KindQuestion, false
 	for _, q := range p.Questions {
 		shown := wire.Question{Text: q.Question, Multi: q.Multiple, ChoicesOnly: q.Custom != nil && !*q.Custom}
-		for _, option := range q.Options {
-			source.AddChoice(&shown, option.Label, option.Description)
-		}
-		ask.Questions = append(ask.Questions, shown)
+		ask.Questions = append(ask.Questions, source.WithOptions(shown, q.Options))
 	}
-	b.mirror(ctx, p, "question", ask, func(answer *wire.Handover) (string, object) {
+	b.mirror(ctx, p, "question", ask, func(answer *wire.Handover) (string, jsonrpc.Object) {
 		if answer.Choice == wire.ChoiceSkip {
-			return "/reject", object{}
+			return "/reject", jsonrpc.Object{}
 		}
 		answers := make([][]string, len(answer.Replies))
 		for i, reply := range answer.Replies {
 			answers[i] = append([]string{}, reply...) // OpenCode refuses null.
 		}
-		return "/reply", object{"answers": answers}
+		return "/reply", jsonrpc.Object{"answers": answers}
 	})
 }
 
@@ -137,14 +155,12 @@ func (b *bridge) planOf(p *properties) string {
 	return strings.TrimSpace(string(plan))
 }
 
-// closePrompt takes OpenCode's word that a prompt has been answered, by a device or at the computer.
+// closePrompt handles OpenCode's event that a prompt has been answered, by a device or at the computer.
 func (b *bridge) closePrompt(p *properties) {
-	const where = "in OpenCode"
 	if open := b.prompts[p.RequestID]; open != nil {
 		delete(b.prompts, p.RequestID)
-		open.End(wire.Elsewhere, map[string]string{
-			"once": source.Approval(wire.ChoiceOnce, where), "always": source.Approval(wire.ChoiceSession, where), "reject": "denied " + where,
-		}[p.Reply])
+		choice := map[string]wire.Choice{"once": wire.ChoiceOnce, "always": wire.ChoiceSession, "reject": wire.ChoiceDeny}[p.Reply]
+		open.End(wire.Elsewhere, source.AnswerDetail(choice, b.adapter.Bot))
 	}
 }
 

@@ -5,9 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"path/filepath"
 	"strings"
 
+	"assent/agent/jsonrpc"
 	"assent/source"
 	"assent/wire"
 )
@@ -17,13 +17,14 @@ type session struct {
 	id string
 	// parent is set for a subagent, to the conversation that it works for.
 	parent string
-	// agent and model are those of the person's last message, which a reply keeps, so that it cannot leave plan mode.
+	// agent and model are those of the person's last message. A reply from a device uses the same, so that it cannot leave plan mode.
 	agent string
 	model json.RawMessage
-	// ending is how the present turn will have ended. Its State is empty between turns.
+	// ending is the report to send when the present turn ends. Its State is empty between turns.
 	ending wire.RunReport
 	calls  map[string]*call
-	holds  []context.CancelFunc
+	// holds has a function for each held call, which stops the wait for a device.
+	holds []context.CancelFunc
 }
 
 func (s *session) run() string { return cmp.Or(s.parent, s.id) }
@@ -36,25 +37,19 @@ func (b *bridge) session(id string) *session {
 }
 
 func (b *bridge) newAsk(s *session) wire.Ask {
-	return wire.Ask{Kind: wire.KindApproval, Asker: b.asker(), Run: s.run(), Dir: b.directory, TakesNote: true}
+	return wire.Ask{Kind: wire.KindApproval, Asker: b.adapter.AskerIn(b.directory), Run: s.run(), Dir: b.directory, TakesNote: true}
 }
 
-func (b *bridge) asker() wire.Asker {
-	asker := b.adapter.Asker
-	asker.Chat = filepath.Base(b.directory)
-	return asker
-}
-
-// report gives news of a session's run. Of a subagent, only the steps count.
-func (b *bridge) report(s *session, news wire.RunReport) {
-	if s.parent == "" || news.Step != "" {
-		news.ID, news.Asker, news.Dir = s.run(), b.asker(), b.directory
-		news.Controls = &wire.RunControls{Stop: wire.StopInterrupt, Reply: true}
-		b.runs.Report(news)
+// report tells the host of a session's run. Of a subagent it reports only the steps.
+func (b *bridge) report(s *session, report wire.RunReport) {
+	if s.parent == "" || report.Step != "" {
+		report.ID, report.Asker, report.Dir = s.run(), b.adapter.AskerIn(b.directory), b.directory
+		report.Controls = &wire.RunControls{Stop: wire.StopInterrupt, Reply: true}
+		b.runs.Report(report)
 	}
 }
 
-// follow takes news of a session. It needs the lock.
+// follow handles an event of a session. The caller holds the lock.
 func (b *bridge) follow(event string, p *properties) {
 	s := b.session(cmp.Or(p.SessionID, p.Info.ID))
 	switch event {
@@ -69,18 +64,18 @@ func (b *bridge) follow(event string, p *properties) {
 		delete(b.sessions, s.id)
 	case "chat.message":
 		s.agent, s.model, s.ending = p.Agent, p.Model, wire.RunReport{State: wire.RunFinished}
-		b.report(s, wire.RunReport{State: wire.RunWorking, Task: wire.Shorten(strings.TrimPrefix(p.Text, source.ReplyHeading), wire.MaxMessage)})
+		b.report(s, wire.RunReport{State: wire.RunWorking, Task: strings.TrimPrefix(p.Text, source.ReplyHeading)})
 	case "text.complete":
 		if s.ending.State == wire.RunFailed {
-			// OpenCode has got over the error, as it does when it shortens a conversation.
+			// OpenCode has recovered from the error, as it does when it shortens a conversation.
 			s.ending = wire.RunReport{State: wire.RunFinished}
 		}
-		b.report(s, wire.RunReport{Words: wire.Shorten(p.Text, wire.MaxMessage)})
+		b.report(s, wire.RunReport{Words: p.Text})
 	case "session.error":
 		if p.Error.Name == "MessageAbortedError" && s.ending.State != "" {
 			s.ending.State = wire.RunStopped
 		} else if s.ending.State == wire.RunFinished {
-			s.ending = wire.RunReport{State: wire.RunFailed, Cause: wire.Shorten(cmp.Or(p.Error.Data.Message, p.Error.Name), wire.MaxContext)}
+			s.ending = wire.RunReport{State: wire.RunFailed, Cause: cmp.Or(p.Error.Data.Message, p.Error.Name)}
 		}
 	case "session.status":
 		if p.Status.Type == "idle" {
@@ -112,7 +107,7 @@ func (b *bridge) obey(order wire.Order) error {
 	if !order.Stop {
 		var chosen struct{ Variant string }
 		_ = json.Unmarshal(s.model, &chosen)
-		message := object{"agent": s.agent, "model": s.model, "parts": []object{{"type": "text", "text": source.ReplyHeading + order.Say}}}
+		message := jsonrpc.Object{"agent": s.agent, "model": s.model, "parts": []jsonrpc.Object{{"type": "text", "text": source.ReplyHeading + order.Say}}}
 		if chosen.Variant != "" {
 			message["variant"] = chosen.Variant
 		}
@@ -127,10 +122,10 @@ func (b *bridge) obey(order wire.Order) error {
 	// An abort alone would leave these prompts on OpenCode's screen.
 	for _, open := range withdrawn {
 		if strings.HasPrefix(open.path, "/question/") {
-			_ = b.post(open.path+"/reject", object{})
+			_ = b.post(open.path+"/reject", jsonrpc.Object{})
 		} else {
-			_ = b.post(open.path+"/reply", object{"reply": "reject"})
+			_ = b.post(open.path+"/reply", jsonrpc.Object{"reply": "reject"})
 		}
 	}
-	return b.post("/session/"+s.id+"/abort", object{})
+	return b.post("/session/"+s.id+"/abort", jsonrpc.Object{})
 }

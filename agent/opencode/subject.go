@@ -2,12 +2,15 @@ package opencode
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"strings"
 
 	"assent/agent/patch"
+	"assent/source"
 	"assent/wire"
 )
+
+// toolShell names both the tool that runs commands and its permission.
+const toolShell = "bash"
 
 // describe sets what a tool call is about. A call of any other form than those known here is shown as a tool.
 func describe(ask *wire.Ask, tool string, args json.RawMessage) {
@@ -20,17 +23,9 @@ func describe(ask *wire.Ask, tool string, args json.RawMessage) {
 	}
 	ask.Tool = &wire.Tool{Name: tool}
 	switch path := text("filePath"); {
-	case tool == "bash" && strings.TrimSpace(text("command")) != "":
+	case tool == toolShell && strings.TrimSpace(text("command")) != "":
 		// The model sees a marked command in its history, and may copy the mark.
-		ask.Text = strings.TrimPrefix(text("command"), mark)
-		if dir := text("workdir"); filepath.IsAbs(dir) {
-			ask.Dir = dir
-		} else {
-			ask.Dir = filepath.Join(ask.Dir, dir)
-		}
-		if description := text("description"); description != "" {
-			ask.Why = "OpenCode describes it as: " + description
-		}
+		source.SetCommand(ask, strings.TrimPrefix(text("command"), mark), text("workdir"), text("description"))
 		return
 	case tool == "write" && path != "":
 		ask.Edits = []wire.FileEdit{{Path: path, Content: new(text("content"))}}
@@ -39,21 +34,10 @@ func describe(ask *wire.Ask, tool string, args json.RawMessage) {
 	case tool == "edit" && path != "":
 		ask.Edits = []wire.FileEdit{{Path: path, Replacements: []wire.Replacement{{Old: text("oldString"), New: text("newString"), All: input["replaceAll"] == true}}}}
 	case tool == "apply_patch":
-		ask.Edits = patch.Read(text("patchText"))
+		ask.Edits = patch.Read(text("patchText"), patch.OpenCode)
 	}
 	ask.Subject = wire.SubjectEdit
 	if ask.Edits == nil {
 		ask.Subject, ask.Tool.Input = wire.SubjectTool, args
 	}
-}
-
-// stepOf says in a line what a call does.
-func stepOf(ask *wire.Ask) string {
-	switch {
-	case ask.Subject.IsCommand():
-		return wire.Shorten(ask.Text, wire.MaxContext)
-	case ask.Edits != nil:
-		return ask.Edits[0].String()
-	}
-	return ask.Tool.Name
 }

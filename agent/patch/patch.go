@@ -3,41 +3,75 @@ package patch
 
 import (
 	"strings"
+	"unicode"
 
 	"assent/wire"
 )
 
+// Dialect is the agent that applies a patch. Codex and OpenCode read unusual patches differently, and a card must show what the agent will do.
+type Dialect int
+
+// The dialects.
+const (
+	// Codex takes an indented heading as a heading, except among hunks. It refuses a patch with any line that it does not know.
+	Codex Dialect = iota
+	// OpenCode skips indented headings and other lines that it does not know. Any line that starts with "***" ends a file's part.
+	OpenCode
+)
+
+// heading splits a line such as "*** Add File: a.txt" into its action and its path.
+func (d Dialect) heading(line string, amongHunks bool) (action, path string) {
+	if d == OpenCode {
+		action, path, _ = strings.Cut(line, ":")
+		// These are the characters that JavaScript trims.
+		return action, strings.TrimFunc(path, func(r rune) bool { return r == '\ufeff' || unicode.IsSpace(r) && r != '\u0085' })
+	}
+	if !amongHunks {
+		line = strings.TrimSpace(line)
+	}
+	action, path, _ = strings.Cut(strings.TrimRightFunc(line, unicode.IsSpace), ": ")
+	return action, path
+}
+
+// file is the part of a patch that is about one file.
+type file struct {
+	wire.FileEdit
+	body strings.Builder
+	// ended says that the agent reads no further lines for this file.
+	ended bool
+}
+
+func (f *file) hasHunks() bool { return f != nil && !f.Delete && !f.Overwrite }
+
 // Read returns the edits in a patch that starts with "*** Begin Patch".
-func Read(text string) (edits []wire.FileEdit) {
-	var bodies []*strings.Builder
-	updating := false
+func Read(text string, dialect Dialect) (edits []wire.FileEdit) {
+	var files []*file
+	var last *file
 	for line := range strings.Lines(text) {
-		heading := line
-		if !updating {
-			// Only among hunks does a leading space make a line part of the file.
-			heading = strings.TrimSpace(line)
-		}
-		action, path, _ := strings.Cut(heading, ":")
-		path = strings.TrimSpace(path)
-		switch {
+		switch action, path := dialect.heading(line, last.hasHunks()); {
 		case action == "*** Add File" || action == "*** Delete File" || action == "*** Update File":
-			updating = action == "*** Update File"
-			edits = append(edits, wire.FileEdit{Path: path, Delete: action == "*** Delete File", Overwrite: action == "*** Add File"})
-			bodies = append(bodies, new(strings.Builder))
-		case len(edits) == 0:
-		case action == "*** Move to" && updating && bodies[len(bodies)-1].Len() == 0 && edits[len(edits)-1].MoveTo == "":
-			// A move counts only on the line after "Update File", so it cannot make a deletion look like a move.
-			edits[len(edits)-1].MoveTo = path
+			last = &file{FileEdit: wire.FileEdit{Path: path, Delete: action == "*** Delete File", Overwrite: action == "*** Add File"}}
+			files = append(files, last)
+		case last == nil || last.ended:
+		case action == "*** Move to" && last.hasHunks() && last.body.Len() == 0 && last.MoveTo == "":
+			// A move counts only before the first hunk of "Update File", so it cannot make a deletion look like a move.
+			last.MoveTo = path
+		case strings.HasPrefix(line, "***"):
+			last.ended = dialect == OpenCode
+		case dialect == Codex && line == "\n":
+			// Codex takes an empty line for an unchanged empty line of the file.
+			last.body.WriteString(" \n")
 		default:
-			bodies[len(bodies)-1].WriteString(line)
+			last.body.WriteString(line)
 		}
 	}
-	for i := range edits {
-		if edits[i].Overwrite {
-			edits[i].Content = new(side(bodies[i].String(), "+"))
+	for _, f := range files {
+		if f.Overwrite {
+			f.Content = new(side(f.body.String(), "+"))
 		} else {
-			edits[i].Replacements = Hunks(bodies[i].String())
+			f.Replacements = Hunks(f.body.String())
 		}
+		edits = append(edits, f.FileEdit)
 	}
 	return edits
 }
@@ -53,7 +87,7 @@ func Hunks(diff string) (replacements []wire.Replacement) {
 	return replacements
 }
 
-// side returns the lines that start with one of some signs, without them.
+// side returns the lines whose first character is one of signs, without that character.
 func side(lines, signs string) string {
 	var text strings.Builder
 	for line := range strings.SplitSeq(lines, "\n") {

@@ -15,7 +15,7 @@ func WriteJSON(w http.ResponseWriter, value any) {
 	_ = json.NewEncoder(w).Encode(value)
 }
 
-// WriteEvents sends server-sent events. One with a "type" is named by it.
+// WriteEvents sends server-sent events. An event that has a "type" gets that as its name.
 func WriteEvents(w http.ResponseWriter, events ...Object) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range events {

@@ -112,7 +112,7 @@ func StartModel(ctx context.Context, protocols ...Protocol) (*Model, error) {
 // Close stops the server.
 func (m *Model) Close() { _ = m.server.Close() }
 
-// Plan adds a step that makes calls, all in one reply. Without any, it only says its Reply.
+// Plan adds a step that makes calls, all in one reply. Without calls, the model only says the step's Reply.
 func (m *Model) Plan(calls ...Call) *Step { return m.add(&Step{calls: calls}) }
 
 // PlanFailure adds a step whose request is refused with an HTTP status, until another step is planned.

@@ -17,7 +17,7 @@ const (
 	Columns = 120
 )
 
-// enterAfter keeps Enter apart from the text before it: agents take keys that come together for a paste.
+// enterAfter keeps Enter apart from the text before it: an agent treats keys that arrive together as pasted text.
 const enterAfter = 150 * time.Millisecond
 
 // Terminal is an interactive program on a pseudo-terminal.

@@ -55,7 +55,8 @@ func TestSSHAddGetsItsPassphraseAndItsConfirmation(t *testing.T) {
 
 	for choice, status := range map[wire.Choice]int{wire.ChoiceOnce: 0, wire.ChoiceDeny: 1} {
 		sign := run("ssh-add", "-T", "key.pub")
-		if card = owner.NextOf(wire.KindApproval); card.Asked.Program != "ssh-agent" || !strings.Contains(card.Asked.Text, "test key") {
+		card = owner.NextOf(wire.KindApproval)
+		if card.Asked.Program != "ssh-agent" || !strings.Contains(card.Asked.Text, "test key") {
 			t.Errorf("the card is %+v", card.Asked)
 		}
 		owner.Decide(card, choice)
@@ -137,7 +138,7 @@ func TestAskpassTellsItsPromptsApart(t *testing.T) {
 		t.Errorf("a prompt's credential is recorded:\n%s", log)
 	}
 
-	// A shell under the name sudo stands in for it: the real one would need a user with a password.
+	// A shell under the name sudo stands in for sudo, since the real one would need a user with a password.
 	sudo := filepath.Join(host.Dir, "sudo")
 	must.Do(os.Symlink("/bin/sh", sudo))
 	ask := start("", sudo, "-c", `"$0" "[sudo] password for me: "; exit`, askpass, "two words")

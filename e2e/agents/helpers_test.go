@@ -25,7 +25,7 @@ func command(text string) wire.Ask {
 	}
 }
 
-// raise asks as an agent, and returns what waits for the end.
+// raise asks as an agent, and returns a function that waits for the outcome.
 func raise(host *rig.Host, ask wire.Ask) func() source.Response {
 	return raiseThen(host, ask, func() {})
 }
@@ -48,8 +48,8 @@ func raiseThen(host *rig.Host, ask wire.Ask, ended func()) func() source.Respons
 	}
 }
 
-// raiseReviewed also returns the request's card, or the zero one if nobody is asked. On a busy machine a
-// review can run out of time, which counts as high risk, so it asks again until one does not.
+// raiseReviewed also returns the request's card, or the zero card if nobody is asked. On a busy machine a
+// review can run out of time, which counts as high risk, so it asks again until a review finishes in time.
 func raiseReviewed(host *rig.Host, phone *rig.Phone, ask wire.Ask) (client.Card, func() source.Response) {
 	for range 50 {
 		ask.Why = wire.NewID().String()

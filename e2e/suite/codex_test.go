@@ -86,6 +86,7 @@ var codexDriver = Driver{
 		a.Step("a reply", func() { a.CheckReply("!touch shell") })
 		a.Step("rules", a.CheckRules)
 		a.Step("the safety net and the guard", a.CheckSafetyNet)
+		a.Step("a command in another folder", c.otherFolder)
 		a.Step("a failed turn", a.CheckFailure)
 		a.Step("stop", a.CheckStop)
 		a.Step("stop ends the running command", c.interrupt)
@@ -138,6 +139,22 @@ func (c codexChecks) always() {
 	c.Must(os.Remove(filepath.Join(c.Work, "again")))
 	c.Finish(c.Do(escalated("touch again")))
 	c.Made("again", true)
+}
+
+// The hook's card must name the folder that the command runs in. One approval then also answers Codex's own prompt.
+func (c codexChecks) otherFolder() {
+	c.AddRule(wire.ActionAsk, "touch moved")
+	c.Write("shop/cellar/keep", "")
+	call := escalated("touch moved")
+	call.Args["workdir"] = filepath.Join(c.Work, "cellar")
+	step := c.Do(call)
+	card := c.Phone.Next()
+	if card.Asked.Dir != filepath.Join(c.Work, "cellar") || card.Rule == "" {
+		c.T.Fatalf("the card is %+v", card.Asked.Ask)
+	}
+	c.Phone.Decide(card, wire.ChoiceOnce)
+	c.Finish(step)
+	c.Made("cellar/moved", true)
 }
 
 func (c codexChecks) question() {

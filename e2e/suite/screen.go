@@ -62,7 +62,8 @@ func (w *wholeRunes) Write(output []byte) (int, error) {
 func (s *Screen) String() string {
 	var text strings.Builder
 	for line := range strings.Lines(s.emulator.String()) {
-		if line = strings.TrimRight(line, " \n"); line != "" {
+		line = strings.TrimRight(line, " \n")
+		if line != "" {
 			text.WriteString(line + "\n")
 		}
 	}

@@ -62,6 +62,7 @@ func Run(t *testing.T, driver Driver) {
 	a.Step("deny", a.deny)
 	a.Step("answered in the terminal first", a.answerInTerminal)
 	a.Step("an edit", a.edit)
+	a.Step("an edit whose file has changed", a.changedEdit)
 	if driver.More != nil {
 		driver.More(a)
 	}
@@ -189,6 +190,23 @@ func (a *Agent) edit() {
 	if content, _ := os.ReadFile(path); string(content) != "quince\n" {
 		a.T.Fatalf("the file holds %q", content)
 	}
+}
+
+func (a *Agent) changedEdit() {
+	path := filepath.Join(a.Work, "notes.txt")
+	step := a.Do(a.Driver.Write(path, "quince\n"))
+	card := a.Phone.Next()
+	a.Write(path, "medlar\n")
+	// This approval must not count. Its outcome is checked below.
+	_, _ = a.Phone.Answer(rig.Context(a.T), card, client.Decision{Choice: wire.ChoiceOnce})
+	a.Ends(card, wire.Withdrawn)
+	card = a.Phone.Next()
+	if !strings.Contains(card.Asked.Text, "\n-medlar\n+quince") {
+		a.T.Fatalf("the second card is %+v", card.Asked.Ask)
+	}
+	a.Phone.Decide(card, wire.ChoiceDeny)
+	a.Finish(step)
+	a.Reaches(wire.RunFinished)
 }
 
 func (a *Agent) kill() {

@@ -40,9 +40,9 @@ func lastToSet[T any](paths []string, field func(hookSettings) *T) (value T, fil
 	return value, file
 }
 
-// hookBlocks names the settings that keep Claude Code's prompts from the hook in the user's settings file.
+// hookObstacles names the settings that keep Claude Code's prompts from the hook in the user's settings file.
 // It reads that file, the administrator's, and those of the project in the current directory.
-func hookBlocks(userPath string) (found agent.Findings) {
+func hookObstacles(userPath string) (found agent.Findings) {
 	managed, _ := filepath.Glob(filepath.Join(managedDir, "managed-settings.d", "*.json"))
 	managed = append([]string{filepath.Join(managedDir, "managed-settings.json")}, managed...)
 	project, _ := filepath.Abs(".claude")
