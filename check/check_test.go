@@ -179,6 +179,16 @@ func TestServeAnswersEveryLineAndSpoolsReportsMasked(t *testing.T) {
 	}
 }
 
+func TestTheCredentialsThatAReportNamesAreMaskedInEveryPartOfItsEntry(t *testing.T) {
+	const credential = "quince-and-medlar"
+	report := &wire.SourceReport{Event: wire.EventBlocked, Ask: newComputer(t).ask("frob " + credential), Detail: "Runs frob on " + credential}
+	report.Credentials = []string{credential}
+	entry, err := check.Entry("", report)
+	if kept := string(wire.Marshal(entry)); err != nil || strings.Contains(kept, credential) || strings.Count(kept, "frob") != 2 {
+		t.Errorf("the entry is %s (%v)", kept, err)
+	}
+}
+
 func TestTheSpoolIsBoundedAndTakesOnlyWhatASourceCouldReport(t *testing.T) {
 	c := newComputer(t)
 	spool := check.SpoolOf(c.state)

@@ -67,10 +67,10 @@ func pathsOnly(edits []wire.FileEdit) (paths []wire.FileEdit) {
 	return paths
 }
 
-// AskDevicesOnly is for a call that needs a person where the agent cannot show a prompt of its own.
+// AskInstead asks only the devices about a call that needs a person, where the agent cannot show a prompt of its own.
 // It returns "" if a device approves the call, and otherwise what to tell the model.
-func (a Adapter) AskDevicesOnly(ctx context.Context, call wire.Ask, checked wire.Checked) (refusal string) {
-	AddReason(&call, CardReason(checked))
+func (a Adapter) AskInstead(ctx context.Context, call wire.Ask, checked wire.Checked) (refusal string) {
+	call = WithReason(call, checked)
 	call.Choices, call.Covers, call.TakesNote = []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny}, nil, true
 	switch answer := a.Mirror(ctx, Question{Ask: call}); {
 	case answer == nil:

@@ -113,7 +113,7 @@ func TestARequestNamesTheCredentialsInItAndNoOthers(t *testing.T) {
 func TestARefusedCallIsRecordedWithoutItsCredentials(t *testing.T) {
 	state := home.Dir(testkit.TempDir(t))
 	t.Setenv("SHOP_TOKEN", "quince-and-medlar")
-	refusal := adapterFor(state).AskDevicesOnly(t.Context(), command("frob quince-and-medlar", ""), wire.Checked{Action: wire.CheckAsk})
+	refusal := adapterFor(state).AskInstead(t.Context(), command("frob quince-and-medlar", ""), wire.Checked{Action: wire.CheckAsk})
 	if entries := check.SpoolOf(state).Next(2).Entries; refusal == "" || len(entries) != 1 || entries[0].Text != "frob ***" {
 		t.Errorf("the model is told %q, and the record gets %+v", refusal, entries)
 	}

@@ -23,12 +23,12 @@ func joinSentences(first, rest string) string {
 // AddReason puts a sentence before the reasons that a request has already. An empty sentence adds nothing.
 func AddReason(ask *wire.Ask, sentence string) { ask.Why = joinSentences(sentence, ask.Why) }
 
-// CardReason says why a check wants a person to decide. It is empty if a rule is the cause, since a card names its rule by itself.
-func CardReason(checked wire.Checked) string {
-	if checked.Action != wire.CheckAsk || checked.Rule != "" {
-		return ""
+// WithReason adds to a request why its check wants a person to decide. It adds nothing for a rule, which a card names by itself.
+func WithReason(ask wire.Ask, checked wire.Checked) wire.Ask {
+	if checked.Action == wire.CheckAsk && checked.Rule == "" {
+		AddReason(&ask, checked.Why)
 	}
-	return checked.Why
+	return ask
 }
 
 // Explain says in whole sentences why a check came out as it did.

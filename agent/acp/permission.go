@@ -53,7 +53,7 @@ func (p *proxy) askPermission(adapter source.Adapter, m *jsonrpc.Message, line [
 		p.cards.Go(func() { send(&p.agent, open.response(wire.ChoiceDeny)) })
 		return
 	}
-	source.AddReason(&ask, source.CardReason(checked))
+	ask = source.WithReason(ask, checked)
 	p.mu.Lock()
 	p.permissions[jsonrpc.Key(m.ID)] = open
 	p.mu.Unlock()

@@ -33,11 +33,11 @@ func (h hook) checkTool(ctx context.Context) []byte {
 		return nil
 	case unattended() || h.Mode == "dontAsk":
 		// Here "ask" would end as a refusal, with no permission request to put to the devices.
-		if refusal := h.adapter.AskDevicesOnly(ctx, ask, checked); refusal != "" {
+		if refusal := h.adapter.AskInstead(ctx, ask, checked); refusal != "" {
 			return hookfile.Permission("deny", refusal)
 		}
 		return hookfile.Permission("allow", "Approved in Assent.")
 	}
-	h.session.beginCall(h.call, source.CardReason(checked))
+	h.session.beginCall(h.call, checked.Why)
 	return hookfile.Permission("ask", source.Explain(checked))
 }

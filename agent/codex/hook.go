@@ -65,7 +65,7 @@ func (a Agent) Hook(ctx context.Context, input io.Reader) ([]byte, error) {
 	case checked.Action == wire.CheckAsk && (checked.Binding || use.Mode != "bypassPermissions"):
 		refusal, err = askLauncher(ctx, stoppedCall{use, checked})
 		if err != nil {
-			refusal = adapter.AskDevicesOnly(ctx, ask, checked)
+			refusal = adapter.AskInstead(ctx, ask, checked)
 		}
 	}
 	if refusal == "" {

@@ -180,7 +180,8 @@ func TestTheHookOfTheLastReleaseIsKeptAndComesOutWithTheOthers(t *testing.T) {
 	if found := commands(read(path)); len(found) != 1 || f.Missing() != nil {
 		t.Errorf("the upgrade gives %s", read(path))
 	}
-	if must.Get(f.Remove()); read(path) != before {
+	must.Get(f.Remove())
+	if read(path) != before {
 		t.Errorf("the file came back as %s", read(path))
 	}
 }

@@ -85,7 +85,7 @@ func (b *bridge) hold(ctx context.Context, c *call) verdict {
 		_ = b.post("/tui/show-toast", jsonrpc.Object{"title": "Waiting for your phone", "message": source.Explain(checked), "variant": "warning", "duration": wire.ToMillis(toastFor)})
 	})
 	defer toast.Stop()
-	if refusal := b.adapter.AskDevicesOnly(ctx, c.ask, checked); refusal != "" {
+	if refusal := b.adapter.AskInstead(ctx, c.ask, checked); refusal != "" {
 		return verdict{Refusal: refusal}
 	}
 	b.mu.Lock()

@@ -82,8 +82,7 @@ func (b *bridge) askPermission(ctx context.Context, p *properties) {
 		b.work.Go(func() { _ = b.post("/permission/"+p.ID+"/reply", jsonrpc.Object{"reply": "once"}) })
 		return
 	default:
-		ask = c.ask
-		source.AddReason(&ask, source.CardReason(c.checked))
+		ask = source.WithReason(c.ask, c.checked)
 	}
 	// A prompt about a folder outside the project does not show the command in the terminal, so it does not count.
 	if c != nil && p.Permission == toolShell {

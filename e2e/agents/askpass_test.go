@@ -65,7 +65,8 @@ func TestSSHAddGetsItsPassphraseAndItsConfirmation(t *testing.T) {
 
 	add = run("ssh-add", "key")
 	card = owner.Next()
-	if add.Kill(); owner.Outcome(card).Outcome != wire.Withdrawn {
+	add.Kill()
+	if owner.Outcome(card).Outcome != wire.Withdrawn {
 		t.Error("the card outlives ssh-add")
 	}
 	if kept := host.Running.Output() + string(must.Get(os.ReadFile(host.State().HostDB()))); strings.Contains(kept, "$é") {
@@ -102,7 +103,8 @@ func TestSSHAsksAboutAHostKeyAndThenForAPassword(t *testing.T) {
 		login := rig.Launch(t, program(host, env, "ssh", "-F", "none", "-p", port, "-oUserKnownHostsFile=known", "-oGlobalKnownHostsFile=none",
 			"-oPubkeyAuthentication=no", "-oNumberOfPasswordPrompts=1", "me@127.0.0.1"))
 		card := owner.NextOf(wire.KindApproval)
-		if owner.Decide(card, choice); !strings.Contains(card.Asked.Text, "SHA256:") {
+		owner.Decide(card, choice)
+		if !strings.Contains(card.Asked.Text, "SHA256:") {
 			t.Errorf("the card has no fingerprint: %s", card.Asked.Text)
 		}
 		return login
@@ -112,7 +114,8 @@ func TestSSHAsksAboutAHostKeyAndThenForAPassword(t *testing.T) {
 	}
 	login := connect(wire.ChoiceOnce)
 	owner.Send(owner.NextOf(wire.KindSecret), typed(passphrase))
-	if login.Wait(); len(passwords) == 0 || <-passwords != passphrase {
+	login.Wait()
+	if len(passwords) == 0 || <-passwords != passphrase {
 		t.Errorf("the server did not get the password: %s", login.Output())
 	}
 }
@@ -130,7 +133,8 @@ func TestAskpassTellsItsPromptsApart(t *testing.T) {
 	}
 	for _, prompt := range []string{"--help", "", "Password for 'https://me:hunter2hunter2@example.org': "} {
 		ask := start("", askpass, prompt)
-		if owner.Send(owner.NextOf(wire.KindSecret), typed(passphrase)); ask.Wait().Out != passphrase+"\n" {
+		owner.Send(owner.NextOf(wire.KindSecret), typed(passphrase))
+		if ask.Wait().Out != passphrase+"\n" {
 			t.Errorf("%q gives %+v", prompt, ask.Wait())
 		}
 	}
@@ -143,7 +147,8 @@ func TestAskpassTellsItsPromptsApart(t *testing.T) {
 	must.Do(os.Symlink("/bin/sh", sudo))
 	ask := start("", sudo, "-c", `"$0" "[sudo] password for me: "; exit`, askpass, "two words")
 	card := owner.NextOf(wire.KindSudo)
-	if owner.Send(card, typed(passphrase)); !strings.HasSuffix(card.Asked.Text, " 'two words'") || ask.Wait().Out != passphrase+"\n" {
+	owner.Send(card, typed(passphrase))
+	if !strings.HasSuffix(card.Asked.Text, " 'two words'") || ask.Wait().Out != passphrase+"\n" {
 		t.Errorf("the card says %q, and sudo gets %+v", card.Asked.Text, ask.Wait())
 	}
 }

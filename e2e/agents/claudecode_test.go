@@ -38,7 +38,8 @@ func TestAToolsCardIsRatedByWhatItActsOn(t *testing.T) {
 		hook := host.Feed(`{"hook_event_name":"PermissionRequest","tool_name":`+tool+`}`, "hook", "claude-code")
 		card := owner.Next()
 		owner.Decide(card, wire.ChoiceDeny)
-		if wantStatus(t, hook, 0); card.Asked.Review.Risk != wire.RiskHigh {
+		wantStatus(t, hook, 0)
+		if card.Asked.Review.Risk != wire.RiskHigh {
 			t.Errorf("%s is rated %+v", card.Asked.Text, card.Asked.Review)
 		}
 	}
@@ -90,7 +91,8 @@ func TestClaudeCodesHookDecidesOnlyWhatADeviceDid(t *testing.T) {
 	}
 	wantSilence("after a call", at("PostToolUse", "t1", tool))
 	wantRefused(t, owner, cards[0], client.Decision{Choice: wire.ChoiceOnce}, wire.CodeTaken)
-	if wantSilence("after the terminal answered", running[0]); owner.Outcome(cards[0]).Detail != "approved in Claude Code" {
+	wantSilence("after the terminal answered", running[0])
+	if owner.Outcome(cards[0]).Detail != "approved in Claude Code" {
 		t.Errorf("the card ends as %+v", owner.Outcome(cards[0]))
 	}
 	owner.Decide(cards[1], wire.ChoiceOnce)
@@ -107,7 +109,8 @@ func TestClaudeCodesHookDecidesOnlyWhatADeviceDid(t *testing.T) {
 
 	host.Running.Kill()
 	wantSilence("with no host", hook())
-	if host.Must("disconnect", "claude-code"); string(must.Get(os.ReadFile(settings))) != own {
+	host.Must("disconnect", "claude-code")
+	if string(must.Get(os.ReadFile(settings))) != own {
 		t.Errorf("the settings are now %s", must.Get(os.ReadFile(settings)))
 	}
 }

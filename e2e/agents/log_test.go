@@ -71,7 +71,8 @@ func TestAnExportIsWholeAndChecksOutByItself(t *testing.T) {
 		var entry wire.Entry
 		must.Do(json.Unmarshal([]byte(line), &entry))
 		body, _, _ := strings.Cut(line, `,"hash":"`)
-		if lines++; entry.Prev != before || wire.Sum([]byte(body+"}")) != entry.Hash {
+		lines++
+		if entry.Prev != before || wire.Sum([]byte(body+"}")) != entry.Hash {
 			t.Fatalf("line %d does not match its hashes: %s", lines, line)
 		}
 		before = entry.Hash

@@ -81,7 +81,8 @@ func TestTheManualsExchangeIsWhatTheHostSays(t *testing.T) {
 		}
 		var want, got any
 		must.Do(json.Unmarshal([]byte(line[2:]), &want))
-		if must.Do(json.Unmarshal(must.Get(heard.ReadBytes('\n')), &got)); !includes(got, want) {
+		must.Do(json.Unmarshal(must.Get(heard.ReadBytes('\n')), &got))
+		if !includes(got, want) {
 			t.Fatalf("the manual has %s, and the host says %v", line, got)
 		}
 	}

@@ -89,14 +89,16 @@ func (h *Host) Next() *Request { return Receive(h.t, h.asks) }
 // NextRun waits for the next report of a run.
 func (h *Host) NextRun() wire.RunReport { return Receive(h.t, h.runs) }
 
-// Answer hands a device's choice to the source, and returns how the source closed the request.
-func (r *Request) Answer(choice wire.Choice) wire.Close {
+// Hand gives a device's choice to the source.
+func (r *Request) Hand(choice wire.Choice) {
 	_, _ = r.conn.Write(wire.Marshal(wire.HostLine{Ref: r.ref, Answer: &wire.Handover{Choice: choice}}))
-	return r.Closed()
 }
 
-// Closed waits until the source closes the request.
-func (r *Request) Closed() wire.Close { return Receive(r.t, r.closes) }
+// Answer calls Hand, and returns how the source then closes the request.
+func (r *Request) Answer(choice wire.Choice) wire.Close {
+	r.Hand(choice)
+	return Receive(r.t, r.closes)
+}
 
 // Receive waits for a value, and fails the test if none comes.
 func Receive[T any](t *testing.T, from <-chan T) (value T) {
