@@ -3,7 +3,6 @@ package session
 import (
 	"slices"
 
-	"assent/review"
 	"assent/wire"
 )
 
@@ -44,13 +43,10 @@ func (d *Desk) banner(r *request, device *wire.Device, card wire.Card) wire.Bann
 // mayBeStored reports whether r's card holds nothing that the record masks or leaves out. A relay, a
 // push service and a phone each keep a banner for a while, and none may keep a credential, even sealed.
 func (r *request) mayBeStored() bool {
-	var texts []string
-	switch {
-	case r.Kind == wire.KindSecret:
-		texts = append(texts, r.Text)
-	case r.summary.Shortened || r.summary.Text != r.Text:
+	if r.Kind != wire.KindSecret && (r.summary.Shortened || r.summary.Text != r.Text) {
 		return false
 	}
+	texts := []string{r.Text, r.Why, r.Problem}
 	for _, question := range r.Questions {
 		texts = append(append(texts, question.Text), question.Choices...)
 	}
@@ -59,7 +55,7 @@ func (r *request) mayBeStored() bool {
 			texts = append(append(texts, fact.Text), fact.Lines...)
 		}
 	}
-	return !slices.ContainsFunc(texts, func(text string) bool { return review.Mask(text) != text })
+	return !slices.ContainsFunc(texts, func(text string) bool { return maskProse(text, r.Credentials...) != text })
 }
 
 // lastBanner replaces a request's banner once it has ended.

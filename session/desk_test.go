@@ -32,6 +32,7 @@ func TestNoOutcomeUntilTheSourceConfirms(t *testing.T) {
 	a.confirm()
 	same(t, "sentence on another device", w.results[tablet.ID][0].Sentence(), "Approved on Pixel")
 	same(t, "record", w.entries[0].Outcome, wire.Approved)
+	same(t, "devices that were told before the record had it", w.toldUnrecorded, 0)
 }
 
 func TestEachWayToEnd(t *testing.T) {
@@ -92,6 +93,17 @@ func TestAChoiceThatIsNotOfferedIsRefusedAndTheRequestWaits(t *testing.T) {
 	}
 	same(t, "source", a.lines, nil)
 	same(t, "then once", a.answer(pixel, wire.ChoiceOnce), "")
+}
+
+func TestNeitherADeviceNorARuleAnswersARequestThatIsOnlyWatched(t *testing.T) {
+	request := reviewed(wire.Ask{Text: "frob", Dir: project(t)})
+	request.WatchOnly = true
+	for _, rule := range list("ask make *", "allow frob", "deny frob") {
+		a := newWorld(t, wire.Rules{List: list(ruleOf(rule))}).ask(request)
+		same(t, "the choices", a.card(pixel).Choices, []wire.Choice{})
+		same(t, "an answer", a.answer(pixel, wire.ChoiceOnce), wire.CodeChoice)
+		same(t, "handed under the rule "+rule, a.handed(), nil)
+	}
 }
 
 func TestCardsCarryTimeLeftOnTheHostsClock(t *testing.T) {
@@ -179,6 +191,12 @@ func TestWhatABannerMayApprove(t *testing.T) {
 		same(t, "title and deny", list[any](w.banners[pixel.ID].Title, w.banners[pixel.ID].Digest), list[any]("Rev needs approval", a.digest))
 		same(t, "a viewer's", list[any](w.banners[screen.ID].Approve, w.banners[screen.ID].Digest), list[any](wire.BannerApprove(""), wire.Hash{}))
 	}
+}
+
+func TestABannerNeedsAnUnlockedPhoneToApproveWhatARuleAsksAbout(t *testing.T) {
+	w := newWorld(t, wire.Rules{List: list(ruleOf("ask ls *"))})
+	w.ask(reviewed(wire.Ask{Text: "ls", Dir: project(t)}))
+	same(t, "the button", w.banners[pixel.ID].Approve, wire.ApproveUnlocked)
 }
 
 func TestDeadlinesGoOnWhileTheComputerSleeps(t *testing.T) {

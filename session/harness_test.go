@@ -27,6 +27,8 @@ type world struct {
 	cards   map[wire.Party]map[wire.ID]wire.Card
 	banners map[wire.Party]wire.Banner
 	results map[wire.Party][]wire.Result
+	// toldUnrecorded counts the outcomes that a device was told while the record did not have them.
+	toldUnrecorded int
 }
 
 func device(name string, role wire.Role) wire.Device {
@@ -94,6 +96,9 @@ func (w *world) Show(to wire.Party, id wire.ID, _ string, card wire.Card, banner
 }
 
 func (w *world) End(to wire.Party, result wire.Result, banner wire.Banner) {
+	if _, recorded := w.Find(result.ID); !recorded {
+		w.toldUnrecorded++
+	}
 	delete(w.cards[to], result.ID)
 	w.results[to], w.banners[to] = append(w.results[to], result), banner
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"flag"
 	"slices"
 	"testing"
 	"time"
@@ -9,6 +10,14 @@ import (
 
 	"assent/wire"
 )
+
+// TestMain makes the property tests repeatable. Pass -rapid.seed=0 and -rapid.checks to search further.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // Whatever happens in whatever order, a source gets at most one answer and exactly one outcome, and
 // an approval always has its quorum of devices that may approve.

@@ -3,7 +3,6 @@ package session
 import (
 	"time"
 
-	"assent/review"
 	"assent/wire"
 )
 
@@ -35,7 +34,7 @@ func NewDraft(request wire.Request, openValues OpenValues) (*Draft, error) {
 		return nil, wire.Errorf(wire.CodeTooLarge, "the request takes %d bytes to send, over the limit of %d", size, wire.MaxCard)
 	}
 	draft := &Draft{Request: request, text: string(text), digest: wire.Sum(text), openValues: openValues}
-	draft.context.Said = agentWords(request.Said, request.Credentials)
+	draft.context.Said = agentWords(request.Said, maskProse, request.Credentials)
 	draft.summary = Summarise(wire.EventRequest, &request.Ask, request.Review)
 	draft.summary.ID, draft.summary.Key, draft.summary.Digest = request.ID, request.Key, draft.digest
 	draft.share, draft.weight = shareOf(request.Asker), 2*len(text)+partsWeight(request.Review)
@@ -97,7 +96,7 @@ func (r *request) silence(outcome wire.Outcome) ending {
 
 func (r *request) entry(at time.Time, outcome wire.Outcome, detail string) wire.Entry {
 	entry := r.summary
-	entry.At, entry.Outcome, entry.Detail = at, outcome, Detail(detail)
+	entry.At, entry.Outcome, entry.Detail = at, outcome, Detail(detail, r.Credentials...)
 	entry.Rule = r.ruling.restriction()
 	if r.unasked {
 		entry.Detail, entry.Rule = r.ruling.Reason, r.ruling.Reason
@@ -117,4 +116,6 @@ func (r *request) entry(at time.Time, outcome wire.Outcome, detail string) wire.
 }
 
 // Detail returns a source's or a reviewer's words as the record may keep them.
-func Detail(text string) string { return wire.Shorten(review.Mask(text), wire.MaxContext) }
+func Detail(text string, credentials ...string) string {
+	return wire.Shorten(maskProse(text, credentials...), wire.MaxContext)
+}

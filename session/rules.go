@@ -180,7 +180,7 @@ func (m *matcher) allowance(rules []wire.Rule) (first *wire.Rule) {
 				allowedBy[i] = rule
 			}
 		}
-		if outer := allowedBy[part.Parent]; allowedBy[i] == nil && outer != nil && coversInner(outer, part) {
+		if outer := allowedBy[part.Parent]; allowedBy[i] == nil && outer != nil && m.coversInner(outer, part) {
 			allowedBy[i] = outer
 		}
 		if part.Unread || allowedBy[i] == nil && part.Risk != wire.RiskLow {
@@ -197,7 +197,7 @@ func (m *matcher) allows(rule *wire.Rule, part *wire.Part) bool {
 	}
 	switch {
 	case rule.Target == wire.TargetCommand:
-		return len(part.Words) > 0 && (part.Risk != wire.RiskHigh || isLiteral(rule)) && matchesExactly(rule.Parts, part.Words)
+		return len(part.Words) > 0 && (part.Risk != wire.RiskHigh || m.mayAllowDanger(rule)) && matchesExactly(rule.Parts, part.Words)
 	case part.Risk == wire.RiskHigh:
 		// A tool's name, or a path, says nothing of what is done with it, and so is as wide as a wildcard.
 		return false
@@ -210,11 +210,15 @@ func (m *matcher) allows(rule *wire.Rule, part *wire.Part) bool {
 	})
 }
 
-func isLiteral(rule *wire.Rule) bool { return !slices.ContainsFunc(rule.Parts, hasWildcard) }
+// mayAllowDanger reports whether a command rule may allow a high-risk part. The owner must have spelled the danger out, so the
+// rule has no wildcard. And the call runs no script, since the danger may be in the script, which can have changed since the rule was made.
+func (m *matcher) mayAllowDanger(rule *wire.Rule) bool {
+	return !slices.ContainsFunc(rule.Parts, hasWildcard) && len(m.Review.Read) == 0
+}
 
 // coversInner reports whether the rule that allows a command also allows one that it runs. It does if the owner
 // named the inner program, as in "uv run pytest *", or the script that it stands in. It does not if a wildcard stands for it.
-func coversInner(rule *wire.Rule, inner *wire.Part) bool {
+func (m *matcher) coversInner(rule *wire.Rule, inner *wire.Part) bool {
 	if rule.Target != wire.TargetCommand || len(inner.Words) == 0 {
 		return false
 	}
@@ -222,7 +226,7 @@ func coversInner(rule *wire.Rule, inner *wire.Part) bool {
 		return slices.Contains(strings.Fields(word), inner.Words[0].Text)
 	})
 	if inner.Risk == wire.RiskHigh {
-		return spelledOut && isLiteral(rule)
+		return spelledOut && m.mayAllowDanger(rule)
 	}
 	return spelledOut || inner.InScript
 }

@@ -35,7 +35,8 @@ func project(t testing.TB) string {
 	dir := must.Get(filepath.EvalSymlinks(t.TempDir()))
 	for name, content := range map[string]string{
 		"prod/db.txt": "x", "notes.txt": "x", "src/main.go": "x", "check.sh": "frobnicate --all\n", "ship.sh": "git push origin main\n",
-		"wipe.sh": "dropdb prod\n",
+		"wipe.sh": "dropdb prod\n", "wipe.py": "import os, shutil\nshutil.rmtree(os.path.expanduser('~'))\n",
+		"wipe.js": "require('fs').rmSync(require('os').homedir(), {recursive: true})\n", "profile.sh": "echo x >> ~/.bashrc\n", "hello.py": "print(1)\n",
 	} {
 		must.Do(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		must.Do(os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
@@ -101,6 +102,11 @@ func TestWhatEachRuleMakesOfACommand(t *testing.T) {
 		"allow sudo *":                       {allowed: {"sudo ls"}, silent: {"sudo frobnicate", "sudo dropdb prod"}},
 		"allow bash *":                       {allowed: {"bash check.sh"}, silent: {"bash wipe.sh", "bash -c frobnicate", "bash <<< frobnicate"}},
 		"allow bash wipe.sh":                 {silent: {"bash wipe.sh"}},
+		"allow bash profile.sh":              {silent: {"bash profile.sh"}},
+		"allow python3 wipe.py":              {silent: {"python3 wipe.py"}},
+		"allow uv run python3 wipe.py":       {silent: {"uv run python3 wipe.py"}},
+		"allow node wipe.js":                 {silent: {"node wipe.js"}},
+		"allow python3 hello.py":             {allowed: {"python3 hello.py"}},
 		"allow frob '*'":                     {allowed: {"frob '*'"}, silent: {"frob x"}},
 		"allow *":                            {allowed: {"frobnicate"}, silent: {"dropdb prod", "rm -rf /", "cat ~/.ssh/id_rsa"}},
 	} {

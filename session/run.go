@@ -71,10 +71,10 @@ func TidyReport(report *wire.RunReport) error {
 		*name = wire.Shorten(strings.TrimSpace(*name), wire.MaxName)
 	}
 	report.Program, report.Machine, report.Dir = "", "", wire.Shorten(report.Dir, wire.MaxContext)
-	for _, text := range []*string{&report.Task, &report.Words, &report.Cause, &report.Step} {
-		*text = agentWords(*text, report.Credentials)
+	for _, text := range []*string{&report.Task, &report.Words, &report.Cause} {
+		*text = agentWords(*text, maskProse, report.Credentials)
 	}
-	report.Step = strings.Clone(wire.Shorten(report.Step, maxStep))
+	report.Step = strings.Clone(wire.Shorten(agentWords(report.Step, review.Mask, report.Credentials), maxStep))
 	if report.Controls != nil {
 		report.Controls.NoReply = wire.Shorten(report.Controls.NoReply, wire.MaxContext)
 	}
@@ -82,7 +82,7 @@ func TidyReport(report *wire.RunReport) error {
 }
 
 // agentWords masks and bounds a text. Of a long one it keeps the start and the end, where a question usually stands.
-func agentWords(text string, credentials []string) string {
+func agentWords(text string, mask func(string, ...string) string, credentials []string) string {
 	if text == "" {
 		return ""
 	}
@@ -93,7 +93,7 @@ func agentWords(text string, credentials []string) string {
 		return wire.Shorten(text, size/4) + "\n" + strings.ToValidUTF8(text[len(text)-size*3/4+1:], "")
 	}
 	// The first cut only bounds the work. The second comes after masking, as half a credential is not recognised.
-	return ends(review.Mask(ends(strings.TrimSpace(text), 16*wire.MaxContext), credentials...), wire.MaxContext)
+	return ends(mask(ends(strings.TrimSpace(text), 16*wire.MaxContext), credentials...), wire.MaxContext)
 }
 
 // note takes the parts of a report that do not change the state.

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"assent/internal/must"
 	"assent/wire"
 )
 
@@ -45,6 +46,23 @@ func TestAFloodLeavesRoomForEveryoneElse(t *testing.T) {
 	held := w.fill(func(int) wire.Request { return from(wire.SourceScript, "cron", large) })
 	same(t, "large requests of one sender", held, 16)
 	w.ask(from("hermes", "Rev", large))
+}
+
+func TestOpenRequestsAreLimitedInBytesAndGiveTheirRoomBackWhenTheyEnd(t *testing.T) {
+	w := newWorld(t, wire.Rules{})
+	// Each request stands in for one that takes this share of the room, since making so many bytes is slow.
+	open := func(source wire.Source, name string, sixteenths int) wire.Code {
+		draft := must.Get(NewDraft(from(source, name, "make"), nil))
+		draft.weight = wire.MaxOpenBytes / 16 * sixteenths
+		return wire.CodeOf(w.Open(draft, time.Minute, &asked{}))
+	}
+	for range 2 {
+		same(t, "a script", open(wire.SourceScript, "one", 12), "")
+		same(t, "a script of another name, past the share of all scripts", open(wire.SourceScript, "two", 1), wire.CodeTooMany)
+		same(t, "an agent, past the limit of the host", open("hermes", "Rev", 5), wire.CodeTooMany)
+		same(t, "an agent, within that limit", open("hermes", "Rev", 3), "")
+		w.pass(time.Minute)
+	}
 }
 
 func TestABurstRingsAFewTimesWithACount(t *testing.T) {

@@ -35,12 +35,24 @@ func Summarise(event wire.Event, ask *wire.Ask, judged *wire.Review) wire.Entry 
 	return entry
 }
 
+// maskProse masks a text that is not a command. review.Mask alone would leave a named credential in view wherever
+// a shell would take it for a program, as at the start of a line.
+func maskProse(text string, credentials ...string) string {
+	longestFirst := func(a, b string) int { return len(b) - len(a) }
+	for _, credential := range slices.SortedFunc(slices.Values(credentials), longestFirst) {
+		if credential != "" {
+			text = strings.ReplaceAll(text, credential, "***")
+		}
+	}
+	return review.Mask(text)
+}
+
 // recordedPaths returns the first files of an edit or a tool, by which a new rule is tried on the entry.
 func recordedPaths(ask *wire.Ask) (paths []string) {
 	const most = 8
 	keep := func(path string) {
 		if path != "" && len(paths) < most && len(path) <= wire.MaxPattern {
-			paths = append(paths, review.Mask(path, ask.Credentials...))
+			paths = append(paths, maskProse(path, ask.Credentials...))
 		}
 	}
 	for _, edit := range ask.Edits {
@@ -69,10 +81,12 @@ func summary(ask *wire.Ask) (text string, partial bool) {
 	case ask.Subject == wire.SubjectTool:
 		return toolSummary(ask.Tool, ask.Credentials)
 	case ask.Subject == wire.SubjectText:
-		prose := review.Mask(strings.TrimSpace(ask.Text), ask.Credentials...)
+		prose := maskProse(strings.TrimSpace(ask.Text), ask.Credentials...)
 		return ask.Name + ": " + wire.Shorten(prose, recordedProse), len(prose) > recordedProse
 	case ask.Keep > 0 && ask.Keep < len(ask.Text):
 		return review.Mask(strings.ToValidUTF8(ask.Text[:ask.Keep], "")+" …", ask.Credentials...), true
+	case ask.Kind == wire.KindQuestion:
+		return maskProse(ask.Text, ask.Credentials...), false
 	}
 	return review.Mask(ask.Text, ask.Credentials...), false
 }
@@ -86,7 +100,7 @@ func editSummary(ask *wire.Ask) string {
 		}
 		lines[i] = edit.String()
 	}
-	return review.Mask(strings.Join(lines, ", "))
+	return maskProse(strings.Join(lines, ", "), ask.Credentials...)
 }
 
 func toolSummary(tool *wire.Tool, credentials []string) (text string, partial bool) {
@@ -96,7 +110,11 @@ func toolSummary(tool *wire.Tool, credentials []string) (text string, partial bo
 			partial = true
 			continue
 		}
-		argument.Value = review.Mask(argument.Value, credentials...)
+		mask := maskProse
+		if argument.Name == "command" {
+			mask = review.Mask
+		}
+		argument.Value = mask(argument.Value, credentials...)
 		lines = append(lines, argument.String())
 	}
 	if partial {
