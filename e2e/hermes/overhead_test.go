@@ -14,6 +14,7 @@ import (
 )
 
 // BenchmarkPluginOverhead prints what the plugin adds to a tool call under 200 rules, with the host running, suspended and stopped.
+// Each line has two sets of figures: for the check, and for reporting the call as a step of its run.
 func BenchmarkPluginOverhead(b *testing.B) {
 	w := newWorld(b, hermestest.Latest)
 	w.Write(b, "work/main.go", "package main\n")

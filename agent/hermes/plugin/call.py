@@ -73,7 +73,7 @@ class Call:
         """Return the exact text behind what Hermes shows of it."""
         if self.tool == "terminal":
             return str(self._argument("command") or shown)
-        if self.tool == "execute_code" and shown.startswith(hermes.SCRIPT_LABELS):
+        if self.tool == "execute_code" and (shown.startswith(hermes.SCRIPT_LABELS) or not self.runs_command()):
             code, end = str(self._argument("code") or ""), "PY"
             # A line of the code must not be able to end the heredoc that a reviewer parses.
             lines = set(code.split("\n"))
@@ -89,6 +89,14 @@ class Call:
     def arguments(self) -> Json:
         """Return the arguments as they will be used. Other plugins may have changed them since the call began."""
         return hermes.dispatched(self.thread) or self.args
+
+    def take_final_arguments(self, text: str) -> bool:
+        """Note the command or the code that Hermes is about to run, and report whether the call has been rewritten."""
+        final = {hermes.COMMAND_TOOLS[self.tool]: text, "workdir": self._argument("workdir")}
+        rewritten = any(self.args.get(name) != value for name, value in final.items())
+        if rewritten:
+            self.args = self.args | final
+        return rewritten
 
     def place(self, others: list[Call]) -> Json:
         """Return where the call's command would run, given the other open calls."""

@@ -18,7 +18,7 @@ def approval(call: Call, shown: str, why: str, covers: list[str], offered: Itera
     """Return an approval of exactly what the call would do."""
     if hermes.ONE_CALL_PATTERN in covers:
         covers, offered = [], ("once", "deny")
-    subject = subjects.asked(call, shown or why)
+    subject = subjects.to_show(call, shown or why)
     # For some tools Hermes knows more than the arguments say, such as the site of a payment.
     checked = call.check.on_card(why, covers) if call.check else {}
     if subject.get("subject") == "tool" and not checked and not shown.startswith(hermes.STOCK_PROMPTS):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .wire import Json
 
@@ -11,24 +11,40 @@ from .wire import Json
 SHOWN_ARGUMENTS = 2000
 
 
+def unchecked(cause: str) -> Json:
+    """Return the answer for a call that could not be checked. Such a call could do anything, so a person decides."""
+    return {"action": "ask", "binding": True, "why": "Assent could not check this call", "reason": cause}
+
+
 @dataclass(eq=False)
 class Check:
-    """An answer that is empty leaves the call to Hermes."""
+    """The check of one tool call. An empty answer leaves the call to Hermes."""
 
     # The call as it was checked.
     ask: Json
     answer: Json
-    # Whether a person must approve the call, given the session's mode and allowlist, and whether one has.
-    stops: bool = False
+    # Whether a person must approve the call, given the session's mode and allowlist.
+    stops: bool = field(init=False)
+    # Whether a person has approved the call.
     approved: bool = False
-    # Whether Hermes's own check has come by.
-    seen: bool = False
-    # Whether Hermes's patterns are kept from stopping the call, and what they would have flagged.
+    # Whether Hermes's own check has run since this check was made.
+    seen_by_hermes: bool = False
+    # Whether Hermes's patterns are kept from stopping the call.
     hides_flag: bool = False
+    # What Hermes's patterns would have flagged otherwise.
     hidden_flag: str = ""
-    # The pattern of Hermes's own prompt, if that also gives this check's reason, and what was chosen there.
+    # The pattern of Hermes's own prompt, if that prompt also gives this check's reason.
     announced_with: str = ""
+    # The answer to the last prompt that Hermes has raised since this check was made.
     choice: str = ""
+
+    def __post_init__(self) -> None:
+        self.stops = self.action == "ask"
+
+    def approval_extends_to(self, later: Check) -> bool:
+        """Report whether a person has approved this call, and a later check of it has found nothing new."""
+        same_call = self.approved and (self.text, self.why) == (later.text, later.why)
+        return same_call and {cover["words"] for cover in later.covers} <= {cover["words"] for cover in self.covers}
 
     @property
     def action(self) -> str:

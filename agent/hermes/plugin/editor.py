@@ -48,7 +48,7 @@ def join(mirror: Mirror, state: str) -> None:
     def request_permission(self: Any, *args: Any, **request: Any) -> Any:
         response = own(self, *args, **request)
         with contained("to mirror a prompt of the editor"):
-            if call := mirror.here() or _adopt_edit(mirror):
+            if call := mirror.current_call() or _adopt_edit(mirror):
                 prompt = EditorPrompt(mirror, call, request)
                 mirror.open(prompt)
                 return prompt.first_answer(self, response)

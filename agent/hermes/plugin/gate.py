@@ -1,76 +1,86 @@
-"""Has every tool call checked, and carries the answer out: the guard, the owners' rules and the safety net.
+"""Applies the guard, the owners' rules and the safety net to every tool call.
 
-A command is held inside Hermes's own check of it. There its text is final, Hermes's hardline list has
-had its say, and a prompt that Hermes raises by itself can stand for ours. Other tools are held before they start.
+A command is held inside Hermes's own check of it, for three reasons: its text is final there, Hermes has
+already refused what it never runs, and if Hermes asks about the command anyway, no second prompt is needed.
+Other tools are held before they start.
 """
 
 from __future__ import annotations
 
 import functools
+import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
-from . import cards, hermes, lend, ownprompt, subjects
+from . import cards, hermes, lend, ownprompt, smart, subjects
 from .call import Call
-from .check import Check
+from .check import Check, unchecked
 from .link import contained
 from .mirror import Mirror
 from .wire import Json
 
 NO_RETRY = "Do not retry it, and do not try to reach the same result in another way. Tell the user what you need."
 
+# Each profile has its own copy of the plugin, and all the copies wrap the same functions. So they share one lock.
+_WRAPPING: threading.Lock = vars(sys).setdefault("_assent_wrapping_lock", threading.Lock())
+
 
 class Gate:
-    """Its methods return why a call is refused, or nothing if it may go on."""
+    """Checks tool calls, and holds or refuses them as the answer says."""
 
     def __init__(self, mirror: Mirror) -> None:
         self._mirror = mirror
-        self._held_by_hermes: set[str] = set()
+        self._wrapped_tools: set[str] = set()
+        self._wrapped_reviewer = False
 
-    def before(self, call: Call) -> str:
-        """Check a call that is about to start."""
-        with contained("to join Hermes's checks"):
-            self._join(call.tool)
-        self._check(call)
-        if call.check and (call.check.action == "deny" or call.tool not in self._held_by_hermes):
-            return self._carry_out(call, call.check)
-        return ""
-
-    def _join(self, tool: str) -> None:
-        """Wrap Hermes's own check of a tool, once Hermes has loaded it."""
-        part = hermes.TOOL_CHECKS.get(tool)
-        if not part or tool in self._held_by_hermes or not (module := part.find()):
-            return
-        self._held_by_hermes.add(tool)
-        name = part.attributes[0]
-        setattr(module, name, self._around_check(getattr(module, name), tool))
-        if tool == "terminal" and (table := hermes.PROMPTS.find()):
-            table.detect_dangerous_command = self._around_patterns(table.detect_dangerous_command)
-
-    def _check(self, call: Call) -> None:
+    def check(self, call: Call) -> Check:
+        """Ask what is to happen to a call, and keep the answer in the call. A failed check stops the call."""
+        earlier, check = call.check, None
         with contained("to check a tool call"):
-            ask = self._mirror.identify(call, {"kind": "approval", **subjects.of(call)})
-            earlier, answer = call.check, self._mirror.host.check(ask)
-            call.check = check = Check(ask, answer or {})
-            # If the mode cannot be read, the call stays stopped.
-            check.stops = check.action == "ask"
-            check.approved = bool(earlier and earlier.approved and earlier.text == check.text)
+            ask = self._mirror.identify(call, {"kind": "approval", **subjects.to_check(call)})
+            check = Check(ask, self._mirror.host.check(ask) or {})
+            # If reading the mode fails here, the call stays stopped.
             if check.stops and not check.binding:
                 check.stops = not (ownprompt.never_asks() or _already_allowed(check))
+        if not check:
+            ask = {"kind": "approval", "source": "hermes", **subjects.as_tool(call, call.args)}
+            check = Check(ask, unchecked("Hermes's log says where the plugin failed."))
+        check.approved = bool(earlier and earlier.approval_extends_to(check))
+        call.check = check
+        return check
+
+    def refusal(self, call: Call, check: Check) -> str:
+        """Return why a call must not start, or an empty string. This waits for a person if the check says so."""
+        with contained("to wrap Hermes's checks"), _WRAPPING:
+            self._wrap(call.tool)
+        held_later = check.action != "deny" and call.tool in self._wrapped_tools
+        return "" if held_later else self._carry_out(call, check)
+
+    def _wrap(self, tool: str) -> None:
+        """Wrap Hermes's reviewer and its own check of a tool, as soon as Hermes has loaded each."""
+        self._wrapped_reviewer = self._wrapped_reviewer or smart.wrap_reviewer(self._mirror)
+        part = hermes.TOOL_CHECKS.get(tool)
+        if not part or tool in self._wrapped_tools or not (module := part.find()):
+            return
+        name = part.attributes[0]
+        setattr(module, name, self._around_check(getattr(module, name), tool))
+        self._wrapped_tools.add(tool)
+        if tool == "terminal" and (table := hermes.PROMPTS.find()):
+            table.detect_dangerous_command = self._around_patterns(table.detect_dangerous_command)
 
     def _around_check(self, own: Callable[..., Json], tool: str) -> Callable[..., Json]:
         @functools.wraps(own)
         def checked(text: str, backend: str, *args: Any, **kwargs: Any) -> Json:
-            # With no call, this is another profile's, and its own copy of the plugin is further in.
-            call = self._mirror.here()
-            if not call or call.tool != tool:
+            # A call that this copy of the plugin does not know is another profile's, whose copy has its own wrapper.
+            call = self._mirror.current_call()
+            if not call or not call.check or call.tool != tool:
                 return own(text, backend, *args, **kwargs)
-            # Desktop checks a batch once ahead and once in turn, and another plugin may have changed the text.
-            if not call.check or call.check.seen or text != call.args.get("command", call.args.get("code")):
-                self._check(call)
             check, result = call.check, {"approved": True, "message": None}
-            if not check:
-                return own(text, backend, *args, **kwargs)
+            # Another plugin may have rewritten the call. And Desktop checks each command of a batch twice:
+            # before the batch starts, and again when the command's turn comes.
+            if call.take_final_arguments(text) or check.seen_by_hermes:
+                check = self.check(call)
             if check.action != "deny":
                 result = self._hermes_check(call, check, lambda: own(text, backend, *args, **kwargs))
             if not result.get("approved") or hermes.preparing_batch():
@@ -82,19 +92,22 @@ class Gate:
         return checked
 
     def _hermes_check(self, call: Call, check: Check, own: Callable[[], Json]) -> Json:
-        """Run Hermes's own check. What it would refuse for want of a person may be left for a device."""
+        """Run Hermes's own check. In an unattended run, a call that Hermes would refuse may go to a device instead."""
         for_devices = False
         with contained("to see who attends a run"):
             for_devices = check.ask_unattended and bool(self._job(call)) and not ownprompt.never_asks()
-        check.seen, check.hides_flag = True, for_devices or check.action == "allow"
+        check.seen_by_hermes, check.hides_flag = True, for_devices or check.action == "allow"
         result = own()
+        # In a batch, Hermes repeats an approval that was given before this check was made. Such an approval did
+        # not cover what this check has found, and it leaves check.choice empty.
+        approved_just_now = result.get("user_approved") and check.choice in ownprompt.APPROVING
         with contained("to read Hermes's check"):
             if for_devices and result.get("pattern_key") == "execute_code" and result.get("outcome") == "blocked":
                 check.hidden_flag, result = "a script, which can do anything", {"approved": True, "message": None}
             elif for_devices and result.get("approved") and call.tool == "terminal":
-                # Where unattended runs may do anything, Hermes has not tried its patterns.
+                # If unattended runs may do anything, Hermes has approved the command without trying its patterns.
                 hermes.try_patterns(check.text)
-            elif result.get("user_approved") and check.stops and not self._job(call):
+            elif approved_just_now and check.stops and not self._job(call):
                 check.approved = True
                 if check.announced_with:
                     ownprompt.remember(check.choice, [cover["key"] for cover in check.beyond_pattern()])
@@ -104,7 +117,7 @@ class Gate:
         @functools.wraps(own)
         def detect(command: str) -> tuple[bool, Any, Any]:
             flagged, key, description = own(command)
-            call = self._mirror.here()
+            call = self._mirror.current_call()
             check = call.check if call and flagged else None
             if check and check.hides_flag:
                 check.hidden_flag = "" if ownprompt.allowed([key]) else description
@@ -118,6 +131,7 @@ class Gate:
         return detect
 
     def _carry_out(self, call: Call, check: Check) -> str:
+        """Act on a check, and return why the call is refused, or an empty string. A fault leaves it refused."""
         refusal = f"BLOCKED: {check.why}, and nobody could be asked." if check.stops or check.hidden_flag else ""
         if check.action == "deny":
             refusal = f"BLOCKED: {check.why}. {NO_RETRY}"
@@ -165,7 +179,7 @@ class Gate:
 
 
 def _already_allowed(check: Check) -> bool:
-    """Report whether each danger is allowed: by its own key, or by Hermes's patterns for the commands that show it."""
+    """Report whether each danger is allowed: by its own key, or by the Hermes patterns that match its commands."""
     for cover in check.covers:
         cover["patterns"] = [hermes.pattern_of(command) for command in cover.get("commands", ())]
     return bool(check.keys) and all(

@@ -108,7 +108,8 @@ TERMINAL_FUNCTIONS = ("_approval_callback", "_sudo_password_callback", "_clarify
 ONE_CALL_PATTERN = "mcp_elicitation"
 # Functions whose arguments are those of a command as it will run, after every other plugin.
 COMMAND_FUNCTIONS = ("check_all_command_guards", "check_execute_code_guard", "terminal_tool")
-COMMAND_TOOLS = ("terminal", "execute_code")
+# The tools that run a command or a script, each with the argument that holds its text.
+COMMAND_TOOLS = {"terminal": "command", "execute_code": "code"}
 # Tools that type into a process in the background.
 TYPING_TOOLS = ("process", "process_manage")
 # How Hermes's text begins when it says nothing that a tool's name and arguments do not.

@@ -11,6 +11,7 @@ import time
 from typing import NamedTuple
 
 from . import hermes
+from .check import unchecked
 from .link import Link
 from .profiles import Profiles
 from .standby import Standby
@@ -113,9 +114,7 @@ class Host:
         else:
             reply = self._standby.ask(line)
         if reply and "error" in reply:
-            # A call that is too large to check could hold anything.
-            cause = reply["error"].get("message", "It is too large.")
-            return {"action": "ask", "binding": True, "why": "Assent could not check this call", "reason": cause}
+            return unchecked(reply["error"].get("message", "It is too large."))
         checked: Json | None = reply and reply.get("checked")
         if checked and checked.get("fault"):
             logging.getLogger(__name__).warning(checked["fault"])

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from . import hermes, lend, settings, smart, sudo
+from . import hermes, lend, settings, sudo
 from .call import Call, Flag
 from .gate import Gate
 from .link import contained
@@ -19,20 +19,23 @@ HARDLINE = "BLOCKED (hardline): "
 
 
 class Middleware:
-    """Nothing here waits for the host, but for a check and a lent prompt."""
+    """Its methods run on Hermes's threads. They wait for the host only during a check or a device-only prompt."""
 
     def __init__(self, mirror: Mirror) -> None:
         self._mirror, self._gate = mirror, Gate(mirror)
-        self._reviewing = False
 
     def on_tool(self, *, tool_name: str, args: Json, next_call: Callable[[Json], Any], **about: Any) -> Any:
-        """Run a tool call, and mirror its prompts."""
+        """Check a tool call, run it, and mirror its prompts."""
         session = about.get("session_id") or ""
         call = Call(tool_name, args, about.get("task_id") or "", about.get("turn_id") or "", session)
+        with contained("to follow the allowlist"):
+            self._mirror.profiles.follow_allowlist()
+        # The check comes first, because watching and reporting the call wake threads that would compete with it.
+        check = self._gate.check(call)
         with contextlib.ExitStack() as cleanup:
             with contained("to watch a tool call"):
                 self._begin(call, cleanup)
-            refusal = self._gate.before(call)
+            refusal = self._gate.refusal(call, check)
             result = json.dumps({"error": refusal}) if refusal else next_call(args)
             with contained("to read a result"):
                 result = self._after(call, result)
@@ -42,10 +45,8 @@ class Middleware:
         self._mirror.begin(call)
         cleanup.callback(self._mirror.end, call)
         self._mirror.runs.step(call.turn, call.tool, call.args)
-        self._reviewing = self._reviewing or smart.wrap_reviewer(self._mirror)
         if call.tool == "terminal":
             lend.sudo(self._mirror, call, cleanup)
-        self._mirror.profiles.follow_allowlist()
 
     def _after(self, call: Call, result: Any) -> Any:
         if call.tool == "skill_view" and isinstance(result, str):
@@ -67,7 +68,7 @@ class Middleware:
 
     def on_flag(self, *, surface: str = "", coalesced: bool = False, **flag: Any) -> None:
         """Note that the current call asks a person. A duplicate waits on the first one's prompt, and has none."""
-        if surface != "smart" and not coalesced and (call := self._mirror.here() or self._mirror.adopt_thread()):
+        if surface != "smart" and not coalesced and (call := self._mirror.current_call() or self._mirror.adopt_thread()):
             with contained("to note an approval"):
                 session, covers = flag["session_key"], list(flag.get("pattern_keys") or ())
                 deadline = time.monotonic() + hermes.approval_timeout(surface == "cli")
@@ -79,7 +80,7 @@ class Middleware:
 
     def on_choice(self, *, surface: str = "", choice: str = "", **_: Any) -> None:
         """Note what Hermes took for the answer, before the command runs."""
-        call = self._mirror.here()
+        call = self._mirror.current_call()
         if call and call.flag and surface != "smart":
             call.flag.choice, call.flag = str(choice), None
             if call.check:

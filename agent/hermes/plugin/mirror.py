@@ -106,7 +106,7 @@ class Mirror:
         if call.asked:
             self.sweep()
 
-    def here(self) -> Call | None:
+    def current_call(self) -> Call | None:
         """Return the innermost call on this thread. Desktop's batches would lose a context variable."""
         return self._innermost(threading.get_ident())
 

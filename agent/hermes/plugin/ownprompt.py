@@ -79,7 +79,10 @@ def ask(shown: str, description: str, keys: list[str]) -> Answer:
         lasting = {"allow_permanent": bool(keys), "allow_session": bool(keys)}
         data = {"command": _redacted(shown), "description": _redacted(description), **about, **lasting}
         decision = table._await_gateway_decision(_session(), notify, data, surface="gateway")
-        answered = decision.get("resolved") and not decision.get("cancelled")
+        # From 0.22 a call takes over a lasting approval of another call that looks the same once it is shortened
+        # and redacted. Desktop can send such an approval even if none was offered.
+        borrowed = decision.get("coalesced") and not keys
+        answered = decision.get("resolved") and not decision.get("cancelled") and not borrowed
         return Answer(str(decision.get("choice")) if answered else "timeout", str(decision.get("reason") or ""))
     about |= {"command": shown, "description": description, "session_key": _session(), "surface": "cli"}
     hermes.approval_setting("_fire_approval_hook", "pre_approval_request", **about)

@@ -33,14 +33,19 @@ class Profiles:
     def __init__(self, ctx: Any) -> None:
         self.ctx = ctx
         self._known: dict[str, _Profile] = {}
+        self._name_by_home: dict[str, str] = {}
         self.own = self.current()
         self.note()
 
     def current(self) -> str:
         """Return the name of the profile in whose context this runs."""
-        name = str(self.ctx.profile_name)
-        # Hermes's word for a home outside ~/.hermes.
-        return "default" if name == "custom" else name
+        # Every check needs the name, and Hermes resolves several paths each time that it is asked for it.
+        home = hermes.home()
+        if home not in self._name_by_home:
+            name = str(self.ctx.profile_name)
+            # "custom" is Hermes's name for a home outside ~/.hermes.
+            self._name_by_home[home] = "default" if name == "custom" else name
+        return self._name_by_home[home]
 
     def note(self, session: str | None = None) -> None:
         """Remember the current profile, and one of its sessions."""

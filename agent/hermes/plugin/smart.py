@@ -25,7 +25,7 @@ def _in_front_of(own: Callable[..., str], mirror: Mirror) -> Callable[..., str]:
     @functools.wraps(own)
     def review(command: str, description: str, *args: Any, **kwargs: Any) -> str:
         # With no call, this is another profile's command, and its own copy of the plugin is further in.
-        call, check = mirror.here(), None
+        call, check = mirror.current_call(), None
         if not call:
             return own(command, description, *args, **kwargs)
         with contained("to review a command"):

@@ -16,20 +16,20 @@ from .wire import Json
 MAX_EDITED, MAX_CARRIED = 1 << 20, 3 << 20
 
 
-def of(call: Call) -> Json:
+def to_check(call: Call) -> Json:
     """Return the subject of a call that is about to run. An edit has only its paths, as that is all a verdict needs."""
     args = call.arguments()
-    text = call.command(hermes.SCRIPT_LABELS[0]) if call.tool in hermes.COMMAND_TOOLS else _typed(call, args)
-    if text.strip() and text != hermes.SCRIPT_LABELS[0]:
+    text = call.command() if call.tool in hermes.COMMAND_TOOLS else _typed(call, args)
+    if text.strip():
         return _command(call, text)
     edits = _edits(call, args)
     if edits:
         brief = [{k: v for k, v in edit.items() if k not in ("content", "replacements")} for edit in edits]
         return {"subject": "edit", "tool": {"name": call.tool}, "edits": brief}
-    return _tool(call, args)
+    return as_tool(call, args)
 
 
-def asked(call: Call, shown: str) -> Json:
+def to_show(call: Call, shown: str) -> Json:
     """Return the subject of an approval, given the text that Hermes's own prompt shows."""
     args = call.arguments()
     if call.parent:
@@ -43,7 +43,7 @@ def asked(call: Call, shown: str) -> Json:
         return {"subject": "edit", "tool": {"name": call.tool}, "edits": _with_results(call, edits)}
     if call.tool == "memory" and args.get("action") == "add" and set(args) <= {"action", "target", "content"}:
         return _text(call, "Memory about you" if args.get("target") == "user" else "Memory", str(args.get("content")))
-    return _tool(call, args)
+    return as_tool(call, args)
 
 
 def _typed(call: Call, args: Json) -> str:
@@ -59,7 +59,8 @@ def _text(call: Call, name: str, text: str) -> Json:
     return {"subject": "text", "tool": {"name": call.tool}, "name": name, "text": text}
 
 
-def _tool(call: Call, args: Json) -> Json:
+def as_tool(call: Call, args: Json) -> Json:
+    """Return the subject that only names the tool and its arguments."""
     prefix, _, rest = call.tool.partition("__")
     server, _, name = rest.partition("__") if prefix == "mcp" and "__" in rest else ("", "", call.tool)
     return {"subject": "tool", "tool": {"server": server, "name": name, "input": args}}
@@ -76,8 +77,9 @@ def _edits(call: Call, args: Json) -> list[Json]:
     elif call.tool == "patch" and path:
         old, new = str(args.get("old_string") or ""), str(args.get("new_string") or "")
         edits = [{"path": path, "replacements": [{"old": old, "new": new, "all": bool(args.get("replace_all"))}]}]
+    base = call.within(_base_directory, call.task) if edits else ""
     for edit in edits:
-        edit |= {k: call.within(_located, str(edit[k]), call.task) for k in ("path", "move_to") if k in edit}
+        edit |= {k: _located(str(edit[k]), base) for k in ("path", "move_to") if k in edit}
     return edits
 
 
@@ -86,11 +88,15 @@ def _library(name: str) -> Any:
     return importlib.import_module(f"{hermes.module('tools').__name__}.{name}")
 
 
-def _located(path: str, task: str) -> str:
-    """Return a path as Hermes's file tools take it. On another backend, finding that out would run a command there."""
-    if path.startswith("~") or hermes.shell(task)[0] != "local":
-        return path
-    return str(Path(hermes.ask("tools.file_tools", "_resolve_path_for_task", ".", task) or "", path))
+def _base_directory(task: str) -> str:
+    """Return where a file tool's relative paths start. On another backend it is left unknown, as asking is slow."""
+    if hermes.shell(task)[0] != "local":
+        return ""
+    return str(hermes.ask("tools.file_tools", "_resolve_path_for_task", ".", task) or "")
+
+
+def _located(path: str, base: str) -> str:
+    return str(Path(base, path)) if base and not path.startswith("~") else path
 
 
 def _operation(operation: Any) -> Json:

@@ -11,7 +11,6 @@ Json = dict[str, Any]
 VERSION = 1
 KINDS = ("approval", "sudo", "secret", "question", "mcp")
 MAX_FRAME = 8 << 20
-MAX_CONTEXT = 4 << 10
 VALUE_FIELD = "value"
 
 ELSEWHERE = "elsewhere"

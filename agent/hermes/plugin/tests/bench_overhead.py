@@ -3,12 +3,15 @@
 import statistics
 import sys
 import time
+from unittest import mock
 
 # Loads what a running Hermes has loaded, so that the plugin finds its tables and reads its settings.
 import tools.file_tools
 import tools.terminal_tool
+from hermes_cli.profiles import get_active_profile_name
 
 import plugin
+from plugin.runs import Runs
 from support import Context
 
 ROUNDS = 300
@@ -20,36 +23,56 @@ CALLS = [
 ]
 
 
+class HermesContext(Context):
+    @property
+    def profile_name(self):
+        return get_active_profile_name()
+
+
 def run(args):
     if "command" in args:
         tools.terminal_tool._check_all_guards(args["command"], "local")
     return '{"output": ""}'
 
 
-def added_milliseconds(ctx, tool, args):
-    samples = []
-    for _ in range(ROUNDS):
-        # Calls come far apart, so each one finds the plugin's threads asleep.
-        time.sleep(0.01)
+def timed(function, samples):
+    """Return a wrapper of function that adds the milliseconds of each call to samples."""
+
+    def wrapper(*args):
         began = time.perf_counter()
-        result = ctx.call(tool, args, run)
+        result = function(*args)
         samples.append((time.perf_counter() - began) * 1e3)
-        if "BLOCKED" in result:
-            sys.exit(result)
-    return samples
+        return result
+
+    return wrapper
+
+
+def measure(ctx, tool, args):
+    """Return the times of the check and of reporting the step. The check's time includes all but that report."""
+    totals, steps = [], []
+    with mock.patch.object(Runs, "step", timed(Runs.step, steps)):
+        for _ in range(ROUNDS):
+            # Real calls come far apart, so each one finds the plugin's threads asleep.
+            time.sleep(0.01)
+            result = timed(ctx.call, totals)(tool, args, run)
+            if "BLOCKED" in result:
+                sys.exit(result)
+    return [total - step for total, step in zip(totals, steps, strict=True)], steps
+
+
+def summary(times):
+    cuts = statistics.quantiles(times, n=100)
+    return f"first {times[0]:7.2f} ms  p50 {cuts[49]:.3f} ms  p99 {cuts[98]:.3f} ms"
 
 
 # Hermes's own check of a command is no part of what the plugin adds.
 tools.terminal_tool._check_all_guards = lambda *_: {"approved": True}
-context = Context()
+context = HermesContext()
 plugin.register(context)
 time.sleep(0.2)
-# Within a turn, each call is also reported as a step of its run.
+# A call is reported as a step only within a turn.
 context.hooks["pre_llm_call"](session_id="s", turn_id="turn", user_message="Run the tests.")
 for tool_name, arguments in CALLS:
-    times = added_milliseconds(context, tool_name, arguments)
-    cuts = statistics.quantiles(times, n=100)
-    print(
-        f"{tool_name:10} host {sys.argv[1]:9}  first {times[0]:7.2f} ms  p50 {cuts[49]:.2f} ms  p99 {cuts[98]:.2f} ms"
-    )
+    check_times, step_times = measure(context, tool_name, arguments)
+    print(f"{tool_name:10} host {sys.argv[1]:9}  check: {summary(check_times)}  step: {summary(step_times)}")
 context.unload()

@@ -39,7 +39,7 @@ class Context:
 
 
 class Host:
-    """It answers Hello, passes unflagged calls and keeps every other line. If it is hung it reads nothing."""
+    """It answers Hello and unflagged checks, and keeps every other line. If it is hung it reads nothing."""
 
     def __init__(self, path, hung=False):
         self.listener = socket.socket(socket.AF_UNIX)
@@ -47,6 +47,8 @@ class Host:
         self.listener.listen()
         self.lines = queue.SimpleQueue()
         self.hellos = queue.SimpleQueue()
+        # Each unflagged check is kept, and gets the next of the verdicts. Once they are used up, calls pass.
+        self.checks, self.verdicts = [], []
         if not hung:
             threading.Thread(target=self._serve, daemon=True).start()
 
@@ -59,7 +61,9 @@ class Host:
                         self.send({"state": {"paired": True}})
                         self.hellos.put(line["hello"])
                     elif "check" in line and not line["check"].get("flagged"):
-                        self.send({"ref": line["ref"], "checked": {"action": "pass"}})
+                        self.checks.append(line["check"])
+                        verdict = self.verdicts.pop(0) if self.verdicts else {"action": "pass"}
+                        self.send({"ref": line["ref"], "checked": verdict})
                     else:
                         self.lines.put(line)
 
@@ -72,7 +76,7 @@ class Host:
 
 @contextlib.contextmanager
 def running(host="up"):
-    """Yield the registered plugin, and a host that is up, hung or (None) down."""
+    """Yield the registered plugin, and a host that is up, hung or down (None)."""
     with tempfile.TemporaryDirectory() as state, contextlib.ExitStack() as cleanup:
         server = None if host == "down" else Host(os.path.join(state, "host.sock"), hung=host == "hung")
         if server:

@@ -105,7 +105,7 @@ class MirrorTest(unittest.TestCase):
     def test_a_choice_that_was_not_offered_never_reaches_hermes(self):
         responses, result = self.terminal_approval(["once", "deny", "view"])
         line = self.host.next()
-        self.assertEqual(line["ask"]["choices"], ["once", "deny"])
+        self.assertEqual((line["ask"]["text"], line["ask"]["choices"]), ("rm -rf a", ["once", "deny"]))
         self.answer(line, choice="always")
         self.host.send({"ref": line["ref"], "extend": 1})
         self.assertIn("update", self.host.next())
@@ -122,9 +122,9 @@ class MirrorTest(unittest.TestCase):
         self.call("terminal", {"command": "short"}, lambda: refusal).result(PATIENCE)
         self.assertEqual(self.host.next()["report"]["text"], "short")
 
-    def test_a_fault_in_the_plugin_leaves_the_call_alone_and_logs_no_value(self):
+    def test_a_fault_in_following_a_call_leaves_the_call_alone_and_logs_no_value(self):
         self.start()
-        with mock.patch("plugin.subjects.of", side_effect=ValueError("hunter2")), self.assertLogs() as logs:
+        with mock.patch("plugin.runs.Runs.step", side_effect=ValueError("hunter2")), self.assertLogs() as logs:
             self.assertEqual(self.ctx.call("terminal", {}, lambda _: "ran"), "ran")
         self.assertIn("ValueError", logs.output[0])
         self.assertNotIn("hunter2", logs.output[0])
