@@ -84,6 +84,9 @@ func (w *world) awayStopped(t *testing.T, term *hermestest.Terminal) {
 
 func (w *world) awaySuspended(t *testing.T, term *hermestest.Terminal) {
 	w.connected(t)
+	if w.Version != latest() {
+		t.Skip("Noticing a suspended host uses nothing of Hermes, so one version is enough.")
+	}
 	w.signal(t, syscall.SIGSTOP)
 	w.away(t, term, "asleep")
 	w.signal(t, syscall.SIGCONT)

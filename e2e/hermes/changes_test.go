@@ -9,6 +9,7 @@ import (
 
 	"assent/agent/hermes/hermestest"
 	"assent/agent/hermes/trial"
+	"assent/client"
 	"assent/e2e/rig"
 	"assent/wire"
 )
@@ -56,6 +57,7 @@ func TestAChangedSettingTakesEffectInARunningTerminal(t *testing.T) {
 			announced := slices.DeleteFunc(w.host.Log(), func(e wire.Entry) bool { return !strings.Contains(e.Text, "no longer always allowed") })
 			same(t, "the revocations in the record", len(announced), 2)
 		})
+		w.step(t, "a prompt expires after the new time to answer, and can be asked again", func(t *testing.T) { w.expiresInTerminal(t, term) })
 	})
 }
 
@@ -83,4 +85,24 @@ func TestTheInstallersHermesIsProvedAndGetsThePluginWhileItRuns(t *testing.T) {
 	turn := chat.Call(t, trial.Command("rm -rf ./nothing"))
 	w.phone.Decide(w.phone.Next(), wire.ChoiceOnce)
 	holds(t, turn.Result(t), `"exit_code": 0`)
+}
+
+// expiresInTerminal leaves a prompt unanswered, and then has the bot ask again.
+func (w *world) expiresInTerminal(t *testing.T, term *hermestest.Terminal) {
+	w.Configure(t, "approvals: {mode: manual, timeout: 5}")
+	turn := term.Call(t, w.removal(t, "late"))
+	card := w.phone.Next()
+	if total := card.Total.Duration(); total > 5*time.Second {
+		t.Fatalf("the countdown starts from %s", total)
+	}
+	same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Expired)
+	if _, err := w.phone.Answer(rig.Context(t), card, client.Decision{Choice: wire.ChoiceOnce}); err == nil {
+		t.Fatal("a late approval was confirmed")
+	}
+	holds(t, turn.Result(t), "BLOCKED")
+	same(t, "removed", w.removed("late"), false)
+	entry := w.entry(t, "./late")
+	same(t, "the record", entry.Outcome, wire.Expired)
+	w.Configure(t, "approvals: {mode: manual, timeout: 300}")
+	w.phone.Decide(w.again(t, entry), wire.ChoiceDeny)
 }

@@ -1,6 +1,8 @@
 package hermes_test
 
 import (
+	"context"
+	"fmt"
 	"testing"
 
 	"assent/agent/hermes/hermestest"
@@ -61,15 +63,21 @@ func TestTelegram(t *testing.T) {
 	})
 }
 
+// runJob makes a scheduled job named "nightly" of a step, runs it at once, and waits for its end.
+func (w *world) runJob(ctx context.Context, step *trial.Step) error {
+	for _, args := range [][]string{{"cron", "create", "every 1h", step.Prompt, "--name", "nightly"}, {"cron", "run", "nightly"}} {
+		if output, err := w.Command(ctx, args...).CombinedOutput(); err != nil {
+			return fmt.Errorf("%w: %s", err, output)
+		}
+	}
+	return nil
+}
+
 func TestAScheduledJobAsksNobody(t *testing.T) {
 	eachVersion(t, func(t *testing.T, w *world) {
 		w.removal(t, "nightly")
 		step := w.Model.Plan(trial.Command("rm -rf "+w.Work+"/nightly"), trial.Command("sudo apt update"), w.Secret(t, "NIGHT_KEY"))
-		for _, args := range [][]string{{"create", "every 1h", step.Prompt, "--name", "nightly"}, {"run", "nightly"}, {"tick"}} {
-			if output, err := w.Command(rig.Context(t), append([]string{"cron"}, args...)...).CombinedOutput(); err != nil {
-				t.Fatalf("%v: %s", err, output)
-			}
-		}
+		same(t, "running the job", w.runJob(rig.Context(t), step), nil)
 		results := results(t, step)
 		holds(t, results[0], "BLOCKED", "cron")
 		holds(t, results[1], "a password is required")

@@ -93,6 +93,9 @@ func (w *world) code(t *testing.T, session *hermestest.Session) {
 
 // large uses execute_code, as Hermes refuses a shell command of this size by itself.
 func (w *world) large(t *testing.T, session *hermestest.Session) {
+	if w.Version != hermestest.Oldest {
+		t.Skip("The limits are Assent's own, and newer versions of Hermes take long over so much text.")
+	}
 	script := func(size int) (trial.Call, string) {
 		code := strings.Repeat("# "+strings.Repeat("x ", 30)+"é\n", size/64) + "print('the last line')"
 		return trial.Call{Tool: "execute_code", Args: map[string]any{"code": code}}, code
@@ -102,10 +105,6 @@ func (w *world) large(t *testing.T, session *hermestest.Session) {
 	card := w.phone.Next()
 	same(t, "whole", card.Asked.Text == "execute_code <<'PY'\n"+code+"\nPY", true)
 	same(t, "the outcome", w.phone.Decide(card, wire.ChoiceDeny).Outcome, wire.Denied)
-	if w.Version != hermestest.Oldest {
-		// The limit is the host's, and Hermes takes long over so much text.
-		return
-	}
 
 	session = session.Another(t)
 	call, _ = script(wire.MaxText)

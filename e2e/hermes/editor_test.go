@@ -80,6 +80,8 @@ func (e *inEditor) approveCommandAndEdit(t *testing.T, name string) {
 func TestHermesInAnEditor(t *testing.T) {
 	eachVersion(t, func(t *testing.T, w *world) {
 		w.Configure(t, "approvals: {mode: manual, timeout: 200}")
+		// Hermes 0.19 has no setting for its 60 seconds, so a plugin shortens the wait of each version.
+		addPlugins(t, w.Dir, "impatient")
 		e := w.editor(t, false)
 		e.approveCommandAndEdit(t, "alone")
 		e.step(t, "deny with a note", func(t *testing.T) {
@@ -101,12 +103,12 @@ func TestHermesInAnEditor(t *testing.T) {
 			same(t, "the outcome", e.phone.Outcome(card).Outcome, wire.Withdrawn)
 			same(t, "removed", e.removed("stopped"), false)
 		})
-		e.Kill()
-
-		// Hermes 0.19 has no setting for its 60 seconds, so a plugin shortens the wait of each version.
-		addPlugins(t, w.Dir, "impatient")
-		e = w.editor(t, true)
-		e.approveCommandAndEdit(t, "proxied")
+		// The proxy works the same for every version of Hermes.
+		if w.Version == latest() {
+			e.Kill()
+			e = w.editor(t, true)
+			e.approveCommandAndEdit(t, "proxied")
+		}
 		e.step(t, "silence is expired", func(t *testing.T) {
 			w.Write(t, "impatient", "")
 			step := e.Model.Plan(e.removal(t, "late"))

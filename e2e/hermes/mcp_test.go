@@ -46,7 +46,10 @@ func TestMCPSetupAndVault(t *testing.T) {
 			w.step(t, "the vault's prompts are secrets, and never sudo", func(t *testing.T) { w.vault(t, place) })
 			w.step(t, "an untrusted tool is allowed for one call only", func(t *testing.T) { w.untrustedTool(t, place) })
 			w.step(t, "a server's own question", func(t *testing.T) { w.elicitation(t, place, name != "terminal") })
-			w.step(t, "each reply of a batch goes to its own question", func(t *testing.T) { w.batch(t, place) })
+			// TestDesktop and TestTerminal ask a batch of questions in the other places.
+			if name == "room" {
+				w.step(t, "each reply of a batch goes to its own question", func(t *testing.T) { w.batch(t, place) })
+			}
 		})
 	}
 }

@@ -30,15 +30,16 @@ func (w *world) addRule(action wire.Action, target wire.Target, pattern string) 
 	w.phone.Edit(wire.Edit{AddRule: &wire.Rule{Action: action, Target: target, Pattern: pattern}})
 }
 
-// entries returns those of the record, apart from changes, whose text holds text.
+// entries returns the entries of the record that contain text, apart from changes of settings.
 func (w *world) entries(text string) []wire.Entry {
 	return slices.DeleteFunc(w.host.Log(), func(e wire.Entry) bool { return e.Event == wire.EventChange || !strings.Contains(e.Text, text) })
 }
 
-func TestTheSafetyNetAndTheRulesInDesktop(t *testing.T) {
+func TestRunsTheSafetyNetAndTheRulesInDesktop(t *testing.T) {
 	eachVersion(t, func(t *testing.T, w *world) {
 		w.addDropdb(t)
 		session := w.Serve(t).Session(t, "")
+		w.runsInDesktop(t, session)
 		for _, c := range []struct {
 			name string
 			test func(*testing.T, *hermestest.Session)
@@ -46,13 +47,13 @@ func TestTheSafetyNetAndTheRulesInDesktop(t *testing.T) {
 			{"a danger that Hermes does not flag gets Hermes's own prompt", w.netted},
 			{"a call that Hermes flags too is asked about once", w.askedOnce},
 			{"a credential from .env is masked whatever program gets it", w.maskedByValue},
-			{"scripts and file tools are netted", w.otherTools},
+			{"the safety net stops scripts and file tools", w.otherTools},
 			{"a batch is judged on the disk as each command finds it", w.nettedBatch},
 			{"Always covers one program and kind of danger, until it is revoked", w.always},
 			{"an owner turns the net off, and Never ask keeps its meaning", w.netOff},
 			{"rules hold in Never ask, and an allow rule lifts Hermes's flag", w.ruled},
 		} {
-			w.step(t, c.name, func(t *testing.T) { c.test(t, session.Another(t)) })
+			w.step(t, c.name, func(t *testing.T) { c.test(t, session) })
 		}
 	})
 }
@@ -126,6 +127,17 @@ func (w *world) nettedBatch(t *testing.T, session *hermestest.Session) {
 	w.phone.Decide(card, wire.ChoiceDeny)
 	turn.All(t)
 	same(t, "dropped", w.dropped("late"), false)
+
+	// From 0.22 Hermes asks about the second command before the first has written the script.
+	turn = session.Call(t, trial.Command("echo 'dropdb later' > later.sh"), trial.Command("rm -rf ./none; sh later.sh"))
+	if w.Version >= "0.22" {
+		w.phone.Decide(w.phone.Next(), wire.ChoiceOnce)
+	}
+	card = w.phone.Next()
+	holds(t, strings.Join(card.Asked.Covers, "\n"), "dropdb can")
+	w.phone.Decide(card, wire.ChoiceDeny)
+	turn.All(t)
+	same(t, "dropped on an approval that was given ahead", w.dropped("later"), false)
 }
 
 func (w *world) always(t *testing.T, session *hermestest.Session) {
@@ -188,12 +200,14 @@ func TestUnattendedRuns(t *testing.T) {
 	eachVersion(t, func(t *testing.T, w *world) {
 		w.addDropdb(t)
 		w.addRule(wire.ActionAsk, wire.TargetCommand, "touch *")
-		w.step(t, "the net only records, and a rule asks a device", func(t *testing.T) {
-			step := w.Query(t, drop("quiet"), trial.Command("touch ruled"))
+		w.step(t, "in a single query the net only records, and a rule asks a device", func(t *testing.T) {
+			step := w.Query(t, append(w.unattendedCalls(t), drop("quiet"), trial.Command("touch ruled"))...)
+			w.answerUnattended(t, "Terminal")
 			card := w.phone.Next()
 			same(t, "the card", []string{card.Asked.Text, card.Asked.Chat}, []string{"touch ruled", "Single query"})
 			w.phone.Decide(card, wire.ChoiceDeny)
-			holds(t, results(t, step)[1], "BLOCKED")
+			all := w.unattendedResults(t, step)
+			holds(t, all[len(all)-1], "BLOCKED")
 			holds(t, w.entry(t, "dropdb quiet").Detail, "the safety net would have asked")
 			same(t, "done", []bool{w.dropped("quiet"), w.Has("work/ruled")}, []bool{true, false})
 		})
@@ -203,15 +217,7 @@ func TestUnattendedRuns(t *testing.T) {
 			step := w.Model.Plan(trial.Command("bash -c 'echo flagged'"), drop("nightly"), trial.Command("mkfs.nosuch ./disk"))
 			done := make(chan error, 1)
 			ctx := rig.Context(t)
-			go func() {
-				var err error
-				for _, args := range [][]string{{"create", "every 1h", step.Prompt, "--name", "nightly"}, {"run", "nightly"}, {"tick"}} {
-					if err == nil {
-						err = w.Command(ctx, append([]string{"cron"}, args...)...).Run()
-					}
-				}
-				done <- err
-			}()
+			go func() { done <- w.runJob(ctx, step) }()
 			for _, choice := range []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny} {
 				card := w.phone.Next()
 				same(t, "the job", card.Asked.Chat, "Scheduled job nightly")

@@ -133,18 +133,14 @@ func TestRunsInTheTerminal(t *testing.T) {
 	})
 }
 
-func TestRunsOutsideTheTerminal(t *testing.T) {
-	eachVersion(t, func(t *testing.T, w *world) {
-		desktop := w.Serve(t)
-		session := desktop.Session(t, "")
-		w.step(t, "a stop in Desktop", func(t *testing.T) { w.stopsRun(t, session) })
-		w.step(t, "the app is told why no message is taken", func(t *testing.T) {
-			run := w.run(t, wire.RunFinished, "")
-			holds(t, fmt.Sprint(w.phone.Say(rig.Context(t), run.ID, "Hello")), map[bool]string{true: "Hermes 0.22", false: "--allow-replies"}[w.Version == hermestest.Oldest])
-		})
-		if w.Version != hermestest.Oldest {
-			w.host.Must("connect", "hermes", "--allow-replies")
-			w.step(t, "messages in Desktop", func(t *testing.T) { w.steersRun(t, session, true) })
-		}
+func (w *world) runsInDesktop(t *testing.T, session *hermestest.Session) {
+	w.step(t, "a stop ends the command and the turn", func(t *testing.T) { w.stopsRun(t, session) })
+	w.step(t, "the app is told why no message is taken", func(t *testing.T) {
+		run := w.run(t, wire.RunFinished, "")
+		holds(t, fmt.Sprint(w.phone.Say(rig.Context(t), run.ID, "Hello")), map[bool]string{true: "Hermes 0.22", false: "--allow-replies"}[w.Version == hermestest.Oldest])
 	})
+	if w.Version != hermestest.Oldest {
+		w.host.Must("connect", "hermes", "--allow-replies")
+		w.step(t, "a message reaches the model", func(t *testing.T) { w.steersRun(t, session, true) })
+	}
 }

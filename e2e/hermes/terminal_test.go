@@ -9,12 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"assent/agent"
 	"assent/agent/hermes/hermestest"
 	"assent/agent/hermes/trial"
 	"assent/client"
 	"assent/e2e/rig"
-	"assent/e2e/tools"
 	"assent/wire"
 )
 
@@ -178,35 +176,4 @@ func (w *world) hermesEnds(t *testing.T, term *hermestest.Terminal) {
 	card := w.await(t, "./ended", wire.ID{})
 	term.Close()
 	same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Withdrawn)
-}
-
-func TestSilenceInTheTerminalExpires(t *testing.T) {
-	eachVersion(t, func(t *testing.T, w *world) {
-		w.Configure(t, "approvals: {mode: manual, timeout: 10}")
-		turn := w.Terminal(t).Call(t, w.removal(t, "late"))
-		card := w.phone.Next()
-		if total := card.Total.Duration(); total > 10*time.Second {
-			t.Fatalf("the countdown starts from %s", total)
-		}
-		same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Expired)
-		if _, err := w.phone.Answer(rig.Context(t), card, client.Decision{Choice: wire.ChoiceOnce}); err == nil {
-			t.Fatal("a late approval was confirmed")
-		}
-		holds(t, turn.Result(t), "BLOCKED")
-		same(t, "removed", w.removed("late"), false)
-		same(t, "the record", w.entry(t, "./late").Outcome, wire.Expired)
-		w.again(t, w.entry(t, "./late"))
-	})
-}
-
-func TestTrialRaisesOneApproval(t *testing.T) {
-	t.Parallel()
-	host := rig.Start(t)
-	phone := host.Pair("Pixel", wire.Owner)
-	program, ran := tools.Path(t, "hermes-"+latest(), "hermes"), make(chan bool, 1)
-	go func() { ran <- trial.Approval(t.Context(), program, "", host.Dir) == nil }()
-	card := phone.Next()
-	same(t, "the command", card.Asked.Text, agent.ProofCommand)
-	phone.Decide(card, wire.ChoiceOnce)
-	same(t, "ran", <-ran, true)
 }

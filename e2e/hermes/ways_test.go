@@ -19,35 +19,39 @@ func (w *world) unattendedCalls(t *testing.T) []trial.Call {
 	return []trial.Call{trial.Command("rm -rf " + w.Work + "/old"), trial.Command("sudo apt update"), question, w.Secret(t, "QUIET_KEY")}
 }
 
-// answerUnattended answers what Hermes waits on of unattendedCalls. From 0.22 it waits on none of them.
-func (w *world) answerUnattended(t *testing.T, step *trial.Step, chat string) {
-	waits := w.Version < "0.22"
-	if waits {
-		card := w.phone.NextOf(wire.KindApproval)
-		same(t, "the chat", card.Asked.Chat, chat)
-		same(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
-		same(t, "the outcome", w.give(w.phone.NextOf(wire.KindSudo), marker), wire.Answered)
-		same(t, "the outcome", w.reply(w.phone.NextOf(wire.KindQuestion), []string{"Oslo"}), wire.Answered)
+// waitsUnattended reports whether Hermes waits at the prompts of unattendedCalls. From 0.22 it waits at none of them.
+func (w *world) waitsUnattended() bool { return w.Version < "0.22" }
+
+// answerUnattended answers the prompts of unattendedCalls.
+func (w *world) answerUnattended(t *testing.T, chat string) {
+	if !w.waitsUnattended() {
+		return
 	}
+	card := w.phone.NextOf(wire.KindApproval)
+	same(t, "the chat", card.Asked.Chat, chat)
+	same(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
+	same(t, "the outcome", w.give(w.phone.NextOf(wire.KindSudo), marker), wire.Answered)
+	same(t, "the outcome", w.reply(w.phone.NextOf(wire.KindQuestion), []string{"Oslo"}), wire.Answered)
+}
+
+// unattendedResults checks a step that begins with unattendedCalls, waits for Hermes to end, and returns the step's results.
+func (w *world) unattendedResults(t *testing.T, step *trial.Step) []string {
 	all := results(t, step)
-	same(t, "removed", w.removed("old"), waits)
-	same(t, "sudo had a password", w.Has("sudo-got"), waits)
-	if waits {
+	same(t, "removed", w.removed("old"), w.waitsUnattended())
+	same(t, "sudo had a password", w.Has("sudo-got"), w.waitsUnattended())
+	if w.waitsUnattended() {
 		same(t, "the reply", replies(t, all[2]), []any{"Oslo"})
 	}
 	holds(t, all[3], `"setup_needed": true`)
 	rig.Eventually(t, "Hermes to end", func() bool { return len(w.host.Status().Sources) == 0 })
-}
-
-func TestASingleQuery(t *testing.T) {
-	eachVersion(t, func(t *testing.T, w *world) {
-		w.answerUnattended(t, w.Query(t, w.unattendedCalls(t)...), "Terminal")
-	})
+	return all
 }
 
 func TestAKanbanWorker(t *testing.T) {
 	eachVersion(t, func(t *testing.T, w *world) {
-		w.answerUnattended(t, w.KanbanTask(t, w.unattendedCalls(t)...), "Kanban")
+		step := w.KanbanTask(t, w.unattendedCalls(t)...)
+		w.answerUnattended(t, "Kanban")
+		w.unattendedResults(t, step)
 	})
 }
 

@@ -134,9 +134,10 @@ func (w *world) entry(t testing.TB, text string) (found wire.Entry) {
 	return found
 }
 
-// two returns the next two cards, the one whose text holds first before the other.
+// two returns the next two cards. a is the card whose text contains first.
 func (w *world) two(first string) (a, b client.Card) {
-	if a, b = w.phone.Next(), w.phone.Next(); strings.Contains(a.Asked.Text, first) {
+	a, b = w.phone.Next(), w.phone.Next()
+	if strings.Contains(a.Asked.Text, first) {
 		return a, b
 	}
 	return b, a

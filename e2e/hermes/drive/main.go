@@ -75,18 +75,20 @@ func run() error {
 	}
 	defer model.Close()
 	var d driver
-	if d.home, err = trial.NewHome(flag.Arg(0), user, flag.Arg(1), model); err != nil {
+	d.home, err = trial.NewHome(flag.Arg(0), user, flag.Arg(1), model)
+	if err != nil {
 		return err
 	}
 	if err := d.furnish(*timeout, *extra); err != nil {
 		return err
 	}
-	if d.terminal, err = d.home.Terminal(ctx); err != nil {
+	d.terminal, err = d.home.Terminal(ctx)
+	if err != nil {
 		return err
 	}
 	defer d.terminal.Close()
 	say(map[string]any{"ready": true, "user": user, "dir": d.home.Dir, "work": d.home.Work})
-	// A read of standard input cannot be interrupted, so a signal leaves it behind.
+	// A read of standard input cannot be interrupted, so on a signal this returns without waiting for the read.
 	ended := make(chan error, 1)
 	go func() { ended <- d.obeyAll(ctx) }()
 	select {
@@ -125,7 +127,8 @@ func (d *driver) obey(ctx context.Context, o order) (err error) {
 	case o.Command != "":
 		o.Call = trial.Command(o.Command)
 	case o.Secret != "":
-		if o.Call, err = hermestest.SecretCall(d.home.Dir, o.Secret); err != nil {
+		o.Call, err = hermestest.SecretCall(d.home.Dir, o.Secret)
+		if err != nil {
 			return err
 		}
 	case len(o.Questions) > 0:
