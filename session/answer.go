@@ -19,8 +19,8 @@ type Vote struct {
 	Renewal *Renewal
 }
 
-// Answer takes a device's answer. With no error it is counted towards a quorum, or else handed to
-// the source, or has already ended; in the last two cases the device hears the outcome through Audience.End.
+// Answer takes a device's answer. counted says that the answer counts towards a quorum that is not yet met.
+// Otherwise, if there is no error, the device learns the outcome through Audience.End.
 func (d *Desk) Answer(vote Vote) (counted bool, err error) {
 	device := d.policy.Device(vote.From)
 	if device == nil {
@@ -40,7 +40,7 @@ func (d *Desk) Answer(vote Vote) (counted bool, err error) {
 	}
 	decision := decisionOf(device, vote)
 	if r.handed != nil {
-		return false, r.second(decision)
+		return false, r.checkLateAnswer(decision)
 	}
 	if vote.Renewal != nil {
 		d.renew(r, vote.Renewal)
@@ -110,8 +110,8 @@ func decisionOf(device *wire.Device, vote Vote) wire.Decision {
 	}
 }
 
-// second judges an answer that comes after one was handed over: a repeat is harmless, and any other is too late.
-func (r *request) second(late wire.Decision) error {
+// checkLateAnswer judges an answer that comes after the source was given one. A repeat is harmless, and any other answer is refused.
+func (r *request) checkLateAnswer(late wire.Decision) error {
 	for _, earlier := range append(slices.Clone(r.approvals), *r.handed) {
 		sameChoice := earlier.ID == late.ID && earlier.Choice == late.Choice
 		if sameChoice && (late.Choice != wire.ChoiceAnswer || bytes.Equal(earlier.Proof, late.Proof)) {
@@ -144,11 +144,11 @@ func (r *request) handover(vote Vote) (*wire.Handover, error) {
 	return handover, nil
 }
 
-// hand gives the source its answer, once the record has a note of it. A no goes through even if the disk is full.
+// hand gives the source its answer, once the record has a note of it. A denial or a skip goes through even if the disk is full.
 func (d *Desk) hand(r *request, approvals []wire.Decision, decision wire.Decision, handover *wire.Handover) error {
 	next := *r
 	next.approvals, next.handed, next.deadline = approvals, &decision, d.now().Add(confirmWithin)
-	// Nothing can have run after a rule's denial, so a crash needs no note of it.
+	// Nothing can have run after a rule's denial, so nothing is lost if the host crashes before recording it.
 	if ruleDenies := r.unasked && decision.Choice == wire.ChoiceDeny; !ruleDenies {
 		err := d.journal.intend(next.entry(d.now(), wire.Unconfirmed, ""))
 		if outcome := decision.Choice.Outcome(); err != nil && (outcome == wire.Approved || outcome == wire.Answered) {

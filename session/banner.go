@@ -58,7 +58,7 @@ func (r *request) mayBeStored() bool {
 	return !slices.ContainsFunc(texts, func(text string) bool { return maskProse(text, r.Credentials...) != text })
 }
 
-// lastBanner replaces a request's banner once it has ended.
+// lastBanner returns the banner that replaces a request's banner once the request has ended.
 func (d *Desk) lastBanner(r *request, result wire.Result) wire.Banner {
 	if !r.hasBanner() {
 		return wire.Banner{}

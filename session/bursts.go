@@ -10,17 +10,17 @@ import (
 )
 
 // A sender's first few requests each get a banner. Further ones reach the devices at once but without a banner,
-// and a few seconds later the newest of them gets one that counts them all.
+// and a few seconds later the newest of them gets a banner that says how many are waiting.
 
-// newBanners returns the allowance of banners that nobody has acted on.
-func newBanners() allowance {
-	return allowance{senderBurst: 5, senderPause: 5 * time.Second, poolBurst: 8, poolPause: 3 * time.Second}
+// newBanners returns the limit on banners. A banner that a person acts on is given back, and so does not count.
+func newBanners() rateLimit {
+	return rateLimit{senderBurst: 5, senderPause: 5 * time.Second, poolBurst: 8, poolPause: 3 * time.Second}
 }
 
 const (
 	// countEvery is how often requests without a banner are looked at.
 	countEvery = time.Second
-	// A count of manyRequests or more takes as much of its sender's allowance as manyCost banners do, so that a flood rings less often.
+	// A banner that counts manyRequests or more costs its sender as much as manyCost banners, so that a flood rings less often.
 	manyRequests = 10
 	manyCost     = 6
 )
@@ -29,14 +29,17 @@ const (
 type alert int
 
 const (
+	// ownBanner is a request with a banner about itself.
 	ownBanner alert = iota
+	// awaitsCount is a request that no banner has announced yet.
 	awaitsCount
-	// counted is a request without a banner that the count on another's includes.
+	// counted is a request that is included in the count on another request's banner.
 	counted
+	// carriesCount is a request whose banner says how many requests are waiting.
 	carriesCount
 )
 
-// chooseAlert gives a new request its own banner, if its shares have one left.
+// chooseAlert gives a new request its own banner, unless its sender or its pool has reached the limit.
 func (d *Desk) chooseAlert(r *request) {
 	if _, ok := d.banners.take(r.share, 1, d.now()); ok || r.share.pool == pairing {
 		return
@@ -51,7 +54,7 @@ func (d *Desk) countSoon() {
 	}
 }
 
-// sendCounts gives a banner to the newest request of each sender that has some without one, as far as the allowance goes.
+// sendCounts gives a banner to the newest request of each sender with unannounced requests, as far as the limit allows.
 func (d *Desk) sendCounts() {
 	now := d.now()
 	d.countAt = time.Time{}
@@ -65,10 +68,10 @@ func (d *Desk) sendCounts() {
 		}
 		r.alert, r.counts = carriesCount, r.share
 		if pool := r.share.wholePool(); !d.banners.has(pool, now) {
-			// So many senders wait that one count has to do for all of them.
+			// The pool has no banner left for its other senders, so this banner counts their requests too.
 			r.counts = pool
 		}
-		covered := d.mark(r.counts, awaitsCount, counted)
+		covered := d.changeAlerts(r.counts, awaitsCount, counted)
 		if covered == 0 {
 			r.alert = ownBanner
 		} else if covered >= manyRequests {
@@ -78,8 +81,8 @@ func (d *Desk) sendCounts() {
 	}
 }
 
-// mark changes the alert of a share's requests, and returns how many it changed.
-func (d *Desk) mark(of share, from, to alert) (n int) {
+// changeAlerts changes the alert of a share's requests, and returns how many it changed.
+func (d *Desk) changeAlerts(of share, from, to alert) (n int) {
 	for _, r := range d.open {
 		if r.alert == from && of.includes(r.share) {
 			r.alert = to
@@ -89,20 +92,20 @@ func (d *Desk) mark(of share, from, to alert) (n int) {
 	return n
 }
 
-// alertEnded gives back a banner that a person has acted on. If a count goes away unseen, what it counted needs another.
+// alertEnded gives back a banner that a person has acted on. If a banner with a count goes away unseen, the requests that it counted need a new banner.
 func (d *Desk) alertEnded(r *request, outcome wire.Outcome) {
 	switch attended := r.handed != nil || outcome == wire.Elsewhere && r.share.pool == agents; {
 	case !r.wasShown:
 	case attended && r.hasBanner():
 		d.banners.giveBack(r.share, 1, d.now())
-	case r.alert == carriesCount && d.mark(r.counts, counted, awaitsCount) > 0:
+	case r.alert == carriesCount && d.changeAlerts(r.counts, counted, awaitsCount) > 0:
 		d.countSoon()
 	}
 }
 
 func (r *request) hasBanner() bool { return r.alert == ownBanner || r.alert == carriesCount }
 
-// countBanner says how many requests wait. It has no buttons, as they would answer only one.
+// countBanner says how many requests wait. It has no buttons, as they would answer only one of the requests.
 func (d *Desk) countBanner(r *request, device *wire.Device) wire.Banner {
 	waiting, from := 0, " from "+strings.Replace(r.Asker.Name(), "A script", "a script", 1)
 	for _, other := range d.open {

@@ -18,8 +18,8 @@ const (
 	Judging
 	// JudgingPattern is Judging where an approval would cover more than this call, so none is given.
 	JudgingPattern
-	// Checking means that the source is about to make a call, in any mode. If neither the guard, a rule, a grant
-	// nor the safety net speaks, the verdict is to defer.
+	// Checking means that the source is about to make a call, in any mode. The verdict is to defer, unless the guard,
+	// a rule, a grant or the safety net applies.
 	Checking
 )
 
@@ -51,7 +51,7 @@ type Terms struct {
 	// Strict says that a quorum, a passkey or a rule that asks covers the call. Nothing then approves it
 	// automatically, and no approval of it lasts beyond this one call.
 	Strict bool
-	// Choices are what an owner may pick, and Passkey the choices that need one.
+	// Choices are what an owner may pick, and Passkey lists the choices that need a passkey.
 	Choices, Passkey []wire.Choice
 	// Grantable says that an owner may also allow the same call for an hour or a day.
 	Grantable bool
@@ -74,13 +74,13 @@ func Decide(call Call, policy *Policy, now time.Time) Ruling {
 			return ruling
 		}
 	}
-	if guarded, holds := call.guarded(ruling); holds {
-		return guarded
+	if byGuard, applies := call.guardRuling(ruling); applies {
+		return byGuard
 	}
 	// A prompt that the guard has caused is for a person, whatever the rules allow.
 	guarded := call.Review != nil && call.Review.Guard != nil
 	if !guarded && !ruling.Strict && call.Stage != JudgingPattern && slices.Contains(ruling.Choices, wire.ChoiceOnce) {
-		if rule := match.allowance(policy.Rules.List); rule != nil {
+		if rule := match.allowingRule(policy.Rules.List); rule != nil {
 			ruling.Verdict, ruling.Rule, ruling.Reason = wire.VerdictApprove, rule, "Allowed by the rule: "+RuleName(rule)
 			return ruling
 		}
@@ -98,7 +98,7 @@ func Decide(call Call, policy *Policy, now time.Time) Ruling {
 	case call.Stage == Prompting:
 	case call.Stage == Checking && ruling.Rule != nil:
 		ruling.Binding = true
-	case call.Stage == Checking && call.netted(&policy.Rules):
+	case call.Stage == Checking && call.stoppedBySafetyNet(&policy.Rules):
 		ruling.Reason = "A danger that Assent's safety net found"
 	case call.Stage == Checking:
 		ruling.Verdict = wire.VerdictDefer
@@ -113,7 +113,7 @@ func Decide(call Call, policy *Policy, now time.Time) Ruling {
 	return ruling
 }
 
-// Applied returns the review as its source is told it: with the ruling's verdict, and the rule or grant that decided.
+// Applied returns the review for its source, with the ruling's verdict, and the rule or grant that decided.
 func (r Ruling) Applied(review wire.Review) wire.Review {
 	review.Verdict, review.Rule = r.Verdict, r.Reason
 	if r.Reason != "" {
@@ -164,8 +164,8 @@ func (c Call) terms(rules *wire.Rules, restrictions []restriction) Terms {
 	if c.WatchOnly {
 		return terms
 	}
-	// This session allows a whole pattern, and so its high-risk commands too. Always does as
-	// well, but is announced and listed, like turning the quorum off.
+	// The choice "This session" allows a whole pattern, with its high-risk commands, so it would get around their quorum.
+	// "Always" does so too, but it stays on offer because it is announced and listed, like turning the quorum off.
 	terms.Choices = slices.DeleteFunc(slices.Clone(c.Choices), func(choice wire.Choice) bool {
 		return terms.Strict && lasts(choice) || choice == wire.ChoiceSession && rules.HighRiskQuorum > 1
 	})
@@ -200,7 +200,7 @@ func lasts(choice wire.Choice) bool {
 	return choice == wire.ChoiceSession || choice == wire.ChoiceAlways
 }
 
-// highRisk counts an approval that has no review as high risk.
+// highRisk reports whether a request is a high-risk approval. An approval that has no review counts as high risk.
 func highRisk(kind wire.Kind, review *wire.Review) bool {
 	return kind == wire.KindApproval && (review == nil || review.Risk == wire.RiskHigh)
 }

@@ -19,10 +19,10 @@ import (
 	"assent/wire"
 )
 
-// confirmWithin is how long a source has to acknowledge an answer, and progressWithin how long
-// after each word of progress on a slow step.
 const (
-	confirmWithin  = 10 * time.Second
+	// confirmWithin is how long a source has to confirm an answer.
+	confirmWithin = 10 * time.Second
+	// progressWithin is how long a source has after each report of progress on a slow step.
 	progressWithin = 5 * time.Minute
 )
 
@@ -33,7 +33,7 @@ type Source interface {
 	Renewed(id wire.ID)
 }
 
-// Audience carries news to devices.
+// Audience sends cards and outcomes to devices.
 type Audience interface {
 	// Show sends a card. sender is the same for the requests of one sender. A banner without a title is not pushed.
 	Show(to wire.Party, id wire.ID, sender string, card wire.Card, banner wire.Banner)
@@ -66,11 +66,12 @@ type Desk struct {
 	// lastReading is the clock as ReadClock last saw it.
 	lastReading time.Time
 
-	// These give each source its share.
-	arrivals, banners allowance
+	// These keep one source from crowding out the others. See shares.go.
+	arrivals, banners rateLimit
 	floods            floodGate
 	// countAt is when requests without a banner are next looked at, and zero if there are none.
-	countAt   time.Time
+	countAt time.Time
+	// crowding is why a request was last refused for lack of room, and crowdedAt is when.
 	crowding  error
 	crowdedAt time.Time
 }
@@ -90,7 +91,7 @@ func (d *Desk) Follow(runs *Runs) { d.runs = runs }
 // now reads the wall clock. The monotonic one stops while the computer sleeps, and would let an answer from last night count this morning.
 func (d *Desk) now() time.Time { return d.clock().Round(0) }
 
-// Open starts the life of a request that waits for left.
+// Open starts the life of a request. left is how long its source waits for an answer.
 func (d *Desk) Open(draft *Draft, left time.Duration, source Source) error {
 	now := d.now()
 	ruling := Decide(draft.call(), &d.policy, now)
@@ -110,7 +111,7 @@ func (d *Desk) Open(draft *Draft, left time.Duration, source Source) error {
 	return nil
 }
 
-// answerUnasked gives the source the answer of a rule or a grant, and reports whether there is one that could be given.
+// answerUnasked gives the source the answer of a rule or a grant, and reports whether it did.
 func (d *Desk) answerUnasked(r *request) bool {
 	handover := &wire.Handover{Choice: wire.ChoiceOnce}
 	switch {
@@ -124,7 +125,7 @@ func (d *Desk) answerUnasked(r *request) bool {
 	return r.unasked
 }
 
-// Update takes a source's word that a deadline has moved, or that a slow step goes on.
+// Update takes a source's report that a deadline has moved, or that a slow step is still running.
 func (d *Desk) Update(id wire.ID, update wire.Update) {
 	r := d.byID[id]
 	if r == nil {
@@ -142,7 +143,7 @@ func (d *Desk) Update(id wire.ID, update wire.Update) {
 	d.show(r)
 }
 
-// Close takes a source's word that it has stopped waiting.
+// Close takes a source's report that it has stopped waiting.
 func (d *Desk) Close(id wire.ID, word wire.Close) {
 	r := d.byID[id]
 	if r == nil {
@@ -163,12 +164,12 @@ func (d *Desk) Close(id wire.ID, word wire.Close) {
 	}
 }
 
-// Abandon ends the requests of a source that has gone without a word.
+// Abandon ends the requests of a source that has disconnected without closing them.
 func (d *Desk) Abandon(ids []wire.ID) {
 	var endings []ending
 	for _, id := range ids {
 		if r := d.byID[id]; r != nil {
-			endings = append(endings, r.silence(wire.Withdrawn))
+			endings = append(endings, r.endingWithoutClose(wire.Withdrawn))
 		}
 	}
 	d.end(endings...)
@@ -185,7 +186,7 @@ func (d *Desk) Next() (time.Time, bool) {
 	if len(d.journal.unwritten) > 0 {
 		due(d.now().Add(writeAgain))
 	}
-	if len(d.floods.left) > 0 {
+	if len(d.floods.omitted) > 0 {
 		due(d.floods.sumAt)
 	}
 	due(d.countAt)
@@ -204,7 +205,7 @@ func (d *Desk) Tick() {
 	now := d.now()
 	for _, r := range d.open {
 		if !now.Before(r.deadline) {
-			endings = append(endings, r.silence(wire.Expired))
+			endings = append(endings, r.endingWithoutClose(wire.Expired))
 		}
 	}
 	d.end(endings...)
@@ -222,7 +223,7 @@ type ending struct {
 	detail  string
 }
 
-// end is the only way out. The record is written first, so whatever a device has been told survives a crash.
+// end is the only place where a request ends. The record is written first, so whatever a device has been told survives a crash.
 func (d *Desk) end(endings ...ending) {
 	if len(endings) == 0 {
 		return

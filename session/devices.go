@@ -11,7 +11,7 @@ import (
 // maxScope bounds the bots, and the rooms, that one device is limited to.
 const maxScope = 100
 
-// CheckAccess returns access in its plain form.
+// CheckAccess validates access, and returns it with its role and its names normalised.
 func CheckAccess(access wire.Access) (wire.Access, error) {
 	role, err := wire.ParseRole(string(access.Role))
 	plain := wire.Access{Role: role, Bots: plainNames(access.Bots), Rooms: plainNames(access.Rooms), Runs: access.Runs && role != wire.Owner}
@@ -28,7 +28,8 @@ func CheckAccess(access wire.Access) (wire.Access, error) {
 
 func plainNames(names []string) (plain []string) {
 	for _, name := range names {
-		if name = wire.Shorten(strings.TrimSpace(name), wire.MaxName); name != "" {
+		name = wire.Shorten(strings.TrimSpace(name), wire.MaxName)
+		if name != "" {
 			plain = append(plain, name)
 		}
 	}
@@ -59,7 +60,7 @@ func (p *Policy) FreeName(name string, id wire.Party) string {
 	return free
 }
 
-// Find returns the device with this name, in any letter case, or whose id or code starts so.
+// Find returns the device with this name, in any letter case, or whose id or code starts with it.
 func (p *Policy) Find(name string) (*wire.Device, error) {
 	const shortestID = 6
 	name = strings.Join(strings.Fields(name), " ")
@@ -74,29 +75,29 @@ func (p *Policy) Find(name string) (*wire.Device, error) {
 	return &p.Devices[at], nil
 }
 
-// WithDevice returns the policy with device added, or in place of the one with its id.
+// WithDevice returns the policy with device added, or replacing the device that has its id.
 func (p Policy) WithDevice(device wire.Device) (Policy, error) {
 	next := p
 	next.Devices = slices.Clone(p.Devices)
 	if old := next.Device(device.ID); old != nil {
 		*old = device
-		return p.becomes(next, device.Name)
+		return p.finishDeviceChange(next, device.Name)
 	}
 	device.Vouched = p.Rules.GuardsSettings()
 	next.Devices, next.Grants = append(next.Devices, device), p.ownersGrants(p.Grants)
 	return next, p.MayJoin(device.Access)
 }
 
-// Without returns the policy less one device.
+// Without returns the policy with a device removed.
 func (p Policy) Without(device wire.Device) (Policy, error) {
 	next := p
 	next.Devices = slices.DeleteFunc(slices.Clone(p.Devices), func(d wire.Device) bool { return d.ID == device.ID })
-	return p.becomes(next, device.Name)
+	return p.finishDeviceChange(next, device.Name)
 }
 
-// becomes finishes a change to the named device. It ends the grants of whoever was or is no owner,
-// and refuses a change after which nobody could change anything.
-func (p *Policy) becomes(next Policy, name string) (Policy, error) {
+// finishDeviceChange completes a change to the named device. It keeps only the grants of devices that are owners
+// both before and after, and refuses a change after which nobody could change anything.
+func (p *Policy) finishDeviceChange(next Policy, name string) (Policy, error) {
 	next.Grants = next.ownersGrants(p.ownersGrants(p.Grants))
 	unlocks := func(d *wire.Device) bool { return d.Role == wire.Owner && d.Passkey != nil }
 	switch {

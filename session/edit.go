@@ -11,9 +11,9 @@ import (
 	"assent/wire"
 )
 
-// vouchLife is how long a device that joins under the passkey rule has to make its own. With no
-// end to it, whoever later held that phone unlocked could make one.
-const vouchLife = time.Hour
+// firstPasskeyWindow is how long a new device has to make its first passkey while passkeys are required.
+// Without this limit, anyone who later held that phone unlocked could make a passkey.
+const firstPasskeyWindow = time.Hour
 
 // MayEdit refuses an edit that device may not make, or not without a passkey.
 func (p *Policy) MayEdit(device *wire.Device, edit *wire.Edit, passkeyHolds bool, now time.Time) error {
@@ -23,7 +23,7 @@ func (p *Policy) MayEdit(device *wire.Device, edit *wire.Edit, passkeyHolds bool
 		edit.Remove != nil, edit.Rules != nil, edit.Profile != nil, edit.RevokeGrant != nil, edit.AddRule != nil, edit.RemoveRule != nil,
 		edit.Say != nil,
 	}
-	firstPasskey := edit.AddPasskey != nil && device.Vouched && now.Sub(device.Paired) < vouchLife
+	firstPasskey := edit.AddPasskey != nil && device.Vouched && now.Sub(device.Paired) < firstPasskeyWindow
 	turnsPasskeysOn := edit.Rules != nil && edit.Rules.Passkey != nil && *edit.Rules.Passkey || edit.AddRule != nil && edit.AddRule.Passkey
 	needsPasskey := turnsPasskeysOn || p.Rules.GuardsSettings() && !own && !firstPasskey
 	switch {
@@ -108,7 +108,7 @@ func (p Policy) editDevice(edit *wire.DeviceEdit) (Policy, string, error) {
 	return next, fmt.Sprintf("%s is now %s", old.Name, Describe(access)), err
 }
 
-// Describe says what access is, such as "an approver for some bots or rooms". It names none of them, as every device hears it.
+// Describe says what access is, such as "an approver for some bots or rooms". It names no bot or room, because every device is sent it.
 func Describe(access wire.Access) string {
 	role := map[wire.Role]string{wire.Owner: "an owner", wire.Approver: "an approver", wire.Viewer: "a viewer"}[access.Role]
 	if len(access.Bots)+len(access.Rooms) > 0 {
@@ -135,10 +135,12 @@ func (p Policy) editRules(edit *wire.RulesEdit) (Policy, string, error) {
 	patch(&rules.Askpass, edit.Askpass)
 	patch(&rules.AskUnattended, edit.AskUnattended)
 	var err error
-	if rules.NoSafetyNet, err = switchBots(rules.NoSafetyNet, edit.SafetyNet, false); err != nil {
+	rules.NoSafetyNet, err = switchBots(rules.NoSafetyNet, edit.SafetyNet, false)
+	if err != nil {
 		return p, "", err
 	}
-	if rules.ApproveHarmless, err = switchBots(rules.ApproveHarmless, edit.ApproveHarmless, true); err != nil {
+	rules.ApproveHarmless, err = switchBots(rules.ApproveHarmless, edit.ApproveHarmless, true)
+	if err != nil {
 		return p, "", err
 	}
 	// A quorum that already stands may stay or be lowered, so that a lost device blocks no other change.

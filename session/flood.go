@@ -10,16 +10,19 @@ import (
 // summaryEvery is how often the entries that a flood left out of the record are summed up in one.
 const summaryEvery = time.Minute
 
-// entryUnit is the size of an entry that uses one unit of an allowance. At this size the record is full in entries and in bytes at once.
+// entryUnit is the size of an entry that uses one unit of a rate limit. With entries of this size,
+// the record reaches its limit on entries and its limit on bytes together.
 const entryUnit = 1300
 
 // floodGate keeps one source from pushing everything else out of the record. Past a source's share, its entries
 // are only counted. An entry that a device signed, or that an answer was handed over for, is always kept.
 type floodGate struct {
-	// notRun is for calls that never ran, and run for those that a source says it let through.
-	notRun, run allowance
-	left        map[floodKey]*wire.Entry
-	sumAt       time.Time
+	// notRun is for calls that never ran, and run is for calls that a source says it let through.
+	notRun, run rateLimit
+	// omitted has the last entry of each kind that was left out, with a count of them.
+	omitted map[floodKey]*wire.Entry
+	// sumAt is when those counts are next recorded.
+	sumAt time.Time
 }
 
 type floodKey struct {
@@ -30,9 +33,9 @@ type floodKey struct {
 
 func newFloodGate() floodGate {
 	return floodGate{
-		notRun: allowance{senderBurst: 3000, senderPause: 20 * time.Second, poolBurst: 6000, poolPause: 10 * time.Second},
-		run:    allowance{senderBurst: 20_000, senderPause: time.Second, poolBurst: 40_000, poolPause: time.Second / 2},
-		left:   map[floodKey]*wire.Entry{},
+		notRun:  rateLimit{senderBurst: 3000, senderPause: 20 * time.Second, poolBurst: 6000, poolPause: 10 * time.Second},
+		run:     rateLimit{senderBurst: 20_000, senderPause: time.Second, poolBurst: 40_000, poolPause: time.Second / 2},
+		omitted: map[floodKey]*wire.Entry{},
 	}
 }
 
@@ -58,27 +61,27 @@ func (g *floodGate) admit(now time.Time, entries ...wire.Entry) (admitted []wire
 }
 
 func (g *floodGate) count(key floodKey, entry wire.Entry, now time.Time) {
-	if len(g.left) == 0 {
+	if len(g.omitted) == 0 {
 		g.sumAt = now.Add(summaryEvery)
 	}
 	entry.ID, entry.Key, entry.Digest, entry.Count = wire.ID{}, wire.ID{}, wire.Hash{}, 1
-	if earlier := g.left[key]; earlier != nil {
+	if earlier := g.omitted[key]; earlier != nil {
 		entry.Count += earlier.Count
 	}
-	g.left[key] = &entry
+	g.omitted[key] = &entry
 }
 
 // summaries returns one entry for each kind that was left out, and starts counting anew.
 func (g *floodGate) summaries() (entries []wire.Entry) {
-	for _, entry := range g.left {
+	for _, entry := range g.omitted {
 		entry.Detail = fmt.Sprintf("The last of %d that ended this way within a minute. The others were only counted, as their source was flooding the record.", entry.Count)
 		entries = append(entries, *entry)
 	}
-	clear(g.left)
+	clear(g.omitted)
 	return entries
 }
 
-// SumUpFloods records at once what floods have left out so far, as before the host stops.
+// SumUpFloods records the counts of the entries that floods have left out so far. The host also calls it before it stops.
 func (d *Desk) SumUpFloods() {
 	if summaries := d.floods.summaries(); len(summaries) > 0 {
 		d.journal.keep(summaries...)

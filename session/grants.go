@@ -7,7 +7,7 @@ import (
 	"assent/wire"
 )
 
-// maxGrants bounds the grants of a host. Past it the oldest ends early.
+// maxGrants bounds the grants of a host. Beyond this number, the oldest grant ends early.
 const maxGrants = 200
 
 // grantLife returns how long the grant that choice makes lasts, and zero if it makes none.
@@ -22,7 +22,8 @@ func grantLife(choice wire.Choice) time.Duration {
 	}
 }
 
-func match(r Call) wire.Hash {
+// grantKey returns the hash by which a grant recognises the same call again.
+func grantKey(r Call) wire.Hash {
 	parts := []string{string(r.Source), r.Profile, r.Bot, r.Backend, r.Dir, r.Text}
 	// Stored grants for commands on the host have a hash of only the parts above.
 	if r.Machine != "" {
@@ -41,7 +42,7 @@ func (p *Policy) grantFor(r Call, now time.Time) *wire.Grant {
 	if len(p.Grants) == 0 {
 		return nil
 	}
-	wanted := match(r)
+	wanted := grantKey(r)
 	for _, grant := range p.LiveGrants(now) {
 		if grant.Match == wanted {
 			return &grant
@@ -73,7 +74,7 @@ func (p *Policy) LiveGrants(now time.Time) (live []wire.Grant) {
 func (d *Desk) grant(r *request) {
 	if life := grantLife(r.handed.Choice); life > 0 {
 		grant := wire.Grant{
-			ID: wire.NewID(), Match: match(r.call()), Bot: r.Asker.Name(), Text: r.summary.Text, Dir: r.summary.Dir,
+			ID: wire.NewID(), Match: grantKey(r.call()), Bot: r.Asker.Name(), Text: r.summary.Text, Dir: r.summary.Dir,
 			By: r.handed.Voter, Until: d.now().Add(life),
 		}
 		d.amend(func(p Policy) Policy {

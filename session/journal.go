@@ -1,7 +1,6 @@
 package session
 
 import (
-	"slices"
 	"time"
 
 	"assent/wire"
@@ -20,19 +19,13 @@ const (
 	writeAgain   = time.Second
 )
 
-// keep records what has already happened, now or with the next write that works.
+// keep records entries about what has already happened. If the write fails, they go with the next write, and j.fault says why.
 func (j *journal) keep(entries ...wire.Entry) {
 	j.unwritten = KeepNewest(maxUnwritten, j.unwritten, entries...)
-	_ = j.write() // The fault stays in j.fault, for Desk.Fault.
-}
-
-// write records what must not happen unless it is written.
-func (j *journal) write(entries ...wire.Entry) error {
-	j.fault = j.record.Append(slices.Concat(j.unwritten, entries)...)
+	j.fault = j.record.Append(j.unwritten...)
 	if j.fault == nil {
 		j.unwritten = nil
 	}
-	return j.fault
 }
 
 func (j *journal) intend(entry wire.Entry) error {

@@ -11,17 +11,17 @@ import (
 // A rule that allows is matched to the letter. A rule that asks or denies is matched generously, so that it also
 // holds for the other ways in which the same command is commonly written.
 
-// likelihood is how sure it is that a rule matches.
+// likelihood says how certain a match of a rule is.
 type likelihood int
 
 const (
 	no likelihood = iota
-	// maybe means that it turns on something that is known only when the call runs.
+	// maybe means that the match depends on something that is known only when the call runs.
 	maybe
 	yes
 )
 
-func sure(matches bool) likelihood {
+func yesIf(matches bool) likelihood {
 	if matches {
 		return yes
 	}
@@ -151,7 +151,7 @@ func newLooseCommand(words []wire.Word) looseCommand {
 	return command
 }
 
-// mayStart is a quick test of whether the command can be one of a pattern's program.
+// mayStart is a quick test of whether the command's program can be the pattern's program.
 func (c *looseCommand) mayStart(program string) bool {
 	program = strings.ToLower(program[strings.LastIndexByte(program, '/')+1:])
 	return c.words[0].Computed || strings.ContainsAny(program, "* ") || glob(program, c.words[0].Text)
@@ -172,7 +172,7 @@ func (p *loosePattern) match(command *looseCommand) likelihood {
 func (p *loosePattern) matchWords(words []wire.Word) likelihood {
 	// A pattern that starts with a wildcard would otherwise hold for every command that has a variable in it.
 	guesses := !strings.HasPrefix(p.words[0], "*")
-	// reached[n] is how sure it is that the words so far account for the first n words of the pattern.
+	// reached[n] is how certain it is that the words so far match the first n words of the pattern.
 	reached := make([]likelihood, len(p.words)+1)
 	reached[0] = yes
 	for i, word := range words {
@@ -222,7 +222,7 @@ func hasOption(option string, args []wire.Word) likelihood {
 	}
 	const longestCluster = len("-xdff")
 	missing := strings.ContainsFunc(option[1:], func(letter rune) bool { return !strings.ContainsRune(letters, letter) })
-	return max(found, sure(option[1] != '-' && len(option) <= longestCluster && !missing))
+	return max(found, yesIf(option[1] != '-' && len(option) <= longestCluster && !missing))
 }
 
 // splitPath returns the names in a path. An absolute one starts with the name "/".
@@ -243,7 +243,7 @@ func splitPattern(pattern string) []string {
 }
 
 // matchesPath reports whether a path, or a directory above it, fits a pattern. A * stays within one name, and ** stands for
-// any number of directories. A tree above an absolute pattern takes what the pattern names along with it, and so fits too.
+// any number of directories. With tree, the path stands for all that is below it, so it also fits an absolute pattern further down.
 func matchesPath(wanted, names []string, tree bool) bool {
 	for i, want := range wanted {
 		switch {

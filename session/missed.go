@@ -16,7 +16,7 @@ type missedRequests []missedRequest
 
 type missedRequest struct {
 	wire.Missed
-	// source is set while it can be told to ask again.
+	// source is set for as long as the source can be told to ask again.
 	source Source
 }
 
@@ -33,7 +33,7 @@ func (all *missedRequests) add(entry *wire.Entry, source Source) {
 	if len(*all) <= wire.MaxMissed {
 		return
 	}
-	// Room is made at the cost of the sender that has the most here, so that a flood hides nobody else's.
+	// The sender with the most missed requests loses its oldest, so that a flood hides no other sender's requests.
 	counts, most := map[share]int{}, 0
 	for _, m := range *all {
 		counts[shareOf(m.Asker)]++

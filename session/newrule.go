@@ -11,7 +11,7 @@ import (
 )
 
 // Locator returns the spellings of an absolute path, or of one that starts with ~, on the host's computer.
-// The last one has its links resolved.
+// The last spelling has its links resolved.
 type Locator func(name string) []string
 
 // ReadRule checks a rule as an owner typed it, and returns it in the form that is stored and matched.
@@ -49,7 +49,8 @@ func ReadRule(typed wire.Rule, locate Locator) (wire.Rule, error) {
 		rule.Dir = spellings[len(spellings)-1]
 	}
 	var cause string
-	if rule.Parts, cause = patternParts(rule, locate); cause != "" {
+	rule.Parts, cause = patternParts(rule, locate)
+	if cause != "" {
 		return rule, wire.Errorf(wire.CodeMalformed, "the pattern cannot be read: %s", cause)
 	}
 	return rule, nil
@@ -57,7 +58,7 @@ func ReadRule(typed wire.Rule, locate Locator) (wire.Rule, error) {
 
 func isRooted(name string) bool { return path.IsAbs(name) || within(name, "~") }
 
-// patternParts returns a rule's Parts, or why its pattern has none.
+// patternParts returns a rule's Parts, or why its pattern cannot be read.
 func patternParts(rule wire.Rule, locate Locator) (parts []string, cause string) {
 	switch rule.Target {
 	case wire.TargetCommand:
@@ -129,7 +130,7 @@ func (p Policy) removeRule(id wire.ID) (Policy, string, error) {
 	return p, sentence, nil
 }
 
-// RuleSubject returns the bot that an edit adds or removes a rule for, if it does. A device that is limited to other bots is not told the rule.
+// RuleSubject returns the bot that an edit's rule is limited to, if any. A device that is limited to other bots is not told the rule.
 func (p *Policy) RuleSubject(edit *wire.Edit, bots []wire.Bot) wire.Asker {
 	rule := edit.AddRule
 	for i := range p.Rules.List {

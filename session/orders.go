@@ -18,7 +18,7 @@ type order struct {
 	ref      string
 	by       wire.Decision
 	deadline time.Time
-	// sentTo is the connection that was given it. A message is given to one only, so that it never arrives twice.
+	// sentTo is the connection that was sent the order. A message is sent to only one connection, so that it never arrives twice.
 	sentTo Listener
 	// replies are called once, with nil if the agent has confirmed.
 	replies []func(error)
@@ -27,7 +27,7 @@ type order struct {
 var errNoRun = wire.Errorf(wire.CodeGone, "the host no longer has this run")
 
 // Stop orders the end of the turns that a device means, and calls reply once every agent has confirmed or failed to.
-// Like every reply to an order, it comes through TakeNews.
+// Like every reply to an order, that call is made through TakeNews.
 func (all *Runs) Stop(device *wire.Device, stop wire.Stop, reply func(error)) error {
 	all.mu.Lock()
 	defer all.mu.Unlock()
@@ -85,7 +85,7 @@ func (all *Runs) stop(r *run, by wire.Decision, reply func(error)) {
 	}
 	o.replies = KeepNewest(maxOrders*wire.MaxDevices, o.replies, reply)
 	all.deliver(r)
-	all.touch(r)
+	all.markChanged(r)
 }
 
 // Say gives a run an owner's message, and calls reply once the agent has taken it or failed to.
@@ -129,7 +129,7 @@ func (all *Runs) deliver(r *run) {
 	}
 }
 
-// Obeyed takes a source's word on an order.
+// Obeyed takes a source's report that it has carried out an order, or has failed to.
 func (all *Runs) Obeyed(ref string, word wire.Obeyed) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
@@ -154,7 +154,7 @@ func (all *Runs) finish(r *run, o *order, fault error) {
 		}
 	}
 	all.reply(o, fault)
-	all.touch(r)
+	all.markChanged(r)
 }
 
 func (all *Runs) reply(o *order, fault error) {

@@ -47,8 +47,8 @@ func Sees(access wire.Access, kind wire.Kind, asker wire.Asker) bool {
 		slices.ContainsFunc(access.Rooms, func(room string) bool { return strings.EqualFold(room, asker.Room) }))
 }
 
-// Hears reports whether a device with this access is told what a change was: any that is about no
-// bot, and one about a bot whose requests it is sent.
+// Hears reports whether a device with this access is told what a change was. It is told if the change is about
+// no bot, or about a bot whose requests the device is sent.
 func Hears(access wire.Access, about wire.Asker) bool {
 	return about == wire.Asker{} || Sees(access, wire.KindApproval, about)
 }

@@ -186,5 +186,5 @@ func TestADeviceThatJoinsUnderThePasskeyRuleHasAnHourToMakeItsOwn(t *testing.T) 
 	after := func(wait time.Duration) wire.Code {
 		return wire.CodeOf(p.MayEdit(p.Device(joined.ID), &wire.Edit{AddPasskey: &wire.NewPasskey{}}, false, joined.Paired.Add(wait)))
 	}
-	same(t, "soon, and late", list(after(vouchLife-time.Second), after(vouchLife)), list("", wire.CodePasskey))
+	same(t, "soon, and late", list(after(firstPasskeyWindow-time.Second), after(firstPasskeyWindow)), list("", wire.CodePasskey))
 }

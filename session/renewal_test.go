@@ -18,7 +18,7 @@ func TestAGrantCoversAScriptOnlyAsItWasShown(t *testing.T) {
 	shown, changed := withScript("one"), withScript("two")
 	now := time.Now()
 	policy := Policy{Devices: []wire.Device{pixel}, Grants: []wire.Grant{{
-		Match: match(Call{Ask: &shown.Ask, Review: shown.Review}), By: wire.Voter{ID: pixel.ID}, Until: now.Add(time.Hour),
+		Match: grantKey(Call{Ask: &shown.Ask, Review: shown.Review}), By: wire.Voter{ID: pixel.ID}, Until: now.Add(time.Hour),
 	}}}
 	for request, want := range map[*wire.Request]wire.Verdict{&shown: wire.VerdictApprove, &changed: wire.VerdictEscalate} {
 		if got := Decide(Call{Ask: &request.Ask, Review: request.Review}, &policy, now).Verdict; got != want {

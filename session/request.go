@@ -9,7 +9,7 @@ import (
 // OpenValues opens the sealed values of an answer to one request.
 type OpenValues func(id wire.ID, digest wire.Hash, sealed []byte) (wire.Values, error)
 
-// Draft is a request that is ready to open. Making one takes time in step with its size, and needs no lock.
+// Draft is a request that is ready to open. Making a draft takes time in proportion to its size, and needs no lock.
 type Draft struct {
 	wire.Request
 	text       string
@@ -66,7 +66,7 @@ type request struct {
 	ruling Ruling
 	source Source
 	began  time.Time
-	// deadline is the source's own while waiting, and the end of the time to confirm once handed.
+	// deadline is when the source stops waiting. Once the source has an answer, it is when the source must have confirmed it.
 	deadline time.Time
 	progress string
 	extended bool
@@ -78,16 +78,18 @@ type request struct {
 	approvals []wire.Decision // counted towards a quorum
 	refused   []wire.Party    // each is recorded once, so that repeats cannot flood the record
 	handed    *wire.Decision
-	// inRun says that its run counts it as open, and stoppable that the run can be stopped.
-	inRun, stoppable bool
-	// stopBy is the device that denied it, if that also wants its run stopped.
+	// inRun says that the request's run counts it as open.
+	inRun bool
+	// stoppable says that the request's run can be stopped.
+	stoppable bool
+	// stopBy is the device that denied the request, if that device also wants the run stopped.
 	stopBy   *wire.Voter
 	wasShown bool
 	unasked  bool // a rule or a grant gave the answer
 }
 
-// silence is how r ends when its source says nothing: as outcome, or unconfirmed if it has an answer.
-func (r *request) silence(outcome wire.Outcome) ending {
+// endingWithoutClose is how r ends if its source never closes it: with outcome, or as unconfirmed if the source was given an answer.
+func (r *request) endingWithoutClose(outcome wire.Outcome) ending {
 	if r.handed != nil {
 		outcome = wire.Unconfirmed
 	}
@@ -100,7 +102,7 @@ func (r *request) entry(at time.Time, outcome wire.Outcome, detail string) wire.
 	entry.Rule = r.ruling.restriction()
 	if r.unasked {
 		entry.Detail, entry.Rule = r.ruling.Reason, r.ruling.Reason
-		// A request that a new rule ends is one that people were asked, and stays that.
+		// If a new rule denies a request that devices have already shown, its entry stays that of a request.
 		if r.handed.Choice == wire.ChoiceOnce {
 			entry.Event = wire.EventAutomatic
 		} else if !r.wasShown {

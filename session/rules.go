@@ -57,7 +57,7 @@ func newLoosePart(part *wire.Part) (loose loosePart) {
 	return loose
 }
 
-// restriction is a rule that asks or denies, and how sure it is that it matches.
+// restriction is a rule that asks or denies, and how certain its match is.
 type restriction struct {
 	*wire.Rule
 	likelihood likelihood
@@ -79,8 +79,8 @@ func (r restriction) reason() string {
 // RuleName names a rule as cards and the record may show it.
 func RuleName(rule *wire.Rule) string { return wire.Line(review.Mask(rule.String())) }
 
-// restrictions returns the rules that ask about the call or deny it, the one that decides first.
-// A rule that denies, and only may match, asks.
+// restrictions returns the rules that ask about the call or deny it, starting with the rule that decides.
+// If it is not certain that a deny rule matches, a person is asked.
 func (m *matcher) restrictions(rules []wire.Rule) (found []restriction) {
 	if m.Kind != wire.KindApproval || len(rules) == 0 {
 		return nil
@@ -97,7 +97,7 @@ func (m *matcher) restrictions(rules []wire.Rule) (found []restriction) {
 		}
 	}
 	slices.SortStableFunc(found, func(a, b restriction) int {
-		return cmp.Or(cmp.Compare(sure(b.denies()), sure(a.denies())), cmp.Compare(b.likelihood, a.likelihood))
+		return cmp.Or(cmp.Compare(yesIf(b.denies()), yesIf(a.denies())), cmp.Compare(b.likelihood, a.likelihood))
 	})
 	return found
 }
@@ -116,11 +116,11 @@ func (m *matcher) restricts(rule *wire.Rule) (found likelihood) {
 	return found
 }
 
-// partMatcher returns what compares a rule that asks or denies with the part at an index.
+// partMatcher returns a function that compares a rule that asks or denies with the part at an index.
 func (m *matcher) partMatcher(rule *wire.Rule) func(int) likelihood {
 	switch rule.Target {
 	case wire.TargetTool:
-		named := sure(m.namesTool(rule))
+		named := yesIf(m.namesTool(rule))
 		return func(int) likelihood { return named }
 	case wire.TargetPath:
 		patterns := make([][]string, len(rule.Parts))
@@ -162,13 +162,13 @@ func (m *matcher) reachesDir(dir string, part *wire.Part) likelihood {
 		slices.ContainsFunc(part.Paths, func(file wire.Path) bool { return within(file.Name, dir) || file.Tree && within(dir, file.Name) }):
 		return yes
 	case len(part.Dirs) == 0 || slices.Contains(part.Dirs, ""):
-		return max(maybe, sure(within(path.Clean(m.Dir), dir)))
+		return max(maybe, yesIf(within(path.Clean(m.Dir), dir)))
 	}
 	return no
 }
 
-// allowance returns a rule that allows the call, provided that every part of the call is allowed or harmless.
-func (m *matcher) allowance(rules []wire.Rule) (first *wire.Rule) {
+// allowingRule returns a rule that allows the call, provided that every part of the call is allowed or harmless.
+func (m *matcher) allowingRule(rules []wire.Rule) (first *wire.Rule) {
 	if m.Kind != wire.KindApproval || m.Source.Scripted() || m.Review == nil || m.Review.Verdict == wire.VerdictDeny {
 		return nil
 	}
@@ -217,7 +217,7 @@ func (m *matcher) mayAllowDanger(rule *wire.Rule) bool {
 }
 
 // coversInner reports whether the rule that allows a command also allows one that it runs. It does if the owner
-// named the inner program, as in "uv run pytest *", or the script that it stands in. It does not if a wildcard stands for it.
+// named the inner program, as in "uv run pytest *", or the script that contains it. It does not if only a wildcard matches the inner program.
 func (m *matcher) coversInner(rule *wire.Rule, inner *wire.Part) bool {
 	if rule.Target != wire.TargetCommand || len(inner.Words) == 0 {
 		return false

@@ -13,8 +13,9 @@ import (
 const (
 	// awayAfter is how long a turn takes before its person has probably left the computer.
 	awayAfter = 2 * time.Minute
-	// maxStep bounds one step, and listedWords the texts of a run that is not sent whole.
-	maxStep     = 240
+	// maxStep bounds the text of one step.
+	maxStep = 240
+	// listedWords bounds the task and the last words of a run that is not sent whole.
 	listedWords = 300
 	// contextSteps is how many steps a card gets.
 	contextSteps = 5
@@ -30,18 +31,22 @@ type run struct {
 	wire.Run
 	// name is the agent's own id for it.
 	name string
-	// pid is the agent's process. Without one, the run lives as long as the connection reporter.
+	// pid is the agent's process. If it is zero, the run lasts as long as the connection in reporter.
 	pid                int
 	reporter, listener Listener
 	// closed says that the agent has ended, so that the run takes no orders.
 	closed bool
 
-	// since is when the present turn began, or the last one ended. beganRev is the revision at its beginning.
-	since    time.Time
+	// since is when the present turn began, or when the last turn ended.
+	since time.Time
+	// beganRev is the revision at which the latest turn began.
 	beganRev int64
-	// rev is the revision of the last change, and stateRev of the last that was more than a step.
-	rev, stateRev int64
-	quiet         bool
+	// rev is the revision of the last change.
+	rev int64
+	// stateRev is the revision of the last change that was more than a new step.
+	stateRev int64
+	// quiet says that the end of the turn needs no banner, unless the turn fails.
+	quiet bool
 	// remote says that a device began this turn or answered in it, so the person is not at the computer.
 	remote   bool
 	requests int
@@ -53,7 +58,7 @@ func runID(source wire.Source, name string) wire.ID {
 	return wire.ID(sum[:])
 }
 
-// TidyReport checks a report, and masks and bounds its texts. It takes time in step with their size, and needs no lock.
+// TidyReport checks a report, and masks and bounds its texts. It takes time in proportion to their size, and needs no lock.
 func TidyReport(report *wire.RunReport) error {
 	states := []wire.RunState{"", wire.RunWorking, wire.RunFinished, wire.RunFailed, wire.RunStopped, wire.RunGone}
 	report.State = wire.RunState(strings.ToLower(strings.TrimSpace(string(report.State))))
@@ -81,7 +86,7 @@ func TidyReport(report *wire.RunReport) error {
 	return nil
 }
 
-// agentWords masks and bounds a text. Of a long one it keeps the start and the end, where a question usually stands.
+// agentWords masks and bounds a text. Of a long text it keeps the start and the end, where a question usually stands.
 func agentWords(text string, mask func(string, ...string) string, credentials []string) string {
 	if text == "" {
 		return ""
@@ -113,7 +118,7 @@ func (r *run) note(report *wire.RunReport) {
 	r.pid, r.quiet = cmp.Or(report.PID, r.pid), r.quiet || report.Quiet
 }
 
-// shownTo returns the run as a device that may see it is sent it.
+// shownTo returns the run in the form that is sent to a device.
 func (r *run) shownTo(device *wire.Device, now time.Time, whole bool) wire.Run {
 	shown := r.Run
 	shown.Age, shown.Stopping, shown.Steps = wire.ToMillis(now.Sub(r.since)), r.stopping(), slices.Clone(r.Steps)

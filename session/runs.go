@@ -10,7 +10,7 @@ import (
 	"assent/wire"
 )
 
-// maxNews bounds the news that waits for the host. Past it the oldest is dropped.
+// maxNews bounds the news that waits for the host. Beyond this number, the oldest item is dropped.
 const maxNews = 1000
 
 // Runs follows the conversations of a host's agents:
@@ -53,8 +53,8 @@ func (all *Runs) nextRev() int64 {
 	return all.rev
 }
 
-// touch marks a change to more than a run's steps.
-func (all *Runs) touch(r *run) {
+// markChanged notes that something other than a run's steps has changed.
+func (all *Runs) markChanged(r *run) {
 	r.rev = all.nextRev()
 	r.stateRev = r.rev
 	all.changed()
@@ -115,7 +115,7 @@ func (all *Runs) Report(from Listener, report *wire.RunReport) error {
 		all.deliver(r)
 	}
 	if report.State != "" || report.Controls != nil {
-		all.touch(r)
+		all.markChanged(r)
 	} else {
 		r.rev = all.nextRev()
 		all.changed()
@@ -123,7 +123,7 @@ func (all *Runs) Report(from Listener, report *wire.RunReport) error {
 	return nil
 }
 
-// enter begins or ends a turn. One that did so age ago, before the host restarted, is not announced again.
+// enter begins or ends a turn. age is not zero if that happened before the host restarted, and it is then not announced again.
 func (all *Runs) enter(r *run, state wire.RunState, age time.Duration) {
 	wasWorking, took := r.State == wire.RunWorking, all.now().Sub(r.since)
 	if state == wire.RunGone && !wasWorking {
@@ -181,7 +181,7 @@ func (all *Runs) close(r *run) {
 		r.closed, r.pid, r.listener = true, 0, nil
 		all.enter(r, wire.RunGone, 0)
 		all.endOrders(r)
-		all.touch(r)
+		all.markChanged(r)
 	}
 }
 
@@ -268,7 +268,7 @@ func (all *Runs) opened(request *request) {
 		before := r.Steps[:max(len(r.Steps)-1, 0)]
 		request.context.Steps = slices.Clone(before[max(len(before)-contextSteps, 0):])
 		r.requests++
-		all.touch(r)
+		all.markChanged(r)
 	})
 }
 
@@ -287,6 +287,6 @@ func (all *Runs) ended(request *request, outcome wire.Outcome) {
 		} else if outcome != wire.Withdrawn {
 			r.Stalled = wire.ID{}
 		}
-		all.touch(r)
+		all.markChanged(r)
 	})
 }

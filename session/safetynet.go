@@ -7,8 +7,8 @@ import (
 	"assent/wire"
 )
 
-// guarded returns the ruling on a call that acts on Assent or on its agent's approvals. No rule, grant or mode changes it.
-func (c Call) guarded(ruling Ruling) (Ruling, bool) {
+// guardRuling returns the ruling on a call that acts on Assent or on its agent's approvals. No rule, grant or mode changes it.
+func (c Call) guardRuling(ruling Ruling) (Ruling, bool) {
 	if c.Stage != Checking || c.Review.Guard == nil {
 		return ruling, false
 	}
@@ -24,18 +24,19 @@ func (c Call) guarded(ruling Ruling) (Ruling, bool) {
 	return ruling, true
 }
 
-// netted reports whether the safety net stops a call of which no rule or grant speaks.
-func (c Call) netted(rules *wire.Rules) bool {
+// stoppedBySafetyNet reports whether the safety net stops a call to which no rule or grant applies.
+func (c Call) stoppedBySafetyNet(rules *wire.Rules) bool {
 	return c.Review.MustAsk && !slices.Contains(rules.NoSafetyNet, c.BotID())
 }
 
-// harmless reports whether a prompt is about a command that the review finds harmless, from a bot for which the owners approve those.
+// harmless reports whether a prompt is about a command that the review finds harmless, from a bot whose harmless commands the owners approve.
 func (c Call) harmless(rules *wire.Rules) bool {
 	return c.Stage == Prompting && c.Kind == wire.KindApproval && c.Subject.IsCommand() && c.Review != nil &&
 		c.Review.Verdict == wire.VerdictApprove && slices.Contains(rules.ApproveHarmless, c.BotID())
 }
 
-// switchBots returns a list of the ids of bots, once a setting is switched for some. The list has those for which it is listedWhen.
+// switchBots turns a setting on or off for some bots. bots lists the ids of the bots whose setting equals listedWhen,
+// and the result is that list after the change.
 func switchBots(bots []string, switches map[string]bool, listedWhen bool) ([]string, error) {
 	bots = slices.Clone(bots)
 	for name, on := range switches {

@@ -11,7 +11,7 @@ import (
 // One noisy source must not take the room, the banners or the record of the others. So whatever a source uses counts
 // against two shares: that of its sender, and that of its whole pool, since a sender's name is only a claim.
 
-// pool is a sort of source.
+// pool is a kind of source.
 type pool int
 
 const (
@@ -50,7 +50,7 @@ type usage struct{ requests, bytes int }
 func (u *usage) add(r *request) { u.requests, u.bytes = u.requests+1, u.bytes+r.weight }
 
 // checkRoom refuses a request for which there is no room. Each share may hold a multiple of the room that is still
-// free, so one alone can use most of the room, and always leaves some to the next.
+// free, so a single sender can use most of the room, but always leaves some for other senders.
 func (d *Desk) checkRoom(draft *Draft) error {
 	var all, inPool, ofSender, alike usage
 	for _, r := range d.open {
@@ -89,12 +89,12 @@ func (d *Desk) checkRoom(draft *Draft) error {
 		all.requests, all.bytes>>20, ofSender.requests, wire.ProseLine(draft.Asker.Name()), why)
 }
 
-// newArrivals returns the allowance of new requests. One that a device answers is given back.
-func newArrivals() allowance {
-	return allowance{senderBurst: 3000, senderPause: 10 * time.Millisecond, poolBurst: 6000, poolPause: 5 * time.Millisecond}
+// newArrivals returns the limit on new requests. A request that a device answers is given back, and so does not count.
+func newArrivals() rateLimit {
+	return rateLimit{senderBurst: 3000, senderPause: 10 * time.Millisecond, poolBurst: 6000, poolPause: 5 * time.Millisecond}
 }
 
-// arrivalCost grows with a card's size. It stops at a large card, as those are paced on their way to the devices.
+// arrivalCost grows with a card's size. It grows no further once a card is large, since large cards are paced on their way to the devices.
 func (d *Draft) arrivalCost() int { return 1 + min(len(d.text), wire.LargeCard)/wire.MaxContext }
 
 func (d *Desk) refuse(format string, args ...any) error {
@@ -114,28 +114,28 @@ func (d *Desk) Crowding() error {
 	return d.crowding
 }
 
-// allowance lets each share do a burst of something at once, and after that one more for each pause.
-type allowance struct {
+// rateLimit is a token bucket for each share. A share may use its whole burst at once, and regains one unit with each pause.
+type rateLimit struct {
 	senderBurst, poolBurst int
 	senderPause, poolPause time.Duration
 	// fullAt is when each share that has used some of its burst will have all of it again.
 	fullAt map[share]time.Time
 }
 
-func (a *allowance) limits(s share) (burst int, pause time.Duration) {
+func (a *rateLimit) limits(s share) (burst int, pause time.Duration) {
 	if s.sender == "" {
 		return a.poolBurst, a.poolPause
 	}
 	return a.senderBurst, a.senderPause
 }
 
-func (a *allowance) has(s share, now time.Time) bool {
+func (a *rateLimit) has(s share, now time.Time) bool {
 	burst, pause := a.limits(s)
 	return !a.fullAt[s].After(now.Add(time.Duration(burst-1) * pause))
 }
 
 // take uses up an amount for a sender and its pool. If either has nothing left, it uses nothing and returns that share.
-func (a *allowance) take(sender share, amount int, now time.Time) (spent share, ok bool) {
+func (a *rateLimit) take(sender share, amount int, now time.Time) (spent share, ok bool) {
 	both := []share{sender, sender.wholePool()}
 	for _, s := range both {
 		if !a.has(s, now) {
@@ -153,13 +153,13 @@ func (a *allowance) take(sender share, amount int, now time.Time) (spent share, 
 }
 
 // giveBack undoes a take.
-func (a *allowance) giveBack(sender share, amount int, now time.Time) {
+func (a *rateLimit) giveBack(sender share, amount int, now time.Time) {
 	a.charge(sender, -amount, now)
 	a.charge(sender.wholePool(), -amount, now)
 }
 
 // charge uses up an amount of one share.
-func (a *allowance) charge(s share, amount int, now time.Time) {
+func (a *rateLimit) charge(s share, amount int, now time.Time) {
 	if a.fullAt == nil {
 		a.fullAt = map[share]time.Time{}
 	}

@@ -24,7 +24,7 @@ func (e *TurnEnd) title() string {
 	return e.Name() + " " + string(e.State)
 }
 
-// Banner returns the banner for a device, if the end of this turn is worth one to it.
+// Banner returns the banner for a device, and whether the device should get a banner for the end of this turn.
 func (e *TurnEnd) Banner(device *wire.Device, host string) (wire.Banner, bool) {
 	wanted := e.State == wire.RunFailed || e.State != wire.RunStopped && !e.quiet && (e.away || device.RunBanners == wire.BannersAlways)
 	if !wanted || device.RunBanners == wire.BannersNever || !SeesRuns(device.Access, e.Asker) {

@@ -32,7 +32,7 @@ type Agent struct {
 	State home.Dir
 	// Dir is the home as the user named it, or "" for the usual one.
 	Dir string
-	// Saved is the value of HomeKey when this was made. If that changes, a running host follows it.
+	// Saved is the value that HomeKey had when the Agent was made. If the value changes, a running host moves to the new home.
 	Saved string
 	// AllowReplies has Connect let devices send Hermes messages, also in a profile that forbids it.
 	AllowReplies bool
@@ -177,7 +177,7 @@ func (a *Agent) Maintain(ctx context.Context) error {
 	}
 	added := slices.DeleteFunc(h.Names(), func(name string) bool { return h.stateOf(name) != "" })
 	err = h.Connect(a.State)
-	// A gateway goes on with a request whose sender has left, so the host need not wait for the end.
+	// A gateway finishes a reload even if the caller has disconnected, so the host need not wait for it.
 	for _, name := range added {
 		brief, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
 		h.reloadGateways(brief, []string{name})

@@ -16,14 +16,14 @@ import (
 // maxConfig is ten times Hermes's fully commented example.
 const maxConfig = 2 << 20
 
-// editing keeps two edits in this process from losing one another.
+// editing keeps two edits in this process from overwriting each other.
 var editing sync.Mutex
 
 func (h Home) configPath(profile string) string { return filepath.Join(h.Dir(profile), "config.yaml") }
 
 func (h Home) metaPath(profile string) string { return filepath.Join(h.Dir(profile), "profile.yaml") }
 
-// readFile returns the text of a file. A missing one is empty.
+// readFile returns the text of a file. A missing file counts as empty.
 func readFile(path string) (string, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -51,8 +51,8 @@ func readYAML(path string) (*yamledit.Document, error) {
 	return doc, nil
 }
 
-// editConfig replaces a profile's config.yaml with what change makes of it, if that differs.
-// Hermes saves the file too and takes no lock, so the edit starts again if the file moved meanwhile.
+// editConfig replaces a profile's config.yaml with the result of change, if the result differs.
+// Hermes saves the file too and takes no lock, so the edit starts again if the file has changed meanwhile.
 func (h Home) editConfig(profile string, change func(*yamledit.Document) (*yamledit.Document, error)) error {
 	editing.Lock()
 	defer editing.Unlock()

@@ -35,7 +35,7 @@ type undo struct {
 	Replies *yamledit.Patch `json:"replies,omitempty"`
 }
 
-// Link says how one profile stands with Assent.
+// Link says whether and how one profile is connected to Assent.
 type Link struct {
 	Profile string
 	// State is the state folder of the host that the plugin calls, or "" without a plugin.
@@ -60,7 +60,7 @@ func (h Home) addressPath(profile string) string {
 	return filepath.Join(h.pluginDir(profile), addressFile)
 }
 
-// Links returns how each profile stands.
+// Links returns the Link of each profile.
 func (h Home) Links() []Link {
 	var links []Link
 	for _, name := range h.Names() {
@@ -109,7 +109,7 @@ func (h Home) Connect(state home.Dir) error {
 
 func (h Home) connect(profile string, files map[string][]byte) error {
 	dir := h.pluginDir(profile)
-	// The files go in once the edit is known to work, and before config.yaml names them.
+	// The files are installed once the edit is known to work, and before config.yaml enables the plugin.
 	return h.editConfig(profile, func(old *yamledit.Document) (*yamledit.Document, error) {
 		if h.settingsWith(profile, old).lists(disabledPath) {
 			return old, install(dir, files)
@@ -129,7 +129,7 @@ func (h Home) connect(profile string, files map[string][]byte) error {
 
 // Disconnect takes the plugin out of every profile, and its name out of each config.yaml.
 func (h Home) Disconnect() (err error) {
-	// A running host connects every profile while one has its address, so those all go first.
+	// A running host reconnects every profile as long as any profile has its address, so all the addresses are removed first.
 	for _, name := range h.Names() {
 		_ = os.Remove(h.addressPath(name)) // A fault shows when the folder is removed.
 	}
@@ -143,7 +143,8 @@ func (h Home) disconnect(profile string) error {
 	record := h.readUndo(profile)
 	err := h.editConfig(profile, func(old *yamledit.Document) (_ *yamledit.Document, err error) {
 		if record.Replies != nil {
-			if old, err = old.TurnOff(repliesPath, *record.Replies); err != nil {
+			old, err = old.TurnOff(repliesPath, *record.Replies)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// These follow python-dotenv, which Hermes reads .env with. Go's libraries for the format differ
-// from it: they give up at a line that it skips, and expand other references.
+// These follow python-dotenv, which Hermes reads .env with. Go's libraries for the format differ:
+// they fail on lines that python-dotenv skips, and they expand references that it leaves alone.
 var (
 	dotenvLine = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?'?([^=#\s']+)'?[ \t]*=[ \t]*` +
 		`(?:'((?:\\'|[^'])*)'[ \t]*(?:#.*)?|"((?:\\"|[^"])*)"[ \t]*(?:#.*)?|([^'"\s].*|))$`)
@@ -17,7 +17,7 @@ var (
 	doubleQuoted    = strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\"`, `"`, `\n`, "\n", `\r`, "\r", `\t`, "\t")
 )
 
-// variables are those that Hermes's .env files set. They come before the environment.
+// variables are those that Hermes's .env files set. They take precedence over the environment.
 type variables map[string]variable
 
 type variable struct{ value, file string }
@@ -29,7 +29,7 @@ func (v variables) lookup(name string) (string, bool) {
 	return os.LookupEnv(name)
 }
 
-// load adds the variables of a file, in place of earlier ones. A file that cannot be read adds none.
+// load adds the variables of a file, replacing earlier values. A file that cannot be read adds none.
 func (v variables) load(path string) {
 	text, _ := readFile(path)
 	text = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(text)
@@ -47,7 +47,7 @@ func (v variables) resolve(reference string) string {
 	if !ok {
 		value = parts[2]
 	}
-	// References that each double the last would otherwise fill the memory.
+	// A chain of variables that each repeat the previous variable twice would otherwise fill the memory.
 	const maxValue = 4 << 10
 	return value[:min(len(value), maxValue)]
 }

@@ -16,7 +16,7 @@ import (
 const reloadTimeout = 30 * time.Second
 
 // reloadGateways has each running gateway that serves one of the profiles load its plugins anew,
-// and returns the process ids of those that did. A gateway older than 0.22 cannot.
+// and returns the process ids of the gateways that did. A gateway older than 0.22 cannot.
 func (h Home) reloadGateways(ctx context.Context, profiles []string) map[int]bool {
 	ctx, cancel := context.WithTimeout(ctx, reloadTimeout)
 	defer cancel()

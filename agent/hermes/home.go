@@ -35,7 +35,7 @@ func Find(dir string) (Home, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() { //nolint:gosec // The user names this folder.
 		return "", fmt.Errorf("%w at %s: run Hermes once, or name its folder with --hermes-home", ErrNotFound, dir)
 	}
-	if above := filepath.Dir(dir); filepath.Base(above) == "profiles" && inhabited(filepath.Dir(above)) {
+	if above := filepath.Dir(dir); filepath.Base(above) == "profiles" && isProfile(filepath.Dir(above)) {
 		dir = filepath.Dir(above)
 	}
 	return Home(dir), nil
@@ -58,7 +58,7 @@ func (h Home) Names() []string {
 	for _, entry := range entries {
 		name := entry.Name()
 		deleted := exists(filepath.Join(string(h), "profiles", ".deleted", name))
-		if name != DefaultProfile && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") == "" && !deleted && inhabited(h.Dir(name)) {
+		if name != DefaultProfile && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") == "" && !deleted && isProfile(h.Dir(name)) {
 			names = append(names, name)
 		}
 	}
@@ -88,8 +88,8 @@ func (h Home) Stamp() string {
 	return stamp.String()
 }
 
-// inhabited tells a profile from the stray folders that Hermes's logs and timers leave.
-func inhabited(dir string) bool {
+// isProfile reports whether dir is a profile, and not one of the stray folders that Hermes's logs and timers leave.
+func isProfile(dir string) bool {
 	marks := []string{"config.yaml", ".env", "SOUL.md", "profile.yaml", "auth.json", "state.db"}
 	return slices.ContainsFunc(marks, func(mark string) bool { return exists(filepath.Join(dir, mark)) })
 }

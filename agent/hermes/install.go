@@ -39,7 +39,7 @@ func installed(dir string, files map[string][]byte) bool {
 	return true
 }
 
-// install makes dir hold files, and drops those of an older plugin.
+// install makes dir hold files, and deletes the files of an older plugin.
 func install(dir string, files map[string][]byte) (err error) {
 	if installed(dir, files) {
 		return nil
@@ -53,8 +53,8 @@ func install(dir string, files map[string][]byte) (err error) {
 	return err
 }
 
-// prune deletes from dir all but the files to keep and the undo record. If dir is a link, what it
-// leads to is somebody's own, and only the link goes.
+// prune deletes from dir all but the files to keep and the undo record. If dir is a link, only the link
+// is deleted, since Assent did not make the folder that it leads to.
 func prune(dir string, keep map[string][]byte) (err error) {
 	if _, err := os.Readlink(dir); err == nil {
 		return os.Remove(dir)

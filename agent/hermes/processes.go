@@ -52,7 +52,7 @@ func (p Process) remedy() string {
 	return p.restart()
 }
 
-// hellos returns those that Hermes's plugin has sent the host. status may be nil.
+// hellos returns the Hello messages that Hermes's plugin has sent the host. status may be nil.
 func hellos(status *wire.Status) []wire.SourceHello {
 	if status == nil {
 		return nil
@@ -60,10 +60,10 @@ func hellos(status *wire.Status) []wire.SourceHello {
 	return slices.DeleteFunc(slices.Clone(status.Sources), func(hello wire.SourceHello) bool { return hello.Source != Source })
 }
 
-// lacksPlugin reports whether a process runs without the plugin. With no host to ask, it goes by the start alone.
+// lacksPlugin reports whether a process runs without the plugin. With no host to ask, only the process's start time is used.
 func (h Home) lacksPlugin(p Process, status *wire.Status) bool {
 	installed, err := os.Stat(h.addressPath(DefaultProfile))
-	// A start is known only to the second.
+	// A process's start time is known only to the second.
 	startedBefore := err == nil && p.Started.Before(installed.ModTime().Add(time.Second))
 	// Hermes's servers load plugins with their first session, so their silence says nothing.
 	silent := status != nil && time.Since(p.Started) > startTime && (p.Name == terminalName || p.Name == gatewayName)
@@ -158,7 +158,7 @@ func nameOf(args []string) string {
 	return terminalName
 }
 
-// isHermes knows Hermes by its program, its module, or the script that its installer's launcher gives to `python -I -c`.
+// isHermes recognises Hermes by its program, its module, or the script that its installer's launcher gives to `python -I -c`.
 func isHermes(word string) bool {
 	launcher := strings.Contains(word, "import hermes_bootstrap") && strings.Contains(word, "hermes_cli.main")
 	return launcher || strings.TrimSuffix(filepath.Base(word), ".exe") == "hermes" || strings.HasSuffix(word, "hermes_cli.main")

@@ -54,7 +54,7 @@ func (a *Agent) Prove(ctx context.Context, state home.Dir) error {
 	return trial.Approval(ctx, program, a.installs(program), string(state))
 }
 
-// release takes the word of a Hermes that is connected, or else asks the program.
+// release returns the version that a connected Hermes has reported, or else asks the program.
 func (a *Agent) release(ctx context.Context, status *wire.Status) (string, error) {
 	for _, hello := range hellos(status) {
 		if hello.Release != "" {
@@ -81,7 +81,7 @@ func askVersion(ctx context.Context, program string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// Left to finish, it goes on to look for updates on the network.
+	// The program is ended early, because it would go on to look for updates on the network.
 	defer func() { cancel(); _ = cmd.Wait() }()
 	pattern := regexp.MustCompile(`Hermes.* v(\d+\.\d+\.\d+)`)
 	for lines := bufio.NewScanner(out); lines.Scan(); {

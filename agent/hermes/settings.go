@@ -42,7 +42,7 @@ func managedPath(name string) string {
 	return filepath.Join(cmp.Or(strings.TrimSpace(os.Getenv("HERMES_MANAGED_DIR")), "/etc/hermes"), name)
 }
 
-// envPaths returns the files of a profile's variables. A later one wins.
+// envPaths returns the files of a profile's variables. A later file overrides an earlier file.
 func (h Home) envPaths(profile string) []string {
 	return []string{filepath.Join(h.Dir(profile), ".op.env"), filepath.Join(h.Dir(profile), ".env"), managedPath(".env")}
 }
@@ -56,8 +56,9 @@ func (h Home) readSettings(profile string) (settings, error) {
 func (h Home) settingsWith(profile string, own *yamledit.Document) settings {
 	s := settings{own: own, variables: variables{}}
 	var err error
-	if s.managed, err = readYAML(managedPath("config.yaml")); err != nil {
-		s.managed = &yamledit.Document{} // Hermes too goes on without it.
+	s.managed, err = readYAML(managedPath("config.yaml"))
+	if err != nil {
+		s.managed = &yamledit.Document{} // Hermes also ignores the file if it cannot be read.
 	}
 	for _, path := range h.envPaths(profile) {
 		s.variables.load(path)
@@ -97,7 +98,7 @@ func (s settings) lists(path []string) bool {
 		slices.ContainsFunc(s.deciding(path).Strings(path...), func(name string) bool { return s.expand(name) == pluginName })
 }
 
-// yolo returns the file that sets yoloVariable, or "". A shell that sets it does so for one run, as --yolo does.
+// yolo returns the file that sets yoloVariable, or "". The environment is ignored, since a shell sets the variable for only one run.
 func (s settings) yolo() string {
 	set := s.variables[yoloVariable]
 	if isOn(set.value) {
@@ -121,7 +122,7 @@ func (s settings) mode() wire.Mode {
 
 func bare(node *yaml.Node) bool { return node.Style&^yaml.TaggedStyle == 0 }
 
-// isFalse knows the words for false in YAML 1.1, most of which are strings to Go's library.
+// isFalse recognises the words for false in YAML 1.1, most of which are strings to Go's library.
 func isFalse(node *yaml.Node) bool {
 	return bare(node) && slices.Contains(strings.Fields("n N no No NO false False FALSE off Off OFF"), node.Value)
 }
@@ -189,7 +190,7 @@ func isOn(word string) bool {
 	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(strings.TrimSpace(word)))
 }
 
-// safeguards names the settings that restrict the bot, so that the loss of one can be announced.
+// safeguards names the settings that restrict the bot, so that the removal of any of them can be announced.
 func (s settings) safeguards() (found []string) {
 	denyPath := []string{"approvals", "deny"}
 	for _, pattern := range s.deciding(denyPath).Strings(denyPath...) {

@@ -74,7 +74,7 @@ func (h *Hermes) Serve(t testing.TB) *Desktop {
 			d.frames.add(frame)
 		}
 	}()
-	// Older versions refuse this, and need it not.
+	// Older versions refuse this call, and do not need it.
 	d.try(t, "client.capabilities", map[string]any{"server_requests": true})
 	return d
 }

@@ -36,8 +36,8 @@ func (h *Hermes) Telegram(t testing.TB) *Telegram {
 	api := httptest.NewServer(http.HandlerFunc(chat.serve))
 	t.Cleanup(api.Close)
 	h.Configure(t, fmt.Sprintf("platforms: {telegram: {enabled: true, extra: {base_url: %q}}}", api.URL+"/bot"))
-	// The kanban dispatcher reaps every child of the gateway, now and then one that a tool waits for. That one seems to
-	// have exited with 0, and if it was the probe of sudo, Hermes asks for no password.
+	// The kanban dispatcher reaps every child of the gateway, sometimes a child that a tool waits for. That child then seems to
+	// have exited with 0. If it was Hermes's test of whether sudo needs a password, Hermes asks for none.
 	h.Configure(t, "kanban: {dispatch_in_gateway: false}")
 	user := strconv.Itoa(telegramUser)
 	chat.Output = h.start(t, []string{

@@ -1,25 +1,28 @@
-"""Assent's plugin for Hermes. It mirrors Hermes's prompts, and decides nothing.
+"""Assent's plugin for Hermes. It shows Hermes's prompts on devices, and makes no decision itself.
 
 Hermes keeps each waiting prompt in a table, and its own screens answer by writing there. The
 plugin reads the same tables and answers the same way, so Hermes's prompt stays live and the
 first answer wins.
 
-    middleware.py   sees every tool call, and so the exact command
-    gate.py, smart.py   have each call checked, and carry the answer out; ownprompt.py raises Hermes's prompt for that
+    middleware.py    sees every tool call, and so the exact command
+    gate.py          has each call checked, and holds or refuses it
+    smart.py         has a flagged command reviewed before Hermes's own reviewer sees it
+    ownprompt.py     raises Hermes's prompt for a call that the gate holds
+    mirror.py        finds the prompts of open calls, and tells the host about them
+    host.py, link.py         the connection to the host
     standby.py, reports.py   checks and the record while the host is away
-    mirror.py       finds the prompts of open calls, and keeps the host in step with them
-    link.py         the connection to the host
-    terminal.py, approvals.py, serve.py, chat.py, mcp.py   one table each
-    editor.py       prompts of `hermes acp`
-    lend.py         prompts that Hermes lacks in a messaging chat
-    values.py, sudo.py   secrets that Hermes cannot keep, and passwords that sudo refuses
+    terminal.py, approvals.py, serve.py, chat.py, mcp.py   each reads one of Hermes's tables of prompts
+    editor.py        prompts of `hermes acp`
+    deviceonly.py    prompts that Hermes lacks, and that only a device can answer
+    values.py, sudo.py       secrets that Hermes cannot keep, and passwords that sudo refuses
     gateway.py, tui.py, rooms.py   close a prompt on Hermes's own screens once a device has answered
-    runs.py, turns.py   what each conversation is doing, and orders to stop it or to give it a message
-    hermes.py       where each version of Hermes keeps things
+    runs.py, turns.py        what each conversation is doing, and orders to stop it or to give it a message
+    hermes.py        where each version of Hermes keeps things
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +43,14 @@ def register(ctx: Any) -> None:
         ctx.register_middleware("tool_execution", middleware.on_tool)
         ctx.register_hook("pre_llm_call", middleware.on_turn)
         runs = mirror.runs
-        hooks = {"post_api_request": runs.heard, "post_llm_call": runs.heard, "api_request_error": runs.model_failed}
-        for name, hook in (hooks | {"on_session_end": runs.end, "on_session_finalize": runs.close}).items():
+        run_hooks: dict[str, Callable[..., None]] = {
+            "post_api_request": runs.model_replied,
+            "post_llm_call": runs.model_replied,
+            "api_request_error": runs.model_failed,
+            "on_session_end": runs.end,
+            "on_session_finalize": runs.close,
+        }
+        for name, hook in run_hooks.items():
             ctx.register_hook(name, contained("to follow a run")(hook))
         ctx.register_hook("pre_approval_request", middleware.on_flag)
         ctx.register_hook("post_approval_response", middleware.on_choice)

@@ -1,4 +1,4 @@
-"""Approvals everywhere but in the terminal: entries in one queue for each session."""
+"""Approvals outside the terminal. Hermes keeps them in a queue for each session."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from .wire import Json
 
 
 def find(_ctx: Any, call: Call) -> Iterator[Prompt]:
-    """Yield the entry that call has queued."""
+    """Yield the approval that the call has queued."""
     flag, table = call.flag, hermes.APPROVALS.find()
     if flag and table:
         for entry in list(table._gateway_queues.get(flag.session, ())):
-            # Two commands can look alike once redacted, and a call also holds the look-alike
-            # that was queued first. Only its own entry has the very string that the hook got.
+            # Two commands can look the same once they are redacted, and the later call then has both entries on
+            # its stack. Only its own entry holds the same string object that the hook was given.
             if entry.data.get("command") is flag.shown and call.holds(entry):
                 yield QueuedApproval(call, flag, table, entry)
 
@@ -44,7 +44,7 @@ class QueuedApproval(Prompt):
         return cards.approval(self.call, flag.shown, flag.why, flag.covers, filter(offered.get, offered))
 
     def write(self, answer: Json) -> bool:
-        # Hermes's own function answers the oldest entry up to 0.19, which may be another command.
+        # Up to 0.19, Hermes's own function for this answers the oldest entry, which may be another command.
         with self._table._lock:
             entries = self._table._gateway_queues.get(self._flag.session, [])
             if self._entry not in entries or self._entry.event.is_set():

@@ -22,7 +22,7 @@ WRITERS = ("terminal", "execute_code", "write_file", "patch")
 
 @dataclass(eq=False)
 class Flag:
-    """An approval as Hermes's hooks announce it. Its text has credentials cut out, and code with them."""
+    """An approval as Hermes's hooks announce it. Hermes redacts its text, which can hide code too."""
 
     shown: str
     why: str
@@ -31,22 +31,22 @@ class Flag:
     in_terminal: bool
     deadline: float
     raised: float = field(default_factory=time.monotonic)
-    # What Hermes took for the answer, once it has one.
+    # The answer that Hermes has accepted, once there is one.
     choice: str | None = None
 
 
 @dataclass(eq=False)
 class Call:
-    """It is made for every tool call, so it reads nothing until a prompt needs it."""
+    """A running tool call. One is made for every call, so it looks nothing up until it is asked to."""
 
     tool: str
     args: Json
     task: str
     turn: str
     session: str = ""
-    # Set if this is no tool call, but an approval that the parent call raises on another thread.
+    # Set if this object stands for an approval that the parent call raises on another thread.
     parent: Call | None = None
-    # Whether it stands for one approval only, and ends with it.
+    # Whether this object was made for an approval outside the middleware, and so ends with that approval.
     adopted: bool = False
     thread: int = field(default_factory=threading.get_ident)
     context: contextvars.Context = field(default_factory=contextvars.copy_context)
@@ -56,21 +56,21 @@ class Call:
     asked: bool = False
     flag: Flag | None = None
     check: Check | None = None
-    # The fields of each MCP server, which Hermes forgets once they are filled in, rightly or not.
+    # The fields that each MCP server needs. Hermes forgets them once they are filled in, even with wrong values.
     fields: dict[str, list[Json]] = field(default_factory=dict)
     # What the person wrote with Deny.
     note: str = ""
 
     def within(self, function: Callable[..., T], *args: Any) -> T:
-        """Run function as if on the call's thread: for its profile and its session."""
+        """Run a function in the call's context, so that Hermes applies the call's profile and session."""
         return self.context.copy().run(function, *args)
 
     def holds(self, thing: object) -> bool:
-        """Report whether the call is waiting on thing."""
+        """Report whether the call's thread has an object in a variable, which means that the call waits on it."""
         return not self.done and stack.holds(self.thread, thing)
 
     def command(self, shown: str = "") -> str:
-        """Return the exact text behind what Hermes shows of it."""
+        """Return the exact command or script, given the redacted text that Hermes shows for it."""
         if self.tool == "terminal":
             return str(self._argument("command") or shown)
         if self.tool == "execute_code" and (shown.startswith(hermes.SCRIPT_LABELS) or not self.runs_command()):
@@ -112,6 +112,7 @@ class Call:
         return {"cwd": directory, "backend": backend, "machine": machine, "uncertain": uncertain}
 
     def _follows(self, other: Call) -> bool:
+        """Report whether an earlier call that is still open may change the files or the directory of this call."""
         return (
             other.task == self.task
             and other.thread != self.thread

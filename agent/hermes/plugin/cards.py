@@ -1,4 +1,4 @@
-"""Requests from what Hermes's prompts hold, and Hermes's values from answers."""
+"""Turns Hermes's prompts into requests for the host, and the host's answers into values for Hermes."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ def approval(call: Call, shown: str, why: str, covers: list[str], offered: Itera
     if hermes.ONE_CALL_PATTERN in covers:
         covers, offered = [], ("once", "deny")
     subject = subjects.to_show(call, shown or why)
-    # For some tools Hermes knows more than the arguments say, such as the site of a payment.
     checked = call.check.on_card(why, covers) if call.check else {}
+    # For some tools Hermes knows more than the arguments say, such as the site of a payment.
     if subject.get("subject") == "tool" and not checked and not shown.startswith(hermes.STOCK_PROMPTS):
         why = f"{why}\n{shown}"
     return {
@@ -74,7 +74,7 @@ def _secret(name: str, prompt: str, fate: str) -> Json:
 
 
 def value(answer: Json, field: str = VALUE_FIELD) -> str:
-    """Return a password or secret. Hermes takes an empty one for a skip."""
+    """Return a password or secret. Hermes treats an empty value as a skip."""
     return str(answer.get("values", {}).get(field, "")) if answer["choice"] == "answer" else ""
 
 
@@ -83,7 +83,7 @@ def _questions(prompt: Json) -> list[Json]:
 
 
 def question(prompt: Json) -> Json:
-    """Return a request for a question or a batch. Hermes has already made text of each choice."""
+    """Return a request for a question or a batch. Hermes has already turned each choice into text."""
     questions = [
         {
             "text": str(q.get("question", "")),
@@ -96,7 +96,7 @@ def question(prompt: Json) -> Json:
 
 
 def replies(prompt: Json, answer: Json) -> dict[Any, str]:
-    """Return Hermes's reply to each question by its id, which a lone question lacks. An empty one skips."""
+    """Return the reply to each question by its id, which is None for a single question. An empty reply is a skip."""
     given = answer.get("replies") or []
     result = {}
     for i, q in enumerate(_questions(prompt)):
@@ -108,5 +108,5 @@ def replies(prompt: Json, answer: Json) -> dict[Any, str]:
 
 
 def reply(prompt: Json, answer: Json) -> str:
-    """Return Hermes's reply to a lone question."""
+    """Return the reply to a single question."""
     return next(iter(replies(prompt, answer).values()))

@@ -13,7 +13,7 @@ from .wire import Json
 
 
 def find(_ctx: Any, call: Call) -> Iterator[Prompt]:
-    """Yield the question that call waits on."""
+    """Yield the question that the call waits on."""
     if table := hermes.CHAT_QUESTIONS.find():
         for entry in list(table._entries.values()):
             if call.holds(entry.event):

@@ -68,7 +68,7 @@ class Check:
 
     @property
     def why(self) -> str:
-        """What decided."""
+        """The reason for the action, such as the name of a rule."""
         return str(self.answer.get("why") or f"Hermes flagged this as {self.hidden_flag}")
 
     @property
@@ -78,7 +78,7 @@ class Check:
 
     @property
     def description(self) -> str:
-        """Both, for Hermes's prompt and for the bot."""
+        """The reason for the action and what the review found, for Hermes's prompt and for the bot."""
         return f"{self.why}. {self.reason}".strip()
 
     @property
@@ -88,7 +88,7 @@ class Check:
 
     @property
     def keys(self) -> list[str]:
-        """What This session and Always would allow. There is nothing if the call only ever gets one approval."""
+        """The allowlist keys that This session and Always would add. It is empty if no approval may last."""
         keys = [str(cover.get("key", "")) for cover in self.covers]
         return keys if all(keys) and not self.binding else []
 
@@ -106,7 +106,7 @@ class Check:
         return text if len(text) <= SHOWN_ARGUMENTS else text[:SHOWN_ARGUMENTS] + " …"
 
     def on_card(self, why: str, covers: list[str]) -> Json:
-        """Return what a card says otherwise than Hermes's prompt, if that prompt gives this check's reason."""
+        """Return the fields in which a card differs from Hermes's prompt, if that prompt gives this check's reason."""
         flagged, found, _ = why.partition(self.why)
         if not (self.stops and found):
             return {}
@@ -114,7 +114,7 @@ class Check:
             beyond = [cover["words"] for cover in self.beyond_pattern()]
             return {"why": flagged.removesuffix("; "), "covers": covers + beyond}
         words = [cover["words"] for cover in self.covers if self.keys]
-        # A card names a rule by itself.
+        # The host adds the name of a rule to the card, so it is not repeated as the reason.
         return {
             "why": "" if self.answer.get("rule") else self.why,
             "covers": words,

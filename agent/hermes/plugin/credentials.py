@@ -16,13 +16,13 @@ from .wire import Json
 # A shorter value is too likely to be an ordinary word.
 SHORTEST, LONGEST = 12, 4096
 # wire.MaxCredentials.
-MOST = 64
+MAX_NAMED = 64
 MAX_ENV_FILE = 1 << 20
 
 _CREDENTIAL_NAME = re.compile(
     r"SECRET|TOKEN|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|(?:^|_)(?:KEY|PASS|PWD|PAT|AUTH)(?:_|\d*$)", re.I
 )
-# Such a variable says where a credential is, or whose it is.
+# A variable with such a name says where a credential is or whose it is, and is no credential itself.
 _OTHER_NAME = re.compile(
     r"^(?:OLD)?PWD$|SESSION_KEY$|_(?:FILE|PATH|DIR|SOCK|URL|URI|HOST|NAME|USER|USERNAME|ID|TYPE|MODE)$", re.I
 )
@@ -41,10 +41,10 @@ def known(place: Json) -> frozenset[str]:
 
 
 def within(line: Json, values: frozenset[str] | None = None) -> list[str]:
-    """Return the credentials that occur in a line for the host: of the given ones, or of those known where it runs."""
+    """Return the credentials that occur in a line for the host. Without values, those that known() finds are tried."""
     texts = list(_texts(line))
     candidates = known(line) if values is None else values
-    return sorted(value for value in candidates if any(value in text for text in texts))[:MOST]
+    return sorted(value for value in candidates if any(value in text for text in texts))[:MAX_NAMED]
 
 
 def _is_credential(name: str, value: str) -> bool:
@@ -54,7 +54,7 @@ def _is_credential(name: str, value: str) -> bool:
 def _from_file(path: Path) -> frozenset[str]:
     try:
         about = path.stat()
-        # A named pipe would never end.
+        # Reading a named pipe would block forever.
         return _parsed(path, about.st_mtime_ns, about.st_size) if path.is_file() else frozenset()
     except (OSError, ValueError):
         return frozenset()

@@ -79,7 +79,7 @@ class EditorPrompt(Prompt):
         super().__init__(call, id(self))
         self._mirror, self._request, self._flag = mirror, request, call.flag
         self._deadline = time.monotonic() + float(stack.variable(call.thread, WAITING_FUNCTIONS, "timeout"))
-        # This gets a device's choice, the editor's finished task, or None if the turn is stopped.
+        # The first to arrive of a device's choice, the editor's finished task, and None for a stopped turn.
         self._first: concurrent.futures.Future[str | asyncio.Future[Any] | None] = concurrent.futures.Future()
 
     def ask(self) -> Json:
@@ -116,7 +116,7 @@ class EditorPrompt(Prompt):
             return hermes.module("acp.schema").RequestPermissionResponse.model_validate({"outcome": outcome})
         finally:
             self._first.cancel()
-            self._mirror.stir()
+            self._mirror.look_soon()
             if self.call.adopted and not self._flag:
                 self._mirror.end(self.call)
             if first is not editor:

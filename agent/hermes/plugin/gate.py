@@ -13,7 +13,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from . import cards, hermes, lend, ownprompt, smart, subjects
+from . import cards, deviceonly, hermes, ownprompt, smart, subjects
 from .call import Call
 from .check import Check, unchecked
 from .link import contained
@@ -123,7 +123,7 @@ class Gate:
                 check.hidden_flag = "" if ownprompt.allowed([key]) else description
                 return False, None, None
             if check and check.stops:
-                # One prompt gives both reasons, so that its Always covers no more than it says.
+                # The one prompt gives both reasons, so that Always covers nothing that the prompt did not name.
                 check.announced_with = key
                 return True, key, f"{description}; {check.description}"
             return flagged, key, description
@@ -166,7 +166,7 @@ class Gate:
     def _ask_devices(self, call: Call, check: Check, job: str) -> str:
         why = check.hidden_flag or check.why
         card = cards.approval(call, check.shown(call.args), why, [], ("once", "deny"))
-        choice = lend.approval(self._mirror, call, {**card, "chat": job})
+        choice = deviceonly.approval(self._mirror, call, {**card, "chat": job})
         if not call.asked:
             self._report(check, "blocked", f"No device could be asked. {check.description}", job)
         return choice

@@ -11,16 +11,16 @@ ANSWERED_ELSEWHERE = "answered elsewhere"
 
 
 def authorities() -> list[Any]:
-    """Return what owns the sessions of each profile, if this process is such a gateway."""
-    runner = hermes.ask("gateway.run", "_gateway_runner_ref")
-    if every := runner and hermes.ask("gateway.session_authorities", "all_authorities", runner):
+    """Return the object that owns each profile's sessions, if this process is such a gateway."""
+    runner = hermes.invoke("gateway.run", "_gateway_runner_ref")
+    if every := runner and hermes.invoke("gateway.session_authorities", "all_authorities", runner):
         return list(every)
     only = getattr(runner, "session_authority", None)
     return [only] if only else []
 
 
 def announce_settled(prompt_id: object) -> None:
-    """Tell the clients that an approval or a question has left its table. The gateway notices only when it looks."""
+    """Tell the clients that an approval or a question is settled. The gateway would not notice that by itself."""
     for authority in authorities():
         for session_id, session in list(authority.sessions.items()):
             if pending := session.controls.pending.get(prompt_id):

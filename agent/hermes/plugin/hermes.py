@@ -19,7 +19,7 @@ from .wire import Json
 
 
 class Part(NamedTuple):
-    """Attributes that one of some modules must have, and what is lost if none does."""
+    """A part of Hermes: the modules that may hold it, its attributes, and what the user loses if it is missing."""
 
     modules: tuple[str, ...]
     attributes: tuple[str, ...]
@@ -98,13 +98,13 @@ SERVE_REQUESTS = Part(
     "passwords, secrets and questions outside the terminal must be answered on the computer",
 )
 
-# What is lost in ways that show only when a prompt is open.
+# Losses that the plugin can notice only while a prompt is open.
 noticed_losses: set[str] = set()
 
 TERMINAL_PROMPTS = ("approval", "sudo", "secret", "clarify")
 # The terminal's methods that wait for those prompts.
 TERMINAL_FUNCTIONS = ("_approval_callback", "_sudo_password_callback", "_clarify_callback")
-# The pattern of an approval that is for one call whatever is chosen: an MCP server's, or an untrusted MCP tool's.
+# The pattern of an MCP server's question or an untrusted MCP tool. Hermes never remembers an approval of these.
 ONE_CALL_PATTERN = "mcp_elicitation"
 # Functions whose arguments are those of a command as it will run, after every other plugin.
 COMMAND_FUNCTIONS = ("check_all_command_guards", "check_execute_code_guard", "terminal_tool")
@@ -112,11 +112,11 @@ COMMAND_FUNCTIONS = ("check_all_command_guards", "check_execute_code_guard", "te
 COMMAND_TOOLS = {"terminal": "command", "execute_code": "code"}
 # Tools that type into a process in the background.
 TYPING_TOOLS = ("process", "process_manage")
-# How Hermes's text begins when it says nothing that a tool's name and arguments do not.
+# A prompt that starts with one of these adds nothing to the tool's name and arguments.
 STOCK_PROMPTS = ("<", "MCP tool '")
-# How Hermes's text begins when it asks about a whole script, by itself or for a plugin's rule.
+# A prompt that starts with one of these is about a whole script.
 SCRIPT_LABELS = ("execute_code <<", "<execute_code>")
-# Functions that wait for an answer under `hermes serve` or in a chat, for their arguments.
+# Functions that wait for an answer under `hermes serve` or in a chat. Their arguments describe the prompt.
 WAITING_FUNCTIONS = ("_block", "send", "_ask", "wait_for_response")
 # Tools whose secret is not written to .env.
 ONE_OFF_SECRETS = ("request_secure_input",)
@@ -131,8 +131,8 @@ def module(name: str) -> Any:
     return sys.modules.get("hermes_agent." + name) or sys.modules.get(name)
 
 
-def ask(name: str, function: str, *args: Any, **kwargs: Any) -> Any:
-    """Call a function of Hermes. Return None if this version has none."""
+def invoke(name: str, function: str, *args: Any, **kwargs: Any) -> Any:
+    """Call a function of Hermes. Return None if this version lacks it, or has not loaded its module."""
     found = getattr(module(name), function, None)
     return found(*args, **kwargs) if found else None
 
@@ -143,7 +143,7 @@ def release() -> str:
 
 
 def approval_covers_pattern() -> bool:
-    """Report whether one approval by the reviewer allows every like command for the session."""
+    """Report whether one approval by the reviewer allows every similar command for the session."""
     return release().startswith("0.18.")
 
 
@@ -178,7 +178,7 @@ def faults(ctx: Any) -> list[str]:
 
 def parse_yaml(text: str) -> Any:
     """Parse YAML with the library that Hermes has loaded."""
-    return ask("hermes_yaml", "safe_load", text) or ask("yaml", "safe_load", text)
+    return invoke("hermes_yaml", "safe_load", text) or invoke("yaml", "safe_load", text)
 
 
 def persons_words(message: Any) -> str:
@@ -211,24 +211,24 @@ def interrupted(thread: int) -> bool:
     return thread in getattr(module("tools.interrupt"), "_interrupted_threads", ())
 
 
-# The rest depend on the profile and the session, so they run in the context of a tool call.
+# The functions below depend on the profile and the session, so they must run in the context of a tool call.
 
 
 def home() -> str:
     """Return the profile's folder."""
-    return str(ask("hermes_constants", "get_hermes_home") or "")
+    return str(invoke("hermes_constants", "get_hermes_home") or "")
 
 
 def session(name: str) -> str:
     """Return one of the session's HERMES_ variables."""
     name = "HERMES_" + name
-    return str(ask("gateway.session_context", "get_session_env", name, "") or os.environ.get(name, ""))
+    return str(invoke("gateway.session_context", "get_session_env", name, "") or os.environ.get(name, ""))
 
 
 def approval_setting(function: str, *args: Any, **kwargs: Any) -> Any:
     """Call one of the functions that read the session's approval settings or fire its hooks."""
     name = "tools.approval_context" if module("tools.approval_context") else "tools.approval"
-    return ask(name, function, *args, **kwargs)
+    return invoke(name, function, *args, **kwargs)
 
 
 def session_key() -> str:
@@ -258,23 +258,23 @@ def allowlist() -> set[str]:
 def shell(task: str) -> tuple[str, str]:
     """Return the backend, and the directory of a command that names none."""
     tool = "tools.terminal_tool"
-    config: Json = ask(tool, "_get_env_config") or {}
+    config: Json = invoke(tool, "_get_env_config") or {}
     directory = (
-        ask(tool, "get_session_cwd", session_key() or task)
-        or (ask(tool, "resolve_task_overrides", task) or {}).get("cwd")
-        or ask(tool, "get_session_cwd", task)
+        invoke(tool, "get_session_cwd", session_key() or task)
+        or (invoke(tool, "resolve_task_overrides", task) or {}).get("cwd")
+        or invoke(tool, "get_session_cwd", task)
         or config.get("cwd")
     )
     backend = str(config.get("env_type") or "unknown")
-    # The review takes plain "docker" for a sandbox, whose files are thrown away.
-    if backend == "docker" and ask(tool, "_docker_has_host_access", config):
+    # The review treats plain "docker" as a sandbox, whose files are thrown away.
+    if backend == "docker" and invoke(tool, "_docker_has_host_access", config):
         backend = MOUNTING_DOCKER
     return backend, str(directory or "")
 
 
 def preparing_batch() -> bool:
-    """Report whether Desktop is checking a command ahead of its turn. It checks it again when that comes."""
-    return bool(ask("agent.terminal_approval_batch", "preparing_terminal_approval"))
+    """Report whether Desktop is checking a command before its batch starts. A second check follows before it runs."""
+    return bool(invoke("agent.terminal_approval_batch", "preparing_terminal_approval"))
 
 
 def pattern_of(command: str) -> str:
@@ -284,16 +284,16 @@ def pattern_of(command: str) -> str:
 
 
 def try_patterns(command: str) -> None:
-    """Put a command to Hermes's patterns, unless its backend or the allowlist exempts it."""
+    """Match a command against Hermes's patterns, unless its backend or the allowlist exempts it."""
     backend = shell("")[0]
-    exempt = ask("tools.approval", "_should_skip_container_guards", backend)
-    if not (exempt or ask("tools.approval", "_command_matches_permanent_allowlist", command)):
-        ask("tools.approval", "detect_dangerous_command", command)
+    exempt = invoke("tools.approval", "_should_skip_container_guards", backend)
+    if not (exempt or invoke("tools.approval", "_command_matches_permanent_allowlist", command)):
+        invoke("tools.approval", "detect_dangerous_command", command)
 
 
 def machine() -> str:
     """Return the other computer that commands run on, if any."""
-    config: Json = ask("tools.terminal_tool", "_get_env_config") or {}
+    config: Json = invoke("tools.terminal_tool", "_get_env_config") or {}
     return str(config.get("ssh_host") or "") if config.get("env_type") == "ssh" else ""
 
 
@@ -304,7 +304,7 @@ def follows_cd() -> bool:
 
 def _origin() -> str:
     """Return Hermes's name for where the run began. From 0.22.3 the platform of all its own clients is "local"."""
-    policy = ask("gateway.session_policy", "active_policy")
+    policy = invoke("gateway.session_policy", "active_policy")
     return str(getattr(policy, "platform", "") or session("SESSION_PLATFORM") or session("SESSION_SOURCE"))
 
 
@@ -327,7 +327,7 @@ def in_room() -> bool:
 
 
 def turn_starter(ctx: Any) -> Callable[[str], object] | None:
-    """Return what sends the session a message as its user. Outside the terminal, the owner must have allowed that."""
+    """Return a function that sends the session a message as its user, or None if the plugin may not do that."""
     if terminal(ctx):
         # While a turn runs, inject_message would interrupt it. This queue waits for its end.
         queue = getattr(terminal(ctx), "_pending_input", None)
@@ -338,7 +338,7 @@ def turn_starter(ctx: Any) -> Callable[[str], object] | None:
 
 
 def injection_allowed(ctx: Any) -> bool | None:
-    """Report whether the owner lets the plugin send messages outside the terminal. Up to 0.19, None: it cannot."""
+    """Report whether the owner lets the plugin send messages outside the terminal. None means that Hermes cannot."""
     allowed = getattr(ctx, "_gateway_injection_allowed", None)
     return bool(allowed()) if allowed else None
 
@@ -355,5 +355,5 @@ def attended_chat() -> bool:
     return (
         platform not in ("", *UNATTENDED, *CHATS)
         and not any(map(session, ("CRON_SESSION", "SINGLE_QUERY_SESSION", "KANBAN_TASK")))
-        and not ask("tools.skill_provenance", "is_background_review")
+        and not invoke("tools.skill_provenance", "is_background_review")
     )

@@ -1,4 +1,4 @@
-"""What the plugin knows of the host, and the questions that it waits on."""
+"""The state of the host as the plugin knows it, and the replies that the plugin waits for."""
 
 from __future__ import annotations
 
@@ -17,25 +17,27 @@ from .profiles import Profiles
 from .standby import Standby
 from .wire import KINDS, VERSION, Json, new_ref
 
-# A host that does not answer Hello in this time is taken for hung, until it does.
+# A host that does not answer a Hello in this time counts as hung until it answers.
 HUNG_SECONDS = 3.0
-# A reply that takes this long makes the plugin say Hello, and the standby answers if that takes STANDBY_SECONDS.
-PROBE_SECONDS, STANDBY_SECONDS = 0.25, 1.0
-# A review may ask a model. Hermes gives its own reviewer as long.
+# If a reply takes this long, the plugin sends a Hello to find out whether the host still runs.
+PROBE_SECONDS = 0.25
+# If that Hello goes unanswered for this long, the standby is asked instead.
+STANDBY_SECONDS = 1.0
+# A review may ask a model. Hermes gives its own reviewer the same time.
 REPLY_SECONDS = 30.0
-# The last thing that the host says about a ref.
+# The kinds of line that are the host's final reply to a ref.
 REPLIES = {"checked", "noted", "ended", "error"}
 
 
 class Awaited(NamedTuple):
-    """A line that has been sent, and where its reply will arrive. None there means that none will."""
+    """A line that has been sent, and the queue for its reply. None in the queue means that no reply will come."""
 
     ref: str
     replies: queue.SimpleQueue[Json | None]
 
 
 class Host:
-    """The far end of a link."""
+    """Sends lines to the host, waits for its replies, and turns to the standby when it is away."""
 
     def __init__(self, link: Link, profiles: Profiles, state: str) -> None:
         self.link = link
@@ -43,11 +45,11 @@ class Host:
         self.paired = False
         self._profiles = profiles
         self._faults: list[str] = []
-        # The faults as the host knows them, with that of the standby.
-        self._told: list[str] = []
+        # The faults that the host was last told, which include the standby's.
+        self._reported_faults: list[str] = []
         self._greeted = False
-        self._heard = threading.Event()
-        self._asked_at = 0.0
+        self._hello_answered = threading.Event()
+        self._hello_sent_at = 0.0
         self._awaited: dict[str, queue.SimpleQueue[Json | None]] = {}
 
     @property
@@ -56,57 +58,56 @@ class Host:
         return bool(self._faults)
 
     def send(self, line: Json) -> None:
-        """Queue a line, unless Hello has yet to go first."""
+        """Queue a line. Before the Hello of a connection has been sent, the line is dropped."""
         if self._greeted:
             self.link.send(line)
 
     def greet(self) -> None:
         """Say Hello, which the host answers with its state."""
-        self._asked_at = time.monotonic()
-        self._heard.clear()
+        self._hello_sent_at = time.monotonic()
+        self._hello_answered.clear()
+        protocol = {"version": VERSION, "source": "hermes", "kinds": KINDS}
         about = {"release": hermes.release(), "pid": os.getpid(), "profile": self._profiles.own}
-        self.link.send(
-            {"hello": {"version": VERSION, "source": "hermes", "kinds": KINDS, "faults": self._told, **about}}
-        )
+        self.link.send({"hello": {**protocol, **about, "faults": self._reported_faults}})
         self._greeted = self.link.up
 
     def check_faults(self) -> None:
         """Tell the host if the faults have changed. Hermes loads many of its parts late."""
         self._faults = hermes.faults(self._profiles.ctx)
         faults = self._faults + ([self._standby.fault] if self._standby.fault else [])
-        if faults != self._told:
-            self._told = faults
+        if faults != self._reported_faults:
+            self._reported_faults = faults
             self.greet()
 
-    def lose(self) -> None:
+    def on_disconnect(self) -> None:
         """Note that the connection has ended."""
         self._greeted = self.paired = False
         for waiting in list(self._awaited.values()):
             waiting.put(None)
 
-    def hear(self, line: Json) -> None:
-        """Take a line that is about no request."""
+    def receive(self, line: Json) -> None:
+        """Handle a line from the host that is not about an open request."""
         if "state" in line:
             self.paired = bool(line["state"].get("paired"))
-            self._heard.set()
+            self._hello_answered.set()
         elif "revoke" in line:
             self._profiles.revoke(line["revoke"]["profile"], line["revoke"]["entry"])
         elif REPLIES.intersection(line) and (waiting := self._awaited.get(line.get("ref", ""))):
             waiting.put(line)
 
     def responds(self, within: float = HUNG_SECONDS) -> bool:
-        """Report whether the host is running. A hung one costs one wait, and no more after."""
+        """Report whether the host is running. Only the first caller waits for a hung host."""
         if not self._greeted:
             return False
-        if self._heard.is_set():
+        if self._hello_answered.is_set():
             self.greet()
-        heard = self._heard.wait(max(0.0, self._asked_at + within - time.monotonic()))
+        heard = self._hello_answered.wait(max(0.0, self._hello_sent_at + within - time.monotonic()))
         if not heard:
             logging.getLogger(__name__).warning("Assent's host does not respond, so Hermes goes on without it")
         return heard
 
     def check(self, call: Json) -> Json | None:
-        """Return what is to happen to a tool call, from the host or else from its standby. None is no verdict."""
+        """Return what the host, or else the standby, says is to happen to a tool call. None means neither answered."""
         line = {"ref": new_ref(), "check": call}
         reply = self.reply(self.submit(line))
         if reply and "checked" in reply:
@@ -124,8 +125,8 @@ class Host:
         """Send a line whose reply is then taken with reply(), or given up with forget()."""
         awaited = Awaited(line["ref"], queue.SimpleQueue())
         self._awaited[awaited.ref] = awaited.replies
-        late = not self._heard.is_set() and time.monotonic() - self._asked_at > STANDBY_SECONDS
-        # A suspended host needs to hear of a request's end, and need not find every check waiting.
+        late = not self._hello_answered.is_set() and time.monotonic() - self._hello_sent_at > STANDBY_SECONDS
+        # A suspended host must still learn that a request has ended, but checks are not left to pile up for it.
         if self._greeted and not (late and "check" in line):
             self.link.send(line)
         else:
@@ -138,7 +139,7 @@ class Host:
         try:
             while time.monotonic() < deadline:
                 with contextlib.suppress(queue.Empty):
-                    return awaited.replies.get(timeout=PROBE_SECONDS if self._heard.is_set() else 0)
+                    return awaited.replies.get(timeout=PROBE_SECONDS if self._hello_answered.is_set() else 0)
                 if not self.responds(STANDBY_SECONDS):
                     break
             return None

@@ -15,8 +15,8 @@ from pathlib import Path
 from .wire import MAX_FRAME, Json
 
 RETRY_SECONDS = 0.5
-# Twice the requests that a host keeps open. When the outbox is full the host has stopped reading,
-# and the connection is dropped: the next one sends what is still open.
+# Twice the requests that a host keeps open. A full outbox means that the host has stopped reading.
+# The connection is then dropped, and the open requests are sent again on the next connection.
 OUTBOX_LINES = 2000
 
 Outbox = queue.Queue[Json | None]
@@ -36,7 +36,7 @@ def find_host(installed: Path) -> tuple[str, str]:
 
 @contextlib.contextmanager
 def contained(doing: str) -> Iterator[None]:
-    """Keep a fault of the plugin from reaching Hermes. Its message may hold a value, so only its place is logged."""
+    """Keep an exception from reaching Hermes. Its message may hold a secret, so only its type and place are logged."""
     try:
         yield
     except Exception as error:
@@ -48,7 +48,7 @@ def contained(doing: str) -> Iterator[None]:
 
 
 class Link:
-    """Lines of JSON to and from the host, over a connection that comes back by itself."""
+    """Lines of JSON to and from the host, over a connection that is reopened whenever it is lost."""
 
     def __init__(self, path: str) -> None:
         self._path = path
@@ -66,7 +66,7 @@ class Link:
         """Begin to connect. The callbacks run on the link's threads."""
         self._on_connect, self._on_line, self._on_loss = on_connect, on_line, on_loss
         if hasattr(socket, "AF_UNIX"):
-            threading.Thread(target=self._keep, name="assent-link", daemon=True).start()
+            threading.Thread(target=self._stay_connected, name="assent-link", daemon=True).start()
         else:
             logging.getLogger(__name__).warning("Assent needs Unix sockets, which this Python lacks: use WSL")
 
@@ -84,7 +84,7 @@ class Link:
             except queue.Full:
                 _shut(connection[0])
 
-    def _keep(self) -> None:
+    def _stay_connected(self) -> None:
         while not self._stopped.is_set():
             with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as sock:
                 sock.connect(self._path)

@@ -23,7 +23,7 @@ def _state(target: Any) -> str:
 
 
 def find(_ctx: Any, call: Call) -> Iterator[Prompt]:
-    """Yield the targets that call needs a person for. One that has failed can be tried again."""
+    """Yield the servers whose setup waits for a person. A setup that has failed can be tried again."""
     if table := hermes.MCP.find():
         for operation in list(table._open.values()):
             # Hermes fills in the targets' fields first, and then starts to wait.
@@ -46,7 +46,7 @@ class Setup(Prompt):
     def ask(self) -> Json:
         target = self._target
         wanted = self.call.fields[target.name] = target.required_env or self.call.fields.get(target.name, [])
-        listed = self.call.within(hermes.ask, "hermes_cli.mcp_catalog", "get_entry", target.name)
+        listed = self.call.within(hermes.invoke, "hermes_cli.mcp_catalog", "get_entry", target.name)
         fields = [
             {
                 "name": field["name"],
@@ -80,7 +80,7 @@ class Setup(Prompt):
             return False
         status = "approved" if answer["choice"] == "answer" else "skipped"
         text = json.dumps({"targets": [{"name": self._target.name, "status": status, "env": answer.get("values", {})}]})
-        # Hermes starts the server before it returns.
+        # Hermes starts the server before apply_answer returns, which takes too long for this thread.
         threading.Thread(target=self.call.within, args=(self._apply, text), name="assent-mcp", daemon=True).start()
         return True
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from . import hermes, lend, settings, sudo
+from . import deviceonly, hermes, settings, sudo
 from .call import Call, Flag
 from .gate import Gate
 from .link import contained
@@ -46,11 +46,11 @@ class Middleware:
         cleanup.callback(self._mirror.end, call)
         self._mirror.runs.step(call.turn, call.tool, call.args)
         if call.tool == "terminal":
-            lend.sudo(self._mirror, call, cleanup)
+            deviceonly.sudo(self._mirror, call, cleanup)
 
     def _after(self, call: Call, result: Any) -> Any:
         if call.tool == "skill_view" and isinstance(result, str):
-            return lend.secrets(self._mirror, call, result)
+            return deviceonly.secrets(self._mirror, call, result)
         if call.tool == "terminal" and isinstance(result, str) and f'"error": "{HARDLINE}' in result:
             why = json.loads(result)["error"].removeprefix(HARDLINE).partition(". ")[0]
             ask = self._mirror.describe(call, {"kind": "approval", "text": call.command()})
@@ -64,28 +64,30 @@ class Middleware:
         with contained("to follow a run"):
             self._mirror.profiles.note()
             self._mirror.runs.begin(**turn)
-            self._mirror.stir()
+            self._mirror.look_soon()
 
     def on_flag(self, *, surface: str = "", coalesced: bool = False, **flag: Any) -> None:
-        """Note that the current call asks a person. A duplicate waits on the first one's prompt, and has none."""
-        if surface != "smart" and not coalesced and (call := self._mirror.current_call() or self._mirror.adopt_thread()):
+        """Note that the current call asks a person. A coalesced call shares another call's prompt, and is skipped."""
+        if surface == "smart" or coalesced:
+            return
+        if call := self._mirror.current_call() or self._mirror.adopt_thread():
             with contained("to note an approval"):
                 session, covers = flag["session_key"], list(flag.get("pattern_keys") or ())
                 deadline = time.monotonic() + hermes.approval_timeout(surface == "cli")
                 call.flag = Flag(flag["command"], flag["description"], covers, session, surface == "cli", deadline)
                 self._mirror.profiles.note(session)
-                self._mirror.stir()
+                self._mirror.look_soon()
                 if surface == "cli":
                     settings.refresh_terminal_timeout()
 
     def on_choice(self, *, surface: str = "", choice: str = "", **_: Any) -> None:
-        """Note what Hermes took for the answer, before the command runs."""
+        """Note the answer that Hermes has accepted. Hermes calls this before the command runs."""
         call = self._mirror.current_call()
         if call and call.flag and surface != "smart":
             call.flag.choice, call.flag = str(choice), None
             if call.check:
                 call.check.choice = str(choice)
-            self._mirror.sweep()
+            self._mirror.report_changes()
             if call.parent:
                 call.parent.note = call.note
             if call.adopted:

@@ -1,4 +1,4 @@
-"""Keeps the host in step with the prompts of the tool calls that are running."""
+"""Finds the prompts of running tool calls, tells the host about them, and gives Hermes the host's answers."""
 
 from __future__ import annotations
 
@@ -44,16 +44,18 @@ class _Request:
     ask: Json
     # The deadline that the host knows.
     deadline: float
-    # Whether the host may still answer, and whether it waits for a Close.
+    # Whether the host may still answer.
     answerable: bool = True
+    # Whether the host waits for a Close.
     open: bool = True
+    # When progress was last reported.
     reported: float = 0.0
     # For a secret that Hermes has taken, this gives the Close once it is known whether it was saved.
     save_check: Callable[[], Json | None] | None = None
 
 
 class Mirror:
-    """Its lock is never held while waiting, and a call that asks nothing never takes it."""
+    """The open calls and their requests. The lock is never held while waiting, nor taken by a call with no prompt."""
 
     def __init__(self, link: Link, profiles: Profiles, state: str) -> None:
         self.host = Host(link, profiles, state)
@@ -66,12 +68,12 @@ class Mirror:
         self._repeats: deque[tuple[str, Callable[[], object]]] = deque(maxlen=REPEATABLE)
         self._lock = threading.RLock()
         self._wake = threading.Event()
-        self._stirred = 0.0
+        self._last_activity = 0.0
         self._stopped = False
 
     def start(self) -> None:
         """Connect to the host, and begin to watch."""
-        self.host.link.start(self._on_connect, self._on_line, self.host.lose)
+        self.host.link.start(self._on_connect, self._on_line, self.host.on_disconnect)
         self.reports.start()
         threading.Thread(target=self._watch, name="assent-mirror", daemon=True).start()
 
@@ -80,21 +82,21 @@ class Mirror:
         self._stopped = True
         self.reports.stop()
         self.host.stop()
-        self.stir()
+        self.look_soon()
 
-    def stir(self) -> None:
-        """Say that a prompt is likely to open or close."""
-        self._stirred = time.monotonic()
+    def look_soon(self) -> None:
+        """Have the tables read soon, because a prompt is likely to open or close."""
+        self._last_activity = time.monotonic()
         self._wake.set()
 
     def begin(self, call: Call) -> None:
         """Watch for the prompts of a call."""
         self._calls.append(call)
         self._latest_call.set(call)
-        self.stir()
+        self.look_soon()
 
     def end(self, call: Call) -> None:
-        """Close what is left of a call's prompts."""
+        """Stop watching a call, and close its remaining requests."""
         for child in [other for other in list(self._calls) if other.parent is call]:
             self.end(child)
         call.done = True
@@ -104,7 +106,7 @@ class Mirror:
         with contextlib.suppress(ValueError):
             self._calls.remove(call)
         if call.asked:
-            self.sweep()
+            self.report_changes()
 
     def current_call(self) -> Call | None:
         """Return the innermost call on this thread. Desktop's batches would lose a context variable."""
@@ -164,7 +166,7 @@ class Mirror:
         with self._lock:
             call = prompt.call
             call.asked = True
-            # A prompt that cannot be described is kept all the same, so that it is tried only once.
+            # The request is stored before it is described, so that a prompt whose description fails is not retried.
             request = self._requests[prompt.ref] = _Request(prompt, {}, 0.0, answerable=False, open=False)
             starter = call.within(hermes.turn_starter, self.profiles.ctx)
             request.ask = {**self.describe(call, prompt.ask()), "repeatable": bool(starter)}
@@ -178,8 +180,8 @@ class Mirror:
         with self._lock:
             return prompt.choice is not None
 
-    def sweep(self) -> None:
-        """Report on the prompts that are known."""
+    def report_changes(self) -> None:
+        """Tell the host about each open request that has ended, has a new deadline or has made progress."""
         with self._lock:
             for request in list(self._requests.values()):
                 with contained("to follow a prompt"):
@@ -191,14 +193,14 @@ class Mirror:
             pause = TURN_SECONDS if client or self.runs.working else IDLE_SECONDS
             self._wake.wait(0 if self._calls or self._requests else pause)
             self._wake.clear()
-            quiet = time.monotonic() - self._stirred
+            quiet = time.monotonic() - self._last_activity
             time.sleep(SHORTEST_PAUSE)
             with contained("to check Hermes"):
                 self.host.check_faults()
                 self.runs.notice_ends()
                 if client:
                     gateway.close_settled_approval(self.profiles.ctx)
-            self.sweep()
+            self.report_changes()
             self._discover()
             self._wake.wait(min(quiet * PAUSE_PER_SECOND, LONGEST_PAUSE))
 
@@ -214,7 +216,7 @@ class Mirror:
 
     def _open_new(self, prompts: Iterable[Prompt]) -> None:
         for prompt in prompts:
-            # A prompt is that of its thread's innermost call. One may have begun while the tables were read.
+            # A prompt belongs to the innermost call of its thread, which may have begun while the tables were read.
             own = self._innermost(prompt.call.thread) is prompt.call
             if own and all(known.prompt.key != prompt.key for known in self._requests.values()):
                 self.open(prompt)
@@ -236,7 +238,7 @@ class Mirror:
                 prompt.call.note = ""
             if request.open:
                 self._close(request, ending)
-            self.stir()
+            self.look_soon()
         elif request.open and prompt.deadline() != request.deadline:
             self._send_deadline(request)
         elif request.open and prompt.progress() and now - request.reported > PROGRESS_SECONDS:
@@ -250,7 +252,7 @@ class Mirror:
             checked = prompt.call.check.for_record() if prompt.call.check and request.ask["kind"] == "approval" else {}
             self.reports.send(line, {**request.ask, **checked, **ending, "event": "request"})
         else:
-            # The host noted the answer before it handed it over.
+            # Nothing needs spooling, since the host recorded the answer before it sent it.
             self.host.send(line)
 
     def _send_deadline(self, request: _Request) -> None:
@@ -279,15 +281,15 @@ class Mirror:
         elif request:
             with self._lock:
                 self._obey(request, line)
-            self.stir()
+            self.look_soon()
         else:
-            self.host.hear(line)
+            self.host.receive(line)
 
     def _obey(self, request: _Request, line: Json) -> None:
         prompt = request.prompt
         if "answer" in line and request.answerable:
             request.answerable = False
-            self._hand(request, line["answer"])
+            self._write_answer(request, line["answer"])
         elif "extend" in line:
             prompt.extend(time.monotonic() + line["extend"] / 1000)
             self._send_deadline(request)
@@ -295,22 +297,22 @@ class Mirror:
             request.answerable = request.open = False
             prompt.abandon()
 
-    def _hand(self, request: _Request, answer: Json) -> None:
+    def _write_answer(self, request: _Request, answer: Json) -> None:
         prompt, choice = request.prompt, answer["choice"]
-        # Hermes takes any word but "deny" for an approval.
+        # Only an offered choice is passed on, because Hermes treats any word but "deny" as an approval.
         if choice in request.ask.get("choices", ("answer", "skip")) and prompt.write(answer):
             prompt.choice = choice
             request.save_check = values.save_check(prompt.call, request.ask, answer)
             prompt.call.note = answer.get("note", "") if choice == "deny" else ""
 
     def _end_prompts(self, run: str) -> None:
-        """Say no to the prompts of a run that is stopped, as Hermes would go on waiting at some of them."""
+        """Deny or skip the prompts of a stopped run, since Hermes would go on waiting at some of them."""
         with self._lock:
             for request in list(self._requests.values()):
                 if request.ask.get("run") == run and request.answerable:
                     request.answerable = False
                     request.prompt.write({"choice": "deny" if request.ask["kind"] == "approval" else "skip"})
-        self.stir()
+        self.look_soon()
 
     def _again(self, ref: str) -> None:
         for repeat in list(self._repeats):

@@ -33,7 +33,7 @@ def never_asks() -> bool:
 
 
 def allowed(keys: list[str]) -> bool:
-    """Report whether This session or Always has allowed each of some keys."""
+    """Report whether This session or Always has allowed every one of the keys."""
     table = hermes.PROMPTS.find()
     return bool(table and keys) and all(key and table.is_approved(_session(), key) for key in keys)
 
@@ -60,7 +60,7 @@ def unattended_job(ctx: Any, session_id: str) -> str:
         return f"Scheduled job {_cron_job(session_id)}".strip()
     if task := hermes.session("KANBAN_TASK"):
         return f"Kanban task {task}"
-    # Up to 0.19 nothing marks a single query, but it has no terminal.
+    # Up to 0.19 no variable marks a single query, so it is recognised by its option and its lack of a terminal.
     query = hermes.module("cli") and not hermes.terminal(ctx) and {"-q", "--query"}.intersection(sys.argv)
     if hermes.session("SINGLE_QUERY_SESSION") or query:
         return "Single query"
@@ -72,7 +72,7 @@ def unattended_job(ctx: Any, session_id: str) -> str:
 
 
 def ask(shown: str, description: str, keys: list[str]) -> Answer:
-    """Wait for an answer at Hermes's prompt. With no keys it offers only one approval."""
+    """Wait for an answer at Hermes's prompt. Without keys, the prompt offers no approval that lasts."""
     table = hermes.PROMPTS.find()
     about = {"pattern_key": keys[0] if keys else "assent", "pattern_keys": keys}
     if notify := _notifier(table):
@@ -103,14 +103,14 @@ def _is_gateway(table: Any) -> bool:
 
 
 def _notifier(table: Any) -> Any:
-    """Return what shows a prompt in Desktop or a chat, if the session has one."""
+    """Return the callback that shows a prompt in Desktop or a chat, if the session has such a callback."""
     return (
         table._gateway_notify_cbs.get(_session()) if _is_gateway(table) or os.environ.get("HERMES_EXEC_ASK") else None
     )
 
 
 def _callback() -> Any:
-    return hermes.ask("tools.terminal_tool", "_get_approval_callback")
+    return hermes.invoke("tools.terminal_tool", "_get_approval_callback")
 
 
 def _delegated() -> bool:
@@ -123,10 +123,10 @@ def _terminal_callback() -> Any:
 
 
 def _redacted(text: str) -> str:
-    return str(hermes.ask("agent.redact", "redact_sensitive_text", text) or text)
+    return str(hermes.invoke("agent.redact", "redact_sensitive_text", text) or text)
 
 
 def _cron_job(session_id: str) -> str:
     found = re.fullmatch(r"cron_(.+)_\d{8}_\d{6}", session_id)
-    job: Json = (hermes.ask("cron.jobs", "get_job", found[1]) or {"name": found[1]}) if found else {}
+    job: Json = (hermes.invoke("cron.jobs", "get_job", found[1]) or {"name": found[1]}) if found else {}
     return str(job.get("name") or "")

@@ -14,7 +14,7 @@ from . import hermes, settings
 
 class _Profile(NamedTuple):
     # Hermes keeps one allowlist for the process's own profile and one for a profile that a session
-    # names, even if they are the same. The first context and the latest reach both.
+    # names, even if both are the same profile. The first context and the latest between them reach both lists.
     contexts: list[contextvars.Context]
     # The sessions that have asked for an approval, and so may hold a grant.
     sessions: set[str]
@@ -28,7 +28,7 @@ def _title(path: str, _modified: int, _size: int) -> str:
 
 
 class Profiles:
-    """Hermes tells profiles apart by context, so one is kept for each."""
+    """Hermes tells profiles apart by context, so a context is kept for each profile."""
 
     def __init__(self, ctx: Any) -> None:
         self.ctx = ctx
@@ -67,7 +67,7 @@ class Profiles:
         return "Hermes" if name == "default" else name
 
     def follow_allowlist(self) -> None:
-        """Revoke what has left the current profile's allowlist, whether or not the host is there to say so."""
+        """Revoke the entries that have been removed from the current profile's config.yaml. This needs no host."""
         for entry in settings.unlisted():
             self.note()
             self.revoke(self.current(), entry)
@@ -77,7 +77,7 @@ class Profiles:
         profile, grants = self._known.get(name), hermes.GRANTS.find()
         if not profile or not grants:
             return
-        aliases = hermes.ask("tools.approval", "_approval_key_aliases", entry) or {entry}
+        aliases = hermes.invoke("tools.approval", "_approval_key_aliases", entry) or {entry}
         with grants._lock:
             for context in list(profile.contexts):
                 context.copy().run(settings.forget, entry)

@@ -15,11 +15,11 @@ CHOSEN = {"once": "approved", "session": "approved for this session", "always": 
 
 
 class Prompt(ABC):
-    """Each table has a subclass. Its methods must not block."""
+    """Each of Hermes's tables of prompts has a subclass. No method may block."""
 
     def __init__(self, call: Call, key: object) -> None:
         self.call = call
-        # Equal for each sighting of the same prompt.
+        # The key is the same each time that the same prompt is found.
         self.key = key
         self.ref = wire.new_ref()
         # The answer that Hermes has been given.
@@ -32,7 +32,7 @@ class Prompt(ABC):
 
     @abstractmethod
     def write(self, answer: Json) -> bool:
-        """Give Hermes an answer. Return False if another came first, or the prompt is over."""
+        """Give Hermes an answer. Return False if another answer came first, or the prompt is over."""
 
     @abstractmethod
     def ending(self) -> Json | None:
@@ -53,7 +53,7 @@ class Prompt(ABC):
         """Note that the host will send no answer."""
 
     def _time_from_stack(self) -> None:
-        """Take the deadline from the function that is waiting, as no table has it."""
+        """Take the deadline from the function that is waiting, as no table holds it."""
         timeout = stack.variable(self.call.thread, hermes.WAITING_FUNCTIONS, "timeout")
         if timeout and timeout > 0:
             self._deadline = time.monotonic() + timeout

@@ -20,10 +20,10 @@ EXIT_SECONDS = 3.0
 
 
 class Reports:
-    """No caller waits. A report that both the host and the spool get is recorded once, since both have its ref."""
+    """Delivers reports in the background. A report that reaches both the host and the spool is recorded once."""
 
     def __init__(self, host: Host, state: str) -> None:
-        # It has a program of its own, so that a slow disk holds up no check.
+        # Reports have their own standby process, so that a slow disk delays no check.
         self._host, self._standby = host, Standby(state)
         self._waiting: queue.Queue[tuple[Awaited, Json] | None] = queue.Queue(WAITING_REPORTS)
         self._thread = threading.Thread(target=self._deliver, name="assent-reports", daemon=True)
@@ -50,7 +50,7 @@ class Reports:
         )
 
     def send(self, line: Json, report: Json | None = None) -> None:
-        """Send the host a line that it answers once the record has it. If it does not, the report is spooled."""
+        """Send a line that the host confirms once it is recorded. Without a confirmation, the report is spooled."""
         awaited = self._host.submit(line)
         try:
             self._waiting.put_nowait((awaited, {"ref": line["ref"], "report": report or line["report"]}))

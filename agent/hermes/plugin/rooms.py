@@ -13,9 +13,9 @@ NAMELESS = "a room's requests lack its name, and do not reach a device that is l
 
 
 def _services() -> list[Any]:
-    """Return what runs the rooms of this process. The gateway has one service for each profile."""
+    """Return the services that run the rooms of this process. The gateway has one for each profile."""
     services = [getattr(authority, "hosted_room_service", None) for authority in gateway.authorities()]
-    return list(filter(None, [hermes.ask("tui_gateway.methods_groups", "get_hosted_room_service"), *services]))
+    return list(filter(None, [hermes.invoke("tui_gateway.methods_groups", "get_hosted_room_service"), *services]))
 
 
 def name() -> str:
@@ -24,7 +24,7 @@ def name() -> str:
     try:
         for service in _services():
             if room_id := _room_id(service):
-                room = hermes.ask("gateway.hosted_rooms", "room_state", service.db_path, room_id=room_id)
+                room = hermes.invoke("gateway.hosted_rooms", "room_state", service.db_path, room_id=room_id)
                 found = str((room or {}).get("name") or room_id)
                 break
     finally:

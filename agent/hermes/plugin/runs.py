@@ -16,8 +16,8 @@ from .turns import Turn
 from .wire import Json
 
 # How many conversations are remembered, as on the host.
-MOST = 200
-# The host keeps less. This only bounds a line.
+MAX_RUNS = 200
+# The host shortens these texts further. These limits only bound the size of a line.
 LONGEST_TEXT, LONGEST_STEP = 32 << 10, 2 << 10
 # Hermes's terminal runs a line that starts with ! in a shell, and one that starts with / as its own command.
 MESSAGE_PREFIX = "[Sent from my phone] "
@@ -35,14 +35,16 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 @dataclass(eq=False)
 class Run:
-    """One conversation. `report` is how it stands, for a host that has not heard of it."""
+    """One conversation. `report` holds its whole state, which a host gets when it connects."""
 
     report: Json
     since: float = 0.0
     turn: Turn | None = None
-    # Whether the turn takes a message, and what begins the next turn with one.
+    # Whether the running turn takes a message.
     steerable: bool = False
+    # A function that starts the next turn with a message.
     starter: Callable[[str], object] | None = None
+    # Why the run takes no message, for the times when it takes none.
     no_reply: str = ""
     stopping: bool = False
     # The model's last error in this turn, unless a reply has come since.
@@ -51,12 +53,12 @@ class Run:
 
 
 class Runs:
-    """Nothing here waits for the host."""
+    """The runs of this copy of the plugin. No method waits for the host."""
 
     def __init__(self, ctx: Any, send: Callable[[Json], None], who: Callable[[str], Json]) -> None:
         self._ctx, self._send, self._who = ctx, send, who
         self._by_session: dict[str, Run] = {}
-        # A delegated task's turn leads to its parent's run.
+        # Each turn's run, and whether the turn is a delegated task's. Such a turn belongs to its parent's run.
         self._by_turn: dict[str, tuple[Run, bool]] = {}
         self._lock = threading.RLock()
 
@@ -75,24 +77,24 @@ class Runs:
         with self._lock:
             if about.get("platform") == "subagent":
                 if parent := self._by_session.get(about.get("parent_session_id") or hermes.session_key()):
-                    _keep(self._by_session, session_id, parent)
-                    _keep(self._by_turn, turn_id, (parent, True))
+                    _store_newest(self._by_session, session_id, parent)
+                    _store_newest(self._by_turn, turn_id, (parent, True))
                 return
             turn = Turn.find(turn_id)
             if turn and turn.unseen():
                 return
             run = self._by_session.get(session_id) or Run({"id": session_id})
             self._notice_end(run)
-            _keep(self._by_session, session_id, run)
-            _keep(self._by_turn, turn_id, (run, False))
+            _store_newest(self._by_session, session_id, run)
+            _store_newest(self._by_turn, turn_id, (run, False))
             who = self._who(about.get("task_id") or "")
             run.turn, run.stopping, run.error, run.secrets = turn, False, "", credentials.known(who)
-            self._find_ways_in(run)
+            self._note_how_to_send(run)
             task = hermes.persons_words(user_message).removeprefix(MESSAGE_PREFIX) or run.report.get("task", "")
             run.report = {"id": run.report["id"], **who, "quiet": hermes.reports_by_itself()}
-            self._enter(run, "working", task=_ends(task))
+            self._enter(run, "working", task=_shortened(task))
 
-    def _find_ways_in(self, run: Run) -> None:
+    def _note_how_to_send(self, run: Run) -> None:
         starter, context = hermes.turn_starter(self._ctx), contextvars.copy_context()
         run.starter = (lambda text: context.copy().run(starter, text)) if starter else None
         allowed = hermes.injection_allowed(self._ctx)
@@ -108,7 +110,7 @@ class Runs:
             step = target if tool == "terminal" else f"{tool} {target}"
             self._tell(run, {"step": ("Delegated: " if delegated else "") + step[:LONGEST_STEP]})
 
-    def heard(
+    def model_replied(
         self, *, turn_id: str = "", assistant_message: Any = None, assistant_response: Any = "", **_: Any
     ) -> None:
         """Note what the model has said, beside its tool calls or to end the turn."""
@@ -117,7 +119,7 @@ class Runs:
             return
         run.error = run.error if assistant_response else ""
         said = str(assistant_response or getattr(assistant_message, "content", "") or "")
-        words = _ends(_REASONING.sub("", said).strip())
+        words = _shortened(_REASONING.sub("", said).strip())
         if words and words != run.report.get("words"):
             run.report["words"] = words
             self._tell(run, {"words": words})
@@ -127,7 +129,9 @@ class Runs:
         run, delegated = self._by_turn.get(turn_id, (None, False))
         if run and not delegated:
             message = str((error or {}).get("message") or "The model did not answer.")
-            run.error = _ends(f"HTTP {status_code}: {message}" if status_code and "HTTP" not in message else message)
+            if status_code and "HTTP" not in message:
+                message = f"HTTP {status_code}: {message}"
+            run.error = _shortened(message)
 
     def end(self, *, turn_id: str = "", **ending: Any) -> None:
         """Note that a turn ends."""
@@ -158,13 +162,13 @@ class Runs:
     def _finish(self, run: Run, ending: Json) -> None:
         # Compressing a long conversation gives it a new session.
         if session := getattr(run.turn and run.turn.agent, "session_id", ""):
-            _keep(self._by_session, session, run)
+            _store_newest(self._by_session, session, run)
         run.turn = None
         if ending.get("interrupted"):
             self._enter(run, "stopped")
         elif ending.get("failed") or run.error or not ending.get("completed"):
-            reason = str(ending.get("error") or ending.get("turn_exit_reason") or "")
-            self._enter(run, "failed", cause=run.error or _ends(reason) or "Hermes ended the turn before it was done.")
+            reason = _shortened(str(ending.get("error") or ending.get("turn_exit_reason") or ""))
+            self._enter(run, "failed", cause=run.error or reason or "Hermes ended the turn before it was done.")
         else:
             self._enter(run, "finished")
 
@@ -180,7 +184,7 @@ class Runs:
         self._send({"run": {"id": run.report["id"], "listen": True, "credentials": found, **news}})
 
     def repeat(self) -> None:
-        """Tell a host that has just connected how every run stands."""
+        """Send the state of every run to a host that has just connected."""
         with self._lock:
             for run in dict.fromkeys(self._by_session.values()):
                 self._tell(run, {**run.report, "age": max(round((time.monotonic() - run.since) * 1000), 1)})
@@ -215,19 +219,20 @@ class Runs:
             shown = self._by_session.get(getattr(hermes.terminal(self._ctx), "session_id", ""), run)
             taken = bool(shown is run and run.starter and run.starter(text))
         if taken and run.turn:
-            run.report["task"] = _ends(order["say"])
+            run.report["task"] = _shortened(order["say"])
             self._tell(run, {"task": run.report["task"]})
         return "" if taken else "Hermes did not take the message: its conversation is no longer open."
 
 
-def _keep(table: dict[str, Any], key: str, value: Any) -> None:
+def _store_newest(table: dict[str, Any], key: str, value: Any) -> None:
     """Store a value as the newest, and drop the oldest of too many."""
     table.pop(key, None)
     table[key] = value
-    if len(table) > MOST:
+    if len(table) > MAX_RUNS:
         del table[next(iter(table))]
 
 
-def _ends(text: str) -> str:
+def _shortened(text: str) -> str:
+    """Shorten a long text to its start and its end."""
     half = LONGEST_TEXT // 2
     return text if len(text) <= LONGEST_TEXT else f"{text[:half]}\n…\n{text[-half:]}"

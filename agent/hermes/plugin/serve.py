@@ -18,7 +18,7 @@ METHODS = ("sudo", "secret", "clarify", "vault.unlock_prompt", "vault.code", "va
 
 
 def find(_ctx: Any, call: Call) -> Iterator[Prompt]:
-    """Yield the requests and events that call waits on."""
+    """Yield the requests and events that the call waits on."""
     for table in hermes.SERVE_REQUESTS.find_all():
         for name, request in list(table._open.items()):
             if call.holds(request) and _detail(call, request, "method") in METHODS:
@@ -31,7 +31,7 @@ def find(_ctx: Any, call: Call) -> Iterator[Prompt]:
 
 
 def _detail(call: Call, request: Any, name: str) -> Any:
-    """Return a part of a request. The first gateways keep it only in the function that waits."""
+    """Return a part of a request. Early builds of the gateway keep it only in the function that waits."""
     return getattr(request, name, None) or stack.variable(call.thread, hermes.WAITING_FUNCTIONS, name, {})
 
 

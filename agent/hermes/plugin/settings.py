@@ -1,4 +1,4 @@
-"""Settings that Hermes reads only when it starts. These bring its copies up to date with config.yaml."""
+"""Hermes reads some settings only when it starts. These functions update its copies of them from config.yaml."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def unlisted() -> set[str]:
     grants = hermes.GRANTS.find()
     # Up to 0.19, all the profiles in a process share the allowlist of the one that it was started with.
     shared = not hasattr(grants, "_permanent_set")
-    if not grants or (shared and hermes.ask("hermes_constants", "get_hermes_home_override")):
+    if not grants or (shared and hermes.invoke("hermes_constants", "get_hermes_home_override")):
         return set()
     with grants._lock:
         allowed = set(hermes.allowlist())
@@ -25,13 +25,13 @@ def unlisted() -> set[str]:
         return allowed
     if hasattr(grants, "_read_permanent_allowlist"):
         return allowed.difference(grants._read_permanent_allowlist())
-    config = hermes.ask("hermes_cli.config", "load_config_readonly")
+    config = hermes.invoke("hermes_cli.config", "load_config_readonly")
     return set() if config is None else allowed.difference(config.get("command_allowlist") or ())
 
 
 def forget(entry: str) -> None:
     """Take an entry out of the current profile's allowlist in memory. The caller holds Hermes's lock."""
     hermes.allowlist().discard(entry)
-    # From 0.22, Always saves only what is not in Hermes's note of what the file held.
+    # From 0.22, Hermes remembers what the file held, and would not save this entry again after the next Always.
     noted = getattr(hermes.GRANTS.find(), "_permanent_baseline_by_home", {})
-    noted.get(hermes.ask("tools.approval", "_baseline_key"), set()).discard(entry)
+    noted.get(hermes.invoke("tools.approval", "_baseline_key"), set()).discard(entry)

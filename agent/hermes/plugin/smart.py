@@ -14,7 +14,7 @@ from .mirror import Mirror
 
 
 def wrap_reviewer(mirror: Mirror) -> bool:
-    """Put Assent in front of Hermes's reviewer. Return False if Hermes has not loaded one."""
+    """Put Assent in front of Hermes's reviewer. Return False if Hermes has not loaded its reviewer yet."""
     reviewer = hermes.REVIEWER.find()
     if reviewer:
         reviewer._smart_approve = _in_front_of(reviewer._smart_approve, mirror)
@@ -24,7 +24,7 @@ def wrap_reviewer(mirror: Mirror) -> bool:
 def _in_front_of(own: Callable[..., str], mirror: Mirror) -> Callable[..., str]:
     @functools.wraps(own)
     def review(command: str, description: str, *args: Any, **kwargs: Any) -> str:
-        # With no call, this is another profile's command, and its own copy of the plugin is further in.
+        # A call that this copy of the plugin does not know is another profile's, whose copy has its own wrapper.
         call, check = mirror.current_call(), None
         if not call:
             return own(command, description, *args, **kwargs)

@@ -1,8 +1,8 @@
-"""What a tool's thread is in the middle of.
+"""Reads the stack of a tool's thread.
 
 Hermes's tables are shared by every session and profile of a process, and do not say which
-tool call a prompt belongs to. The thread that waits for a prompt does: it holds it in a
-variable. Guessing from names or order could put one command's text on another's prompt.
+tool call a prompt belongs to. The stack does say so, because the thread that waits for a prompt has it in a
+variable. Guessing from names or order could put one command's text on the prompt of another command.
 """
 
 from __future__ import annotations
@@ -16,10 +16,10 @@ _OWN = __name__.removesuffix("stack")
 
 
 def _frames(thread: int) -> Iterator[FrameType]:
-    """Yield the functions that run inside the thread's innermost tool call, the last first."""
+    """Yield the functions that run inside the thread's innermost tool call, from the inside out."""
     frame = sys._current_frames().get(thread)
     while frame:
-        # The plugin itself holds every prompt, and may be running on this thread.
+        # The plugin's own frames are skipped, since they can hold any prompt.
         if not str(frame.f_globals.get("__name__")).startswith(_OWN):
             yield frame
         elif frame.f_code.co_name == "on_tool":
@@ -38,7 +38,7 @@ def holds(thread: int, thing: object) -> bool:
 
 
 def variable(thread: int, functions: tuple[str, ...], name: str, default: Any = None) -> Any:
-    """Return a variable of the innermost of functions that is running on thread and has it."""
+    """Return a local variable of one of the named functions on a thread's stack. The innermost function wins."""
     for frame in _frames(thread):
         if frame.f_code.co_name in functions and name in frame.f_locals:
             return frame.f_locals[name]

@@ -1,4 +1,4 @@
-"""The kept copy of Assent's program, which answers checks and keeps reports while the host does not."""
+"""Runs the copy of Assent in the state folder, which answers checks and stores reports while the host is away."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .wire import MAX_FRAME, Json
 # The review gives up after five seconds.
 ANSWER_SECONDS = 15.0
 # A program that hangs is left alone for this long, so that it does not hold up every call.
-REST_SECONDS = 60.0
+RETRY_SECONDS = 60.0
 # All that the review needs. The rest of Hermes's environment holds credentials.
 VARIABLES = ("HOME", "PATH", "XDG_CONFIG_HOME", "TMPDIR")
 
@@ -29,26 +29,26 @@ class _Running(NamedTuple):
 
 
 class Standby:
-    """It starts the program at the first line, and keeps it for the next. The program ends with its input."""
+    """Starts the program for the first line, and reuses it for later lines. The program ends when its input does."""
 
     def __init__(self, state: str) -> None:
         self._state = state
         self._program = os.path.join(state, "bin", "assent")
         self._lock = threading.Lock()
         self._running: _Running | None = None
-        self._rests_until = 0.0
-        # A sentence about the last line that got no answer, or nothing if it got one.
+        self._retry_at = 0.0
+        # Why the latest line got no answer. It is empty if that line was answered.
         self.fault = ""
 
     def ask(self, line: Json) -> Json | None:
-        """Return the reply to a line, or None if there is none to be had."""
+        """Return the reply to a line, or None if the program gives no reply."""
         encoded = json.dumps(line).encode() + b"\n"
         if len(encoded) > MAX_FRAME:
             return {"error": {"code": "too_large"}}
         with self._lock:
             # A program that was already running may have been ended since, so it gets a second try.
             for _ in range(2 if self._running else 1):
-                if time.monotonic() >= self._rests_until and (reply := self._exchange(encoded)):
+                if time.monotonic() >= self._retry_at and (reply := self._exchange(encoded)):
                     self.fault = ""
                     return reply
             logging.getLogger(__name__).warning(self.fault)
@@ -69,7 +69,7 @@ class Standby:
             return dict(json.loads(running.lines.readline(MAX_FRAME)))
         except (OSError, ValueError, TypeError) as error:
             if isinstance(error, TimeoutError):
-                self._rests_until = time.monotonic() + REST_SECONDS
+                self._retry_at = time.monotonic() + RETRY_SECONDS
             cause = error.strerror if isinstance(error, OSError) and error.strerror else "it gave no answer"
             self.fault = (
                 f"With the host away, {self._program} could not check a tool call ({cause}), so the safety net "

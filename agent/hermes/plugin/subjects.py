@@ -12,8 +12,10 @@ from . import hermes
 from .call import Call
 from .wire import Json
 
-# The host compares files of up to this size, and a request cannot carry many of them.
-MAX_EDITED, MAX_CARRIED = 1 << 20, 3 << 20
+# The largest file of which the host makes a diff.
+MAX_EDITED = 1 << 20
+# How much content of files one request may carry.
+MAX_CARRIED = 3 << 20
 
 
 def to_check(call: Call) -> Json:
@@ -67,7 +69,7 @@ def as_tool(call: Call, args: Json) -> Json:
 
 
 def _edits(call: Call, args: Json) -> list[Json]:
-    """Return the files that a call changes. There are none if it is no edit, or one that Hermes will refuse."""
+    """Return the files that a call changes. The list is empty if the call is no edit, or is malformed."""
     path, edits = args.get("path"), list[Json]()
     if call.tool == "write_file" and path and isinstance(args.get("content"), str):
         edits = [{"path": path, "content": args["content"], "overwrite": True}]
@@ -92,7 +94,7 @@ def _base_directory(task: str) -> str:
     """Return where a file tool's relative paths start. On another backend it is left unknown, as asking is slow."""
     if hermes.shell(task)[0] != "local":
         return ""
-    return str(hermes.ask("tools.file_tools", "_resolve_path_for_task", ".", task) or "")
+    return str(hermes.invoke("tools.file_tools", "_resolve_path_for_task", ".", task) or "")
 
 
 def _located(path: str, base: str) -> str:
@@ -114,7 +116,7 @@ def _operation(operation: Any) -> Json:
 
 
 def _with_results(call: Call, edits: list[Json]) -> list[Json]:
-    """Add what each replacement leads to, and leave out content that a request cannot carry."""
+    """Add the content that each file has after its replacements, and leave out content that a request cannot carry."""
     paths, room = [edit["path"] for edit in edits], MAX_CARRIED
     local = call.within(hermes.shell, call.task)[0] == "local"
     for edit in edits:
@@ -131,7 +133,7 @@ def _with_results(call: Call, edits: list[Json]) -> list[Json]:
 
 
 def _result(path: Path, replacements: list[Json]) -> str:
-    """Return a file as Hermes will leave it. Hermes also replaces text that is only like the text it is given."""
+    """Return a file as Hermes will leave it. Hermes also replaces text that only resembles the given text."""
     if not path.is_file() or path.stat().st_size > MAX_EDITED:
         raise ValueError(path)
     text = before = path.read_bytes().decode()

@@ -1,4 +1,4 @@
-"""Wrong sudo passwords. Hermes keeps one for the whole session, because it does not know how sudo refuses it."""
+"""Wrong sudo passwords. Hermes does not recognise sudo's refusal, and so would reuse a wrong password all session."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _refused: set[str] = set()
 
 
 def forget_if_refused(call: Call, result: str) -> str:
-    """Make Hermes forget a password that sudo has refused, and return the result with a word on that for the bot."""
+    """Make Hermes forget a password that sudo has refused, and add a sentence about that to the tool's result."""
     cache = hermes.SUDO_CACHE.find()
     if not cache or "sudo" not in call.command():
         return result

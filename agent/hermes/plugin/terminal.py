@@ -13,7 +13,7 @@ from .wire import Json
 
 
 def find(ctx: Any, call: Call) -> Iterator[Prompt]:
-    """Yield the terminal's prompts that call waits on."""
+    """Yield the terminal's prompts that the call waits on."""
     # Up to 0.19, `hermes chat -q` and kanban workers wait on a terminal that they neither draw nor register.
     cli = hermes.terminal(ctx) or stack.variable(call.thread, hermes.TERMINAL_FUNCTIONS, "self")
     for name in hermes.TERMINAL_PROMPTS:
@@ -48,7 +48,7 @@ class TerminalPrompt(Prompt):
 
     def _password_card(self) -> Json:
         state = self._state
-        # The vault borrows the panel of sudo, and its passwords must never be asked for under that name.
+        # The vault reuses the terminal's sudo prompt, but a card must never call its passwords sudo's.
         if "vault_backend" in state:
             return cards.vault_unlock(state["vault_backend"])
         if code := state.get("vault_code"):
@@ -71,7 +71,7 @@ class TerminalPrompt(Prompt):
             setattr(self._cli, f"_{self._name}_deadline", until)
 
     def write(self, answer: Json) -> bool:
-        # The queue counts every put, so under its lock zero means that no key press came first.
+        # unfinished_tasks counts every put. While the queue's lock is held, zero means that no key press came first.
         with self._queue.not_empty:
             if self._queue.unfinished_tasks or not self._showing():
                 return False

@@ -6,7 +6,7 @@ from . import hermes
 
 
 def close_prompt(session_key: str) -> None:
-    """Close the session's prompt. The screen does that when a message ends, so end one and begin the next."""
+    """Close the session's prompt. The screen closes it when a message ends, so end a message and begin another."""
     server = hermes.SERVE_EVENTS.find()
     if not server or not hermes.release().startswith(("0.18.", "0.19.")):
         return

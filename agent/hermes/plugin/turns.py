@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
-# The functions that last as long as a turn. Their agent is in one of two variables.
+# Functions of this name last as long as a turn, and have the agent in one of these variables.
 TURN_FUNCTION, AGENT_VARIABLES = "run_conversation", ("self", "agent")
 
 

@@ -48,7 +48,7 @@ def limits_of(fields: list[Json]) -> list[Json]:
 
 
 def save_check(call: Call, ask: Json, answer: Json) -> Callable[[], Json | None] | None:
-    """For a secret that Hermes is to save, return a function that gives the Close once it is known whether it did.
+    """For a secret that Hermes is to save, return a function that gives the Close once the result is known.
 
     Hermes reports success even when it writes nothing, as in an installation that an administrator manages.
     """
@@ -58,7 +58,7 @@ def save_check(call: Call, ask: Json, answer: Json) -> Callable[[], Json | None]
 
     def check() -> Json | None:
         done = call.done
-        saved = call.within(hermes.ask, "hermes_cli.config", "load_env")
+        saved = call.within(hermes.invoke, "hermes_cli.config", "load_env")
         if saved is None or saved.get(ask["name"]) == value:
             return wire.taken()
         return wire.failed("Hermes did not save the secret") if done else None

@@ -11,12 +11,12 @@ from .call import Call
 from .prompt import Prompt
 from .wire import Json
 
-# How long a call may be asking, with no prompt found, before its table is taken to be unreadable.
+# How long a call may be asking, with no prompt found, before the plugin assumes that it cannot read the table.
 GRACE_SECONDS = 1.0
 
 
 def find(call: Call) -> Iterator[Prompt]:
-    """Yield a prompt for a call that is plainly asking, and for which none was found."""
+    """Yield a prompt for a call that is plainly asking, although no table has its prompt."""
     if not call.asked and (call.flag or call.tool == "clarify"):
         since = call.flag.raised if call.flag else call.began
         if time.monotonic() - since > GRACE_SECONDS:

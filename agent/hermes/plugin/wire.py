@@ -24,7 +24,7 @@ def new_ref() -> str:
 
 
 def millis(seconds: float) -> int:
-    """Return time left. Zero means no deadline on the wire, so a deadline that has passed is 1."""
+    """Return the time left in milliseconds. Zero means no deadline on the wire, so a deadline that has passed is 1."""
     return 0 if math.isinf(seconds) else max(1, math.ceil(seconds * 1000))
 
 

@@ -9,7 +9,7 @@ import (
 	"assent/agent/scripted"
 )
 
-// Those who drive Hermes use scripted through these names, so that they need only this package.
+// These aliases let code that drives Hermes import only this package.
 type (
 	// Call is a tool call for the model to make.
 	Call = scripted.Call

@@ -73,7 +73,7 @@ func (h *Home) turn(ctx context.Context, step *Step) error {
 }
 
 // stopGateway ends the gateway that a terminal starts from Hermes 0.22.3 on, and leaves running.
-// `hermes gateway stop` is no way to do it, as that can find the user's own.
+// It does not use `hermes gateway stop`, which could stop the user's own gateway.
 func (h *Home) stopGateway() {
 	var gateway struct {
 		PID int `json:"pid"`

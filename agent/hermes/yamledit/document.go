@@ -38,7 +38,7 @@ func Parse(text string) (*Document, error) {
 	if err == nil || !strings.HasPrefix(err.Error(), "yaml: ") {
 		return doc, err
 	}
-	// The library names no line, or the start of the block around it. The fault is on the line that brings it about.
+	// The library names no line, or the start of the block around it. The faulty line is the first with which parsing fails in this way.
 	at := sort.Search(len(lines)-1, func(last int) bool {
 		_, early := parse(strings.Join(lines[:last+1], ""))
 		return early != nil && (early.Error() == err.Error() || cause(early) == cause(err) && strings.HasSuffix(cause(err), "end of stream"))
@@ -109,7 +109,8 @@ func (d *Document) Get(path ...string) *yaml.Node {
 func (d *Document) Strings(path ...string) []string {
 	var values []string
 	for _, item := range items(d.Get(path...)) {
-		if item = resolve(item); item.Kind == yaml.ScalarNode && !null(item) {
+		item = resolve(item)
+		if item.Kind == yaml.ScalarNode && !null(item) {
 			values = append(values, item.Value)
 		}
 	}
@@ -164,7 +165,7 @@ func lookup(mapping *yaml.Node, key string) *yaml.Node {
 	return nil
 }
 
-// with returns data in which path leads to value. Empty things along the path are left out,
+// with returns data in which path leads to value. Empty values along the path are left out,
 // since no key, no value and an empty list mean the same.
 func with(data any, path []string, value any) any {
 	if len(path) == 0 {
@@ -174,7 +175,8 @@ func with(data any, path []string, value any) any {
 		return value
 	}
 	changed := maps.Clone(keyed(data))
-	if changed[path[0]] = with(changed[path[0]], path[1:], value); changed[path[0]] == nil {
+	changed[path[0]] = with(changed[path[0]], path[1:], value)
+	if changed[path[0]] == nil {
 		delete(changed, path[0])
 	}
 	if len(changed) == 0 {
@@ -196,7 +198,7 @@ func keyed(data any) map[any]any {
 }
 
 // holds reports whether d is old with nothing changed but path, which leads to value.
-// It compares written forms, in which not-a-number equals itself.
+// It compares the printed forms, so that a NaN equals itself.
 func (d *Document) holds(old *Document, path []string, value any) bool {
 	found := d.data
 	for _, key := range path {

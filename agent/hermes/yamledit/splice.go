@@ -31,7 +31,7 @@ func (d *Document) put(node *yaml.Node, path []string, value *yaml.Node, indent 
 	if child := own(node, path[0]); child != nil {
 		return d.put(child, path[1:], value, node.Content[0].Column-1+d.step())
 	}
-	// A key of the mapping's own hides all of a merged one, so it starts from a copy.
+	// A key in the mapping itself hides the whole value that a merge gives that key, so the new value starts as a copy of it.
 	if inherited := lookup(node, path[0]); inherited != nil && len(path) > 1 {
 		path, value = path[:1], graft(inherited, path[1:], value)
 	}
@@ -148,7 +148,8 @@ func graft(mapping *yaml.Node, path []string, value *yaml.Node) *yaml.Node {
 		return value
 	}
 	copied := &yaml.Node{Kind: yaml.MappingNode}
-	if mapping = resolve(mapping); mapping != nil && mapping.Kind == yaml.MappingNode {
+	mapping = resolve(mapping)
+	if mapping != nil && mapping.Kind == yaml.MappingNode {
 		for pair := range slices.Chunk(mapping.Content, 2) {
 			if resolve(pair[0]).Value != path[0] {
 				copied.Content = append(copied.Content, pair...)

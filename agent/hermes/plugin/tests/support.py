@@ -11,7 +11,7 @@ from unittest import mock
 
 import plugin
 
-PATIENCE = 60
+TIMEOUT_SECONDS = 60
 
 
 class Context:
@@ -71,7 +71,7 @@ class Host:
         self.connection.sendall(json.dumps(line).encode() + b"\n")
 
     def next(self):
-        return self.lines.get(timeout=PATIENCE)
+        return self.lines.get(timeout=TIMEOUT_SECONDS)
 
 
 @contextlib.contextmanager
@@ -88,5 +88,5 @@ def running(host="up"):
         cleanup.enter_context(mock.patch("plugin.reports.EXIT_SECONDS", 0))
         cleanup.callback(ctx.unload)
         if host == "up":
-            server.hellos.get(timeout=PATIENCE)
+            server.hellos.get(timeout=TIMEOUT_SECONDS)
         yield ctx, server

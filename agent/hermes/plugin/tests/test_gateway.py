@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 from plugin import gateway, hermes
-from support import PATIENCE, running
+from support import TIMEOUT_SECONDS, running
 
 SESSION, ROUTE, GENERATION = "local-1", "agent:main:local:dm:local-1", 7
 
@@ -75,7 +75,7 @@ class Gateway:
         self.approvals._gateway_queues.setdefault(ROUTE, []).append(entry)
         ctx.hooks["pre_approval_request"](**flag)
         self.controls.register("approval", prompt_id)
-        entry.event.wait(PATIENCE)
+        entry.event.wait(TIMEOUT_SECONDS)
         ctx.hooks["post_approval_response"](**flag, choice=entry.result)
         return entry.result
 
@@ -84,7 +84,7 @@ class Gateway:
         entry = SimpleNamespace(clarify_id="q", question="Which?", choices=None, event=event, response=None)
         self.questions._entries["q"] = entry
         self.controls.register("clarify", "q")
-        event.wait(PATIENCE)
+        event.wait(TIMEOUT_SECONDS)
         return self.questions._entries.pop("q").response
 
     def _resolve_question(self, prompt_id, response):
@@ -104,7 +104,7 @@ class Client:
     def _on_approval(self, payload):
         keys = queue.Queue()
         self.terminal._approval_state = {"response_queue": keys}
-        return payload["prompt_id"], keys.get(timeout=PATIENCE)
+        return payload["prompt_id"], keys.get(timeout=TIMEOUT_SECONDS)
 
 
 class GatewayTest(unittest.TestCase):
@@ -122,7 +122,7 @@ class GatewayTest(unittest.TestCase):
     def answer(self, line, result, **answer):
         self.host.send({"ref": line["ref"], "answer": answer})
         self.assertTrue(self.host.next()["close"]["taken"])
-        return result.result(PATIENCE)
+        return result.result(TIMEOUT_SECONDS)
 
     def test_clients_hear_of_the_approval_that_a_device_answered_and_of_no_other(self):
         first, second = self.ask_approval("a"), self.ask_approval("b")
@@ -161,7 +161,7 @@ class GatewayTest(unittest.TestCase):
         self.gateway.policy.platform = "bot_room"
         line, result = self.ask_approval("a")
         self.answer(line, result, choice="once")
-        while "limited to that room" not in " ".join(self.host.hellos.get(timeout=PATIENCE)["faults"]):
+        while "limited to that room" not in " ".join(self.host.hellos.get(timeout=TIMEOUT_SECONDS)["faults"]):
             pass
 
     def test_a_terminal_that_reads_no_events_is_released_by_its_own_approval_only(self):
@@ -176,4 +176,4 @@ class GatewayTest(unittest.TestCase):
 
         sys.modules["hermes_cli.gateway_agent"] = SimpleNamespace(GatewayAgent=Client)
         self.answer(*self.ask_approval("a"), choice="once")
-        self.assertEqual(result.result(PATIENCE), ("a", gateway.ANSWERED_ELSEWHERE))
+        self.assertEqual(result.result(TIMEOUT_SECONDS), ("a", gateway.ANSWERED_ELSEWHERE))

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 from plugin import wire
-from support import PATIENCE, running
+from support import TIMEOUT_SECONDS, running
 
 
 class Gateway:
@@ -48,12 +48,12 @@ class MirrorTest(unittest.TestCase):
         self.host.send({"ref": line["ref"], "answer": answer})
 
     def sudo_through(self, gateway):
-        result = self.call("terminal", {"command": "sudo id"}, lambda: gateway._ask("sudo", {}, PATIENCE))
+        result = self.call("terminal", {"command": "sudo id"}, lambda: gateway._ask("sudo", {}, TIMEOUT_SECONDS))
         line = self.host.next()
         self.assertEqual((line["ask"]["kind"], line["ask"]["text"]), ("sudo", "sudo id"))
-        self.assertTrue(0 < line["left"] <= PATIENCE * 1000)
+        self.assertTrue(0 < line["left"] <= TIMEOUT_SECONDS * 1000)
         self.answer(line, choice="answer", values={"value": "pw"})
-        self.assertEqual(result.result(PATIENCE), {"value": "pw"})
+        self.assertEqual(result.result(TIMEOUT_SECONDS), {"value": "pw"})
         self.assertTrue(self.host.next()["close"]["taken"])
         return line["ask"]
 
@@ -82,11 +82,11 @@ class MirrorTest(unittest.TestCase):
         gateway = Gateway(early=False)
         self.start(gateway__session_server_requests=gateway)
         params = {"env_var": "Door code", "prompt": "The code"}
-        result = self.call("request_secure_input", {}, lambda: gateway._ask("secret", params, PATIENCE))
+        result = self.call("request_secure_input", {}, lambda: gateway._ask("secret", params, TIMEOUT_SECONDS))
         line = self.host.next()
         self.answer(line, choice="skip")
         self.assertIn("does not save it", line["ask"]["fate"])
-        self.assertEqual(result.result(PATIENCE), {"value": ""})
+        self.assertEqual(result.result(TIMEOUT_SECONDS), {"value": ""})
 
     def terminal_approval(self, choices):
         cli = SimpleNamespace(_sudo_state=None, _secret_state=None, _clarify_state=None, _approval_state=None)
@@ -96,9 +96,9 @@ class MirrorTest(unittest.TestCase):
 
         def prompt():
             own = responses
-            cli._approval_deadline = time.monotonic() + PATIENCE
+            cli._approval_deadline = time.monotonic() + TIMEOUT_SECONDS
             cli._approval_state = {"command": "x", "description": "", "choices": choices, "response_queue": own}
-            return own.get(timeout=PATIENCE)
+            return own.get(timeout=TIMEOUT_SECONDS)
 
         return responses, self.call("terminal", {"command": "rm -rf a"}, prompt)
 
@@ -110,7 +110,7 @@ class MirrorTest(unittest.TestCase):
         self.host.send({"ref": line["ref"], "extend": 1})
         self.assertIn("update", self.host.next())
         responses.put("deny")
-        self.assertEqual(result.result(PATIENCE), "deny")
+        self.assertEqual(result.result(TIMEOUT_SECONDS), "deny")
         self.assertEqual(self.host.next()["close"]["outcome"], "elsewhere")
 
     def test_a_line_too_long_for_the_host_does_not_end_the_connection(self):
@@ -118,8 +118,8 @@ class MirrorTest(unittest.TestCase):
         refusal = json.dumps({"error": "BLOCKED (hardline): fork bomb. More"})
         self.host.send({"state": {"paired": False}})
         unchecked = self.call("terminal", {"command": "x" * wire.MAX_FRAME}, lambda: "ran")
-        self.assertIn("could not check this call", unchecked.result(PATIENCE))
-        self.call("terminal", {"command": "short"}, lambda: refusal).result(PATIENCE)
+        self.assertIn("could not check this call", unchecked.result(TIMEOUT_SECONDS))
+        self.call("terminal", {"command": "short"}, lambda: refusal).result(TIMEOUT_SECONDS)
         self.assertEqual(self.host.next()["report"]["text"], "short")
 
     def test_a_fault_in_following_a_call_leaves_the_call_alone_and_logs_no_value(self):
@@ -138,7 +138,7 @@ class MirrorTest(unittest.TestCase):
         flag = {"command": "x", "description": "", "session_key": "chat"}
         self.ctx.call("terminal", {}, lambda _: self.ctx.hooks["pre_approval_request"](**flag))
         self.host.send({"revoke": {"profile": "default", "entry": "recursive delete"}})
-        limit = time.monotonic() + PATIENCE
+        limit = time.monotonic() + TIMEOUT_SECONDS
         while "recursive delete" in mine and time.monotonic() < limit:
             time.sleep(0.01)
         self.assertEqual((grants._permanent_approved, mine, other), (set(), {"chmod"}, {"recursive delete"}))
@@ -149,7 +149,7 @@ class MirrorTest(unittest.TestCase):
         result = self.call("terminal", {"command": "rm -r a"}, lambda: reviewer._smart_approve("rm -r a", "delete"))
         line = self.host.next()
         self.host.send({"ref": line["ref"], **verdict})
-        return line["check"]["refuse_only"], result.result(PATIENCE)
+        return line["check"]["refuse_only"], result.result(TIMEOUT_SECONDS)
 
     def test_the_host_may_only_refuse_where_an_approval_covers_the_whole_pattern(self):
         self.assertEqual(self.review("0.18.2", {"checked": {"action": "pass"}}, "deny"), (True, "deny"))
@@ -173,7 +173,7 @@ class MirrorTest(unittest.TestCase):
 
         def terminal_tool(command):
             inner = {"command": command.replace("outer", "inner")}
-            return self.ctx.call("terminal", inner, lambda _: gateway._ask("sudo", {}, PATIENCE))
+            return self.ctx.call("terminal", inner, lambda _: gateway._ask("sudo", {}, TIMEOUT_SECONDS))
 
         self.call("terminal", {}, lambda: terminal_tool("sudo outer"))
         line = self.host.next()

@@ -1,6 +1,6 @@
 """Prompts that Hermes lacks: for a password or a secret in a messaging chat, and for an approval in an unattended run.
 
-They exist only on devices, so they need a paired one and a host that responds.
+They exist only on devices, so they need a paired device and a host that responds.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ HOST_AWAY_SECONDS = 10.0
 CHECK_SECONDS = 0.25
 
 
-class Lent(Prompt):
+class DeviceOnlyPrompt(Prompt):
     """A prompt that exists only on devices."""
 
     def __init__(self, call: Call, card: Json, seconds: float = WAIT_SECONDS) -> None:
@@ -63,7 +63,7 @@ class Lent(Prompt):
             ending = wire.taken() if answered else self._unanswered()
         finally:
             self._value, self._ending = "", ending
-            mirror.sweep()
+            mirror.report_changes()
 
     def _wait(self, mirror: Mirror) -> bool:
         if not (mirror.host.responds() and mirror.host.paired):
@@ -80,20 +80,20 @@ class Lent(Prompt):
 
 def approval(mirror: Mirror, call: Call, card: Json) -> str:
     """Return what a device chooses for a call of a run that nobody attends, or nothing if none does."""
-    prompt = Lent(call, card, hermes.approval_timeout(in_terminal=False) or WAIT_SECONDS)
+    prompt = DeviceOnlyPrompt(call, card, hermes.approval_timeout(in_terminal=False) or WAIT_SECONDS)
     with prompt.answer(mirror):
         pass
     return prompt.choice or "" if prompt.ending() == wire.taken() else ""
 
 
 def sudo(mirror: Mirror, call: Call, cleanup: contextlib.ExitStack) -> None:
-    """Give one call a way to ask for the password, if it has none. Hermes uses it only when sudo needs one."""
+    """Give one call a way to ask for the password, if it has none. Hermes asks only when sudo needs a password."""
     tool = hermes.SUDO.find()
     if not (mirror.host.paired and tool and tool._get_sudo_password_callback() is None and hermes.attended_chat()):
         return
 
     def ask() -> str:
-        with Lent(call, cards.sudo(call)).answer(mirror) as password:
+        with DeviceOnlyPrompt(call, cards.sudo(call)).answer(mirror) as password:
             return password
 
     tool.set_sudo_password_callback(ask)
@@ -101,7 +101,7 @@ def sudo(mirror: Mirror, call: Call, cleanup: contextlib.ExitStack) -> None:
 
 
 def secrets(mirror: Mirror, call: Call, result: str) -> Any:
-    """Ask for what a viewed skill lacks, and return the view as it is after."""
+    """Ask for the secrets that a skill lacks, and return the result of skill_view once they are saved."""
     if not (mirror.host.paired and '"gateway_setup_hint"' in result and hermes.attended_chat()):
         return result
     view = json.loads(result)
@@ -111,12 +111,12 @@ def secrets(mirror: Mirror, call: Call, result: str) -> Any:
         if wanted["name"] not in missing:
             continue
         card = cards.secret(call, wanted["name"], wanted["prompt"], {**wanted, "skill_name": view.get("name")})
-        with Lent(call, card).answer(mirror) as value:
-            # The skill is of no use without this one, so nobody is made to skip the rest.
+        with DeviceOnlyPrompt(call, card).answer(mirror) as value:
+            # The skill is of no use without this secret, so the remaining secrets are not asked for.
             if not value:
                 break
             # Hermes refuses some names. The mirror then finds the secret unsaved, and reports that.
             with contextlib.suppress(ValueError):
                 hermes.module("hermes_cli.config").save_env_value_secure(wanted["name"], value)
             saved = True
-    return hermes.ask("tools.skills_tool", "skill_view", call.args["name"], task_id=call.task) if saved else result
+    return hermes.invoke("tools.skills_tool", "skill_view", call.args["name"], task_id=call.task) if saved else result

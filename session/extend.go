@@ -6,10 +6,10 @@ import (
 	"assent/wire"
 )
 
-// typingTime is what opening a card buys, once: enough to fetch a password from a manager.
+// typingTime is how long a person has after first opening a card. It is enough to fetch a password from a password manager.
 const typingTime = 2 * time.Minute
 
-// Extend asks the source for time to type, if it can give any and little is left.
+// Extend asks the source for time to type, if the source can extend its deadline and little time is left.
 func (d *Desk) Extend(device *wire.Device, id wire.ID) {
 	r := d.byID[id]
 	if r == nil || !r.Extendable || r.extended || r.handed != nil || !decides(device, &r.Ask) {

@@ -93,6 +93,6 @@ func write(path, text string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	// A running Hermes must never read half a config file. Some props are programs.
+	// A running Hermes must never read half a config file. Some of these files are programs.
 	return atomicfile.Write(path, []byte(text), 0o700)
 }
