@@ -83,10 +83,10 @@ func (w *world) awayStopped(t *testing.T, term *hermestest.Terminal) {
 }
 
 func (w *world) awaySuspended(t *testing.T, term *hermestest.Terminal) {
-	w.connected(t)
 	if w.Version != latest() {
 		t.Skip("Noticing a suspended host uses nothing of Hermes, so one version is enough.")
 	}
+	w.connected(t)
 	w.signal(t, syscall.SIGSTOP)
 	w.away(t, term, "asleep")
 	w.signal(t, syscall.SIGCONT)
@@ -97,6 +97,9 @@ func (w *world) awaySuspended(t *testing.T, term *hermestest.Terminal) {
 }
 
 func (w *world) noVerdict(t *testing.T, term *hermestest.Terminal) {
+	// The plugin keeps its standby process running until the host answers a check again.
+	w.connected(t)
+	term.Call(t, trial.Command("true")).Result(t)
 	w.host.Running.Kill()
 	same(t, "removing the kept program", os.Remove(w.host.State().Path("bin/assent")), nil)
 	turn := term.Call(t, trial.Command("echo unflagged"), trial.Command("bash -c 'echo flagged'"))

@@ -1,7 +1,9 @@
 package hermes_test
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -77,6 +79,20 @@ func (e *inEditor) approveCommandAndEdit(t *testing.T, name string) {
 	})
 }
 
+// letExpire leaves a prompt unanswered. It needs the plugin "impatient".
+func (e *inEditor) letExpire(t *testing.T, name string) {
+	t.Helper()
+	e.step(t, "silence is expired", func(t *testing.T) {
+		e.Write(t, "impatient", "")
+		step := e.Model.Plan(e.removal(t, name))
+		e.Send(step.Prompt)
+		results(t, step)
+		same(t, "the outcome", e.entry(t, "rm -rf ./"+name).Outcome, wire.Expired)
+		same(t, "removed", e.removed(name), false)
+		same(t, "restoring the usual wait", os.Remove(filepath.Join(e.User, "impatient")), nil)
+	})
+}
+
 func TestHermesInAnEditor(t *testing.T) {
 	eachVersion(t, func(t *testing.T, w *world) {
 		w.Configure(t, "approvals: {mode: manual, timeout: 200}")
@@ -95,6 +111,8 @@ func TestHermesInAnEditor(t *testing.T) {
 			e.Approve()
 			same(t, "the detail", e.phone.Outcome(card).Detail, "approved in the editor")
 		})
+		e.letExpire(t, "late")
+		// This comes last, because in an editor Hermes 0.19 starts no further turn once a turn has been interrupted.
 		e.step(t, "stop at a prompt", func(t *testing.T) {
 			step, card := e.ask(e.removal(t, "stopped"))
 			if err := e.phone.Stop(rig.Context(t), w.run(t, wire.RunWaiting, step.Prompt).ID); err != nil {
@@ -108,15 +126,8 @@ func TestHermesInAnEditor(t *testing.T) {
 			e.Kill()
 			e = w.editor(t, true)
 			e.approveCommandAndEdit(t, "proxied")
+			e.letExpire(t, "late-proxied")
 		}
-		e.step(t, "silence is expired", func(t *testing.T) {
-			w.Write(t, "impatient", "")
-			step := e.Model.Plan(e.removal(t, "late"))
-			e.Send(step.Prompt)
-			results(t, step)
-			same(t, "the outcome", w.entry(t, "rm -rf ./late").Outcome, wire.Expired)
-			same(t, "removed", e.removed("late"), false)
-		})
 		for _, entry := range w.host.Log() {
 			if entry.Source == "acp" {
 				t.Fatalf("the proxy added %+v", entry)

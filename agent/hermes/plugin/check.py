@@ -39,6 +39,7 @@ class Check:
     choice: str = ""
 
     def __post_init__(self) -> None:
+        """Start as stopped if the answer asks. The gate may then waive that."""
         self.stops = self.action == "ask"
 
     def approval_extends_to(self, later: Check) -> bool:
