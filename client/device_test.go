@@ -109,3 +109,59 @@ func TestAnIDMustNameOneRequestAndNoAbsentHostDelaysIt(t *testing.T) {
 		}
 	})
 }
+
+func TestABatchCountsOnlyAsTheHostSealedIt(t *testing.T) {
+	d, host, relay := online(), pairing.NewIdentity(), pairing.NewIdentity()
+	d.host, relay.ID = &host.Peer, host.ID
+	seal := func(by *pairing.Identity, kind wire.Type, body any) *wire.Envelope {
+		return by.Seal(kind, &d.identity.Peer, wire.NewID(), body)
+	}
+	cards := []wire.Card{scenarioCard{1, 1}.sent(), scenarioCard{2, 2}.sent(), scenarioCard{3, 3}.sent()}
+	outcomes := []wire.Result{{ID: wire.ID{1}, Outcome: wire.Approved}, {ID: wire.ID{2}, Outcome: wire.Denied}}
+	retyped := seal(host, wire.TypeRequests, cards)
+	retyped.Type = wire.TypeOutcomes
+	// The ids outside the seal are only for the relay.
+	relabelled := seal(host, wire.TypeOutcomes, outcomes)
+	relabelled.Extra = (&wire.ID{3})[:]
+	for i, step := range []struct {
+		envelope       *wire.Envelope
+		waiting, ended int
+	}{
+		{seal(relay, wire.TypeRequests, cards), 0, 0},
+		{seal(host, wire.TypeRequests, cards), 3, 0},
+		{seal(relay, wire.TypeOutcomes, outcomes), 3, 0},
+		{retyped, 3, 0},
+		{relabelled, 1, 2},
+		{seal(host, wire.TypeRequests, cards), 1, 2},
+	} {
+		d.takeEnvelope(step.envelope)
+		if len(d.cards) != step.waiting || len(d.results) != step.ended {
+			t.Fatalf("after step %d, %d cards wait and %d have ended", i+1, len(d.cards), len(d.results))
+		}
+	}
+}
+
+func TestAnAnswerIsConfirmedOnlyByTheOutcomeThatItCaused(t *testing.T) {
+	for _, c := range []struct {
+		name    string
+		byMe    bool
+		outcome wire.Outcome
+		choice  wire.Choice
+		want    wire.Code
+	}{
+		{"this answer", true, wire.Approved, wire.ChoiceOnce, ""},
+		{"the same answer from another device", false, wire.Approved, wire.ChoiceOnce, wire.CodeTaken},
+		{"another answer from this device", true, wire.Approved, wire.ChoiceAlways, wire.CodeTaken},
+		{"an expiry", true, wire.Expired, wire.ChoiceOnce, wire.CodeTaken},
+	} {
+		d := online()
+		result := wire.Result{Outcome: c.outcome, Choice: c.choice, By: []wire.Voter{{Name: "Pixel"}}}
+		if c.byMe {
+			result.By[0].ID = d.ID()
+		}
+		d.takeResult(result)
+		if _, err := d.Answer(t.Context(), Card{}, Decision{Choice: wire.ChoiceOnce}); wire.CodeOf(err) != c.want {
+			t.Errorf("%s: got %v", c.name, err)
+		}
+	}
+}

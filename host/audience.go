@@ -43,7 +43,9 @@ type sentOutcome struct {
 }
 
 func (l *relayLink) sendOutcome(to wire.Party, out outgoing) {
-	l.recentOutcomes = session.KeepNewest(wire.MaxOpen, l.recentOutcomes, sentOutcome{to, out, time.Now()})
+	if out.banner != nil {
+		l.recentOutcomes = session.KeepNewest(wire.MaxOpen, l.recentOutcomes, sentOutcome{to, out, time.Now()})
+	}
 	l.send(l.uplink, to, out)
 }
 

@@ -69,7 +69,7 @@ func Open(options Options) (*Host, error) {
 	h := &Host{core: c, link: newRelayLink(c)}
 	h.socket = &socket{core: c, turns: newLineTurns(), admin: h.Admin, sources: map[*source]struct{}{}}
 	h.watcher = &settingsWatcher{core: c, link: h.link, socket: h.socket, tasks: make(chan watcherTask, maxWatcherTasks), views: map[wire.Source]agentView{}}
-	h.settings = &settings{core: c, link: h.link, socket: h.socket, watcher: h.watcher}
+	h.settings = &settings{core: c, link: h.link, socket: h.socket, watcher: h.watcher, ruleCalls: map[wire.ID]bool{}}
 	h.invitations = &invitations{core: c, link: h.link, settings: h.settings, bySecret: map[wire.ID]*invitation{}}
 	h.standby = &standbyKeeper{core: c, link: h.link}
 	h.feed = newRunFeed(c, h.link)

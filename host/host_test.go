@@ -76,6 +76,9 @@ func FuzzSourceLines(f *testing.F) {
 func FuzzDeviceMessages(f *testing.F) {
 	f.Add(byte(wire.TypeCall), []byte(`{"list":{"known":[]},"history":{"search":"a"}}`))
 	f.Add(byte(wire.TypeCall), []byte(`{"change":{"token":"00000000000000000000000000000000","edit":"{\"rules\":{\"askpass\":true}}"}}`))
+	f.Add(byte(wire.TypeCall), []byte(`{"first_cards":true}`))
+	f.Add(byte(wire.TypeRequests), []byte(`[{"request":"{}"}]`))
+	f.Add(byte(wire.TypeOutcomes), []byte(`[{"outcome":"approved"}]`))
 	f.Add(byte(wire.TypeAnswer), []byte(`{"choice":"once","passkey":{}}`))
 	h, owner, viewer := opened(f), pairing.NewIdentity(), pairing.NewIdentity()
 	policy := h.policy
@@ -129,7 +132,11 @@ func TestAnOutcomeIsRepeatedUntilAConnectionHasOutlastedIt(t *testing.T) {
 		h, keys := opened(t), pairing.NewIdentity()
 		policy, _ := h.policy.WithDevice(wire.Device{ID: keys.ID, Keys: keys.Keys, Access: wire.Access{Role: wire.Owner}})
 		must.Do(h.settings.adopt(policy, announcement{}))
-		audience{h.link, h.settings}.End(keys.ID, wire.Result{Outcome: wire.Expired}, wire.Banner{})
+		audience{h.link, h.settings}.End(keys.ID, wire.Result{Outcome: wire.Expired}, wire.Banner{Title: "This request expired"})
+		// Outcomes without a banner are not repeated, and a flood of them does not push out the one that has a banner.
+		for range wire.MaxOpen {
+			audience{h.link, h.settings}.End(keys.ID, wire.Result{ID: wire.NewID(), Outcome: wire.Withdrawn}, wire.Banner{})
+		}
 		var repeats []int
 		for _, lasted := range []time.Duration{time.Second, link.Silence, link.Silence, time.Hour} {
 			time.Sleep(lasted)

@@ -114,7 +114,7 @@ func (in inbox) serveCall(device *wire.Device, id wire.ID, call *wire.Call, send
 	case call.Change != nil:
 		in.settings.change(*device, id, call.Change, in.invitations.inviterFor(device.ID), send)
 	case call.Preview != nil, call.Suggest != nil:
-		in.settings.helpWithRule(device, call, send)
+		in.settings.helpWithRule(device, id, call, send)
 	case call.Invitation:
 		send(&wire.Reply{Invited: in.invitations.latestOf(device)})
 	case call.List != nil:

@@ -34,13 +34,13 @@ func pushable(banner wire.Banner) *wire.Banner {
 func (out *outgoing) size() (bytes int) {
 	switch body := out.body.(type) {
 	case *wire.Card:
-		return len(body.Request)
+		return body.Size()
 	case *wire.Reply:
 		if body.List == nil {
 			return len(wire.Marshal(body))
 		}
 		for _, card := range body.List.Cards {
-			bytes += len(card.Request)
+			bytes += card.Size()
 		}
 	}
 	return bytes

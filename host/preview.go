@@ -20,6 +20,8 @@ const (
 	// maxPreviewed bounds the matches that are listed, and maxSuggested the patterns that are offered.
 	maxPreviewed = 20
 	maxSuggested = 6
+	// maxRuleCalls bounds the calls for previews and suggestions that are under way or wait for their turn.
+	maxRuleCalls = 16
 )
 
 // previewRule reads a rule and tries it on the latest calls in the record. It runs outside the lock.
@@ -109,12 +111,20 @@ func suggestPatterns(ctx context.Context, command wire.Command) (patterns []stri
 	return patterns
 }
 
-// helpWithRule answers an owner's call about a rule that is being written.
-func (s *settings) helpWithRule(device *wire.Device, call *wire.Call, send func(*wire.Reply)) {
-	if device.Role != wire.Owner {
+// helpWithRule answers an owner's call for a preview of a rule, or for suggested patterns. A copy of a call that is still
+// under way is ignored, because a device repeats a slow call, and a relay can repeat any call.
+func (s *settings) helpWithRule(device *wire.Device, id wire.ID, call *wire.Call, send func(*wire.Reply)) {
+	switch {
+	case device.Role != wire.Owner:
 		send(&wire.Reply{Error: wire.Errorf(wire.CodeNotAllowed, "only an owner may make rules")})
 		return
+	case s.ruleCalls[id]:
+		return
+	case len(s.ruleCalls) >= maxRuleCalls:
+		send(&wire.Reply{Error: wire.Errorf(wire.CodeTooMany, "the host is busy with other previews: try again in a moment")})
+		return
 	}
+	s.ruleCalls[id] = true
 	s.work.Go(func() {
 		s.previewing.Lock()
 		defer s.previewing.Unlock()
@@ -125,6 +135,9 @@ func (s *settings) helpWithRule(device *wire.Device, call *wire.Call, send func(
 		} else {
 			reply.Patterns = suggestPatterns(s.life, wire.Command{Text: call.Suggest.Text, Dir: call.Suggest.Dir})
 		}
-		s.do(func() { send(reply) })
+		s.do(func() {
+			delete(s.ruleCalls, id)
+			send(reply)
+		})
 	})
 }

@@ -19,6 +19,8 @@ type settings struct {
 	watcher *settingsWatcher
 	// previewing lets one preview of a rule run at a time.
 	previewing sync.Mutex
+	// ruleCalls has the ids of the calls that helpWithRule has not answered yet. It is under the host's lock.
+	ruleCalls map[wire.ID]bool
 }
 
 // inviter makes an invitation.

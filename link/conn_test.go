@@ -14,6 +14,8 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"assent/internal/must"
+	"assent/pairing"
 	"assent/wire"
 )
 
@@ -106,6 +108,28 @@ func TestARefusalInPlainHTTPNamesItsCause(t *testing.T) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }))
 		if _, err := Dial(t.Context(), Target{Address: server.URL + "/"}); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%d: got %v", status, err)
+		}
+		server.Close()
+	}
+}
+
+func TestARelayThatGivesOtherKeysThanTheHostsIsRefused(t *testing.T) {
+	host := pairing.NewIdentity()
+	for want, keys := range map[wire.Code]wire.Keys{"": host.Keys, wire.CodeForged: pairing.NewIdentity().Keys} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			ws := must.Get(new(websocket.Upgrader).Upgrade(w, r, nil))
+			defer ws.Close()
+			for _, control := range []wire.Control{{Challenge: &wire.Challenge{Versions: []int{wire.RelayVersion}}}, {Welcome: &wire.Welcome{HostKeys: keys}}} {
+				_ = ws.WriteMessage(websocket.BinaryMessage, control.Encode())
+				_, _, _ = ws.ReadMessage()
+			}
+		}))
+		conn, err := Dial(t.Context(), Target{Address: server.URL + "/", Identity: pairing.NewIdentity(), Host: host.ID})
+		if err == nil {
+			conn.Close()
+		}
+		if wire.CodeOf(err) != want {
+			t.Errorf("got %v, want the code %q", err, want)
 		}
 		server.Close()
 	}

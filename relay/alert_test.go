@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"assent/internal/must"
+	_ "assent/internal/testkit/seeded"
 	"assent/store/relaydb"
 	"assent/wire"
 )
@@ -386,5 +387,16 @@ func TestABatchReachesItsDeviceWholeAndLapsesOnceTheHostHasGone(t *testing.T) {
 		device.hearsPresence(false, true)
 		pass(wait + time.Minute)
 		device.hears(wire.Control{Lapsed: &id})
+	})
+}
+
+func TestABatchIsDeliveredAlsoIfTheRelayCannotHoldAllOfIt(t *testing.T) {
+	inBubble(t, func(t *testing.T, n *node) {
+		host, device := couple(n)
+		for range wire.MaxOpen - 1 {
+			device.gets(host.sendBatch(wire.TypeRequests, device, wire.NewID()))
+		}
+		device.gets(host.sendBatch(wire.TypeRequests, device, wire.NewID(), wire.NewID()))
+		equal(t, host.control().Refusal.Code, wire.CodeTooMany)
 	})
 }

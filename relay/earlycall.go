@@ -8,15 +8,16 @@ import (
 	"assent/wire"
 )
 
-// earlyCall names a call that came with a WebSocket's upgrade, as wire.SocketProtocol describes.
-// Its connection has proved nothing yet, and gets only the one sealed reply. The host checks the call's signature.
+// earlyCall is a call that came with a WebSocket's upgrade, as wire.SocketProtocol describes. Its connection has not
+// proved who it is, and the relay cannot check the call's signature, so the device and the id may both be made up.
+// The connection therefore gets only a copy of one small sealed reply, and takes nothing from the device's own connections.
 type earlyCall struct {
 	device wire.Party
 	id     wire.ID
 }
 
 // passEarlyCall gives the host the early call in a request, if there is one and the host is connected to this node.
-// The reply goes to c until the returned function is called.
+// The reply is copied to c, unless stopWaiting has been called by then.
 func (a *admission) passEarlyCall(c *conn, request *http.Request) (stopWaiting func()) {
 	e, frame, found := readEarlyCall(request)
 	if !found {
@@ -30,7 +31,7 @@ func (a *admission) passEarlyCall(c *conn, request *http.Request) (stopWaiting f
 			t.conns.awaitEarlyReply(call, c)
 		}
 	})
-	return func() { a.tenants.with(e.To, func(t *tenant) { delete(t.conns.early, call) }) }
+	return func() { a.tenants.with(e.To, func(t *tenant) { t.conns.forgetEarlyCall(call, c) }) }
 }
 
 func readEarlyCall(request *http.Request) (e wire.Envelope, frame wire.Bytes, found bool) {
@@ -49,14 +50,18 @@ func (cs *connections) awaitEarlyReply(call earlyCall, c *conn) {
 	cs.early[call] = c
 }
 
-// sendEarlyReply reports whether a reply is to an early call that still waits for it, and then sends it.
-func (cs *connections) sendEarlyReply(e *wire.Envelope, frame []byte) bool {
-	call := earlyCall{e.To, e.ID}
-	c := cs.early[call]
-	if c == nil || len(frame) > maxGuestQueue {
-		return false
+// forgetEarlyCall leaves the entry alone if another connection has made the same call since.
+func (cs *connections) forgetEarlyCall(call earlyCall, c *conn) {
+	if cs.early[call] == c {
+		delete(cs.early, call)
 	}
-	delete(cs.early, call)
-	c.socket.Send(frame)
-	return true
+}
+
+// copyEarlyReply sends a reply to the connection whose early call waits for it, if there is one.
+func (cs *connections) copyEarlyReply(e *wire.Envelope, frame []byte) {
+	call := earlyCall{e.To, e.ID}
+	if c := cs.early[call]; c != nil && len(frame) <= maxEarlyReply {
+		delete(cs.early, call)
+		c.socket.Send(frame)
+	}
 }

@@ -55,3 +55,46 @@ func TestAnEarlyCallThatIsNotAPairedDevicesCallIsIgnored(t *testing.T) {
 		}
 	})
 }
+
+func TestAnEarlyCallTakesNoReplyAwayFromTheDevice(t *testing.T) {
+	inBubble(t, func(t *testing.T, n *node) {
+		host, device := couple(n)
+		// The reply to an answer has the id of the request, which every other device of the host knows.
+		request := wire.NewID()
+		call := device.envelope(wire.TypeCall, host, request).Encode()
+		host.newDevice().callEarly(n, wire.Bytes(call).String())
+		host.gets(call)
+		device.gets(host.send(wire.TypeReply, device, request))
+	})
+}
+
+func TestAnEarlyCallStillGetsItsReplyAfterAnotherConnectionWithTheSameCallHasClosed(t *testing.T) {
+	inBubble(t, func(t *testing.T, n *node) {
+		host, devices := family(n, 1)
+		device, id := devices[0], wire.NewID()
+		call := device.envelope(wire.TypeCall, host, id).Encode()
+		first, _ := device.callEarly(n, wire.Bytes(call).String())
+		host.gets(call)
+		second, _ := device.callEarly(n, wire.Bytes(call).String())
+		host.gets(call)
+		first.hangUp()
+		pass(0)
+		second.gets(host.send(wire.TypeReply, device, id))
+	})
+}
+
+func TestALargeReplyIsNotQueuedForAConnectionThatHasProvedNothing(t *testing.T) {
+	inBubble(t, func(t *testing.T, n *node) {
+		host, devices := family(n, 1)
+		device, id := devices[0], wire.NewID()
+		call := device.envelope(wire.TypeCall, host, id).Encode()
+		early, challenge := device.callEarly(n, wire.Bytes(call).String())
+		host.gets(call)
+		reply := host.envelope(wire.TypeReply, device, id)
+		reply.Sealed = make([]byte, maxEarlyReply)
+		host.post(reply)
+		host.settle()
+		early.tell(wire.Control{Hello: device.hello(n, challenge)})
+		equal(t, early.control().Welcome.Member, true)
+	})
+}

@@ -25,9 +25,9 @@ func named(message []byte, parties ...*peer) []byte {
 }
 
 func seeds() (all [][]byte) {
-	for kind := range wire.TypeJoin + 1 {
+	for kind := range wire.TypeOutcomes + 2 { // The last type is one that a later release might add.
 		for _, way := range [][2]int{{0, 1}, {1, 0}, {0, 2}} {
-			e := wire.Envelope{Type: kind, From: names[way[0]], To: names[way[1]], Left: 9000, Extra: []byte("b"), Sealed: make([]byte, 150)}
+			e := wire.Envelope{Type: kind, From: names[way[0]], To: names[way[1]], Left: 9000, Extra: make([]byte, len(wire.ID{})), Sealed: make([]byte, 150)}
 			all = append(all, e.Encode())
 		}
 	}
@@ -46,7 +46,7 @@ func seeds() (all [][]byte) {
 	return append(all, append([]byte{byte(wire.TypeSeen)}, make([]byte, 16)...))
 }
 
-// No message, from anyone, stops the relay or reaches another tenant.
+// No message stops the relay or reaches another tenant, whoever sends it, and also if it comes as an early call.
 func FuzzMessages(f *testing.F) {
 	for _, seed := range seeds() {
 		f.Add(seed)
@@ -61,6 +61,7 @@ func FuzzMessages(f *testing.F) {
 				p.write(message)
 			}
 			go stranger.write(message)
+			device.callEarly(n, wire.Bytes(message[:min(len(message), 2*wire.MaxHello)]).String())
 			pass(wire.SeenWithin + helloWithin)
 			equal(t, slices.ContainsFunc(n.pusher.all(), func(p sentPush) bool { return p.Host == otherHost.ID }), false)
 			other.gets(otherHost.ask(other, wire.NewID(), wait))

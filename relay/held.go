@@ -2,6 +2,7 @@ package relay
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -107,26 +108,22 @@ func (r *heldRequests) count(ctx context.Context, device wire.Party) int {
 	return len(slices.DeleteFunc(keys, func(key relaydb.Key) bool { return key.Device != device }))
 }
 
-// follow notes the requests that a host's envelope opens, updates or ends.
+// follow notes the request that a host's envelope opens, updates or ends.
 func (r *heldRequests) follow(e *wire.Envelope) error {
-	switch {
-	case e.Type == wire.TypeRequest:
-		return r.hold(e)
-	case e.Type == wire.TypeOutcome:
+	if e.Type == wire.TypeOutcome {
 		r.letGo(e.To, e.ID, e)
-	case e.Type.IsBatch():
-		return r.followBatch(*e)
+	} else if e.Type == wire.TypeRequest {
+		return r.hold(e)
 	}
 	return nil
 }
 
-func (r *heldRequests) followBatch(batch wire.Envelope) error {
+// followBatch follows every part of a batch, and returns the first error.
+func (r *heldRequests) followBatch(batch wire.Envelope) (err error) {
 	for part := range batch.Parts {
-		if err := r.follow(&part); err != nil {
-			return err
-		}
+		err = cmp.Or(err, r.follow(&part))
 	}
-	return nil
+	return err
 }
 
 // hold takes a request, or an update of one.

@@ -34,6 +34,8 @@ const (
 	maxNodeQueue   = 1 << 30
 	// maxGuestQueue fits the replies to a few hundred joins.
 	maxGuestQueue = 256 << 10
+	// maxEarlyReply bounds the reply to an early call. Every connection in the lobby may have one such reply queued.
+	maxEarlyReply = 32 << 10
 	// maxHostQueue is where devices are refused, so that none can get its host dropped.
 	maxHostQueue = 8 << 20
 )

@@ -56,13 +56,13 @@ func (t *tenant) routeEnvelope(c *conn, e *wire.Envelope, frame []byte) error {
 func (t *tenant) fromHost(c *conn, e *wire.Envelope, frame []byte) (err error) {
 	switch {
 	case e.Type == wire.TypeReply:
-		if t.conns.sendEarlyReply(e, frame) {
-			return nil
-		}
+		t.conns.copyEarlyReply(e, frame)
 	case !t.conns.isMember(e.To):
 		return errNotPaired
 	case e.Type == wire.TypeNotice && len(e.Extra) > 0 && t.held.isNewNotice(e):
 		err = t.alerts.notify(e) // A notice that cannot be pushed is still delivered.
+	case e.Type.IsBatch():
+		err = t.held.followBatch(*e) // The relay cannot split a batch, so it delivers all of it even if it cannot hold all of it.
 	default:
 		if err := t.held.follow(e); err != nil {
 			return err

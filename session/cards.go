@@ -127,11 +127,15 @@ func (d *Desk) FirstCards(device *wire.Device) (cards []wire.Card) {
 		if !r.isFor(device) {
 			continue
 		}
-		size += len(r.text)
+		card := d.card(r, device)
+		if size+card.Size() > firstCardsBytes {
+			card.Context = nil // The list brings the context a moment later.
+		}
+		size += card.Size()
 		if size > firstCardsBytes {
 			break
 		}
-		cards = append(cards, d.card(r, device))
+		cards = append(cards, card)
 	}
 	return cards
 }
@@ -145,11 +149,12 @@ func (d *Desk) List(device *wire.Device, ids, known []wire.ID) *wire.List {
 		if r == nil || !r.isFor(device) {
 			continue
 		}
-		if size+len(r.text) > listBytes {
+		card := d.card(r, device)
+		if size+card.Size() > listBytes {
 			list.Rest = append(list.Rest, id)
 			continue
 		}
-		list.Cards, size = append(list.Cards, d.card(r, device)), size+len(r.text)
+		list.Cards, size = append(list.Cards, card), size+card.Size()
 	}
 	// A card that is larger than a whole reply comes alone, and after all that are smaller.
 	if len(list.Cards) == 0 && len(list.Rest) > 0 {

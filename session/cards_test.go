@@ -23,3 +23,19 @@ func TestTheFirstCardsAreTheOldestThatFitAndThatTheDeviceMaySee(t *testing.T) {
 	limited.Role, limited.Bots = wire.Approver, list("hermes/other")
 	same(t, "those of a device for another bot", first(limited), nil)
 }
+
+func TestTheContextOfCardsCountsTowardsTheSizeOfAReply(t *testing.T) {
+	w := newWorld(t, wire.Rules{})
+	const count = 2 * listBytes / wire.MaxContext
+	for range count {
+		request := command("make", wire.RiskLow)
+		request.Said = strings.Repeat("do it ", wire.MaxContext/6)
+		w.ask(request)
+	}
+	whole, first := w.List(&pixel, w.IDs(), nil), w.FirstCards(&pixel)
+	same(t, "the cards that are sent or named", len(whole.Cards)+len(whole.Rest), count)
+	// Sizes are estimates, so a reply may be a little over its limit.
+	same(t, "the list fits", len(wire.Marshal(whole)) < listBytes*5/4, true)
+	same(t, "the first cards fit", len(wire.Marshal(first)) < firstCardsBytes*5/4, true)
+	same(t, "only the first card has room for its context", []bool{first[0].Context != nil, first[1].Context != nil}, list(true, false))
+}

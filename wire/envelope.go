@@ -76,6 +76,9 @@ func (t Type) FromHost() bool {
 	return t == TypeRequest || t == TypeOutcome || t == TypeReply || t == TypeNotice || t.IsBatch()
 }
 
+// FromDevice reports whether devices send this type of envelope.
+func (t Type) FromDevice() bool { return t == TypeAnswer || t == TypeCall || t == TypeJoin }
+
 // IsBatch reports whether this type of envelope takes the place of several.
 func (t Type) IsBatch() bool { return t == TypeRequests || t == TypeOutcomes }
 
@@ -97,9 +100,6 @@ func (e *Envelope) Parts(yield func(Envelope) bool) {
 		}
 	}
 }
-
-// FromDevice reports whether devices send this type of envelope.
-func (t Type) FromDevice() bool { return t == TypeAnswer || t == TypeCall || t == TypeJoin }
 
 // Header returns h, which binds a sealed body to its type, addresses and id.
 func (e *Envelope) Header() Hash {
@@ -132,8 +132,8 @@ func ParseEnvelope(frame []byte) (Envelope, error) {
 		return Envelope{}, Errorf(CodeMalformed, "no envelope has type %d", e.Type)
 	case extra > MaxBanner:
 		return Envelope{}, Errorf(CodeTooLarge, "a banner of %d bytes is over the limit of %d", extra, MaxBanner)
-	case e.Type.IsBatch() && extra%len(ID{}) != 0:
-		return Envelope{}, Errorf(CodeMalformed, "the ids of a batch cannot take %d bytes", extra)
+	case e.Type.IsBatch() && (extra%len(ID{}) != 0 || extra > MaxBatch*len(ID{})):
+		return Envelope{}, Errorf(CodeMalformed, "a batch has at most %d ids of %d bytes each, which cannot take %d bytes", MaxBatch, len(ID{}), extra)
 	case len(rest) < extra+hint+minSealed:
 		return Envelope{}, Errorf(CodeMalformed, "an envelope is shorter than its header says")
 	}

@@ -233,6 +233,23 @@ type Card struct {
 	Progress string `json:"progress,omitempty"`
 }
 
+// Size returns roughly how many bytes the card takes in JSON, without the cost of encoding it.
+// The parts beside Request count too, because they can be many times larger than a short request.
+func (c *Card) Size() int {
+	const smallFields, voterID = 128, 80
+	size := smallFields + len(c.Request) + len(c.Rule) + len(c.Progress)
+	for _, voter := range c.Approvals {
+		size += voterID + len(voter.Name)
+	}
+	if c.Context != nil {
+		size += len(c.Context.Said) + len(c.Context.Words)
+		for _, step := range c.Context.Steps {
+			size += len(step)
+		}
+	}
+	return size
+}
+
 // Voter is a device that decided.
 type Voter struct {
 	ID   Party  `json:"id"`

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	_ "assent/internal/testkit/seeded"
 )
 
 func TestAnAddressIsReadAsPeopleTypeIt(t *testing.T) {
@@ -73,11 +76,38 @@ func TestTidyKeepsUsableChoicesAndNamesEachFault(t *testing.T) {
 
 func FuzzParseEnvelope(f *testing.F) {
 	f.Add((&Envelope{Type: TypeRequest, Left: 5, Extra: []byte("x"), Hint: []byte("y"), Sealed: make([]byte, minSealed)}).Encode())
+	for _, kind := range []Type{TypeRequests, TypeOutcomes} {
+		for _, size := range []int{0, 17, 32, (MaxBatch + 1) * len(ID{})} {
+			f.Add((&Envelope{Type: kind, Extra: make([]byte, size), Sealed: make([]byte, minSealed)}).Encode())
+		}
+	}
 	f.Fuzz(func(t *testing.T, frame []byte) {
-		if e, err := ParseEnvelope(frame); err == nil && !bytes.Equal(e.Encode(), frame) {
+		e, err := ParseEnvelope(frame)
+		if err == nil && !bytes.Equal(e.Encode(), frame) {
 			t.Fatalf("%+v does not encode as it came", e)
 		}
+		if e.Type.IsBatch() {
+			if parts := slices.Collect(e.Parts); len(parts) > MaxBatch || len(parts)*len(ID{}) != len(e.Extra) {
+				t.Fatalf("%d bytes of ids gave %d parts", len(e.Extra), len(parts))
+			}
+		}
 	})
+}
+
+func TestWhatIsSignedChangesWithEveryFieldThatItCovers(t *testing.T) {
+	headers := map[Hash]bool{}
+	for _, e := range []Envelope{{}, {Type: TypeRequests}, {From: Party{1}}, {To: Party{1}}, {ID: ID{1}}} {
+		if headers[e.Header()] {
+			t.Errorf("%+v has the header of another envelope", e)
+		}
+		headers[e.Header()] = true
+	}
+	plain := ProofText(ID{}, Hash{}, ChoiceOnce)
+	for _, other := range [][]byte{ProofText(ID{1}, Hash{}, ChoiceOnce), ProofText(ID{}, Hash{1}, ChoiceOnce), ProofText(ID{}, Hash{}, ChoiceDeny)} {
+		if bytes.Equal(other, plain) {
+			t.Errorf("two different answers are both signed as %q", plain)
+		}
+	}
 }
 
 func FuzzParseControl(f *testing.F) {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/gorilla/websocket"
 	"pgregory.net/rapid"
+
+	_ "assent/internal/testkit/seeded"
 )
 
 // connect returns both ends of a connection. Under TLS the socket cannot use the descriptor.
