@@ -18,7 +18,7 @@ type Decision struct {
 	Replies [][]string
 	Values  wire.Values
 	Note    string
-	// Stop also ends the turn, with deny.
+	// Stop also ends the agent's turn. It applies only to a denial.
 	Stop    bool
 	Passkey json.RawMessage
 }
@@ -29,8 +29,8 @@ type Receipt struct {
 	Counted bool
 }
 
-// Answer sends a decision, and returns with no error only if it was confirmed or counted. If the
-// request ended in another way, the Receipt says how. Only the host judges what a card allows.
+// Answer sends a decision. It returns no error only if the host confirmed the answer or counted it towards a quorum. If the
+// request ended in another way, the Receipt says how. It leaves the host to check whether the card allows the decision.
 func (d *Device) Answer(ctx context.Context, card Card, decision Decision) (receipt Receipt, err error) {
 	id := card.Asked.ID
 	answer := wire.Answer{
@@ -38,14 +38,16 @@ func (d *Device) Answer(ctx context.Context, card Card, decision Decision) (rece
 		Proof: d.identity.Sign(wire.ProofText(id, card.Digest, decision.Choice)),
 	}
 	if decision.Values != nil {
-		if answer.Values, err = pairing.SealValues(&card.Asked, card.Digest, decision.Values); err != nil {
+		answer.Values, err = pairing.SealValues(&card.Asked, card.Digest, decision.Values)
+		if err != nil {
 			return receipt, err
 		}
 	}
 	var ended bool
 	w, err := d.exchange(ctx, id, func() { d.send(wire.TypeAnswer, id, answer) }, func(w *waiter) bool {
 		receipt.Result, ended = d.results[id]
-		// A reply names only the request, so one that says counted may be a copy from this device's earlier approval.
+		// A reply names only the request. So "counted" may be a replayed reply to this device's earlier approval, and never
+		// confirms a denial.
 		return ended || replied(w) && (!w.reply.Counted || decision.Choice.Outcome() == wire.Approved)
 	})
 	switch {
@@ -65,7 +67,7 @@ func (d *Device) Answer(ctx context.Context, card Card, decision Decision) (rece
 	return Receipt{Counted: w.reply.Counted}, nil
 }
 
-// decided reports whether result came of this answer, or of one from this device that says the same.
+// decided reports whether result was caused by this answer, or by an equal answer from this device.
 func (d *Device) decided(result *wire.Result, answer *wire.Answer) bool {
 	mine := slices.ContainsFunc(result.By, func(v wire.Voter) bool { return v.ID == d.identity.ID })
 	same := bytes.Equal(result.Proof, answer.Proof) || answer.Choice != wire.ChoiceAnswer && result.Choice == answer.Choice

@@ -9,7 +9,7 @@ import (
 	"assent/wire"
 )
 
-// waiter collects what comes back for one id. The zero id gets the relay's word on push.
+// waiter collects the responses for one id. A waiter with the zero id gets the relay's PushState.
 type waiter struct {
 	id      wire.ID
 	reply   *wire.Reply
@@ -25,16 +25,18 @@ func (d *Device) deliver(id wire.ID, give func(*waiter)) {
 	}
 }
 
-// exchange calls send until done holds or the relay refuses: again after each possible loss, and every repeatEvery.
+// exchange calls send until done returns true or the relay refuses the message. It sends again whenever messages may have been
+// lost, and at least every repeatEvery.
 func (d *Device) exchange(ctx context.Context, id wire.ID, send func(), done func(*waiter) bool) (*waiter, error) {
 	w := &waiter{id: id}
 	d.update(func() { d.waiters[w] = struct{}{} })
 	var sent time.Time
 	var epoch int
 	var finished bool
-	err := d.until(ctx, func() bool {
-		if finished = done(w); finished || w.refusal != nil {
-			delete(d.waiters, w) // A late repeat must not change what done has judged.
+	err := d.waitUntil(ctx, func() bool {
+		finished = done(w)
+		if finished || w.refusal != nil {
+			delete(d.waiters, w) // A late copy of the reply must not replace the one that done accepted.
 			return true
 		}
 		if d.presence.Online && (epoch != d.epoch || time.Since(sent) > repeatEvery/2) {
@@ -57,13 +59,13 @@ func (d *Device) exchange(ctx context.Context, id wire.ID, send func(), done fun
 
 func replied(w *waiter) bool { return w.reply != nil }
 
-// Join spends an invitation's secret, and returns once the device is admitted. While an owner
-// is being asked, pending is called once, if it is not nil.
+// Join presents an invitation's secret, and returns once the device is admitted. If an owner has to be asked, Join calls
+// pending once, unless it is nil.
 func (d *Device) Join(ctx context.Context, secret wire.ID, name string, pending func()) error {
 	id := wire.NewID()
 	var asked time.Time // when the host last said pending
 	send := func() {
-		// A relay lets a guest say little, so one that is known to wait asks less often.
+		// A relay rate-limits guests, so a device that knows that it must wait repeats its join less often.
 		if time.Since(asked) > 3*repeatEvery {
 			d.send(wire.TypeJoin, id, wire.Join{Secret: secret, Name: name})
 		}
@@ -92,14 +94,14 @@ func (d *Device) Join(ctx context.Context, secret wire.ID, name string, pending 
 	return err
 }
 
-// Call makes one call. A refusal by the host comes with its reply.
+// Call makes one call. If the host refuses it, Call returns both the reply and the error.
 func (d *Device) Call(ctx context.Context, call wire.Call) (*wire.Reply, error) {
 	id := wire.NewID()
 	w, err := d.exchange(ctx, id, func() { d.send(wire.TypeCall, id, call) }, replied)
 	return w.reply, err
 }
 
-// Settings returns what this device is shown of its host.
+// Settings returns the host's settings, as far as this device may see them.
 func (d *Device) Settings(ctx context.Context) (*wire.Settings, error) {
 	reply, err := d.Call(ctx, wire.Call{Settings: true})
 	if err != nil {
@@ -122,7 +124,7 @@ func (d *Device) Subscribe(ctx context.Context, subscription wire.Subscription) 
 	return d.pushControl(ctx, &wire.Control{Subscribe: &subscription})
 }
 
-// TestPush has a test banner pushed to this device, and returns why that failed.
+// TestPush asks the relay to push a test banner to this device, and returns any error from the push service.
 func (d *Device) TestPush(ctx context.Context) error {
 	id := wire.NewID()
 	w, err := d.exchange(ctx, id, func() { d.send(wire.TypeCall, id, wire.Call{Test: true}) }, replied)
@@ -135,7 +137,7 @@ func (d *Device) TestPush(ctx context.Context) error {
 func (d *Device) pushControl(ctx context.Context, control *wire.Control) error {
 	var on *link.Conn
 	w, err := d.exchange(ctx, wire.ID{}, func() {
-		// Only a lost connection loses a control message.
+		// A control message is lost only with its connection, so it is sent once on each connection.
 		if on != d.conn {
 			on = d.conn
 			_ = on.Control(control)
@@ -152,7 +154,7 @@ func (d *Device) pushControl(ctx context.Context, control *wire.Control) error {
 	return nil
 }
 
-// Push returns how pushing to this device went, as the relay last said.
+// Push returns the state of pushes to this device, as the relay last reported it.
 func (d *Device) Push() wire.PushState {
 	d.mu.Lock()
 	defer d.mu.Unlock()

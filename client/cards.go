@@ -11,27 +11,28 @@ import (
 	"assent/wire"
 )
 
-// maxResults is how many outcomes a device remembers, against a card that comes after its own.
+// maxResults is how many outcomes a device remembers, so that it can ignore a card that arrives after its outcome.
 const maxResults = 4 * wire.MaxOpen
 
 // Card is an open request, as this device was shown it.
 type Card struct {
 	wire.Card
-	// Asked is Card.Request, read.
+	// Asked is Card.Request after decoding.
 	Asked    wire.Request
 	Digest   wire.Hash
 	Deadline time.Time
 	first    int64
 }
 
-// view is what a device believes of its host's requests.
+// view is what a device knows about its host's requests.
 type view struct {
 	cards   map[wire.ID]Card
 	results map[wire.ID]wire.Result
 	byAge   []wire.ID // the keys of results, oldest first
-	// ended has each request whose outcome came since the last list was asked for. Older copies of cards are told by their Rev.
+	// ended has each request whose outcome arrived since the last list was requested. A stale card of an earlier request is
+	// recognised by its Rev.
 	ended map[wire.ID]bool
-	// listing is the call under way for the list, if any, and listed says that cards is whole.
+	// listing is the unanswered call for the list, if there is one. listed says that cards has every open request.
 	listing *listing
 	listed  bool
 	listRev int64
@@ -41,20 +42,20 @@ func newView() view {
 	return view{cards: map[wire.ID]Card{}, results: map[wire.ID]wire.Result{}, ended: map[wire.ID]bool{}}
 }
 
-// Cards returns what waits, oldest first, once the host has given its whole list.
+// Cards returns the waiting cards, oldest first, once the host has sent its whole list.
 func (d *Device) Cards(ctx context.Context) (cards []Card, err error) {
-	err = d.until(ctx, func() bool {
-		if d.listed && d.final == nil {
+	err = d.waitUntil(ctx, func() bool {
+		if d.listed && d.fatal == nil {
 			cards = slices.SortedFunc(maps.Values(d.cards), func(a, b Card) int { return cmp.Compare(a.first, b.first) })
 		}
-		return d.listed && d.final == nil
+		return d.listed && d.fatal == nil
 	})
 	return cards, err
 }
 
 // Await returns a card for which match holds, as soon as there is one.
 func (d *Device) Await(ctx context.Context, match func(Card) bool) (card Card, err error) {
-	err = d.until(ctx, func() bool {
+	err = d.waitUntil(ctx, func() bool {
 		for _, card = range d.cards {
 			if match(card) {
 				return true
@@ -67,14 +68,15 @@ func (d *Device) Await(ctx context.Context, match func(Card) bool) (card Card, e
 
 // Result returns how a request ended, as soon as the host says.
 func (d *Device) Result(ctx context.Context, id wire.ID) (result wire.Result, err error) {
-	err = d.until(ctx, func() (found bool) {
+	err = d.waitUntil(ctx, func() (found bool) {
 		result, found = d.results[id]
 		return found
 	})
 	return result, err
 }
 
-// takeCard takes a card that came by itself. One older than the last list is either in that list or gone.
+// takeCard handles a card that arrived outside a list. It ignores a card that is older than the last list, because that
+// request is either in the list or has ended.
 func (d *Device) takeCard(card wire.Card) {
 	if card.Rev > d.listRev {
 		d.keepCard(card)

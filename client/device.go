@@ -19,8 +19,8 @@ import (
 const (
 	// repeatEvery is how often a message with no response is sent again. A relay may lose any.
 	repeatEvery = 2 * time.Second
-	// impatience outlasts the restart of a relay.
-	impatience = 2 * time.Second
+	// giveUpAfter is how long an Impatient device tries to connect. It is longer than a relay takes to restart.
+	giveUpAfter = 2 * time.Second
 )
 
 // Event is news for whoever watches a device. One field is set.
@@ -37,13 +37,13 @@ type Event struct {
 type Options struct {
 	// OnEvent is called in order, on the goroutine that reads. It must not wait for the device.
 	OnEvent func(Event)
-	// Watching says that a person sees each card as it comes, so that no push is needed.
+	// Watching says that a person sees each card as it arrives, so the relay need not push it.
 	Watching bool
-	// Impatient gives up on a relay that has refused every connection for a few seconds.
+	// Impatient makes the device give up if its first connection does not succeed within a few seconds.
 	Impatient bool
 }
 
-// Device is a live connection to one host, which mends itself. It is safe for concurrent use.
+// Device is a connection to one host, which reconnects by itself. It is safe for concurrent use.
 type Device struct {
 	options  Options
 	identity *pairing.Identity
@@ -56,8 +56,8 @@ type Device struct {
 	pairing Pairing
 	host    *pairing.Peer
 	conn    *link.Conn
-	// fault is why there is no connection, and final why there will be none.
-	fault, final error
+	// fault is why there is no connection at the moment. fatal is set once the device has given up or was removed.
+	fault, fatal error
 	presence     wire.Presence
 	// epoch grows whenever messages may have been lost.
 	epoch   int
@@ -79,14 +79,14 @@ func Connect(p Pairing, options Options) (*Device, error) {
 	}
 	go func() {
 		defer close(d.done)
-		giveUp := time.Now().Add(impatience)
+		giveUp := time.Now().Add(giveUpAfter)
 		link.Keep(ctx, func() {
 			err := d.serve(ctx)
 			d.update(func() {
 				d.conn, d.fault = nil, err
 				d.setPresence(wire.Presence{})
 				if options.Impatient && d.host == nil && time.Now().After(giveUp) {
-					d.final = err
+					d.fatal = err
 				}
 			})
 		})
@@ -103,7 +103,7 @@ func (d *Device) Close() {
 // ID returns the device's id.
 func (d *Device) ID() wire.Party { return d.identity.ID }
 
-// Pairing returns what to keep. The host's name and relay may have changed since Connect.
+// Pairing returns the state to save. The host's name and relay may have changed since Connect.
 func (d *Device) Pairing() Pairing {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -148,7 +148,7 @@ func (d *Device) tick(ctx context.Context) {
 	}
 }
 
-// update runs change under the lock, wakes whoever waits, and then reports its events.
+// update runs change under the lock, wakes every waiting goroutine, and then reports the events that change emitted.
 func (d *Device) update(change func()) {
 	d.mu.Lock()
 	change()
@@ -168,18 +168,18 @@ func (d *Device) emit(event Event) {
 	}
 }
 
-// until waits for done to hold. It calls done under the lock: at once, after each change, and every repeatEvery.
-func (d *Device) until(ctx context.Context, done func() bool) error {
+// waitUntil waits until done returns true. It calls done under the lock: at once, after each change, and every repeatEvery.
+func (d *Device) waitUntil(ctx context.Context, done func() bool) error {
 	tick := time.NewTicker(repeatEvery)
 	defer tick.Stop()
 	for {
 		d.mu.Lock()
-		finished, changed, final, why := done(), d.changed, d.final, d.silence()
+		finished, changed, fatal, why := done(), d.changed, d.fatal, d.whyNoResponse()
 		d.mu.Unlock()
 		if finished {
 			return nil
-		} else if final != nil {
-			return final
+		} else if fatal != nil {
+			return fatal
 		}
 		select {
 		case <-changed:
@@ -195,8 +195,8 @@ var (
 	errSilent   = errors.New("the host did not respond in time")
 )
 
-// silence is the best guess at why nothing comes.
-func (d *Device) silence() error {
+// whyNoResponse returns the most likely reason why the host has not responded.
+func (d *Device) whyNoResponse() error {
 	switch {
 	case d.fault != nil:
 		return d.fault
@@ -206,7 +206,7 @@ func (d *Device) silence() error {
 	return errSilent
 }
 
-// send seals body to the host. It does nothing without a connection, and a failure shows as a lost one.
+// send seals body to the host. It does nothing without a connection, and it ignores a failed write, which ends the connection.
 func (d *Device) send(kind wire.Type, id wire.ID, body any) {
 	if d.conn == nil {
 		return

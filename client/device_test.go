@@ -70,8 +70,8 @@ func TestARemovalFromBeforePairingAgainCannotBeReplayed(t *testing.T) {
 		d.listed = true
 		go d.replyToAll(&wire.Reply{List: &wire.List{Rev: 9}})
 		err := d.Join(t.Context(), wire.NewID(), "", nil)
-		if d.takeNotice(wire.Notice{Rev: 5, Removed: true}); err != nil || d.final != nil {
-			t.Errorf("got %v, and then %v", err, d.final)
+		if d.takeNotice(wire.Notice{Rev: 5, Removed: true}); err != nil || d.fatal != nil {
+			t.Errorf("got %v, and then %v", err, d.fatal)
 		}
 	})
 }
@@ -83,8 +83,8 @@ func TestANoticeThatARelayHeldBackDoesNothing(t *testing.T) {
 	listed.takeList(&wire.Reply{List: &wire.List{Rev: 9}})
 	for _, d := range []*Device{joining, listed} {
 		d.takeNotice(wire.Notice{Rev: 5, Removed: true})
-		if d.takeNotice(wire.Notice{Rev: 6, Moved: "https://former.example/"}); d.final != nil || d.pairing.Relay != "" {
-			t.Errorf("the device is at %q, and has ended with %v", d.pairing.Relay, d.final)
+		if d.takeNotice(wire.Notice{Rev: 6, Moved: "https://former.example/"}); d.fatal != nil || d.pairing.Relay != "" {
+			t.Errorf("the device is at %q, and has ended with %v", d.pairing.Relay, d.fatal)
 		}
 	}
 }

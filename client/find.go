@@ -12,13 +12,22 @@ import (
 // shortestID is how many digits of a request's id a person must type.
 const shortestID = 6
 
+// idPrefix normalises the start of an id as a person typed it.
+func idPrefix(text string) (string, error) {
+	text = strings.ToLower(strings.TrimSpace(text))
+	if len(text) < shortestID {
+		return "", wire.Errorf(wire.CodeMalformed, "%q is too short for an id: give at least its first %d digits", text, shortestID)
+	}
+	return text, nil
+}
+
 // Waiting is a card, and the device that can answer it.
 type Waiting struct {
 	Card
 	Device *Device
 }
 
-// List returns what waits on each host that responds, and why any other did not.
+// List returns the waiting cards of each host that responds, and an error for each host that does not.
 func (p *Phone) List(ctx context.Context) (waiting []Waiting, err error) {
 	for _, d := range p.Devices {
 		cards, listErr := d.waiting(ctx)
@@ -38,11 +47,12 @@ func (d *Device) waiting(ctx context.Context) (waiting []Waiting, err error) {
 	return waiting, nil
 }
 
-// Find returns the one card whose id is or starts with text. For one that has ended, the error says how.
-// It takes the first host that has such a card, so that one which is out of reach delays no answer to another.
+// Find returns the one card whose id is or starts with text. If the request has ended, the error says how. Find returns as
+// soon as one host has such a card, so that an unreachable host does not delay an answer to another.
 func (p *Phone) Find(ctx context.Context, text string) (_ Waiting, err error) {
-	if text = strings.ToLower(strings.TrimSpace(text)); len(text) < shortestID {
-		return Waiting{}, wire.Errorf(wire.CodeMalformed, "%q is too short for an id: give at least its first %d digits", text, shortestID)
+	text, err = idPrefix(text)
+	if err != nil {
+		return Waiting{}, err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()

@@ -12,7 +12,7 @@ func (d *Device) takeControl(c *wire.Control) {
 		d.push = *c.Push
 		d.deliver(wire.ID{}, func(w *waiter) { w.push = c.Push })
 	case c.Refusal != nil && c.Refusal.Code != wire.CodeHostAway && c.Refusal.Code != wire.CodeTooMany:
-		// Those two pass, so the message is sent again.
+		// The two excluded refusals are temporary, so exchange keeps sending the message.
 		d.deliver(c.Refusal.ID, func(w *waiter) { w.refusal = &c.Refusal.Error })
 	}
 }
@@ -65,7 +65,7 @@ func bodiesOf[Body any](d *Device, e *wire.Envelope) []Body {
 
 var errRemoved = wire.Errorf(wire.CodeNotPaired, "this device is no longer paired with the host")
 
-// takeNotice ignores what a relay may have held back: from before the last list, or before this pairing.
+// takeNotice ignores a notice from before the last list or before this pairing, because a relay may have held it back.
 func (d *Device) takeNotice(notice wire.Notice) {
 	if !d.pairing.Paired || notice.Rev <= max(d.pairing.NoticeRev, d.listRev) {
 		return
@@ -76,7 +76,7 @@ func (d *Device) takeNotice(notice wire.Notice) {
 		d.pairing.Relay = address
 		d.conn.Close()
 	} else if notice.Removed {
-		d.final = errRemoved
+		d.fatal = errRemoved
 	} else {
 		d.relist()
 	}

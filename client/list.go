@@ -8,7 +8,8 @@ import (
 	"assent/wire"
 )
 
-// longestRepeat bounds the pause before a list is asked for again. It doubles up to that, as the reply may only be large.
+// longestRepeat bounds the pause before a call for the list is repeated. The pause doubles each time, because a large reply
+// may still be on its way.
 const longestRepeat = 8 * repeatEvery
 
 // listing is one call for cards.
@@ -18,8 +19,8 @@ type listing struct {
 	rest  []wire.ID
 	sent  time.Time
 	pause time.Duration
-	// open, ended and noticeRev are how things stood when the call was made. Its reply is newer than all of them,
-	// even if the host's clock has been set back.
+	// open, ended and noticeRev are the device's state when it made the call. The reply is newer than that state, even if the
+	// host's clock has been set back.
 	open, ended []wire.ID
 	noticeRev   int64
 }
@@ -34,7 +35,8 @@ func (d *Device) list(rest []wire.ID) {
 	}
 }
 
-// sendListing makes the call. A device that the relay takes for a guest asks the host whether it is still paired.
+// sendListing sends the call. If the relay treats the device as a guest, it sends an empty join instead, which asks the host
+// whether the device is still paired.
 func (d *Device) sendListing() {
 	l := d.listing
 	l.sent = time.Now()
@@ -72,7 +74,7 @@ func (d *Device) takeList(reply *wire.Reply) {
 	asked, whole, list := d.listing, d.listing.rest == nil, reply.List
 	d.listing = nil
 	if reply.Error != nil && reply.Error.Code == wire.CodeNotPaired {
-		d.final = reply.Error
+		d.fatal = reply.Error
 	}
 	if list == nil {
 		return
@@ -82,7 +84,7 @@ func (d *Device) takeList(reply *wire.Reply) {
 		d.takeResult(result)
 	}
 	if whole {
-		// A request that was withdrawn from this device alone comes back when its access does.
+		// A request that was withdrawn from only this device can reappear, if the device gets its access back.
 		for _, id := range asked.ended {
 			delete(d.ended, id)
 		}

@@ -10,8 +10,8 @@ import (
 	"assent/wire"
 )
 
-// Pair joins the host of an invitation, and keeps the pairing in the file at path. While an owner
-// is asked, pending gets the code that their card shows.
+// Pair joins the host of an invitation, and saves the pairing in the file at path. If an owner has to be asked, Pair calls
+// pending with the code that the owner's card shows.
 func Pair(ctx context.Context, path, url, name string, pending func(code string)) (Pairing, error) {
 	invitation, err := pairing.ParseInvitation(url)
 	if err != nil {
@@ -28,9 +28,9 @@ func Pair(ctx context.Context, path, url, name string, pending func(code string)
 	defer d.Close()
 	ctx, cancel := context.WithTimeout(ctx, wire.InvitationLife)
 	defer cancel()
-	unheard := time.AfterFunc(Patience, cancel)
-	defer unheard.Stop()
-	if err := d.Join(ctx, invitation.Secret, name, func() { unheard.Stop(); pending(d.ID().Code()) }); err != nil {
+	noResponse := time.AfterFunc(Patience, cancel)
+	defer noResponse.Stop()
+	if err := d.Join(ctx, invitation.Secret, name, func() { noResponse.Stop(); pending(d.ID().Code()) }); err != nil {
 		return p, err
 	}
 	p = d.Pairing()
@@ -40,8 +40,8 @@ func Pair(ctx context.Context, path, url, name string, pending func(code string)
 	})
 }
 
-// replaces reports whether p is with old's host after a reset: the same name at the same relay, which
-// no longer knows the old id. Left in the file, that pairing would fail every later command.
+// replaces reports whether p is a pairing with the same computer as old, after a reset. That is so if the host's name and
+// relay are the same, and the relay no longer knows the old id. If old stayed in the file, every later command would fail.
 func replaces(ctx context.Context, p, old Pairing) bool {
 	identity, err := pairing.ParseIdentity(old.Secret)
 	if err != nil || old.Host == p.Host || old.Relay != p.Relay || old.HostName != p.HostName {

@@ -22,11 +22,11 @@ type Pairing struct {
 	Secret wire.Bytes `json:"secret"`
 	Host   wire.Party `json:"host"`
 	Relay  string     `json:"relay"`
-	// Paired is false until the host admits the device. The keys are kept before, so that it can retry.
+	// Paired is false until the host admits the device. The keys are saved before that, so that the device can try again.
 	Paired   bool   `json:"paired"`
 	HostName string `json:"host_name,omitempty"`
 	Name     string `json:"name,omitempty"`
-	// NoticeRev is that of the last notice, so that an old one cannot be replayed.
+	// NoticeRev is the revision of the last notice, so that an older notice cannot be replayed.
 	NoticeRev int64 `json:"notice_rev,omitempty"`
 }
 
@@ -67,7 +67,8 @@ func (f *Pairings) Save(path string) error {
 	return atomicfile.Write(path, append(wire.Marshal(f), '\n'), 0o600)
 }
 
-// For returns the pairing for an invitation's host, at the invitation's address: the one that there is, or a new one.
+// For returns a pairing for an invitation's host, at the invitation's relay. It reuses the keys of an existing pairing with
+// that host.
 func (f *Pairings) For(v pairing.Invitation) Pairing {
 	p := NewPairing(v)
 	for _, old := range f.Hosts {
@@ -78,7 +79,8 @@ func (f *Pairings) For(v pairing.Invitation) Pairing {
 	return p
 }
 
-// Keep puts p in place of its host's earlier pairing. One that is not yet admitted replaces none that is.
+// Keep adds p, or replaces the earlier pairing with the same host. A pairing that is not yet admitted never replaces an
+// admitted one.
 func (f *Pairings) Keep(p Pairing) {
 	for i, old := range f.Hosts {
 		if old.Host == p.Host {

@@ -43,11 +43,11 @@ func OpenPhone(path string, options func(host string) Options) (*Phone, error) {
 	return phone, nil
 }
 
-// Close disconnects, keeps the address of a host that has moved, and forgets one that has removed this device.
+// Close disconnects. It saves the new address of any host that has moved, and forgets any host that has removed this device.
 func (p *Phone) Close() (err error) {
 	for i, d := range p.Devices {
 		d.Close()
-		if now := d.Pairing(); wire.CodeOf(d.final) == wire.CodeNotPaired {
+		if now := d.Pairing(); wire.CodeOf(d.fatal) == wire.CodeNotPaired {
 			err = errors.Join(err, edit(p.path, func(file *Pairings) { file.Forget(now.Host) }))
 		} else if now.Relay != p.saved[i].Relay {
 			err = errors.Join(err, edit(p.path, func(file *Pairings) { file.Keep(now) }))
@@ -78,10 +78,10 @@ func (p *Phone) Subscribe(ctx context.Context, endpoint string) error {
 	return err
 }
 
-// Watch waits until ctx ends, or with an error until every host has removed this device.
+// Watch waits until ctx ends. It returns earlier, with an error, if every host has removed this device.
 func (p *Phone) Watch(ctx context.Context) (err error) {
 	for _, d := range p.Devices {
-		err = d.until(ctx, func() bool { return false })
+		err = d.waitUntil(ctx, func() bool { return false })
 	}
 	if wire.CodeOf(err) != wire.CodeNotPaired {
 		return nil

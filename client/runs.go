@@ -11,7 +11,7 @@ import (
 	"assent/wire"
 )
 
-// Runs returns the runs that this device is sent, each with its steps and all its last words.
+// Runs returns the runs that this device may see, each with its steps and the agent's whole last message.
 func (d *Device) Runs(ctx context.Context) (*wire.RunList, error) {
 	reply, err := d.Call(ctx, wire.Call{Runs: &wire.RunsCall{AllWhole: true}})
 	if err != nil {
@@ -20,7 +20,7 @@ func (d *Device) Runs(ctx context.Context) (*wire.RunList, error) {
 	return reply.Runs, nil
 }
 
-// Stop ends the present turn of a run, or with the zero id of every run. It returns once each agent has confirmed.
+// Stop ends the current turn of a run, or of every run if the id is zero. It returns once each agent has confirmed.
 func (d *Device) Stop(ctx context.Context, run wire.ID) error {
 	list, err := d.Runs(ctx)
 	if err == nil {
@@ -44,7 +44,7 @@ type HostRun struct {
 	Device *Device
 }
 
-// Runs returns the runs of each host that responds, and why any other did not.
+// Runs returns the runs of each host that responds, and an error for each host that does not.
 func (p *Phone) Runs(ctx context.Context) ([]HostRun, error) {
 	runs := make([][]HostRun, len(p.Devices))
 	err := p.onEachHost(func(i int, d *Device) error {
@@ -65,7 +65,7 @@ func (p *Phone) StopAll(ctx context.Context) error {
 	return p.onEachHost(func(_ int, d *Device) error { return d.Stop(ctx, wire.ID{}) })
 }
 
-// onEachHost calls do for all hosts at once, so that one which is out of reach delays no other.
+// onEachHost calls do for all hosts concurrently, so that an unreachable host does not delay the others.
 func (p *Phone) onEachHost(do func(int, *Device) error) error {
 	faults := make([]error, len(p.Devices))
 	var calls sync.WaitGroup
@@ -80,16 +80,17 @@ func (p *Phone) onEachHost(do func(int, *Device) error) error {
 	return errors.Join(faults...)
 }
 
-// FindRun returns the one run whose id is or starts with text. It waits for no other host once one has such a run.
+// FindRun returns the one run whose id is or starts with text. It stops waiting for other hosts as soon as one host has such a
+// run.
 func (p *Phone) FindRun(ctx context.Context, text string) (HostRun, error) {
-	text = strings.ToLower(strings.TrimSpace(text))
-	if len(text) < shortestID {
-		return HostRun{}, wire.Errorf(wire.CodeMalformed, "%q is too short for an id: give at least its first %d digits", text, shortestID)
+	text, err := idPrefix(text)
+	if err != nil {
+		return HostRun{}, err
 	}
 	ctx, stop := context.WithTimeout(ctx, Patience)
 	defer stop()
 	found := make([][]HostRun, len(p.Devices))
-	err := p.onEachHost(func(i int, d *Device) error {
+	err = p.onEachHost(func(i int, d *Device) error {
 		list, err := d.Runs(ctx)
 		if err != nil {
 			return err

@@ -88,7 +88,7 @@ func TestNoticesAreFollowedAfterTheHostsClockWasSetBack(t *testing.T) {
 	d.relist()
 	d.takeList(&wire.Reply{List: &wire.List{Rev: 5}})
 	d.takeNotice(wire.Notice{Rev: 6, Removed: true})
-	if wire.CodeOf(d.final) != wire.CodeNotPaired {
-		t.Errorf("got %v", d.final)
+	if wire.CodeOf(d.fatal) != wire.CodeNotPaired {
+		t.Errorf("got %v", d.fatal)
 	}
 }

@@ -27,15 +27,16 @@ func Typed(card Card, words []string, input func() ([]byte, error)) (Decision, e
 	}
 }
 
-// typedReplies gives one word to each question of a batch. Several choices there are separated by commas.
+// typedReplies reads the replies to a request's questions. With several questions, each word answers one, and commas separate
+// several choices within a word.
 func typedReplies(asked *wire.Request, words []string) (Decision, error) {
 	decision := Decision{Choice: wire.ChoiceAnswer}
 	first, phrase := asked.Questions[0], strings.Join(words, " ")
 	if !utf8.ValidString(phrase) {
 		return decision, wire.Errorf(wire.CodeMalformed, "the reply is not text in UTF-8")
 	}
-	allLabels := len(words) > 1 && len(picked(first, words)) == len(words)
-	oneLabel := len(picked(first, []string{phrase})) == 1
+	allLabels := len(words) > 1 && len(matchedChoices(first, words)) == len(words)
+	oneLabel := len(matchedChoices(first, []string{phrase})) == 1
 	switch {
 	case len(asked.Questions) > 1:
 		for i, word := range words {
@@ -59,11 +60,11 @@ func typedReplies(asked *wire.Request, words []string) (Decision, error) {
 
 // labels returns the choices that word names, or else word as a typed reply.
 func labels(q wire.Question, word string) []string {
-	if one := picked(q, []string{word}); len(one) == 1 {
+	if one := matchedChoices(q, []string{word}); len(one) == 1 {
 		return one
 	}
-	if parts := strings.Split(word, ","); q.Multi && len(picked(q, parts)) == len(parts) {
-		return picked(q, parts)
+	if parts := strings.Split(word, ","); q.Multi && len(matchedChoices(q, parts)) == len(parts) {
+		return matchedChoices(q, parts)
 	}
 	if strings.TrimSpace(word) == "" {
 		return []string{}
@@ -71,8 +72,8 @@ func labels(q wire.Question, word string) []string {
 	return []string{word}
 }
 
-// picked returns the label that each word names, exactly or else in any letter case.
-func picked(q wire.Question, words []string) (found []string) {
+// matchedChoices returns the choice that each word names. An exact match wins over one that differs in letter case.
+func matchedChoices(q wire.Question, words []string) (found []string) {
 	for _, word := range words {
 		at := slices.Index(q.Choices, word)
 		if at < 0 {
@@ -85,7 +86,7 @@ func picked(q wire.Question, words []string) (found []string) {
 	return found
 }
 
-// typedValues takes all of input for a single value, and lines of NAME=VALUE for several.
+// typedValues reads the values from input. A single value is the whole input, and several values are lines of NAME=VALUE.
 func typedValues(asked *wire.Request, words []string, input func() ([]byte, error)) (Decision, error) {
 	if len(words) == 1 && slices.Contains([]string{"skip", "deny"}, strings.ToLower(strings.TrimSpace(words[0]))) {
 		return Decision{Choice: wire.ChoiceSkip}, nil
@@ -102,9 +103,10 @@ func typedValues(asked *wire.Request, words []string, input func() ([]byte, erro
 	} else if !utf8.Valid(data) {
 		return Decision{}, wire.Errorf(wire.CodeMalformed, "the value is not text in UTF-8")
 	}
-	values := wire.Values{fields[0].Name: lessNewline(string(data))}
+	values := wire.Values{fields[0].Name: trimNewline(string(data))}
 	if len(fields) > 1 {
-		if values, err = namedValues(fields, string(data)); err != nil {
+		values, err = namedValues(fields, string(data))
+		if err != nil {
 			return Decision{}, err
 		}
 	}
@@ -112,11 +114,12 @@ func typedValues(asked *wire.Request, words []string, input func() ([]byte, erro
 	return Decision{Choice: wire.ChoiceAnswer, Values: values}, err
 }
 
-// namedValues reads lines of NAME=VALUE. Any other line is refused, since it may be the rest of a value, and is never quoted.
+// namedValues reads lines of NAME=VALUE. It refuses any other line, because that may be the rest of a secret. For the same
+// reason, the error does not quote the line.
 func namedValues(fields []wire.Field, text string) (wire.Values, error) {
 	values := wire.Values{}
 	for i, line := range slices.Collect(strings.Lines(text)) {
-		name, value, found := strings.Cut(lessNewline(line), "=")
+		name, value, found := strings.Cut(trimNewline(line), "=")
 		name = strings.TrimSpace(name)
 		if found && slices.ContainsFunc(fields, func(field wire.Field) bool { return field.Name == name }) {
 			values[name] = value
@@ -127,7 +130,7 @@ func namedValues(fields []wire.Field, text string) (wire.Values, error) {
 	return values, nil
 }
 
-func lessNewline(text string) string {
+func trimNewline(text string) string {
 	if rest, found := strings.CutSuffix(text, "\n"); found {
 		return strings.TrimSuffix(rest, "\r")
 	}

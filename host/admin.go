@@ -10,7 +10,8 @@ import (
 	"assent/wire"
 )
 
-// Admin does what a command on this computer asks. All but Invite work on a host that has not started.
+// Admin carries out a command that was run on this computer. Every call except Invite also works on a host that has not
+// started.
 func (h *Host) Admin(ctx context.Context, call wire.Admin) (*wire.AdminReply, error) {
 	reply := &wire.AdminReply{}
 	err := errors.New("the host is stopping")
@@ -54,10 +55,10 @@ func (h *Host) remove(name string) (*wire.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return new(session.Public(*device)), h.settings.adopt(next, announcement{text: device.Name + " was removed on " + h.Name})
+	return new(session.Public(*device)), h.settings.applyPolicy(next, announcement{text: device.Name + " was removed on " + h.Name})
 }
 
-// reset unpairs every device, drops the rules that they set, and takes a new identity. What waits goes on waiting.
+// reset unpairs every device, drops the rules that they set, and gives the host new keys. Open requests stay open.
 func (h *Host) reset() (*uplink, error) {
 	before, peers := h.policy.Devices, h.peers
 	said := announcement{text: h.Name + " was reset, and every device unpaired"}

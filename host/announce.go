@@ -8,19 +8,19 @@ import (
 	"assent/wire"
 )
 
-// maxUnannounced bounds the announcements that wait for the relay. The record has them all.
+// maxUnannounced bounds the announcements that are kept while the relay is out of reach. Older ones are only in the record.
 const maxUnannounced = 20
 
-// announcement is a change as it is recorded and told to devices. Without text, devices are only told to look again.
+// announcement describes a change for the record and for devices. If it has no text, devices are only told to reload.
 type announcement struct {
 	text string
-	// title is that of the banner, if it is about something other than a change of settings.
+	// title replaces the banner's usual title, "Settings changed".
 	title string
-	// by is the device that made the change, and zero for the computer.
+	// by is the device that made the change. It is zero if the change was made on the computer.
 	by wire.Decision
-	// about is the bot whose settings changed, if that is what did.
+	// about is the bot whose settings changed. It is zero for any other change.
 	about wire.Asker
-	// grant is the one that was revoked. Only the record names its command, since a banner may be set to hide commands.
+	// grant is set if the change revoked it. Only the record names its command, because a device may hide commands in banners.
 	grant *wire.Grant
 }
 
@@ -38,7 +38,7 @@ func (a announcement) entry() *wire.Entry {
 	return entry
 }
 
-// announce tells every device, with a banner on all but the one that made the change.
+// announce tells every device. All of them get a banner, except the device that made the change.
 func (l *relayLink) announce(said announcement) {
 	if said.text != "" && !l.uplink.connected() {
 		l.unannounced = session.KeepNewest(maxUnannounced, l.unannounced, said)
@@ -57,11 +57,7 @@ func (l *relayLink) announce(said announcement) {
 	}
 }
 
-// notify sends one device a notice, and with alert a banner of its text.
-func (l *relayLink) notify(u *uplink, to wire.Party, notice wire.Notice, alert bool) {
-	l.send(u, to, l.notice(notice, alert))
-}
-
+// notice makes the envelope of a notice. If alert is set, it has a banner with the notice's text.
 func (l *relayLink) notice(notice wire.Notice, alert bool) outgoing {
 	notice.Rev = l.desk.Rev()
 	out := outgoing{kind: wire.TypeNotice, id: wire.NewID(), body: notice}
@@ -71,7 +67,7 @@ func (l *relayLink) notice(notice wire.Notice, alert bool) outgoing {
 	return out
 }
 
-// tellRemoved tells those of before that are no longer paired so. peers has their keys.
+// tellRemoved sends a last notice to each device in before that is no longer paired. peers has the keys of those devices.
 func (l *relayLink) tellRemoved(before []wire.Device, peers map[wire.Party]*peer, said announcement) {
 	for _, device := range before {
 		if l.policy.Device(device.ID) == nil {

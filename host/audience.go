@@ -35,7 +35,7 @@ func (l *relayLink) send(u *uplink, to wire.Party, out outgoing) {
 	}
 }
 
-// sentOutcome is kept in case the link to the relay was down, or dead and not yet known to be.
+// sentOutcome is an outcome with a banner. It is kept in case the connection to the relay was down, or had died unnoticed.
 type sentOutcome struct {
 	to  wire.Party
 	out outgoing
@@ -49,13 +49,13 @@ func (l *relayLink) sendOutcome(to wire.Party, out outgoing) {
 	l.send(l.uplink, to, out)
 }
 
-// repeatOutcomes sends again the outcomes that may have been lost with the last connection. A device that
-// opens lists them anyway, but a sleeping one would keep a banner that asks for an answer.
+// repeatOutcomes sends again the outcomes that may have been lost with the last connection. A connected device learns them
+// from its next list, but a sleeping device would keep a banner that asks for an answer.
 func (l *relayLink) repeatOutcomes(u *uplink) {
-	earlier, doubted := l.recentOutcomes, u.lostAt.Add(-2*link.Silence)
+	earlier, mayBeLostSince := l.recentOutcomes, u.lostAt.Add(-2*link.Silence)
 	l.recentOutcomes = nil
 	for _, sent := range earlier {
-		if sent.at.After(doubted) {
+		if sent.at.After(mayBeLostSince) {
 			l.sendOutcome(sent.to, sent.out)
 		}
 	}

@@ -9,11 +9,11 @@ import (
 	"assent/wire"
 )
 
-// maxSeenBots bounds the bots that the host remembers. Past it, the one that was first seen earliest is forgotten.
+// maxSeenBots bounds the bots that the host remembers. Past this limit, the oldest is forgotten.
 const maxSeenBots = 100
 
-// seenBots holds the bots that have asked since they were last saved. It has a lock of its own,
-// and the watcher saves them later, so that no request waits for the disk on their account.
+// seenBots holds the bots that have asked since the list of bots was last saved. It has its own lock, and the settingsWatcher
+// saves it later, so that a new bot's request does not wait for the disk.
 type seenBots struct {
 	mu      sync.Mutex
 	unsaved []wire.Bot
@@ -28,7 +28,7 @@ func (s *seenBots) note(asker wire.Asker) {
 	s.unsaved = withBots(s.unsaved, asker.AsBot())
 }
 
-// addedTo returns bots together with the unsaved ones. With forget, those count as saved from now on.
+// addedTo returns bots together with the unsaved bots. If forget is set, it also empties the unsaved list.
 func (s *seenBots) addedTo(bots []wire.Bot, forget bool) []wire.Bot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -39,7 +39,7 @@ func (s *seenBots) addedTo(bots []wire.Bot, forget bool) []wire.Bot {
 	return bots
 }
 
-// withBots adds bots to a list, each in place of the one with its id.
+// withBots adds bots to a list. A bot replaces any entry that has the same id.
 func withBots(list []wire.Bot, bots ...wire.Bot) []wire.Bot {
 	for _, bot := range bots {
 		if at := slices.IndexFunc(list, func(b wire.Bot) bool { return b.ID == bot.ID }); at >= 0 {
@@ -51,8 +51,8 @@ func withBots(list []wire.Bot, bots ...wire.Bot) []wire.Bot {
 	return list
 }
 
-// bots returns those that an owner can choose from: the agents' profiles, the other connected
-// agents, and whatever else has asked. Its caller holds the host's lock.
+// bots returns the bots that an owner can choose from: the agents' profiles, the other connected agents, and any other bot
+// that has asked. The caller holds the host's lock.
 func (w *settingsWatcher) bots() (all []wire.Bot) {
 	for _, profile := range w.profiles() {
 		all = append(all, profile.Asker().AsBot())
@@ -72,7 +72,8 @@ func (w *settingsWatcher) bots() (all []wire.Bot) {
 	return all
 }
 
-// saveBots stores the bots that have asked. A profile is left out, so that it leaves the list when it is deleted.
+// saveBots stores the bots that have asked. It leaves out the agents' profiles, so that a deleted profile disappears from the
+// list.
 func (w *settingsWatcher) saveBots() {
 	bots := slices.DeleteFunc(w.socket.seen.addedTo(w.stored.Bots, true), func(bot wire.Bot) bool {
 		return slices.ContainsFunc(w.views[bot.Agent].profiles, func(p wire.Profile) bool { return p.Asker().BotID() == bot.ID })

@@ -11,7 +11,7 @@ import (
 	"assent/wire"
 )
 
-// basis returns what a check rests on. It takes no lock, so no write to the disk holds a check up.
+// basis returns the state that a check needs. It takes no lock, so a check never waits for a write to the disk.
 func (c *core) basis() check.Basis {
 	basis := check.Basis{Policy: c.published.Load(), Judge: c.Judge, Unrecorded: c.unrecorded.Load()}
 	if basis.Judge == nil {
@@ -20,9 +20,9 @@ func (c *core) basis() check.Basis {
 	return basis
 }
 
-// beside does a source's slow work on a goroutine of its own, and reports whether there was room for it.
-// Waiting for room would leave the source's next lines unread, and one may confirm an answer.
-func (k *socket) beside(s *source, work func()) bool {
+// runInBackground runs a source's slow work on a new goroutine, and returns false if the source has too much running already.
+// It does not wait for a free slot, because the source's next line may be the confirmation of an answer.
+func (k *socket) runInBackground(s *source, work func()) bool {
 	select {
 	case s.reviews <- struct{}{}:
 	default:
@@ -40,19 +40,20 @@ func (k *socket) check(ctx context.Context, a asking, call *wire.Check) error {
 	if err := k.tidy(a.source, &call.Ask); err != nil {
 		return err
 	}
-	if !k.beside(a.source, func() { a.Tell(wire.HostLine{Checked: new(check.Answer(ctx, call, k.basis()))}) }) {
+	if !k.runInBackground(a.source, func() { a.Tell(wire.HostLine{Checked: new(check.Answer(ctx, call, k.basis()))}) }) {
 		return wire.Errorf(wire.CodeTooMany, "%d checks are under way already", maxReviews)
 	}
 	return nil
 }
 
-// judge answers a review line. An approval is recorded just after it is given.
+// judge answers a review line. It sends an approval first and records it afterwards, so that the agent does not wait for the
+// disk.
 func (k *socket) judge(ctx context.Context, a asking, ask *wire.ReviewAsk) error {
 	ask.Kind = wire.KindApproval
 	if err := k.tidy(a.source, &ask.Ask); err != nil {
 		return err
 	}
-	started := k.beside(a.source, func() {
+	started := k.runInBackground(a.source, func() {
 		judged := k.basis().Review(ctx, ask)
 		if ctx.Err() != nil {
 			return

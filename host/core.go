@@ -9,7 +9,7 @@ import (
 	"assent/session"
 )
 
-// longestAlarm bounds each wait for a deadline, since timers stop while the computer sleeps.
+// longestAlarm bounds each wait for a deadline, because timers stop while the computer sleeps and deadlines do not.
 const longestAlarm = time.Second
 
 // core is what the parts of a host share: the stored state, the desk, and the lock around both.
@@ -19,11 +19,11 @@ type core struct {
 	desk *session.Desk
 	// runs has a lock of its own.
 	runs   *session.Runs
-	record onceRecord
-	// unrecorded says, to those who do not hold the lock, that the last write to the record failed.
+	record dedupRecord
+	// unrecorded says that the last write to the record failed. It can be read without the lock.
 	unrecorded atomic.Bool
 
-	// life and work own every goroutine of a host that has started.
+	// life ends when the host closes, and work waits for every goroutine that the host has started.
 	life context.Context
 	stop context.CancelFunc
 	work sync.WaitGroup
@@ -33,8 +33,8 @@ type core struct {
 	alarm *time.Timer
 }
 
-// do runs step under the lock, then whatever it left for later, and sets the alarm for the next
-// deadline. Once the host is closing it does nothing.
+// do runs step under the lock, followed by any steps that were passed to afterwards. It then sets the alarm for the next
+// deadline. Once the host is closing, it does nothing.
 func (c *core) do(step func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -54,5 +54,6 @@ func (c *core) do(step func()) {
 	}
 }
 
-// afterwards puts off a step that the desk's own call gave rise to, until that call has returned.
+// afterwards delays a step until the current one has returned. Callbacks from the desk use it, because they must not call back
+// into the desk.
 func (c *core) afterwards(step func()) { c.later = append(c.later, step) }

@@ -6,7 +6,8 @@ import (
 	"assent/wire"
 )
 
-// duplicateFor is how long the relay's word of another computer with the same keys holds. That computer asks at least every 10 s.
+// duplicateFor is how long the host reports a duplicate after the relay last told it of one. The other computer tries to
+// connect at least every 10 seconds.
 const duplicateFor = 30 * time.Second
 
 const duplicateRemedy = "as after a restore or a copied disk. Stop Assent on one of the two. " +
@@ -18,7 +19,7 @@ var (
 	errDuplicate = wire.Errorf(wire.CodeReplaced, "another computer has this host's keys and is trying to reach its devices, %s", duplicateRemedy)
 )
 
-// noteDuplicate takes the relay's word that a second computer waits with this host's keys.
+// noteDuplicate handles the relay's message that a second computer is trying to connect with this host's keys.
 func (l *relayLink) noteDuplicate() {
 	if l.duplicateFault() == nil {
 		l.Log.Warn(errDuplicate.Message)

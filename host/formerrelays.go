@@ -8,7 +8,8 @@ import (
 	"assent/wire"
 )
 
-// redirectFor is how long a host stays on a relay that it has left, for devices that have not been opened since.
+// redirectFor is how long a host stays connected to a former relay, to redirect the devices that have not been opened since it
+// moved.
 const redirectFor = 14 * 24 * time.Hour
 
 // startRedirects connects to each former relay, unless its address leads to the current one.
@@ -22,7 +23,8 @@ func (l *relayLink) startRedirects(relay wire.ID) {
 	}
 }
 
-// dropFormer leaves each former relay whose time is up, or whose devices were all removed, and looks again in an hour.
+// dropFormer leaves each former relay once redirectFor has passed or all its devices were removed. It repeats every hour while
+// any remain.
 func (l *relayLink) dropFormer() {
 	var needed []hostdb.FormerRelay
 	changed := false
@@ -51,12 +53,13 @@ func (l *relayLink) saveFormer(needed []hostdb.FormerRelay) {
 	}
 }
 
-// mayMove keeps a run without flags from sending phones to an address that only this computer reaches.
+// mayMove reports whether devices on a former relay may be redirected to the current one. They are not sent from a public
+// address to a loopback address, which a host has when it is started once without its usual flags.
 func (l *relayLink) mayMove(from hostdb.FormerRelay) bool {
 	return !wire.Local(l.routes.public()) || from.Address == "" || wire.Local(from.Address)
 }
 
-// redirectLink stays on a former relay, only to tell each device that comes there where the host has gone.
+// redirectLink is the role of an uplink to a former relay. It only tells each device there which relay the host now uses.
 func (l *relayLink) redirectLink(address string) uplinkRole {
 	return uplinkRole{
 		opened: func(u *uplink, _ wire.ID) {
@@ -64,21 +67,23 @@ func (l *relayLink) redirectLink(address string) uplinkRole {
 			for _, former := range l.stored.Former {
 				for _, device := range former.Unmoved {
 					if former.Address == address {
-						l.notify(u, device, l.moved(), false)
+						l.tellMoved(u, device)
 					}
 				}
 			}
 		},
 		take: func(u *uplink, e *wire.Envelope) {
-			l.do(func() { l.notify(u, e.From, l.moved(), false) })
+			l.do(func() { l.tellMoved(u, e.From) })
 		},
 	}
 }
 
-func (l *relayLink) moved() wire.Notice { return wire.Notice{Moved: l.routes.public()} }
+func (l *relayLink) tellMoved(u *uplink, device wire.Party) {
+	l.send(u, device, l.notice(wire.Notice{Moved: l.routes.public()}, false))
+}
 
-// arrived notes that a device has reached the current relay, and leaves a former one that nobody needs.
-func (l *relayLink) arrived(device wire.Party) {
+// noteArrival notes that a device has reached the current relay, and leaves any former relay that has no devices left.
+func (l *relayLink) noteArrival(device wire.Party) {
 	var needed []hostdb.FormerRelay
 	changed := false
 	for _, former := range l.stored.Former {
@@ -95,8 +100,8 @@ func (l *relayLink) arrived(device wire.Party) {
 		}
 	}
 	if changed {
-		// It may have come by an old address of this same relay.
-		l.notify(l.uplink, device, l.moved(), false)
+		// The device may have used an old address of this same relay, so it is told the current address.
+		l.tellMoved(l.uplink, device)
 		l.saveFormer(needed)
 	}
 }

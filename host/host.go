@@ -1,8 +1,8 @@
 // Package host joins a session.Desk to the Unix socket, the relay, sealing and the store.
 //
-// A request comes in through the socket, goes out through the relayLink, and its answer comes back
-// through the inbox. Beside that path, invitations pair devices, settings changes what the owners
-// have decided, and the settingsWatcher follows the agents' own files.
+// A request comes in through the socket and goes out through the relayLink, and its answer comes back through the inbox. Three
+// more types stand beside that path: invitations pairs devices, settings applies the owners' changes, and settingsWatcher
+// follows the agents' own files.
 //
 // All of them work under the one lock of core.do. Nothing under that lock waits for a network or for
 // an agent's files: writes to the relay and to sources go through queues.
@@ -49,10 +49,10 @@ type Host struct {
 	invitations *invitations
 	address     atomic.Pointer[wire.AddressState]
 	feed        *runFeed
-	standby     *standbyKeeper
+	fallback    *fallbackFiles
 }
 
-// Open takes the state folder, and makes the host's keys the first time. Until Start, only Admin works.
+// Open locks the state folder, and makes the host's keys on first use. Until Start is called, only Admin works.
 func Open(options Options) (*Host, error) {
 	if err := options.Home.Make(); err != nil {
 		return nil, err
@@ -61,7 +61,7 @@ func Open(options Options) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &core{Options: withDefaults(options), state: state{db: db, policyCopy: policyCopy{dir: options.Home}}, record: onceRecord{DB: db}}
+	c := &core{Options: withDefaults(options), state: state{db: db, policyCopy: policyCopy{dir: options.Home}}, record: dedupRecord{DB: db}}
 	if err := c.load(); err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("%s: %w", options.Home.HostDB(), err)
@@ -71,7 +71,7 @@ func Open(options Options) (*Host, error) {
 	h.watcher = &settingsWatcher{core: c, link: h.link, socket: h.socket, tasks: make(chan watcherTask, maxWatcherTasks), views: map[wire.Source]agentView{}}
 	h.settings = &settings{core: c, link: h.link, socket: h.socket, watcher: h.watcher, ruleCalls: map[wire.ID]bool{}}
 	h.invitations = &invitations{core: c, link: h.link, settings: h.settings, bySecret: map[wire.ID]*invitation{}}
-	h.standby = &standbyKeeper{core: c, link: h.link}
+	h.fallback = &fallbackFiles{core: c, link: h.link}
 	h.feed = newRunFeed(c, h.link)
 	h.link.receive = inbox{core: c, feed: h.feed, link: h.link, settings: h.settings, invitations: h.invitations}.take
 	c.desk = session.New(c.Name, c.policy, &c.record, audience{h.link, h.settings}, time.Now)
@@ -97,8 +97,8 @@ func withDefaults(options Options) Options {
 // ID returns the host's id, which a reset changes.
 func (h *Host) ID() wire.Party { return h.identity.Load().ID }
 
-// Start connects to the relay and then takes sources, so that whoever finds the socket can pair at once.
-// A relay that is out of reach, or that refuses the host, is tried until it admits the host.
+// Start connects to the relay before it opens the socket, so that a program which finds the socket can pair a device at once.
+// If the relay is out of reach or refuses the host, the host keeps trying in the background.
 func (h *Host) Start(ctx context.Context, routes Routes) error {
 	err := h.db.Check()
 	if err != nil {
@@ -126,7 +126,7 @@ func (h *Host) Start(ctx context.Context, routes Routes) error {
 	h.work.Go(h.link.watchRepairs)
 	h.work.Go(h.feed.serve)
 	h.watcher.start()
-	h.standby.start()
+	h.fallback.start()
 	return h.socket.listen()
 }
 
@@ -147,7 +147,7 @@ func (h *Host) Visit(ctx context.Context, embedded string, change func()) {
 	u.awaitFinish(ctx)
 }
 
-// Close stops the host. What waits gets no outcome here: its sources ask again when the host is back.
+// Close stops the host. Open requests get no outcome, because their sources ask again when the host is back.
 func (h *Host) Close() (err error) {
 	h.do(func() {
 		h.watcher.saveBots()

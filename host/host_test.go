@@ -85,7 +85,7 @@ func FuzzDeviceMessages(f *testing.F) {
 	policy.Devices = []wire.Device{{ID: owner.ID, Keys: owner.Keys, Access: wire.Access{Role: wire.Owner}}, {ID: viewer.ID, Keys: viewer.Keys, Access: wire.Access{Role: wire.Viewer}}}
 	u := &uplink{target: h.link.target("", "")}
 	f.Fuzz(func(t *testing.T, kind byte, body []byte) {
-		if !json.Valid(body) || h.settings.adopt(policy, announcement{}) != nil {
+		if !json.Valid(body) || h.settings.applyPolicy(policy, announcement{}) != nil {
 			return
 		}
 		h.peers[viewer.ID].token = wire.ID{}
@@ -98,7 +98,8 @@ func FuzzDeviceMessages(f *testing.F) {
 	})
 }
 
-// sourceOf returns a source that has said hello, and what returns the lines that it has been told.
+// sourceOf returns a source that has said hello, and a function that returns the lines that the host has sent it since the
+// last call.
 func sourceOf(t *testing.T, h *Host) (*source, func() string) {
 	s := newSource()
 	if err := h.socket.greet(s, &wire.SourceHello{Version: wire.Version, Source: "hermes"}); err != nil {
@@ -131,7 +132,7 @@ func TestAnOutcomeIsRepeatedUntilAConnectionHasOutlastedIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h, keys := opened(t), pairing.NewIdentity()
 		policy, _ := h.policy.WithDevice(wire.Device{ID: keys.ID, Keys: keys.Keys, Access: wire.Access{Role: wire.Owner}})
-		must.Do(h.settings.adopt(policy, announcement{}))
+		must.Do(h.settings.applyPolicy(policy, announcement{}))
 		audience{h.link, h.settings}.End(keys.ID, wire.Result{Outcome: wire.Expired}, wire.Banner{Title: "This request expired"})
 		// Outcomes without a banner are not repeated, and a flood of them does not push out the one that has a banner.
 		for range wire.MaxOpen {

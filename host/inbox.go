@@ -10,7 +10,7 @@ import (
 	"assent/wire"
 )
 
-// inbox takes what devices send.
+// inbox handles the envelopes that devices send.
 type inbox struct {
 	*core
 	link        *relayLink
@@ -19,7 +19,7 @@ type inbox struct {
 	invitations *invitations
 }
 
-// take opens an envelope from a device. Nothing in it is believed before its signature holds.
+// take opens an envelope from a device. It trusts nothing in the envelope until the signature has been verified.
 func (in inbox) take(u *uplink, e *wire.Envelope) {
 	if e.Type == wire.TypeJoin {
 		in.invitations.takeJoin(u, e)
@@ -42,7 +42,7 @@ func (in inbox) take(u *uplink, e *wire.Envelope) {
 		err = in.takeCall(u, e, from)
 	}
 	if wire.CodeOf(err) == wire.CodeForged {
-		// Anyone on the way could have made it, so the device is not told that its own message failed.
+		// Anyone between the device and the host could have forged this envelope, so the device gets no error for it.
 		in.link.dropped(err)
 	} else if err != nil {
 		in.do(func() { u.reply(from, e.ID, &wire.Reply{Error: wire.AsError(err)}) })
@@ -56,22 +56,25 @@ func (in inbox) takeAnswer(u *uplink, e *wire.Envelope, from *pairing.Peer) erro
 		return err
 	}
 	if len(vote.Choice) > wire.MaxName {
-		// The record keeps a refused answer's choice, whole, since its proof covers it.
+		// The record keeps the whole choice of a refused answer, because the proof covers it. So its length needs a limit.
 		return wire.Errorf(wire.CodeChoice, "a choice of %d bytes is none that a request offers", len(vote.Choice))
 	}
 	if !from.Verify(vote.Proof, wire.ProofText(e.ID, vote.Digest, vote.Choice)) {
 		return wire.Errorf(wire.CodeMalformed, "the answer's proof is not this device's signature of its choice")
 	}
-	if vote.Renewal, err = in.renewal(vote); err != nil {
+	vote.Renewal, err = in.renewal(vote)
+	if err != nil {
 		return err
 	}
 	in.do(func() {
 		challenge := wire.PasskeyChallenge(e.ID, vote.Digest, vote.Choice)
-		if vote.PasskeyHolds, err = in.checkPasskey(from.ID, challenge, vote.Passkey); err != nil {
+		vote.PasskeyHolds, err = in.checkPasskey(from.ID, challenge, vote.Passkey)
+		if err != nil {
 			return
 		}
 		var counted bool
-		if counted, err = in.desk.Answer(vote); counted {
+		counted, err = in.desk.Answer(vote)
+		if counted {
 			u.reply(from, e.ID, &wire.Reply{Counted: true})
 		}
 	})
@@ -79,7 +82,8 @@ func (in inbox) takeAnswer(u *uplink, e *wire.Envelope, from *pairing.Peer) erro
 	return err
 }
 
-// renewal returns what replaces a request if the vote is a yes, and a script on the card has changed. It reads the disk outside the lock.
+// renewal returns the request that replaces the current one, if the vote approves a script that has changed since it was
+// shown. Otherwise it returns nil. It reads the disk outside the lock.
 func (in inbox) renewal(vote session.Vote) (*session.Renewal, error) {
 	var shown wire.Request
 	var hasScripts bool
@@ -118,7 +122,7 @@ func (in inbox) serveCall(device *wire.Device, id wire.ID, call *wire.Call, send
 	case call.Invitation:
 		send(&wire.Reply{Invited: in.invitations.latestOf(device)})
 	case call.List != nil:
-		in.link.arrived(device.ID)
+		in.link.noteArrival(device.ID)
 		send(&wire.Reply{List: in.link.wholeList(device, call.List.Known)})
 	case call.FirstCards:
 		send(&wire.Reply{FirstCards: in.desk.FirstCards(device)})
@@ -144,7 +148,7 @@ func (in inbox) serveCall(device *wire.Device, id wire.ID, call *wire.Call, send
 	}
 }
 
-// wholeList returns all that waits for a device, and how those of known that have ended did so.
+// wholeList returns every card that waits for a device, and the outcome of each request in known that has ended.
 func (l *relayLink) wholeList(device *wire.Device, known []wire.ID) *wire.List {
 	list := l.desk.List(device, l.desk.IDs(), known)
 	list.Embedded = l.routes.Relay == ""
@@ -170,7 +174,7 @@ func (in inbox) history(u *uplink, id wire.ID, from *pairing.Peer, query wire.Qu
 	return err
 }
 
-// checkPasskey reports whether there is an assertion, and refuses one that does not hold.
+// checkPasskey reports whether there is a valid assertion. A missing assertion is not an error, but an invalid one is.
 func (s *state) checkPasskey(id wire.Party, challenge wire.Hash, assertion json.RawMessage) (bool, error) {
 	if len(assertion) == 0 || string(assertion) == "null" {
 		return false, nil

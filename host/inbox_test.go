@@ -25,7 +25,7 @@ func pair(h *Host, access wire.Access) phone {
 	h.do(func() {
 		h.link.uplink = &uplink{target: h.link.target("", ""), queue: newQueue(uplinkQueue)}
 		policy := must.Get(h.policy.WithDevice(wire.Device{ID: p.ID, Keys: p.Keys, Access: access}))
-		must.Do(h.settings.adopt(policy, announcement{}))
+		must.Do(h.settings.applyPolicy(policy, announcement{}))
 	})
 	return p
 }

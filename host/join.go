@@ -14,7 +14,8 @@ import (
 const (
 	// confirmLife is how long an owner has to let a device in.
 	confirmLife = 5 * time.Minute
-	// maxInvitations bounds those remembered. Each is kept for invitationMemory, to say why it no longer works.
+	// maxInvitations bounds the invitations in memory. Each is kept for invitationMemory, so that the host can say why it no
+	// longer works.
 	maxInvitations   = 1000
 	invitationMemory = time.Hour
 )
@@ -27,19 +28,20 @@ type invitations struct {
 	bySecret map[wire.ID]*invitation
 }
 
-// invitation lives only in memory. The first device to show its secret claims it for good.
+// invitation is kept only in memory. The first device to present its secret claims it, and no other device can then use it.
 type invitation struct {
 	all    *invitations
 	access wire.Access
 	made   time.Time
 	url    string
-	// maker is the device that made it, until that device makes another. It is zero for the computer.
+	// maker is the device that made the invitation, and zero if the computer did. It is cleared when that device makes
+	// another.
 	maker wire.Party
 
 	claimant *pairing.Peer
 	joinID   wire.ID
 	name     string
-	// card is the request that owners are asked, while they are.
+	// card is the id of the request that asks the owners to admit the claimant. It is nil unless that request is open.
 	card *wire.ID
 	// admitted says that this invitation paired the claimant.
 	admitted bool
@@ -108,10 +110,10 @@ func (all *invitations) takeJoin(u *uplink, e *wire.Envelope) {
 	}
 	all.do(func() {
 		if join.Cancel {
-			u.reply(from, e.ID, all.standing(from.ID, all.withdraw(from.ID, join.Secret)))
+			u.reply(from, e.ID, all.joinReply(from.ID, all.withdraw(from.ID, join.Secret)))
 			return
 		}
-		reply := all.standing(from.ID, all.join(from, e.ID, join))
+		reply := all.joinReply(from.ID, all.join(from, e.ID, join))
 		if v := all.bySecret[join.Secret]; v != nil && reply.List != nil && !v.admitted && !reflect.DeepEqual(v.access, reply.List.You.Access) {
 			reply.Offered = &v.access
 		}
@@ -119,8 +121,8 @@ func (all *invitations) takeJoin(u *uplink, e *wire.Envelope) {
 	})
 }
 
-// standing returns the reply to a join: admitted, refused, or waiting for an owner.
-func (all *invitations) standing(id wire.Party, refusal error) *wire.Reply {
+// joinReply returns the reply to a join. It says that the device is admitted, is refused, or must wait for an owner.
+func (all *invitations) joinReply(id wire.Party, refusal error) *wire.Reply {
 	if device := all.policy.Device(id); device != nil {
 		return &wire.Reply{List: all.link.wholeList(device, nil)}
 	}
@@ -133,7 +135,7 @@ func (all *invitations) join(from *pairing.Peer, id wire.ID, join wire.Join) err
 	case all.policy.Device(from.ID) != nil:
 		if v != nil && v.claimant == nil {
 			v.claimant, v.refusal = from, errUsed
-			all.link.announce(announcement{}) // Its maker may still be showing it.
+			all.link.announce(announcement{}) // The device that made the invitation may still be showing it.
 		}
 		return nil
 	case join.Secret == wire.ID{}:
@@ -176,7 +178,7 @@ func (all *invitations) withdraw(id wire.Party, secret wire.ID) error {
 			return err
 		}
 		said := announcement{text: device.Name + " cancelled its pairing", by: wire.Decision{Voter: wire.Voter{ID: id}}}
-		if err := all.settings.adopt(next, said); err != nil {
+		if err := all.settings.applyPolicy(next, said); err != nil {
 			return err
 		}
 	}
@@ -185,7 +187,8 @@ func (all *invitations) withdraw(id wire.Party, secret wire.ID) error {
 
 var errReset = wire.Errorf(wire.CodeInvitation, "the host was reset before an owner confirmed this device: make another invitation with `assent pair`")
 
-// cancel ends every invitation. A device that waits is told now, as the identity that it knows is about to leave the relay.
+// cancel ends every invitation, for a reset. It tells waiting devices at once, because they cannot reach the host after its
+// keys change.
 func (all *invitations) cancel() {
 	for _, v := range all.bySecret {
 		if v.card != nil {
@@ -225,9 +228,10 @@ func (v *invitation) admit() error {
 	device := v.device()
 	next, err := v.all.policy.WithDevice(device)
 	if err == nil {
-		// With its id and no name, the new device gets no banner about itself, and the record names no decider.
+		// The announcement names the new device by its id alone. So that device gets no banner about itself, and the record
+		// does not list it as having decided.
 		itself := wire.Decision{Voter: wire.Voter{ID: device.ID}}
-		err = v.all.settings.adopt(next, announcement{text: device.Name + " was paired as " + session.Describe(v.access), by: itself})
+		err = v.all.settings.applyPolicy(next, announcement{text: device.Name + " was paired as " + session.Describe(v.access), by: itself})
 	}
 	if err == nil {
 		v.admitted, v.refusal = true, errUsed
@@ -235,7 +239,8 @@ func (v *invitation) admit() error {
 	return err
 }
 
-// Tell makes an invitation the source of its own request: it takes the owner's answer, and tells the device how that ended.
+// Tell implements session.Source, since an invitation is the source of the request to admit its device. It acts on the owner's
+// answer, and then tells the new device the result.
 func (v *invitation) Tell(line wire.HostLine) {
 	all := v.all
 	all.afterwards(func() {
@@ -253,10 +258,10 @@ func (v *invitation) Tell(line wire.HostLine) {
 			if v.refusal == nil {
 				v.refusal = wire.Errorf(wire.CodeInvitation, "no owner confirmed this device in time: make another invitation with `assent pair`")
 			}
-			all.link.uplink.reply(v.claimant, v.joinID, all.standing(v.claimant.ID, v.refusal))
+			all.link.uplink.reply(v.claimant, v.joinID, all.joinReply(v.claimant.ID, v.refusal))
 		}
 	})
 }
 
-// Renewed is never called: a device's request shows no script.
+// Renewed implements session.Source. It is never called, because a request to admit a device shows no script.
 func (v *invitation) Renewed(wire.ID) {}

@@ -13,11 +13,11 @@ type outgoing struct {
 	to   *pairing.Peer
 	id   wire.ID
 	body any
-	// sender is set for a card, as in message.
+	// sender names who asks, and is set only for a card.
 	sender string
 	// deadline is set for a card. The time that the card has left is taken from it when the card is sealed.
 	deadline time.Time
-	// banner is sealed beside the body, unless it is nil. With clearTitle its title also goes in the clear.
+	// banner is sealed separately from the body, unless it is nil. If clearTitle is set, its title is also sent unencrypted.
 	banner     *wire.Banner
 	clearTitle bool
 }
@@ -30,7 +30,7 @@ func pushable(banner wire.Banner) *wire.Banner {
 	return new(banner)
 }
 
-// size is about how many bytes the body has. It leaves out what is always small.
+// size returns roughly how many bytes the body has. It returns 0 for the types of body that are always small.
 func (out *outgoing) size() (bytes int) {
 	switch body := out.body.(type) {
 	case *wire.Card:
@@ -49,8 +49,8 @@ func (out *outgoing) size() (bytes int) {
 // mayBatch reports whether out can share an envelope with others of its type. A push needs an envelope of its own.
 func (out *outgoing) mayBatch() bool { return out != nil && out.banner == nil && out.kind.Batch() != 0 }
 
-// refresh brings a card's time left up to date, and returns it. For any other body it returns 0.
-func (out *outgoing) refresh() wire.Millis {
+// updateTimeLeft brings a card's time left up to date, and returns it. For any other body it returns 0.
+func (out *outgoing) updateTimeLeft() wire.Millis {
 	card, isCard := out.body.(*wire.Card)
 	if !isCard {
 		return 0
@@ -59,7 +59,7 @@ func (out *outgoing) refresh() wire.Millis {
 	return card.Left
 }
 
-// encode returns the WebSocket message for what a queue has given out.
+// encode returns the WebSocket message for the result of one call to queue.next.
 func encode(host *pairing.Identity, messages []*message) []byte {
 	switch first := messages[0]; {
 	case first.envelope == nil:
@@ -72,7 +72,7 @@ func encode(host *pairing.Identity, messages []*message) []byte {
 }
 
 func (out *outgoing) seal(host *pairing.Identity) *wire.Envelope {
-	left := out.refresh()
+	left := out.updateTimeLeft()
 	e := host.Seal(out.kind, out.to, out.id, out.body)
 	e.Left = left
 	if out.banner != nil {
@@ -84,7 +84,8 @@ func (out *outgoing) seal(host *pairing.Identity) *wire.Envelope {
 	return e
 }
 
-// sealBatch seals several cards or outcomes for one device at once, since the sealing is most of what each costs.
+// sealBatch seals several cards or outcomes for one device in one envelope, because sealing is most of the cost of sending
+// each.
 func sealBatch(host *pairing.Identity, messages []*message) *wire.Envelope {
 	var (
 		bodies  []any
@@ -92,7 +93,7 @@ func sealBatch(host *pairing.Identity, messages []*message) *wire.Envelope {
 		longest wire.Millis
 	)
 	for _, m := range messages {
-		longest = max(longest, m.envelope.refresh())
+		longest = max(longest, m.envelope.updateTimeLeft())
 		bodies, ids = append(bodies, m.envelope.body), append(ids, m.envelope.id[:]...)
 	}
 	first := messages[0].envelope

@@ -11,8 +11,8 @@ import (
 	"assent/wire"
 )
 
-// policyCopy keeps the copy of the rules on disk, which answers checks while the host is away.
-// It has its own lock, since it is compared with the file outside the host's.
+// policyCopy maintains the copy of the rules on disk, which sources use for checks while the host is stopped. It has its own
+// lock, so that comparing it with the file does not hold the host's lock.
 type policyCopy struct {
 	dir home.Dir
 
@@ -26,7 +26,8 @@ func sameRules(a, b check.Copy) bool {
 	return bytes.Equal(wire.Marshal(a.Rules), wire.Marshal(b.Rules))
 }
 
-// load notes what the file should hold. Whether there is a model is known only to a host that starts.
+// load notes what the file should hold. It keeps the file's Model flag, because only a host that starts knows whether it has a
+// model.
 func (p *policyCopy) load(rules wire.Rules) {
 	found, _ := check.ReadCopy(p.dir) // A host that starts finds the fault again, and announces it.
 	p.want = check.NewCopy(rules, found.Model)
@@ -49,8 +50,9 @@ func (p *policyCopy) follow(rules wire.Rules) {
 	}
 }
 
-// mend writes the file again if it is not the copy. It returns what somebody else did to it, and why it cannot be written.
-func (p *policyCopy) mend() (tampered, fault error) {
+// repair rewrites the file if it differs from what it should hold. tampered says how someone else changed the file, and fault
+// says why it cannot be written.
+func (p *policyCopy) repair() (tampered, fault error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	found, tampered := check.ReadCopy(p.dir)
@@ -71,7 +73,7 @@ func (p *policyCopy) mend() (tampered, fault error) {
 	return tampered, fault
 }
 
-// copyAnnouncement says what was done to the copy.
+// copyAnnouncement tells devices that someone altered or deleted the copy.
 func copyAnnouncement(tampered error) announcement {
 	what := "altered"
 	if errors.Is(tampered, check.ErrCopyMissing) {

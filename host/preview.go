@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	// previewWithin bounds the reviews of one preview. What is older than they got is not looked at.
+	// previewWithin bounds the time for one preview. Entries are tried newest first, and those not reached by then are
+	// skipped.
 	previewWithin = 3 * time.Second
 	// maxPreviewed bounds the matches that are listed, and maxSuggested the patterns that are offered.
 	maxPreviewed = 20
@@ -56,7 +57,7 @@ func (s *settings) previewRule(typed wire.Rule) (*wire.Preview, error) {
 	return preview, err
 }
 
-// askOf returns as much of a call as its entry has kept.
+// askOf rebuilds a call from its entry in the record, as far as the entry allows.
 func askOf(entry *wire.Entry) *wire.Ask {
 	ask := &wire.Ask{
 		Kind: entry.Kind, Asker: entry.Asker, Subject: entry.Subject, Text: entry.Text, Dir: entry.Dir, Tool: entry.Tool,
@@ -77,8 +78,8 @@ func askOf(entry *wire.Entry) *wire.Ask {
 
 var subcommand = regexp.MustCompile(`^[a-z][a-z0-9:_-]*$`)
 
-// suggestPatterns returns patterns for a rule about a command. For each program in it, the riskiest first, there is
-// one for any arguments after its subcommand, and one for just these arguments.
+// suggestPatterns returns patterns for a rule about a command, starting with the riskiest program in it. Each program gets
+// two: one that matches any arguments after its subcommand, and one that matches exactly these arguments.
 func suggestPatterns(ctx context.Context, command wire.Command) (patterns []string) {
 	parts := slices.DeleteFunc(review.Analyse(ctx, command).Parts, func(part wire.Part) bool {
 		return len(part.Words) == 0 || part.InScript || part.Words[0].Computed

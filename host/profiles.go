@@ -17,35 +17,35 @@ type agentView struct {
 	fault    error
 }
 
-// take catches up with an agent's settings, whoever changed them: it revokes what has left an
-// allowlist, and announces what differs from the settings that devices last heard of.
-func (w *settingsWatcher) take(name wire.Source, view agentView, by wire.Decision) {
+// applyView handles an agent's newly read settings, whoever changed them. It tells sources to revoke entries that have left an
+// allowlist, and announces every difference from the settings that devices were last told about.
+func (w *settingsWatcher) applyView(name wire.Source, view agentView, by wire.Decision) {
 	before, seenBefore := w.views[name]
 	w.views[name] = view
-	heard := slices.DeleteFunc(slices.Clone(w.stored.Profiles), func(p wire.Profile) bool { return p.Agent == name && view.profiles != nil })
+	announced := slices.DeleteFunc(slices.Clone(w.stored.Profiles), func(p wire.Profile) bool { return p.Agent == name && view.profiles != nil })
 	for i, now := range view.profiles {
 		last, wasRead := sameProfile(before.profiles, now)
-		old, wasHeard := w.lastHeard(now)
+		old, wasAnnounced := w.lastAnnounced(now)
 		if now.Fault != "" {
-			// The last good settings stand, so that a change is still announced once the file is mended.
+			// The last readable settings are kept, so that a change is still announced once the file is repaired.
 			if wasRead {
 				view.profiles[i], view.profiles[i].Fault = last, now.Fault
 			}
-			if wasHeard {
-				heard = append(heard, old)
+			if wasAnnounced {
+				announced = append(announced, old)
 			}
 			continue
 		}
 		for _, entry := range missing(last.Allowlist, now.Allowlist) {
 			w.socket.tellAll(wire.HostLine{Revoke: &wire.Revoke{Profile: now.Name, Entry: entry}})
 		}
-		heard = append(heard, masked(now))
-		if wasHeard {
+		announced = append(announced, masked(now))
+		if wasAnnounced {
 			w.announceChanges(old, masked(now), by)
 		}
 	}
-	if !bytes.Equal(wire.Marshal(heard), wire.Marshal(w.stored.Profiles)) && len(heard) > 0 {
-		if err := w.save(announcement{}, func(next *hostdb.State) { next.Profiles, next.Modes = heard, nil }); err != nil {
+	if !bytes.Equal(wire.Marshal(announced), wire.Marshal(w.stored.Profiles)) && len(announced) > 0 {
+		if err := w.save(announcement{}, func(next *hostdb.State) { next.Profiles, next.Modes = announced, nil }); err != nil {
 			w.Log.Warn("an agent's settings were not saved", "cause", err)
 		}
 	}
@@ -54,8 +54,8 @@ func (w *settingsWatcher) take(name wire.Source, view agentView, by wire.Decisio
 	}
 }
 
-// lastHeard returns a profile's settings as devices last heard of them, which may be from before the host started.
-func (w *settingsWatcher) lastHeard(now wire.Profile) (wire.Profile, bool) {
+// lastAnnounced returns a profile's settings as devices were last told them, which may have been before the host started.
+func (w *settingsWatcher) lastAnnounced(now wire.Profile) (wire.Profile, bool) {
 	if old, found := sameProfile(w.stored.Profiles, now); found {
 		return old, true
 	}
@@ -84,7 +84,7 @@ func masked(profile wire.Profile) wire.Profile {
 	return profile
 }
 
-// missing returns those of all that are not among present.
+// missing returns the entries of all that are not in present.
 func missing(all, present []string) []string {
 	return slices.DeleteFunc(slices.Clone(all), func(entry string) bool { return slices.Contains(present, entry) })
 }

@@ -8,10 +8,11 @@ import (
 	"assent/wire"
 )
 
-// A sleeping phone cannot give its push address again. The host therefore keeps a copy of each,
-// for a relay that has lost its store and for a new relay.
+// A sleeping phone cannot send its push address again. So the host keeps a copy of each address, which it gives to a new relay
+// or to a relay that has lost its store.
 
-// offerPushAddresses sends the host's copies. The relay takes those that it lacks, and corrects the others.
+// offerPushAddresses sends the host's copies. The relay stores an address that it lacks, and sends back any address that
+// differs from the host's copy.
 func (l *relayLink) offerPushAddresses(u *uplink) {
 	if u != l.uplink {
 		return
@@ -32,7 +33,7 @@ func (l *relayLink) pushAddress(device wire.Party) wire.Subscription {
 
 var errPushAddresses = errors.New("the relay sends too many, or one that is too large")
 
-// keepPushAddress takes the current relay's word on a device's push address.
+// keepPushAddress stores a device's push address as the current relay reports it.
 func (l *relayLink) keepPushAddress(u *uplink, address wire.PushAddress) {
 	given := wire.Marshal(address.Subscription)
 	if u != l.uplink || l.peers[address.Device] == nil || slices.Equal(given, wire.Marshal(l.pushAddress(address.Device))) {

@@ -16,8 +16,9 @@ import (
 const (
 	// messageOverhead is about what a waiting message takes in memory, besides its text.
 	messageOverhead = 512
-	// Large cards go to each device at largeCardRate bytes a second, after a first MaxFrame. That is less than a slow link
-	// carries, so no backlog builds up in the network or the relay, where small cards could not pass it.
+	// largeCardRate is how many bytes of large cards go to each device in a second, after a first burst of MaxFrame. Even a
+	// slow link carries more than that. So large cards do not pile up in the network or the relay, where small cards could not
+	// overtake them.
 	largeCardRate = 512 << 10
 	// batchBytes bounds the cards of one batch, so that a batch does not hold up other messages for long.
 	batchBytes = 4 * wire.LargeCard
@@ -25,9 +26,9 @@ const (
 	slowAfter = 10 * time.Second
 )
 
-// queue carries messages to the one goroutine that writes a connection, which also does the work
-// of making them. Adding never waits, and small messages pass large ones. A queue that overflows
-// ends its connection, and the other side gets everything again when it reconnects.
+// queue carries messages to the one goroutine that writes to a connection. That goroutine also seals them. Adding a message
+// never blocks, and small messages overtake large ones. A queue that overflows ends its connection, and the other side gets
+// everything again when it reconnects.
 type queue struct {
 	limit int
 	wake  chan struct{}
@@ -38,19 +39,19 @@ type queue struct {
 	bytes        int
 	overflow     bool
 	pace         map[wire.Party]*rate.Limiter
-	// lastSender is whose large card went last. Another's goes next.
+	// lastSender is the sender of the last large card. Another sender's card goes next, if there is one.
 	lastSender string
 }
 
-// topic is a request or a call, for one device. Only the latest message on a topic is sent.
+// topic identifies one request or call for one device. Of the queued messages with the same topic, only the latest is sent.
 type topic struct {
 	to    wire.Party
 	id    wire.ID
 	reply bool
 }
 
-// message is something to write: a text, or an envelope that is sealed when its turn comes.
-// A message with neither ends the connection, after the small messages before it.
+// message is either a text, or an envelope that is sealed just before it is written. A message with neither ends the
+// connection, once the small messages before it have been written.
 type message struct {
 	text     []byte
 	envelope *outgoing
@@ -59,7 +60,8 @@ type message struct {
 	size int
 	// inOrder keeps later messages from passing a large one.
 	inOrder bool
-	// sender is set for a card, and names who asks. A card's text is not counted, since its open request holds that anyway.
+	// sender names who asks, and is set only for a card. A card's text does not count towards the queue's limit, because the
+	// open request keeps that text in memory anyway.
 	sender   string
 	queuedAt time.Time
 }
@@ -88,7 +90,8 @@ func (q *queue) listOf(m *message) *list.List {
 	return &q.small
 }
 
-// add queues a message. It takes the place of an earlier one on its topic, so an outcome drops a card that is still unsent.
+// add queues a message. It replaces an earlier message with the same topic, so a card that ends before it is sent is never
+// sent.
 func (q *queue) add(m message) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -129,8 +132,8 @@ func (q *queue) remove(element *list.Element) *message {
 	return m
 }
 
-// next takes out what to write now: nothing, one message, or the messages of one batch.
-// held says that large cards wait for their turn.
+// next removes and returns what to write now: nothing, one message, or the messages of one batch. held is true if it returns
+// nothing because the large cards must wait for their rate limit.
 func (q *queue) next() (messages []*message, held bool, err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -146,15 +149,15 @@ func (q *queue) next() (messages []*message, held bool, err error) {
 	return nil, q.large.Len() > 0, nil
 }
 
-// nextSmall takes out the first small message, and the next ones for the same device if they can share its envelope.
-// These pass only envelopes for other devices, so each device gets its small messages in their order.
+// nextSmall removes the first small message, and the following messages for the same device that can share its envelope. It
+// skips only envelopes for other devices, so each device gets its small messages in order.
 func (q *queue) nextSmall() []*message {
 	first := q.remove(q.small.Front())
 	batch, size := []*message{first}, first.size
 	if !first.envelope.mayBatch() {
 		return batch
 	}
-	// The messages of a flood go to the devices in turn, so this many hold a whole batch for each.
+	// Each request queues one message for every device, so a full batch for one device is spread over at most this many.
 	const lookAhead = wire.MaxBatch * wire.MaxDevices
 	element := q.small.Front()
 	for looked := 0; element != nil && looked < lookAhead && len(batch) < wire.MaxBatch && size < batchBytes; looked++ {
@@ -171,7 +174,7 @@ func (q *queue) nextSmall() []*message {
 	return batch
 }
 
-// nextLarge takes out the first large message that may go now, if there is one. Senders of cards take turns.
+// nextLarge removes the first large message that may be sent now, or returns nil. The senders of cards take turns.
 func (q *queue) nextLarge() *message {
 	var chosen *list.Element
 	for element := q.large.Front(); element != nil; element = element.Next() {
@@ -179,7 +182,7 @@ func (q *queue) nextLarge() *message {
 		if m.sender == "" {
 			return q.remove(element)
 		}
-		if q.mayGo(m) && (chosen == nil || messageIn(chosen).sender == q.lastSender && m.sender != q.lastSender) {
+		if q.maySend(m) && (chosen == nil || messageIn(chosen).sender == q.lastSender && m.sender != q.lastSender) {
 			chosen = element
 		}
 	}
@@ -192,9 +195,9 @@ func (q *queue) nextLarge() *message {
 	return m
 }
 
-// mayGo reports whether a large card has its turn. Once many have gone out, it first has to stay open for a moment,
-// so that a source which asks and withdraws in a loop uses none of the link.
-func (q *queue) mayGo(m *message) bool {
+// maySend reports whether the rate limit lets a large card go now. Once a quarter of the burst is used, a card must also have
+// waited for a second. A source that asks and withdraws in a loop then uses no more bandwidth.
+func (q *queue) maySend(m *message) bool {
 	left := q.paceOf(m).Tokens()
 	return left > wire.MaxFrame*3/4 || left > 0 && time.Since(m.queuedAt) >= time.Second
 }
@@ -206,7 +209,8 @@ func (q *queue) paceOf(m *message) *rate.Limiter {
 	return q.pace[m.topic.to]
 }
 
-// drain writes messages until ctx ends or it has a reason to stop.
+// drain writes messages until ctx ends, a write fails, the queue overflows, or it reaches the message that ends the
+// connection.
 func (q *queue) drain(ctx context.Context, write func([]*message) error) error {
 	const lookAgain = 100 * time.Millisecond
 	for ctx.Err() == nil {
@@ -235,7 +239,7 @@ func (q *queue) drain(ctx context.Context, write func([]*message) error) error {
 	return ctx.Err()
 }
 
-// delay returns an error if a message has waited for long. A nil queue has none.
+// delay returns an error if a message has waited for longer than slowAfter. It may be called on a nil queue.
 func (q *queue) delay() error {
 	if q == nil {
 		return nil

@@ -21,7 +21,8 @@ type Routes struct {
 	Embedded string
 	// Relay is a relay elsewhere, or "" to use the embedded one. Token enrols the host there.
 	Relay, Token string
-	// MustAdmit has Start fail if the relay refuses the host. Otherwise the host runs, shows the refusal as a fault, and tries again.
+	// MustAdmit makes Start fail if the relay refuses the host. Otherwise the host runs, reports the refusal as a fault, and
+	// keeps trying.
 	MustAdmit bool
 }
 
@@ -40,9 +41,9 @@ type relayLink struct {
 	// receive takes each envelope that the current relay delivers.
 	receive  func(*uplink, *wire.Envelope)
 	warnings rate.Sometimes
-	// storedNews is held while the store's news is announced, so that none is announced twice.
+	// storedNews is locked while the store's news is announced, so that nothing is announced twice.
 	storedNews sync.Mutex
-	// These bound what a relay can make the host write to its disk, and announce.
+	// These limit how often a relay can make the host write to its disk, or announce a duplicate.
 	addressSaves  *rate.Limiter
 	duplicateNews rate.Sometimes
 
@@ -63,7 +64,8 @@ func newRelayLink(c *core) *relayLink {
 	}
 }
 
-// connect starts the uplink for routes, and notes a move if they name another relay than last time.
+// connect starts the uplink for routes. If they name a different relay than last time, it stores the old one as a former
+// relay.
 func (l *relayLink) connect(routes Routes) (*uplink, error) {
 	l.routes = routes
 	if routes.Relay != l.stored.Relay || routes.Token != l.stored.Token {
@@ -104,7 +106,7 @@ func (l *relayLink) target(address, token string) link.Target {
 	return link.Target{Address: address, Token: token, Identity: identity, Host: identity.ID}
 }
 
-// opened brings a relay in step with what waits.
+// opened sends a new connection everything that the relay and the devices may have missed.
 func (l *relayLink) opened(u *uplink, relay wire.ID) {
 	l.repeatOutcomes(u)
 	u.control(&wire.Control{Open: &wire.OpenSet{IDs: l.desk.IDs()}})
@@ -117,7 +119,7 @@ func (l *relayLink) opened(u *uplink, relay wire.ID) {
 	l.startRedirects(relay)
 }
 
-// inspect asks the relay how devices can be reached. Without an answer the report is empty.
+// inspect asks the relay how each device can be reached. If the relay does not answer in time, the report is empty.
 func (l *relayLink) inspect(ctx context.Context) *wire.Report {
 	id, answer := wire.NewID(), make(chan *wire.Report, 1)
 	var asked *uplink

@@ -11,7 +11,7 @@ import (
 	"assent/wire"
 )
 
-// addRule reads a rule outside the lock, since that looks at the disk, and then adds it.
+// addRule parses a rule outside the lock, because parsing resolves paths on the disk, and then adds it.
 func (s *settings) addRule(typed wire.Rule, by wire.Decision, done func(error)) {
 	s.work.Go(func() {
 		rule, err := session.ReadRule(typed, locate)

@@ -23,7 +23,7 @@ type runFeed struct {
 	*core
 	link *relayLink
 	wake chan struct{}
-	// entries bounds what a source that ends turns in a loop can add to the record.
+	// entries limits the rate of entries, so that a source which ends turns in a loop cannot flood the record.
 	entries *rate.Limiter
 
 	// calls are under the host's lock, oldest first.
@@ -41,18 +41,18 @@ type waitingCall struct {
 
 func newRunFeed(c *core, link *relayLink) *runFeed {
 	feed := &runFeed{core: c, link: link, wake: make(chan struct{}, 1), entries: rate.NewLimiter(2, 4*wire.MaxRuns)}
-	c.runs = session.NewRuns(time.Now, feed.nudge)
+	c.runs = session.NewRuns(time.Now, feed.wakeUp)
 	return feed
 }
 
-func (f *runFeed) nudge() {
+func (f *runFeed) wakeUp() {
 	select {
 	case f.wake <- struct{}{}:
 	default:
 	}
 }
 
-// serve passes news on until the host stops.
+// serve sends news of runs to the devices and the record, until the host stops.
 func (f *runFeed) serve() {
 	alarm := time.NewTimer(time.Second)
 	defer alarm.Stop()
@@ -69,7 +69,7 @@ func (f *runFeed) serve() {
 			f.runs.Tick(process.Alive)
 		}
 		next, news := time.Second, f.runs.TakeNews()
-		// Devices hear first, since the record has to wait for the disk.
+		// Devices are told first, because the record has to wait for the disk.
 		f.do(func() {
 			f.tell(news)
 			if f.answerCalls() {
@@ -86,7 +86,10 @@ func (f *runFeed) tell(news []session.RunNews) {
 		if item.Reply != nil {
 			item.Reply()
 		}
-		for i := 0; item.Ended != nil && i < len(f.policy.Devices); i++ {
+		if item.Ended == nil {
+			continue
+		}
+		for i := range f.policy.Devices {
 			device := &f.policy.Devices[i]
 			if banner, wanted := item.Ended.Banner(device, f.Name); wanted {
 				out := f.link.notice(wire.Notice{Text: banner.Title, Run: item.Ended.ID}, false)
@@ -99,14 +102,14 @@ func (f *runFeed) tell(news []session.RunNews) {
 
 func (f *runFeed) record(news []session.RunNews) {
 	for _, item := range news {
-		// What a device did is always kept.
+		// An entry for a device's action is never rate-limited.
 		if item.Entry != nil && (len(item.Entry.Decisions) > 0 || f.entries.Allow()) {
 			f.do(func() { f.desk.Note(*item.Entry) })
 		}
 	}
 }
 
-// await keeps a call until there is news for it. A first call is answered at once.
+// await keeps a call until there is news for it. A call that names no earlier revision is answered at once.
 func (f *runFeed) await(call waitingCall) {
 	if slices.ContainsFunc(f.calls, func(other waitingCall) bool { return other.id == call.id }) {
 		return
@@ -118,13 +121,13 @@ func (f *runFeed) await(call waitingCall) {
 		}
 		others++
 		if others >= maxWaitingCalls {
-			other.send(&wire.Reply{}) // A reply without runs tells the device to call no more.
+			other.send(&wire.Reply{}) // A reply without runs tells that tab to stop calling.
 			f.calls = slices.Delete(f.calls, i, i+1)
 		}
 	}
 	f.calls = append(f.calls, call)
 	if f.answerCalls() {
-		f.nudge()
+		f.wakeUp()
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"assent/wire"
 )
 
-// settings shows devices what the owners have decided, and changes it.
+// settings shows devices the host's settings, and applies their changes.
 type settings struct {
 	*core
 	link    *relayLink
@@ -26,8 +26,9 @@ type settings struct {
 // inviter makes an invitation.
 type inviter func(wire.Access) (*wire.Invited, error)
 
-// adopt is the one way that devices, rules and grants change: on disk first, then at once everywhere, and announced.
-func (s *settings) adopt(policy session.Policy, said announcement) error {
+// applyPolicy is the only way in which devices, rules and grants change. It saves the new policy first, and then applies and
+// announces it.
+func (s *settings) applyPolicy(policy session.Policy, said announcement) error {
 	before, peers := s.policy.Devices, s.peers
 	err := s.save(said, func(next *hostdb.State) {
 		next.Devices, next.Rules, next.Grants = policy.Devices, policy.Rules, policy.Grants
@@ -45,14 +46,15 @@ func (s *settings) adopt(policy session.Policy, said announcement) error {
 	return nil
 }
 
-// amend keeps a change that the desk has made. It holds even if the disk is full, as it may be the end of a grant.
+// amend applies a change that the desk has made. The change takes effect even if the disk is full, because it may be the end
+// of a grant.
 func (s *settings) amend(change func(session.Policy) session.Policy) {
 	policy := change(s.policy)
-	if err := s.adopt(policy, announcement{}); err != nil {
+	if err := s.applyPolicy(policy, announcement{}); err != nil {
 		s.Log.Warn("a change to the grants is not saved yet", "cause", err)
 		unsaved := s.stored
 		unsaved.Devices, unsaved.Grants = policy.Devices, policy.Grants
-		_ = s.use(unsaved) // It has no new keys that could be refused.
+		_ = s.use(unsaved) // This fails only for invalid keys, and the change adds no keys.
 	}
 }
 
@@ -81,7 +83,7 @@ func (s *settings) refresh(id wire.Party, send func(*wire.Reply)) {
 	s.watcher.enqueue(watcherTask{done: func(error) { send(&wire.Reply{Settings: s.shownTo(id)}) }})
 }
 
-// change spends a device's token on one edit, whether or not the edit then works.
+// change makes one edit for a device. It uses up the device's token, whether or not the edit succeeds.
 func (s *settings) change(device wire.Device, id wire.ID, change *wire.Change, invite inviter, send func(*wire.Reply)) {
 	from := s.peers[device.ID]
 	if from.lastChange == id {
@@ -133,7 +135,8 @@ func (s *settings) allowedEdit(device wire.Device, change *wire.Change) (edit *w
 		return nil, by, wire.Errorf(wire.CodeMalformed, "the change cannot be read")
 	}
 	challenge := wire.PasskeyChallenge(change.Token, wire.Sum([]byte(change.Edit)), wire.PasskeyChange)
-	if by.Passkey, err = s.checkPasskey(device.ID, challenge, change.Passkey); err != nil {
+	by.Passkey, err = s.checkPasskey(device.ID, challenge, change.Passkey)
+	if err != nil {
 		return nil, by, err
 	}
 	return edit, by, s.policy.MayEdit(&device, edit, by.Passkey, time.Now())
@@ -153,11 +156,12 @@ func (s *settings) editPolicy(device wire.Device, edit *wire.Edit, by wire.Decis
 		said.grant = s.policy.Grant(*edit.RevokeGrant)
 		said.about = wire.Asker{Bot: said.grant.Bot}
 	}
-	return s.adopt(next, said)
+	return s.applyPolicy(next, said)
 }
 
 func (s *settings) addPasskey(device wire.Device, token wire.ID, made wire.NewPasskey, by wire.Decision) (err error) {
-	if device.Passkey, err = passkey.Register(device.ID, made, wire.PasskeyChallenge(token, device.ID, wire.PasskeyCreate)); err != nil {
+	device.Passkey, err = passkey.Register(device.ID, made, wire.PasskeyChallenge(token, device.ID, wire.PasskeyCreate))
+	if err != nil {
 		return err
 	}
 	device.Vouched = false
@@ -165,5 +169,5 @@ func (s *settings) addPasskey(device wire.Device, token wire.ID, made wire.NewPa
 	if err != nil {
 		return err
 	}
-	return s.adopt(next, announcement{text: device.Name + " has a new passkey", by: by})
+	return s.applyPolicy(next, announcement{text: device.Name + " has a new passkey", by: by})
 }

@@ -21,7 +21,8 @@ const (
 	sourceQueue = 4 << 20
 	// sourceWriteTimeout is how long a source may leave a line unread.
 	sourceWriteTimeout = 10 * time.Second
-	// maxReviews is how many reviews one source has under way. Past that the verdict is to ask a person.
+	// maxReviews is how many checks and reviews one source may have under way. Past this limit a check is refused, and a
+	// review is referred to a person.
 	maxReviews = 64
 )
 
@@ -31,7 +32,7 @@ type socket struct {
 	turns lineTurns
 	admin func(context.Context, wire.Admin) (*wire.AdminReply, error)
 
-	// sourcesMu is not the host's lock, so that no write to the disk holds up a hello.
+	// sourcesMu is separate from the host's lock, so that a hello never waits for a write to the disk.
 	sourcesMu sync.Mutex
 	sources   map[*source]struct{}
 	seen      seenBots
@@ -51,7 +52,7 @@ func newSource() *source {
 	return &source{queue: newQueue(sourceQueue), reviews: make(chan struct{}, maxReviews), open: map[string]wire.ID{}}
 }
 
-// asking is a source's end of one request.
+// asking is a source together with its ref for one request. It implements session.Source.
 type asking struct {
 	*source
 	ref string
@@ -73,7 +74,7 @@ func (s *source) Tell(line wire.HostLine) {
 	s.queue.add(message{text: text, size: len(text), inOrder: true})
 }
 
-// hellos returns what each connected source has said of itself.
+// hellos returns the hello of each connected source.
 func (k *socket) hellos() (hellos []wire.SourceHello) {
 	k.sourcesMu.Lock()
 	defer k.sourcesMu.Unlock()
@@ -100,7 +101,7 @@ func (k *socket) listen() error {
 	if err != nil {
 		return err
 	}
-	// The store's lock shows that no other host is here, so a socket is one that a crash left.
+	// This host has locked the store, so no other host is running, and any existing socket was left by a crash.
 	_ = os.Remove(path)
 	listener, err := new(net.ListenConfig).Listen(k.life, "unix", path)
 	if err != nil {

@@ -16,14 +16,14 @@ import (
 	"assent/wire"
 )
 
-// The lines of one source that wait for the host's lock are bounded in number and in bytes. Past that the source is not read.
+// These bound the lines of one source that wait for the host's lock. At either limit, the host stops reading from that source.
 const (
 	maxWaitingLines = 64
 	maxWaitingBytes = 1 << 20
 )
 
-// readSource acts on a source's lines until it has no more. A hello, a check, a review and news of a run are taken at once.
-// The others need the host's lock, and so may wait for the disk: they are taken in order on a second goroutine.
+// readSource handles a source's lines until the connection ends. It handles a hello, a check, a review and news of a run at
+// once. Other lines need the host's lock and so may wait for the disk, and a second goroutine handles them in order.
 func (k *socket) readSource(ctx context.Context, s *source, conn net.Conn) {
 	lines := bufio.NewReader(conn)
 	refuse := func(ref string, err error) {
@@ -67,13 +67,14 @@ func (k *socket) readSource(ctx context.Context, s *source, conn net.Conn) {
 	}
 }
 
-// readLine returns the next line that is not blank. One that is too long or malformed is
-// skipped with a *wire.Error, so that the source's other requests go on waiting. Before it reads a large one, it calls awaitTurn.
+// readLine returns the next line that is not blank. For a line that is too long or malformed, it returns a *wire.Error and can
+// be called again, so that the source's other requests stay open. It calls awaitTurn before it reads past largeLine bytes.
 func readLine(lines *bufio.Reader, awaitTurn func()) (line wire.SourceLine, size int, err error) {
 	var text []byte
 	for more := true; more || len(bytes.TrimSpace(text)) == 0; {
 		var part []byte
-		if part, more, err = lines.ReadLine(); err != nil {
+		part, more, err = lines.ReadLine()
+		if err != nil {
 			return line, size, io.EOF
 		}
 		if size <= largeLine && size+len(part) > largeLine {

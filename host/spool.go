@@ -12,11 +12,11 @@ import (
 const (
 	// spoolBatch is how many spooled entries go into the record in one write.
 	spoolBatch = 500
-	// recentPages is how far back the record is searched for an entry that the spool has too.
+	// recentPages is how many pages of the record are searched for duplicates of spooled entries.
 	recentPages = 10
 )
 
-// occurrence names one ending of one request or report.
+// occurrence identifies how one request or report ended. Two entries with the same occurrence are duplicates.
 type occurrence struct {
 	key     wire.ID
 	event   wire.Event
@@ -27,23 +27,23 @@ func occurrenceOf(entry *wire.Entry) occurrence {
 	return occurrence{entry.Key, entry.Event, entry.Outcome}
 }
 
-// onceRecord is the record, which takes once what reaches it both through the socket and through the spool.
-// That happens when a source has given up on a host that was only suspended. It is used under the host's lock.
-type onceRecord struct {
+// dedupRecord wraps the record, and drops an entry that arrives both through the socket and through the spool. That happens
+// when a source gives up on a host that was only suspended. It is used under the host's lock.
+type dedupRecord struct {
 	*hostdb.DB
-	// spooled has what came through the spool lately.
+	// spooled has the recent entries that came through the spool.
 	spooled map[occurrence]bool
 }
 
-// Append leaves out what the spool has already brought.
-func (r *onceRecord) Append(entries ...wire.Entry) error {
+// Append adds entries to the record, except those that already came through the spool.
+func (r *dedupRecord) Append(entries ...wire.Entry) error {
 	return r.DB.Append(slices.DeleteFunc(slices.Clone(entries), func(entry wire.Entry) bool {
 		return entry.Decisions == nil && r.spooled[occurrenceOf(&entry)]
 	})...)
 }
 
 // takeSpooled writes those entries of a batch that the record lacks. Each keeps the time at which it happened.
-func (r *onceRecord) takeSpooled(batch check.Batch) error {
+func (r *dedupRecord) takeSpooled(batch check.Batch) error {
 	known, err := r.recent()
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func (r *onceRecord) takeSpooled(batch check.Batch) error {
 	return nil
 }
 
-func (r *onceRecord) recent() (map[occurrence]bool, error) {
+func (r *dedupRecord) recent() (map[occurrence]bool, error) {
 	known, query := map[occurrence]bool{}, wire.Query{Limit: wire.MaxPage}
 	for range recentPages {
 		page, err := r.Search(query, nil)

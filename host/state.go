@@ -10,14 +10,14 @@ import (
 	"assent/wire"
 )
 
-// state is what a host keeps on disk, and what follows from that. It changes only through save.
+// state is what a host keeps on disk, and the values that are derived from it. It changes only through save.
 type state struct {
 	db       *hostdb.DB
 	stored   hostdb.State
 	identity atomic.Pointer[pairing.Identity]
 	policy   session.Policy
 	peers    map[wire.Party]*peer
-	// published is the policy again, for those who do not hold the host's lock.
+	// published is a copy of policy that can be read without the host's lock.
 	published  atomic.Pointer[session.Policy]
 	policyCopy policyCopy
 }
@@ -26,7 +26,8 @@ type state struct {
 type peer struct {
 	*pairing.Peer
 	token wire.ID
-	// lastChange is answered with lastReply if it comes again. That is nil while the change is being made.
+	// lastChange is the id of the device's latest change of settings. If that call is repeated, the host sends lastReply
+	// again. lastReply is nil while the change is being made.
 	lastChange wire.ID
 	lastReply  *wire.Reply
 }

@@ -10,7 +10,7 @@ import (
 	"assent/wire"
 )
 
-// inspectWithin is how long status waits for the relay's word on devices, and for the agents' files.
+// inspectWithin is how long status waits for the relay's report on devices, and for the agents' files.
 const inspectWithin = 2 * time.Second
 
 func (h *Host) status(ctx context.Context) *wire.Status {
@@ -34,7 +34,7 @@ func (h *Host) status(ctx context.Context) *wire.Status {
 		status.Services, status.Waiting, status.Profiles = report.Services, len(h.desk.IDs()), h.watcher.profiles()
 		status.Sources = append(status.Sources, h.socket.hellos()...)
 		slices.SortFunc(status.Sources, func(a, b wire.SourceHello) int { return a.PID - b.PID })
-		for _, fault := range []error{h.link.uplink.fault, h.link.duplicateFault(), h.link.uplink.queue.delay(), h.desk.Crowding(), h.desk.Fault(), h.standby.fault, h.watcher.fault(), stuck} {
+		for _, fault := range []error{h.link.uplink.fault, h.link.duplicateFault(), h.link.uplink.queue.delay(), h.desk.Crowding(), h.desk.Fault(), h.fallback.fault, h.watcher.fault(), stuck} {
 			if fault != nil {
 				status.Faults = append(status.Faults, fault.Error())
 			}
@@ -63,5 +63,13 @@ func (h *Host) awaitWatcher(ctx context.Context) error {
 		return errWatcherStuck
 	case <-ctx.Done():
 		return nil
+	}
+}
+
+// SetAddressState stores the state of the host's public address for `assent status`, and sends any warning to the devices.
+func (h *Host) SetAddressState(state wire.AddressState) {
+	h.address.Store(&state)
+	if state.Warning != "" {
+		h.do(func() { h.link.announce(announcement{title: "Renew the address", text: state.Warning}) })
 	}
 }

@@ -20,15 +20,18 @@ func (l *relayLink) watchRepairs() {
 	}
 }
 
-// announceStoredNews tells devices of repairs and restores. Those stay on disk until a relay is connected.
+// announceStoredNews tells devices about repairs and restores. The store keeps that news until the host is connected to a
+// relay.
 func (l *relayLink) announceStoredNews() {
 	l.storedNews.Lock()
 	defer l.storedNews.Unlock()
 	news, told := l.db.News(), false
 	l.do(func() {
 		told = len(news) > 0 && l.uplink.connected()
-		for i := 0; told && i < len(news); i++ {
-			l.announce(announcement{text: news[i]})
+		if told {
+			for _, text := range news {
+				l.announce(announcement{text: text})
+			}
 		}
 	})
 	if told {
@@ -50,7 +53,8 @@ func (h *Host) snapshot() error {
 	return nil
 }
 
-// writeLastEntries is the last chance for entries that a full disk did not take. It runs under the host's lock.
+// writeLastEntries tries once more to write the entries that did not fit on a full disk, and logs any that are lost. It runs
+// under the host's lock.
 func (h *Host) writeLastEntries() error {
 	h.desk.Tick()
 	if len(h.desk.Unwritten()) == 0 {

@@ -15,12 +15,13 @@ import (
 const (
 	// uplinkQueue is how many bytes may wait for the relay: enough for every open request on every device.
 	uplinkQueue = messageOverhead*wire.MaxOpen*wire.MaxDevices + wire.MaxFrame
-	// firstTry is how long Start and a reset wait to hear how a new connection went.
-	firstTry = 3 * time.Second
+	// connectTimeout is how long a command waits for an uplink's first attempt to connect, or for its last messages to be
+	// sent.
+	connectTimeout = 3 * time.Second
 )
 
-// uplink keeps the host connected to one relay. Its methods do nothing while it is not
-// connected, or if it is nil: whatever matters is sent again when a connection opens.
+// uplink keeps the host connected to one relay. Its methods do nothing if it is nil or not connected. That loses nothing,
+// because the host sends everything that matters again on the next connection.
 type uplink struct {
 	target link.Target
 	stop   context.CancelFunc
@@ -39,7 +40,8 @@ type uplink struct {
 	reports  map[wire.ID]chan *wire.Report
 }
 
-// uplinkRole is what the host does on an uplink. Only opened runs under the host's lock.
+// uplinkRole is what the host does when an uplink connects, and when it delivers an envelope. Only opened runs under the
+// host's lock.
 type uplinkRole struct {
 	opened func(u *uplink, relay wire.ID)
 	take   func(u *uplink, e *wire.Envelope)
@@ -136,7 +138,7 @@ func (l *relayLink) takeControl(u *uplink, c *wire.Control) {
 
 func (l *relayLink) dropped(err error) { l.warn("dropped an envelope", err) }
 
-// warn logs what a relay can cause at will, and so not every time.
+// warn logs a fault that a relay could cause over and over, so it is rate-limited.
 func (l *relayLink) warn(message string, cause error) {
 	l.warnings.Do(func() { l.Log.Warn(message, "cause", wire.Shorten(cause.Error(), wire.MaxContext)) })
 }
@@ -148,14 +150,15 @@ func (u *uplink) report(err error) {
 	}
 }
 
-// awaitFirstAttempt waits briefly for the first attempt, and with mustAdmit returns a refusal that needs a person to mend it.
+// awaitFirstAttempt waits briefly for the first attempt to connect. If mustAdmit is set, it returns any refusal that only a
+// person can resolve.
 func (u *uplink) awaitFirstAttempt(ctx context.Context) error {
 	select {
 	case err := <-u.tried:
 		if u.mustAdmit && slices.Contains([]wire.Code{wire.CodeToken, wire.CodeVersion, wire.CodeAddress}, wire.CodeOf(err)) {
 			return err
 		}
-	case <-time.After(firstTry):
+	case <-time.After(connectTimeout):
 	case <-ctx.Done():
 	}
 	return ctx.Err()
@@ -177,7 +180,7 @@ func (u *uplink) leave() {
 	u.finish()
 }
 
-// finish ends the uplink for good, after whatever is queued.
+// finish ends the uplink permanently, once the queued messages have been sent.
 func (u *uplink) finish() {
 	if u.connected() {
 		u.finished = true
@@ -191,7 +194,7 @@ func (u *uplink) finish() {
 func (u *uplink) awaitFinish(ctx context.Context) {
 	select {
 	case <-u.done:
-	case <-time.After(firstTry):
+	case <-time.After(connectTimeout):
 	case <-ctx.Done():
 	}
 }

@@ -10,19 +10,19 @@ import (
 )
 
 const (
-	// watchEvery is how often the watcher looks for a new profile or an edited setting. A look costs a few stats.
+	// watchEvery is how often the watcher checks for a new profile or an edited setting. Each check costs a few stat calls.
 	watchEvery = 2 * time.Second
-	// maxWatcherTasks bounds what waits for the watcher: every device asking twice at once. Past it a task is refused.
+	// maxWatcherTasks bounds the queued tasks, and allows two for every device. Further tasks are refused.
 	maxWatcherTasks = 2 * wire.MaxDevices
 )
 
-// settingsWatcher has the one goroutine that touches the agents' files, so that a slow disk there holds up no answer.
+// settingsWatcher reads and edits the agents' files on its own goroutine, so that a slow disk there never delays an answer.
 type settingsWatcher struct {
 	*core
 	link   *relayLink
 	socket *socket
 	tasks  chan watcherTask
-	// stamps are those of each agent's files as last read. Only the watcher's goroutine uses them.
+	// stamps has each agent's Stamp from when its files were last read. Only the watcher's goroutine uses it.
 	stamps map[wire.Source]string
 
 	// The rest is under the host's lock.
@@ -35,7 +35,7 @@ type settingsWatcher struct {
 
 // watcherTask is something that needs the agents' files as they are now.
 type watcherTask struct {
-	// edit, if any, is made for the device in by.
+	// edit is an optional change to make, and by is the device that asked for it.
 	edit *wire.ProfileEdit
 	by   wire.Decision
 	// done runs under the host's lock, once the host has caught up with the files.
@@ -74,7 +74,7 @@ func (w *settingsWatcher) start() {
 	})
 }
 
-// run looks first, so that what someone else changed is not put down to the device.
+// run reads the files before it edits them, so that someone else's change is not attributed to the device.
 func (w *settingsWatcher) run(task watcherTask) error {
 	w.lookAtAll()
 	w.findConnected()
@@ -106,7 +106,7 @@ func (w *settingsWatcher) look(a agent.Configurable, by wire.Decision) {
 	}
 	w.stamps[name] = stamp
 	view := agentView{fault: a.Maintain(w.life), profiles: a.Profiles()}
-	w.do(func() { w.take(name, view, by) })
+	w.do(func() { w.applyView(name, view, by) })
 }
 
 func (w *settingsWatcher) findConnected() {
@@ -125,7 +125,7 @@ func (w *settingsWatcher) findConnected() {
 	w.do(func() { w.connected, w.ruleGaps = connected, gaps })
 }
 
-// profiles returns those of every agent. Its caller holds the host's lock.
+// profiles returns the profiles of every agent. The caller holds the host's lock.
 func (w *settingsWatcher) profiles() (all []wire.Profile) {
 	for _, a := range w.Agents {
 		all = append(all, w.views[a.About().Name].profiles...)
@@ -133,7 +133,7 @@ func (w *settingsWatcher) profiles() (all []wire.Profile) {
 	return all
 }
 
-// fault says what could not be kept connected. Its caller holds the host's lock.
+// fault returns the errors from keeping the agents connected. The caller holds the host's lock.
 func (w *settingsWatcher) fault() (err error) {
 	for _, a := range w.Agents {
 		err = errors.Join(err, w.views[a.About().Name].fault)

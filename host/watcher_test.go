@@ -15,7 +15,7 @@ import (
 	"assent/wire"
 )
 
-// hangingAgent is read once, and after that only when hang is closed.
+// hangingAgent can be read once. Every later read blocks until hang is closed.
 type hangingAgent struct {
 	*hermes.Agent
 	hang chan struct{}
@@ -52,7 +52,7 @@ func TestWhileAnAgentsFilesHangAllElseGoesOnAndAnEditIsMadeOnce(t *testing.T) {
 		keys := pairing.NewIdentity()
 		owner := wire.Device{ID: keys.ID, Keys: keys.Keys, Name: "Pixel", Access: wire.Access{Role: wire.Owner}}
 		policy, _ := h.policy.WithDevice(owner)
-		if h.settings.adopt(policy, announcement{}) != nil || os.WriteFile(filepath.Join(dir, "config.yaml"), []byte("approvals: {mode: manual}\n"), 0o600) != nil {
+		if h.settings.applyPolicy(policy, announcement{}) != nil || os.WriteFile(filepath.Join(dir, "config.yaml"), []byte("approvals: {mode: manual}\n"), 0o600) != nil {
 			t.Fatal("cannot set up")
 		}
 		h.Agents = []agent.Agent{&hangingAgent{Agent: &hermes.Agent{State: h.Home, Dir: dir}, hang: hang}}

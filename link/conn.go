@@ -1,5 +1,5 @@
-// Package link is the client's side of a relay, for hosts and devices alike: Dial makes one
-// admitted connection, and Keep makes them again for as long as they are wanted.
+// Package link connects hosts and devices to a relay. Dial makes one connection, and Keep reconnects for as long as a
+// connection is wanted.
 package link
 
 import (
@@ -20,12 +20,13 @@ import (
 )
 
 const (
-	// handshakeTimeout bounds each step of the handshake, and writeTimeout the writing of each piece of a message.
+	// handshakeTimeout bounds each step of the handshake. writeTimeout bounds the writing of each chunk of a message.
 	handshakeTimeout = 15 * time.Second
 	writeTimeout     = 15 * time.Second
-	// Silence is how long a link may make no progress. A large message on a slow link takes far longer, and holds up the pings.
-	Silence = wire.PingEvery + wire.PongWithin
-	piece   = 16 << 10
+	// Silence is how long a connection may carry no bytes before it counts as dead. It does not bound a whole message, because
+	// a large message on a slow link takes far longer, and pings wait behind it.
+	Silence   = wire.PingEvery + wire.PongWithin
+	chunkSize = 16 << 10
 )
 
 // Target is a relay, and who connects to it.
@@ -37,7 +38,7 @@ type Target struct {
 	Token    string
 	// Standby is as in wire.Hello.
 	Standby bool
-	// Unless is a relay to leave alone: Dial returns ErrSameRelay, before any hello, if it meets that one.
+	// Unless is the id of a relay to avoid. If Address leads to that relay, Dial returns ErrSameRelay without sending a hello.
 	Unless *wire.ID
 }
 
@@ -49,7 +50,8 @@ type Conn struct {
 	Relay   wire.ID
 	Welcome wire.Welcome
 	ws      *websocket.Conn
-	// writing is a lock. On a channel, a fake clock can run while it is waited for.
+	// writing is a lock. It is a channel because a test's fake clock does not advance while a goroutine waits for a
+	// sync.Mutex.
 	writing chan struct{}
 }
 
@@ -67,7 +69,7 @@ func Dial(ctx context.Context, to Target) (*Conn, error) {
 		defer response.Body.Close()
 	}
 	if errors.Is(err, websocket.ErrBadHandshake) {
-		return nil, turnedAway(to.Address, response)
+		return nil, explainHTTPRefusal(to.Address, response)
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot reach the relay at %s: %w", to.Address, err)
 	}
@@ -80,8 +82,8 @@ func Dial(ctx context.Context, to Target) (*Conn, error) {
 	return c, nil
 }
 
-// turnedAway explains an answer in plain HTTP.
-func turnedAway(address string, response *http.Response) error {
+// explainHTTPRefusal returns the error for a server that answered in plain HTTP and did not upgrade.
+func explainHTTPRefusal(address string, response *http.Response) error {
 	switch response.StatusCode {
 	case http.StatusTooManyRequests:
 		return fmt.Errorf("the relay at %s has had too many connections from this address: try again shortly", address)
@@ -100,7 +102,8 @@ func (c *Conn) greet(to Target) error {
 	if err := checkVersion(first.Challenge, to.Address); err != nil {
 		return err
 	}
-	if c.Relay = first.Challenge.Relay; to.Unless != nil && *to.Unless == c.Relay {
+	c.Relay = first.Challenge.Relay
+	if to.Unless != nil && *to.Unless == c.Relay {
 		return ErrSameRelay
 	}
 	hello := to.Identity.Hello(first.Challenge, wire.Hello{Host: to.Host, Address: to.Address, Token: to.Token, Standby: to.Standby})
@@ -152,13 +155,14 @@ func (c *Conn) Send(frame []byte) error {
 	if err != nil {
 		return err
 	}
-	for part := range slices.Chunk(frame, piece) {
+	for part := range slices.Chunk(frame, chunkSize) {
 		_ = c.ws.SetWriteDeadline(time.Now().Add(writeTimeout))
 		if _, err := message.Write(part); err != nil {
 			return err
 		}
-		// A small write proves nothing: the system takes it on a dead link too.
-		if len(part) == piece {
+		// Only a full chunk shows that the connection is alive, because the kernel accepts a small write on a dead connection
+		// too.
+		if len(part) == chunkSize {
 			_ = c.ws.SetReadDeadline(time.Now().Add(Silence))
 		}
 	}
@@ -168,8 +172,8 @@ func (c *Conn) Send(frame []byte) error {
 // Control writes one control message.
 func (c *Conn) Control(control *wire.Control) error { return c.Send(control.Encode()) }
 
-// Goodbye asks the relay to close, and waits for ctx to end or a second to pass. Closing at
-// once, with anything unread, could lose what was last sent.
+// Goodbye asks the relay to close the connection, and waits until ctx ends or a second has passed. Closing at once while there
+// is unread data could lose the last messages that were sent.
 func (c *Conn) Goodbye(ctx context.Context) {
 	goodbye := websocket.FormatCloseMessage(websocket.CloseNormalClosure, "")
 	if c.ws.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(writeTimeout)) == nil {
@@ -191,7 +195,8 @@ type Handler struct {
 	Malformed func(error)
 }
 
-// Serve reads and keeps the connection alive until ctx ends, it fails, or the relay falls silent. It then closes it.
+// Serve reads messages and sends pings until ctx ends, the connection fails, or the relay falls silent. It then closes the
+// connection.
 func (c *Conn) Serve(ctx context.Context, h Handler) error {
 	ctx, stop := context.WithCancel(ctx)
 	var pinging sync.WaitGroup
@@ -229,7 +234,7 @@ func (h Handler) take(frame []byte) error {
 	return nil
 }
 
-// read returns the next message, unless nothing of it comes for within.
+// read returns the next message. It fails if no bytes arrive for the duration within.
 func (c *Conn) read(within time.Duration) ([]byte, error) {
 	if err := c.ws.SetReadDeadline(time.Now().Add(within)); err != nil {
 		return nil, err
@@ -241,7 +246,7 @@ func (c *Conn) read(within time.Duration) ([]byte, error) {
 	return io.ReadAll(progress{message, func() { _ = c.ws.SetReadDeadline(time.Now().Add(within)) }})
 }
 
-// progress calls made before each read.
+// progress is a reader that calls made before each read.
 type progress struct {
 	io.Reader
 	made func()

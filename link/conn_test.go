@@ -39,7 +39,8 @@ type once struct {
 }
 
 func (l *once) Accept() (conn net.Conn, err error) {
-	if conn, l.conn = l.conn, nil; conn == nil {
+	conn, l.conn = l.conn, nil
+	if conn == nil {
 		err = net.ErrClosed
 	}
 	return conn, err

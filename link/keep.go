@@ -6,15 +6,15 @@ import (
 	"time"
 )
 
-// The pause between attempts doubles from firstPause to lastPause. Each is drawn at random from
-// its upper half, so that a restarted relay does not meet all its clients at once.
+// The pause between attempts doubles from firstPause to lastPause. Each pause is shortened at random by up to half, so that
+// the clients of a restarted relay do not all return at once.
 const (
 	firstPause = 200 * time.Millisecond
 	lastPause  = 10 * time.Second
 )
 
-// Keep calls attempt again and again until ctx ends. Only an attempt that lasted shortens the
-// pause, so a relay that admits and drops at once causes no tight loop.
+// Keep calls attempt repeatedly until ctx ends. The pause is reset only after a long attempt, so a relay that admits a client
+// and drops it at once causes no tight loop.
 func Keep(ctx context.Context, attempt func()) {
 	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, lastPause) {
 		began := time.Now()

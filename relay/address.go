@@ -12,17 +12,17 @@ import (
 	"assent/wire"
 )
 
-// A hello is signed for the address that its client dialled, and a relay takes it only if that
-// address is its own. Otherwise another relay could pass on this one's challenge, and come in with the answer.
+// A hello is signed for the address that its client dialled, and a relay accepts it only if that address is its own. Otherwise
+// a dishonest relay could pass this relay's challenge to one of its own clients, and log in here with that client's hello.
 
 // maxKnownAddresses is how many of the relay's addresses a host's record keeps, for devices that still use an older one.
 const maxKnownAddresses = 8
 
-// dialled is the address in a hello, in one spelling.
+// dialled is the address in a hello, after normalising.
 type dialled struct {
 	address string
-	// requested says that the HTTP request was for the same host name. Whoever reaches the relay's
-	// port chooses that header, unless a proxy in front routes by name.
+	// requested says that the HTTP request's Host header names the same host. That is weak evidence: any client can set the
+	// header, unless a proxy in front routes by name.
 	requested bool
 }
 
@@ -38,7 +38,7 @@ func readDialled(address string, request *http.Request, proxies []netip.Prefix) 
 	})}
 }
 
-// plainURL spells an address as a browser does. It returns an empty URL for one that cannot be read.
+// plainURL normalises an address as a browser does. It returns an empty URL if the address cannot be parsed.
 func plainURL(address string) *url.URL {
 	u, err := url.Parse(address)
 	if err != nil {
@@ -49,12 +49,12 @@ func plainURL(address string) *url.URL {
 	return &url.URL{Scheme: u.Scheme, Host: strings.TrimSuffix(host, usualPort), Path: strings.TrimRight(u.Path, "/") + "/"}
 }
 
-// ownAddresses are those that the relay was told it has.
+// ownAddresses are the relay's addresses, as its operator gave them.
 type ownAddresses []string
 
-// check refuses an address that is not the relay's. For a device, known are those under which its host has
-// used the relay, and for a host the relay's own. If there are any, the request's header is believed
-// only for loopback, which a client never dials to reach another computer.
+// check refuses an address that is not the relay's. For a device, known has the addresses at which its host has used the
+// relay. For a host, known has the relay's own addresses. If known is not empty, the Host header is trusted only for a
+// loopback address, which a client never dials to reach another computer.
 func (own ownAddresses) check(d dialled, known []string) error {
 	if slices.Contains(own, d.address) || slices.Contains(known, d.address) || d.requested && (len(known) == 0 || wire.Local(d.address)) {
 		return nil
@@ -62,7 +62,7 @@ func (own ownAddresses) check(d dialled, known []string) error {
 	return wire.Errorf(wire.CodeAddress, "the relay does not know %s as its own address: if it is, its operator must give it with --public-url", wire.Shorten(d.address, wire.MaxName))
 }
 
-// after returns the addresses in a host's record once the host has come in by d.
+// after returns the addresses to keep in a host's record once the host has connected at d.
 func (own ownAddresses) after(d dialled, known []string) []string {
 	known = slices.Clone(known)
 	for _, address := range append(slices.Clone(own), d.address) {

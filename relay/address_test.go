@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -57,7 +58,7 @@ func TestAClientOfAnotherVersionAndTheOperatorAreToldWhichSideToUpgrade(t *testi
 		client, challenge := c.who.open(n)
 		client.tell(wire.Control{Hello: &wire.Hello{Version: c.version, Keys: client.Keys, Host: host.ID}})
 		refusal := client.control().Refusal
-		equal(t, []any{challenge.Versions[0], refusal.Code, strings.Contains(refusal.Message, c.advice)}, []any{1, wire.CodeVersion, true})
+		testkit.Equal(t, []any{challenge.Versions[0], refusal.Code, strings.Contains(refusal.Message, c.advice)}, []any{1, wire.CodeVersion, true})
 	}
-	equal(t, strings.Contains(n.logged.String(), "on the host's computer"), true)
+	testkit.Equal(t, strings.Contains(n.logged.String(), "on the host's computer"), true)
 }

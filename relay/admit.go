@@ -23,7 +23,7 @@ var (
 	errNoHost   = wire.Errorf(wire.CodeUnknownHost, "the relay does not know this host: it has not connected here, or it was reset")
 )
 
-// admission decides which WebSockets come in, and gives them to their tenants.
+// admission decides which WebSockets are admitted, and hands each to its tenant.
 type admission struct {
 	*shared
 	own   ownAddresses
@@ -34,8 +34,8 @@ type admission struct {
 	versionLog rate.Sometimes
 }
 
-// accept takes a WebSocket through its hello. An admitted one gets a fresh goroutine, so that
-// the handler's deep stack and the server's buffers go when it returns.
+// accept upgrades a request and checks its hello. An admitted connection moves to a new goroutine, so that the HTTP handler's
+// large stack and buffers are freed.
 func (a *admission) accept(w http.ResponseWriter, request *http.Request, address netip.Addr, from stranger) {
 	s, err := socket.Upgrade(w, request, wire.SocketProtocol)
 	if err != nil {
@@ -58,7 +58,7 @@ func (a *admission) accept(w http.ResponseWriter, request *http.Request, address
 		s.Finish()
 	}
 	if c.tenant == nil {
-		_, _ = s.Read(0) // It lingers after a refusal, and closes the socket.
+		_, _ = s.Read(0) // This gives the client time to read a refusal, and then closes the socket.
 	}
 }
 
@@ -77,7 +77,8 @@ func (a *admission) admit(c *conn, request *http.Request) error {
 	return a.admitDevice(t, c, by)
 }
 
-// challenge returns a hello that proves c.party, which it sets.
+// challenge sends the challenge, and returns the client's verified hello. It sets c.party to the identity that the hello
+// proves.
 func (a *admission) challenge(c *conn, request *http.Request) (*wire.Hello, error) {
 	defer time.AfterFunc(helloWithin, c.socket.Close).Stop()
 	// Version 1 is listed so that a client of 0.1.1 says hello, and can be told what to upgrade.
@@ -135,7 +136,7 @@ func (a *admission) admitHost(t *tenant, c *conn, hello *wire.Hello, by dialled)
 	return a.store.try(t.held.adopt)
 }
 
-// checkHost returns the hash of the token that admits a host, which is zero if Admit did.
+// checkHost returns the hash of the token that admits a host. The hash is zero on a relay that uses Options.Admit.
 func (a *admission) checkHost(c *conn, token string) (wire.Hash, error) {
 	if a.options.Tokens != nil {
 		return a.checkToken(c, token)
@@ -143,7 +144,7 @@ func (a *admission) checkHost(c *conn, token string) (wire.Hash, error) {
 	return wire.Hash{}, a.options.Admit(c.party, token)
 }
 
-// enrol records a host's keys, the token that admitted it, and the address that it came by.
+// enrol records a host's keys, the token that admitted it, and the address that it dialled.
 func (a *admission) enrol(t *tenant, keys wire.Keys, token wire.Hash, by dialled) error {
 	if err := a.store.try(t.sync.load); err != nil {
 		return err

@@ -43,7 +43,7 @@ func TestAHelloThatProvesNothingIsRefusedWithItsCause(t *testing.T) {
 		{wire.CodeMalformed, func(*wire.Challenge) []byte { return device.envelope(wire.TypeCall, host, wire.ID{}).Encode() }},
 	} {
 		stranger, challenge := device.open(n)
-		equal(t, challenge.Relay, earlier.Relay)
+		testkit.Equal(t, challenge.Relay, earlier.Relay)
 		stranger.write(c.hello(challenge))
 		stranger.isRefused(c.code, wire.ID{})
 		stranger.isClosed()
@@ -57,7 +57,7 @@ func TestAClientMaySendRightAfterItsHello(t *testing.T) {
 	device, challenge := devices[0].open(n)
 	device.tell(wire.Control{Hello: device.hello(n, challenge)})
 	host.gets(device.send(wire.TypeCall, host, wire.NewID()))
-	equal(t, device.control().Welcome.Member, true)
+	testkit.Equal(t, device.control().Welcome.Member, true)
 }
 
 func TestOnlyAHostThatAdmitAllowsComesIn(t *testing.T) {
@@ -80,7 +80,7 @@ func TestAConnectionThatNeverSaysHelloIsDropped(t *testing.T) {
 		began := time.Now()
 		idler, _ := newHost(t).open(n)
 		idler.isClosed()
-		equal(t, time.Since(began), helloWithin)
+		testkit.Equal(t, time.Since(began), helloWithin)
 	})
 }
 
@@ -94,10 +94,10 @@ func TestStrangersAtTheSameAddressCannotKeepAPairedDeviceOut(t *testing.T) {
 		}
 		began := time.Now()
 		oldest.isClosed()
-		equal(t, time.Since(began), time.Duration(0))
+		testkit.Equal(t, time.Since(began), time.Duration(0))
 
 		guest := stranger.connect(n)
-		for range pairPace.burst - 1 {
+		for range pairRate.burst - 1 {
 			host.gets(guest.send(wire.TypeJoin, host, wire.ID{}))
 		}
 		guest.send(wire.TypeJoin, host, wire.ID{1})
@@ -125,7 +125,7 @@ func TestTheOldestConnectionMakesRoomAndTooManyAreRefused(t *testing.T) {
 			device.connect(n)
 		}
 		device.settle()
-		for range connectPace.burst - maxTabs {
+		for range connectRate.burst - maxTabs {
 			device.connect(n)
 		}
 		device.isRefused(wire.CodeTooMany, wire.ID{})
@@ -147,10 +147,10 @@ func TestAForwardedAddressCountsOnlyFromATrustedProxy(t *testing.T) {
 		request := httptest.NewRequest(http.MethodGet, "/ws", nil)
 		request.RemoteAddr = c[0]
 		request.Header.Set("X-Forwarded-For", c[1])
-		equal(t, clientAddress(request, proxies).String(), c[2])
+		testkit.Equal(t, clientAddress(request, proxies).String(), c[2])
 	}
 	_, err := ParseProxies([]string{"proxy.example.org"})
-	equal(t, wire.CodeOf(err), wire.CodeMalformed)
+	testkit.Equal(t, wire.CodeOf(err), wire.CodeMalformed)
 }
 
 func withToken(t *testing.T, token string) *peer {
@@ -174,8 +174,8 @@ func TestARevokedTokenEndsItsHostsAndTheirDevicesAndNoOthers(t *testing.T) {
 		device.subscribe(device.address())
 
 		_, err := command.Add(t.Context(), "family")
-		equal(t, wire.CodeOf(err), wire.CodeTaken)
-		equal(t, wire.CodeOf(command.Revoke(t.Context(), "firm")), wire.CodeGone)
+		testkit.Equal(t, wire.CodeOf(err), wire.CodeTaken)
+		testkit.Equal(t, wire.CodeOf(command.Revoke(t.Context(), "firm")), wire.CodeGone)
 		must.Do(command.Revoke(t.Context(), " FAMILY "))
 		for _, p := range []*peer{host, device} {
 			p.isRefused(wire.CodeToken, wire.ID{})
@@ -186,7 +186,7 @@ func TestARevokedTokenEndsItsHostsAndTheirDevicesAndNoOthers(t *testing.T) {
 
 		host.token = must.Get(command.Add(t.Context(), "family"))
 		host.connect(n)
-		equal(t, device.connect(n).welcome.Push, wire.PushState{Service: wire.FCM})
+		testkit.Equal(t, device.connect(n).welcome.Push, wire.PushState{Service: wire.FCM})
 
 		must.Do(must.Get(NewTokens(t.Context(), book, []string{"given"})).Revoke(t.Context(), "given"))
 		kept.isRefused(wire.CodeToken, wire.ID{})
@@ -194,18 +194,18 @@ func TestARevokedTokenEndsItsHostsAndTheirDevicesAndNoOthers(t *testing.T) {
 }
 
 func TestATokenStillMatchesItsStoredHash(t *testing.T) {
-	equal(t, hashToken("family").String(), "6207864675b7eb5ea8e3df347464e4c7b2d46203a4b9b7a5c2b6f2ac137d6f12")
+	testkit.Equal(t, hashToken("family").String(), "6207864675b7eb5ea8e3df347464e4c7b2d46203a4b9b7a5c2b6f2ac137d6f12")
 }
 
 func TestOneTokenIsMadeOnlyForARelayThatNeverHadAny(t *testing.T) {
 	book := relaydb.TokenDir(t.TempDir())
 	start := func(given ...string) *Tokens { return must.Get(NewTokens(t.Context(), book, given)) }
-	equal(t, must.Get(start("given").AddFirst(t.Context())), "")
+	testkit.Equal(t, must.Get(start("given").AddFirst(t.Context())), "")
 	first, second := start(), start(" ")
 	made := must.Get(first.AddFirst(t.Context()))
-	equal(t, []any{len(made), must.Get(second.AddFirst(t.Context()))}, []any{26, ""})
+	testkit.Equal(t, []any{len(made), must.Get(second.AddFirst(t.Context()))}, []any{26, ""})
 	must.Do(second.Revoke(t.Context(), made))
-	equal(t, must.Get(start().AddFirst(t.Context())), "")
+	testkit.Equal(t, must.Get(start().AddFirst(t.Context())), "")
 }
 
 func TestDevicesOfAHostWhoseTokenIsNoLongerGivenAreRefused(t *testing.T) {
@@ -229,7 +229,7 @@ func TestGuessingTokensIsLimitedAndLocksOutNoEnrolledHost(t *testing.T) {
 		n.config.TrustedProxies = []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
 		n.restart()
 		enrolled := withToken(t, "right").connect(n)
-		for range guessPace.burst {
+		for range guessRate.burst {
 			withToken(t, "wrong").refusedAt(n, wire.CodeToken)
 		}
 		newcomer := withToken(t, "right")
@@ -245,12 +245,12 @@ func TestCloseSaysGoodbyeAndTurnsNewConnectionsAway(t *testing.T) {
 	host, device := couple(n)
 	idler, _ := host.open(n)
 	status := func(path string) int { return get(n, path).StatusCode }
-	equal(t, [3]int{status("/healthz"), status("/sub/readyz"), status("/metrics")}, [3]int{200, 200, 404})
+	testkit.Equal(t, [3]int{status("/healthz"), status("/sub/readyz"), status("/metrics")}, [3]int{200, 200, 404})
 	testkit.Eventually(t, "the count", func() bool { return n.metric(`connections{party="device"} 1`) })
 
 	must.Do(n.Close())
 	host.isClosed()
 	idler.isClosed()
-	equal(t, device.past() == nil, true)
-	equal(t, [3]int{status("/healthz"), status("/readyz"), status("/ws")}, [3]int{200, 503, 503})
+	testkit.Equal(t, device.past() == nil, true)
+	testkit.Equal(t, [3]int{status("/healthz"), status("/readyz"), status("/ws")}, [3]int{200, 503, 503})
 }

@@ -8,8 +8,8 @@ import (
 	"assent/wire"
 )
 
-// owed returns the alert that a held request is owed now, or "".
-func owed(h *relaydb.Held, now time.Time) wire.PushEvent {
+// duePush returns the push that is due now for a held request, or "" if none is.
+func duePush(h *relaydb.Held, now time.Time) wire.PushEvent {
 	switch {
 	case h.Ended || len(h.Banner) == 0 || !now.Before(h.Deadline):
 		return ""
@@ -24,11 +24,10 @@ func owed(h *relaydb.Held, now time.Time) wire.PushEvent {
 
 func reached(moment, now time.Time) bool { return !moment.IsZero() && !now.Before(moment) }
 
-// decide is the whole rule of when to push. It returns the record as it is to be stored, or nil
-// once nothing more can be owed, and what this node must then do. A claim that is still in the
-// record is one whose push is on its way.
+// decide is the whole rule of when to push. It returns the record to store, or nil once no more pushes can become due, and the
+// push that this node must now send. A record that still has a claim is one whose push is under way.
 func decide(h relaydb.Held, self wire.ID, hostOnline, room bool, now time.Time) (*relaydb.Held, wire.PushEvent) {
-	event, lapse := owed(&h, now), h.Deadline.Add(lapseAfter)
+	event, lapse := duePush(&h, now), h.Deadline.Add(lapseAfter)
 	h.Due = now.Add(recheckAfter)
 	switch {
 	case h.Claim != wire.ID{}:
@@ -57,7 +56,7 @@ func decide(h relaydb.Held, self wire.ID, hostOnline, room bool, now time.Time) 
 	}
 }
 
-// alerts sends a tenant's pushes: those that decide owes for requests in the store, and those of notices.
+// alerts sends a tenant's pushes, both for the requests in the store and for notices.
 type alerts struct {
 	*scope
 	conns *connections
@@ -65,8 +64,8 @@ type alerts struct {
 	held  *heldRequests
 }
 
-// advance applies an edit to a held request, and does what it is then owed. Of several nodes
-// that do so at once, the store lets one decide.
+// advance applies an edit to a held request, and sends any push that is then due. If several nodes do this at once, the store
+// lets only one of them decide.
 func (a *alerts) advance(ctx context.Context, key relaydb.Key, edit func(*relaydb.Held) *relaydb.Held) error {
 	var (
 		h     *relaydb.Held
@@ -91,7 +90,7 @@ func (a *alerts) advance(ctx context.Context, key relaydb.Key, edit func(*relayd
 		a.alert(ctx, key, h, event)
 	case event != "":
 		a.conclude(ctx, key, h, event)
-	case h.Claim == wire.ID{} || owed(h, time.Now()) != "":
+	case h.Claim == wire.ID{} || duePush(h, time.Now()) != "":
 	case h.Claim == a.node:
 		a.pushes.limiter.stop(key)
 	default:
@@ -100,7 +99,7 @@ func (a *alerts) advance(ctx context.Context, key relaydb.Key, edit func(*relayd
 	return err
 }
 
-// claimStands reports whether the node that claimed a push is still at it.
+// claimStands reports whether the node that claimed a push is still working on it.
 func (a *alerts) claimStands(ctx context.Context, key relaydb.Key, h *relaydb.Held, now time.Time) bool {
 	switch {
 	case h.Claim == a.node:
@@ -113,14 +112,15 @@ func (a *alerts) claimStands(ctx context.Context, key relaydb.Key, h *relaydb.He
 	}
 }
 
-// alert sends the push that this node has claimed. If it cannot begin, the claim runs out and is taken again.
+// alert sends the push that this node has claimed. If the push cannot start, the claim expires and a node claims it again
+// later.
 func (a *alerts) alert(ctx context.Context, key relaydb.Key, h *relaydb.Held, event wire.PushEvent) {
 	address, err := a.store.Address(ctx, a.id, key.Device)
 	if err != nil {
 		return
 	}
 	if !a.pushes.canSend(address) || event == wire.PushReminder && !address.Subscription.Remind {
-		_ = a.advance(ctx, key, finished(a.node, event, true, false))
+		_ = a.advance(ctx, key, releaseClaim(a.node, event, true, false))
 		return
 	}
 	attempt, err := a.pushes.limiter.begin(a.pushes.newAttempt(key, event, h.Deadline, h.Banner, h.Hint))
@@ -131,13 +131,13 @@ func (a *alerts) alert(ctx context.Context, key relaydb.Key, h *relaydb.Held, ev
 	a.inBackground(func() {
 		defer a.pushes.limiter.end(attempt)
 		err := a.pushes.send(attempt, address)
-		edit := finished(a.node, event, err == nil || attempt.ctx.Err() == nil, err == nil)
+		edit := releaseClaim(a.node, event, err == nil || attempt.ctx.Err() == nil, err == nil)
 		a.store.retry(func(ctx context.Context) error { return a.advance(ctx, key, edit) })
 	})
 }
 
-// finished returns the edit that gives up a node's claim. A push that is not over was cut short, and stays owed.
-func finished(node wire.ID, event wire.PushEvent, over, pushed bool) func(*relaydb.Held) *relaydb.Held {
+// releaseClaim returns the edit that gives up a node's claim. If over is false, the push was interrupted and remains due.
+func releaseClaim(node wire.ID, event wire.PushEvent, over, pushed bool) func(*relaydb.Held) *relaydb.Held {
 	return func(h *relaydb.Held) *relaydb.Held {
 		if h == nil {
 			return nil
@@ -156,7 +156,7 @@ func finished(node wire.ID, event wire.PushEvent, over, pushed bool) func(*relay
 	}
 }
 
-// conclude tells a device of a request that has left the store. Only a banner that was pushed is replaced.
+// conclude tells a device about a request that has left the store. It pushes only if there is an earlier banner to replace.
 func (a *alerts) conclude(ctx context.Context, key relaydb.Key, h *relaydb.Held, event wire.PushEvent) {
 	if event == wire.PushLapsed {
 		a.locked(func() { a.conns.toDevice(key.Device, (&wire.Control{Lapsed: &key.ID}).Encode(), nil) })
@@ -164,9 +164,10 @@ func (a *alerts) conclude(ctx context.Context, key relaydb.Key, h *relaydb.Held,
 	if !h.Pushed || len(h.Banner) == 0 {
 		return
 	}
-	// The address is read now, since the host may be about to leave. A sweep does not wait for a second try.
+	// The address is read now, because the host may be about to leave. If that fails, it is retried in the background, so that
+	// a sweep does not wait.
 	address, err := a.store.Address(ctx, a.id, key.Device)
-	// This push follows an alert, so the limits on alerts bound it too.
+	// This push needs no rate limit of its own, because it always follows an alert that had one.
 	attempt := a.pushes.newAttempt(key, event, time.Now().Add(noticeLife), h.Banner, h.Hint)
 	attempt.Waiting, attempt.Late = a.held.count(ctx, key.Device), time.Until(h.Deadline) < lapseAfter
 	a.working.Go(func() {
@@ -184,7 +185,8 @@ func (a *alerts) notify(e *wire.Envelope) error {
 		return err
 	}
 	due := a.dueAt(e.To, time.Now())
-	// The address is read now: the notice may be of this device's removal, which forgets it.
+	// The address is read before any later job on the store, because this notice may announce the device's removal, which
+	// deletes the address.
 	a.queue.add(func(ctx context.Context) error {
 		address := a.store.awaitAddress(attempt.key)
 		attempt.Waiting = a.held.count(ctx, attempt.key.Device)
@@ -194,7 +196,7 @@ func (a *alerts) notify(e *wire.Envelope) error {
 	return nil
 }
 
-// dueAt returns when something that is sent now is pushed, unless the device says that it sees it.
+// dueAt returns when to push a message that is sent now, unless the device reports that it is showing the message.
 func (a *alerts) dueAt(device wire.Party, now time.Time) time.Time {
 	if a.conns.isConnected(device) {
 		return now.Add(wire.SeenWithin)

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 	_ "assent/internal/testkit/seeded"
 	"assent/store/relaydb"
 	"assent/wire"
@@ -27,7 +28,7 @@ func awake(n *node) (host, device *peer) {
 
 func (n *node) holdsNothing(host *peer) {
 	n.t.Helper()
-	equal(n.t, len(must.Get(n.store.HeldKeys(n.t.Context(), host.ID))), 0)
+	testkit.Equal(n.t, len(must.Get(n.store.HeldKeys(n.t.Context(), host.ID))), 0)
 }
 
 func TestADeviceThatIsNotConnectedIsPushedAtOnce(t *testing.T) {
@@ -38,8 +39,8 @@ func TestADeviceThatIsNotConnectedIsPushedAtOnce(t *testing.T) {
 		host.post(e)
 		n.pushed(t, 0, asked)
 		sent := n.pusher.all()[0]
-		equal(t, sent.Push, wire.Push{Event: wire.PushRequest, Host: host.ID, ID: e.ID, Banner: e.Extra, Left: 60_000, Waiting: 1})
-		equal(t, [2]string{sent.to, sent.Hint}, [2]string{device.address().Token, "Rev needs approval"})
+		testkit.Equal(t, sent.Push, wire.Push{Event: wire.PushRequest, Host: host.ID, ID: e.ID, Banner: e.Extra, Left: 60_000, Waiting: 1})
+		testkit.Equal(t, [2]string{sent.to, sent.Hint}, [2]string{device.address().Token, "Rev needs approval"})
 	})
 }
 
@@ -54,8 +55,8 @@ func TestAConnectedDeviceIsPushedUnlessItSeesTheCardInTime(t *testing.T) {
 		device.sees(seen)
 		n.pushed(t, time.Second, "")
 		n.pushed(t, time.Millisecond, asked)
-		equal(t, n.pusher.all()[0].ID, unseen)
-		equal(t, n.pusher.all()[0].Waiting, 2)
+		testkit.Equal(t, n.pusher.all()[0].ID, unseen)
+		testkit.Equal(t, n.pusher.all()[0].Waiting, 2)
 		host.end(device, seen)
 		n.pushed(t, time.Minute, asked)
 	})
@@ -86,8 +87,8 @@ func TestABannerIsReplacedOnceByTheOutcome(t *testing.T) {
 		host.end(device, late)
 		n.pushed(t, wait, asked+" "+settled+" settled:ended")
 		first, second := n.pusher.all()[2], n.pusher.all()[3]
-		equal(t, []any{first.ID, first.Waiting, first.Late}, []any{early, 1, false})
-		equal(t, []any{second.ID, second.Waiting, second.Late}, []any{late, 0, true})
+		testkit.Equal(t, []any{first.ID, first.Waiting, first.Late}, []any{early, 1, false})
+		testkit.Equal(t, []any{second.ID, second.Waiting, second.Late}, []any{late, 0, true})
 		n.holdsNothing(host)
 	})
 }
@@ -184,7 +185,7 @@ func TestAnAlertThatIsOwedOutlivesTheHostAndARestart(t *testing.T) {
 		n.restart()
 		n.pusher.change(func() { n.pusher.busy = false })
 		n.pushed(t, time.Minute, asked)
-		equal(t, n.pusher.all()[0].Waiting, 1)
+		testkit.Equal(t, n.pusher.all()[0].Waiting, 1)
 	})
 }
 
@@ -202,7 +203,7 @@ func TestAReminderGoesOnlyToWhoAskedAndMovesWithTheDeadline(t *testing.T) {
 		}
 		n.pushed(t, wait-2*time.Minute-time.Second, asked+" "+asked)
 		n.pushed(t, 2*time.Second, asked+" "+asked+" reminder:asked")
-		equal(t, n.pusher.all()[2].to, sub.Token)
+		testkit.Equal(t, n.pusher.all()[2].to, sub.Token)
 		host.ask(devices[0], id, wait)
 		n.pushed(t, wait, asked+" "+asked+" reminder:asked")
 	})
@@ -253,7 +254,7 @@ func TestRequestsThatTheHostNoLongerHasAreLetGo(t *testing.T) {
 		n.restart()
 		host.connect(n).tell(wire.Control{Open: &wire.OpenSet{IDs: []wire.ID{kept}}})
 		n.pushed(t, 0, asked+" "+asked)
-		equal(t, must.Get(n.store.HeldKeys(t.Context(), host.ID)), []relaydb.Key{{Host: host.ID, Device: device.ID, ID: kept}})
+		testkit.Equal(t, must.Get(n.store.HeldKeys(t.Context(), host.ID)), []relaydb.Key{{Host: host.ID, Device: device.ID, ID: kept}})
 	})
 }
 
@@ -276,13 +277,13 @@ func TestRetriesStop(t *testing.T) {
 				n.pusher.change(func() { n.pusher.busy = true })
 				host.ask(device, id, time.Minute)
 				pass(10*time.Second + time.Millisecond)
-				equal(t, n.pusher.tries(), 11)
+				testkit.Equal(t, n.pusher.tries(), 11)
 				stop(n, host, device, id)
 				pass(0)
 				before := n.pusher.tries()
 				n.pusher.change(func() { n.pusher.busy = false })
 				n.pushed(t, wait, "")
-				equal(t, n.pusher.tries(), before)
+				testkit.Equal(t, n.pusher.tries(), before)
 			})
 		})
 	}
@@ -345,7 +346,7 @@ func TestADecisionAlwaysMakesProgress(t *testing.T) {
 			t.Fatal("it alerts without a claim of its own, or too late")
 		case next != nil && !next.Due.After(now):
 			t.Fatal("it is due again at once")
-		case next != nil && next.Claim == wire.ID{} && owed(next, now) == "" && owed(next, next.Due.Add(-1)) != "":
+		case next != nil && next.Claim == wire.ID{} && duePush(next, now) == "" && duePush(next, next.Due.Add(-1)) != "":
 			t.Fatal("it sleeps past an alert")
 		}
 	})
@@ -370,7 +371,7 @@ func TestTheRequestsOfABatchCountOnTheBadgeAndStayOutOfTheStore(t *testing.T) {
 		host.sendBatch(wire.TypeOutcomes, device, ids[0])
 		host.ask(device, ids[3], wait)
 		n.pushed(t, 0, asked)
-		equal(t, n.pusher.all()[0].Waiting, 3)
+		testkit.Equal(t, n.pusher.all()[0].Waiting, 3)
 	})
 }
 
@@ -380,7 +381,7 @@ func TestABatchReachesItsDeviceWholeAndLapsesOnceTheHostHasGone(t *testing.T) {
 		id := wire.NewID()
 		device.gets(host.sendBatch(wire.TypeRequests, device, id))
 		device.sendBatch(wire.TypeOutcomes, host, id)
-		equal(t, device.control().Refusal.Code, wire.CodeNotAllowed)
+		testkit.Equal(t, device.control().Refusal.Code, wire.CodeNotAllowed)
 		host.announce(wire.TypeRequests, device, id, "no whole id", wait)
 		host.isRefused(wire.CodeMalformed, wire.ID{})
 		host.hangUp()
@@ -397,6 +398,6 @@ func TestABatchIsDeliveredAlsoIfTheRelayCannotHoldAllOfIt(t *testing.T) {
 			device.gets(host.sendBatch(wire.TypeRequests, device, wire.NewID()))
 		}
 		device.gets(host.sendBatch(wire.TypeRequests, device, wire.NewID(), wire.NewID()))
-		equal(t, host.control().Refusal.Code, wire.CodeTooMany)
+		testkit.Equal(t, host.control().Refusal.Code, wire.CodeTooMany)
 	})
 }

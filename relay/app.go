@@ -31,7 +31,7 @@ var appHeaders = [][2]string{
 	{"X-Content-Type-Options", "nosniff"},
 }
 
-// appTypes are the media types that a browser insists on, and that a system's own table may lack or get wrong.
+// appTypes are the media types that browsers check strictly, and that the operating system's table may lack or get wrong.
 var appTypes = map[string]string{
 	".css":         "text/css; charset=utf-8",
 	".html":        "text/html; charset=utf-8",
@@ -80,8 +80,9 @@ func (a *app) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(body))
 }
 
-// miss takes a last name without a dot for the app's own folder, since its links are relative to that.
-// The redirect is relative too: only the browser knows what a proxy has stripped.
+// miss handles a path that names no file. If the last segment has no dot, it is taken to be the app's folder and gets a
+// trailing slash, because the app's links are relative to that folder. The redirect is relative too, since only the browser
+// knows what prefix a proxy has stripped.
 func (a *app) miss(w http.ResponseWriter, r *http.Request) {
 	_, last := path.Split(r.URL.Path)
 	if a.files != nil && strings.HasPrefix(last, "#pair=") {

@@ -13,6 +13,7 @@ import (
 	"testing/fstest"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 )
 
 var (
@@ -50,15 +51,15 @@ func TestTheAppIsServedWithItsTypesAndCacheRulesUnderAnySubPath(t *testing.T) {
 			"assets/main-1a2b.js":  {script, "text/javascript; charset=utf-8", "public, max-age=31536000, immutable"},
 		} {
 			got := get(n, prefix+name)
-			equal(t, [3]string{got.Body, got.Header.Get("Content-Type"), got.Header.Get("Cache-Control")}, want)
-			equal(t, get(n, prefix+name, "If-None-Match", got.Header.Get("ETag")).StatusCode, http.StatusNotModified)
+			testkit.Equal(t, [3]string{got.Body, got.Header.Get("Content-Type"), got.Header.Get("Cache-Control")}, want)
+			testkit.Equal(t, get(n, prefix+name, "If-None-Match", got.Header.Get("ETag")).StatusCode, http.StatusNotModified)
 		}
 	}
-	equal(t, get(n, "/tools/a%5Cb").Header.Get("Location"), "./a%5Cb/")
-	equal(t, get(n, "/tools/%23pair=Ab-_9.").Header.Get("Location"), "./#pair=Ab-_9.")
+	testkit.Equal(t, get(n, "/tools/a%5Cb").Header.Get("Location"), "./a%5Cb/")
+	testkit.Equal(t, get(n, "/tools/%23pair=Ab-_9.").Header.Get("Location"), "./#pair=Ab-_9.")
 	for _, path := range []string{"/assets/gone-3c4d.js", "/metrics", "/../go.mod"} {
 		got := get(n, path)
-		equal(t, []any{got.StatusCode, got.Header.Get("Cache-Control")}, []any{http.StatusNotFound, ""})
+		testkit.Equal(t, []any{got.StatusCode, got.Header.Get("Cache-Control")}, []any{http.StatusNotFound, ""})
 	}
 }
 
@@ -74,10 +75,10 @@ func TestThePolicyAllowsOnlyTheAppsOwnScriptsAndOtherRelays(t *testing.T) {
 func TestFilesAreCompressedForWhoeverTakesThat(t *testing.T) {
 	a := &app{files: appFiles}
 	zipped := get(a, "/assets/main-1a2b.js", "Accept-Encoding", "br, GZIP;q=0.5")
-	equal(t, [2]string{zipped.Header.Get("Content-Encoding"), zipped.Header.Get("Vary")}, [2]string{"gzip", "Accept-Encoding"})
-	equal(t, string(must.Get(io.ReadAll(must.Get(gzip.NewReader(strings.NewReader(zipped.Body)))))), script)
+	testkit.Equal(t, [2]string{zipped.Header.Get("Content-Encoding"), zipped.Header.Get("Vary")}, [2]string{"gzip", "Accept-Encoding"})
+	testkit.Equal(t, string(must.Get(io.ReadAll(must.Get(gzip.NewReader(strings.NewReader(zipped.Body)))))), script)
 	for _, offer := range []string{"", "br", "gzip;q=0", "gzip; q=0.0"} {
-		equal(t, get(a, "/assets/main-1a2b.js", "Accept-Encoding", offer, "If-None-Match", zipped.Header.Get("ETag")).Body, script)
+		testkit.Equal(t, get(a, "/assets/main-1a2b.js", "Accept-Encoding", offer, "If-None-Match", zipped.Header.Get("ETag")).Body, script)
 	}
 }
 
@@ -86,11 +87,11 @@ func TestExportWritesTheAppAndOverwritesOnlyAnEarlierExport(t *testing.T) {
 	must.Do(ExportApp(appFiles, dir))
 	must.Do(ExportApp(fstest.MapFS{"index.html": {Data: []byte("newer")}}, dir))
 	read := func(name string) string { return string(must.Get(os.ReadFile(filepath.Join(dir, name)))) }
-	equal(t, [2]string{read("index.html"), read("assets/main-1a2b.js")}, [2]string{"newer", script})
-	equal(t, strings.Contains(read("_headers"), contentPolicy), true)
+	testkit.Equal(t, [2]string{read("index.html"), read("assets/main-1a2b.js")}, [2]string{"newer", script})
+	testkit.Equal(t, strings.Contains(read("_headers"), contentPolicy), true)
 
 	must.Do(os.Remove(filepath.Join(dir, "_headers")))
-	equal(t, strings.Contains(ExportApp(appFiles, dir).Error(), "holds other files"), true)
-	equal(t, read("index.html"), "newer")
-	equal(t, strings.Contains(ExportApp(fstest.MapFS{}, t.TempDir()).Error(), "make build"), true)
+	testkit.Equal(t, strings.Contains(ExportApp(appFiles, dir).Error(), "holds other files"), true)
+	testkit.Equal(t, read("index.html"), "newer")
+	testkit.Equal(t, strings.Contains(ExportApp(fstest.MapFS{}, t.TempDir()).Error(), "make build"), true)
 }

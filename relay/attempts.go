@@ -17,14 +17,14 @@ type attempts struct {
 	buckets map[attempt]*rate.Limiter
 }
 
-// attempt is who is counted. Fields that do not matter to the pace stay zero.
+// attempt identifies one rate limiter: the limit, and who is counted against it. Fields that the limit does not use stay zero.
 type attempt struct {
-	pace        *pace
+	rateLimit   *rateLimit
 	host, party wire.Party
 	address     netip.Addr
 }
 
-// allow counts an attempt, and reports whether it is within its pace.
+// allow counts an attempt, and reports whether it is within its limit.
 func (a *attempts) allow(who attempt) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -32,14 +32,14 @@ func (a *attempts) allow(who attempt) bool {
 		a.buckets = map[attempt]*rate.Limiter{}
 	}
 	if a.buckets[who] == nil {
-		a.buckets[who] = rate.NewLimiter(rate.Limit(who.pace.perSecond), who.pace.burst)
+		a.buckets[who] = rate.NewLimiter(rate.Limit(who.rateLimit.perSecond), who.rateLimit.burst)
 	}
 	return a.buckets[who].Allow()
 }
 
 // allowParty counts a connection of the host or of a paired device.
 func (a *attempts) allowParty(host wire.Party, c *conn) error {
-	if !a.allow(attempt{pace: &connectPace, host: host, party: c.party}) {
+	if !a.allow(attempt{rateLimit: &connectRate, host: host, party: c.party}) {
 		return wire.Errorf(wire.CodeTooMany, "too many connections in a short time: wait a minute")
 	}
 	return nil
@@ -47,14 +47,14 @@ func (a *attempts) allowParty(host wire.Party, c *conn) error {
 
 // allowGuest counts a guest's connection or join.
 func (a *attempts) allowGuest(host wire.Party, c *conn) error {
-	if !a.allow(attempt{pace: &pairPace, host: host, address: c.address}) {
+	if !a.allow(attempt{rateLimit: &pairRate, host: host, address: c.address}) {
 		return wire.Errorf(wire.CodeTooMany, "too many attempts to pair with this host: wait a minute")
 	}
 	return nil
 }
 
-// spent reports whether the next attempt would be past its pace.
-func (a *attempts) spent(who attempt) bool {
+// exhausted reports whether the next attempt would be over its limit.
+func (a *attempts) exhausted(who attempt) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.buckets[who] != nil && a.buckets[who].Tokens() < 1

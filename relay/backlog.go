@@ -5,14 +5,14 @@ import "sync"
 // backlogStep is how much a queue grows between checks, so that a connection that keeps up takes no shared lock.
 const backlogStep = 128 << 10
 
-// backlog bounds what waits for peers that read slowly. A dropped device loses nothing: it
-// connects again and gets the full list.
+// backlog bounds the bytes that are queued for peers that read slowly. A dropped device loses nothing, because it reconnects
+// and gets the full list.
 type backlog struct {
 	mu   sync.Mutex
 	slow map[*conn]struct{}
 }
 
-// queued is told of each message of this size that was queued for c. The caller holds c's tenant's lock.
+// queued is called after a message of this size is queued for c. The caller holds the lock of c's tenant.
 func (b *backlog) queued(c *conn, size int) {
 	if now := c.socket.Queued(); now/backlogStep != (now-size)/backlogStep {
 		b.check(c, now)
@@ -31,7 +31,8 @@ func (b *backlog) check(c *conn, queued int) {
 	b.trim(maxNodeQueue, nil)
 }
 
-// trim drops the longest queue of one tenant, or with nil of any, if they are together over limit.
+// trim drops the connection with the longest queue, if the queues together are over limit. It considers one tenant's
+// connections, or all of them if of is nil.
 func (b *backlog) trim(limit int, of *tenant) {
 	var longest *conn
 	total, most := 0, 0
@@ -40,7 +41,8 @@ func (b *backlog) trim(limit int, of *tenant) {
 		case queued < backlogStep:
 			delete(b.slow, c)
 		case of == nil || c.tenant == of:
-			if total += queued; queued > most {
+			total += queued
+			if queued > most {
 				longest, most = c, queued
 			}
 		}

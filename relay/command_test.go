@@ -47,10 +47,10 @@ func TestTheCommandMakesATokenOnceDrainsAndLetsTokensBeManagedWhileItRuns(t *tes
 		first := withToken(t, printed(process, "Token:")).connect(n)
 		must.Do(process.Process.Signal(syscall.SIGTERM))
 		first.isClosed()
-		equal(t, process.Wait().Status, 0)
+		testkit.Equal(t, process.Wait().Status, 0)
 
 		process, n = command(t, home)
-		equal(t, printed(process, "Token:"), "")
+		testkit.Equal(t, printed(process, "Token:"), "")
 		first = first.connect(n)
 		var made struct{ Token string }
 		must.Do(json.Unmarshal([]byte(home.Must("relay", "token", "add", "office", "--json")), &made))
@@ -58,7 +58,7 @@ func TestTheCommandMakesATokenOnceDrainsAndLetsTokensBeManagedWhileItRuns(t *tes
 		home.Must("relay", "token", "revoke", "first")
 		first.isRefused(wire.CodeToken, wire.ID{})
 		second.settle()
-		equal(t, regexp.MustCompile(`first .* revoked\noffice .* active\n$`).MatchString(home.Must("relay", "token", "list")), true)
+		testkit.Equal(t, regexp.MustCompile(`first .* revoked\noffice .* active\n$`).MatchString(home.Must("relay", "token", "list")), true)
 	}
 }
 
@@ -68,7 +68,7 @@ func TestMetricsAreOnlyAtTheirOwnAddress(t *testing.T) {
 	withToken(t, "given").connect(n).settle()
 	status, _ := fetch(t, printed(process, "listening on")+"metrics")
 	_, text := fetch(t, printed(process, "Metrics are at"))
-	equal(t, []any{status, strings.Contains(text, `assent_relay_connections{party="host"} 1`)}, []any{http.StatusNotFound, true})
+	testkit.Equal(t, []any{status, strings.Contains(text, `assent_relay_connections{party="host"} 1`)}, []any{http.StatusNotFound, true})
 }
 
 func TestTheCommandNamesWhatKeepsItFromStarting(t *testing.T) {

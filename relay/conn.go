@@ -9,7 +9,7 @@ import (
 	"assent/wire"
 )
 
-// conn is an admitted connection. It has one goroutine, which reads; anyone writes through its socket.
+// conn is a client's connection. Its one goroutine reads, and any goroutine may write through its socket.
 type conn struct {
 	socket  *socket.Socket
 	tenant  *tenant
@@ -17,11 +17,11 @@ type conn struct {
 	address netip.Addr
 	// device is nil on a host's connection.
 	device *device
-	// silent is how long nothing has come. The tenant's lock guards it.
+	// silent is how long nothing has arrived. The tenant's lock guards it.
 	silent time.Duration
-	// pending counts its controls that wait for an answer from the store, under the same lock.
+	// pending counts its control messages that wait for the store. The tenant's lock guards it.
 	pending int
-	// proved says that it came in as a host or a paired device.
+	// proved says that the client was admitted as a host or a paired device, and not as a guest.
 	proved bool
 }
 
@@ -52,11 +52,11 @@ func (c *conn) take(frame []byte) {
 	if len(frame) == 0 || wire.Type(frame[0]) != wire.TypeControl {
 		if bus := c.tenant.bus; c.tenant.route(c, frame) && bus.Busy() {
 			c.socket.Flush()
-			bus.Wait() // So that no tenant fills the queue to other nodes, and has the others' messages dropped.
+			bus.Wait() // This keeps one tenant from filling the queue to other nodes, which would drop other tenants' messages.
 		}
 		return
 	}
-	// Decoding JSON needs a deep stack, which this goroutine would keep for as long as it is idle.
+	// Decoding JSON grows the stack, and an idle connection would keep that memory. So a short-lived goroutine does it.
 	c.socket.Flush()
 	done := make(chan struct{})
 	go func() {
@@ -80,11 +80,12 @@ func (c *conn) takeControl(frame []byte) {
 	})
 }
 
-// The methods below need the tenant's lock, but for drop.
+// The methods below need the tenant's lock, except for drop.
 
 func (c *conn) isGuest() bool { return c.device != nil && !c.device.member }
 
-// send queues a message for c. If it was just read from via, it may wait to leave with the next ones.
+// send queues a message for c. If via is not nil, the message was just read from via, and is written together with any others
+// from the same read.
 func (c *conn) send(frame []byte, via *conn) {
 	if via != nil {
 		via.socket.Forward(c.socket, frame)
@@ -102,7 +103,7 @@ func (c *conn) refuse(err error, id wire.ID) {
 	}
 }
 
-// dismiss ends the connection in good order, with a reason unless it is nil.
+// dismiss closes the connection cleanly. It first sends reason, unless that is nil.
 func (c *conn) dismiss(reason error) {
 	c.refuse(reason, wire.ID{})
 	c.socket.Finish()

@@ -9,15 +9,16 @@ import (
 
 var errReplaced = wire.Errorf(wire.CodeReplaced, "another computer with this host's keys is connected to the relay")
 
-// connections is who of a tenant is connected to this node. It delivers to them, here or through other nodes.
+// connections holds a tenant's connections to this node. It delivers messages to them, and to the tenant's connections on
+// other nodes.
 type connections struct {
 	*scope
 	nodes *otherNodes
 
 	host *conn
-	// connectedAt is when host connected, and 0 without one.
+	// connectedAt is when host connected, and 0 if host is nil.
 	connectedAt int64
-	// announcedAt is when the host connection that devices were last told of was made.
+	// announcedAt is the value of hostConnectedAt that devices were last told about.
 	announcedAt int64
 	devices     map[wire.Party]*device
 	guests      []*conn // oldest first
@@ -25,13 +26,13 @@ type connections struct {
 	early map[earlyCall]*conn
 }
 
-// device is one on the roster, or a guest that is connected here.
+// device is a member, which is on the host's roster, or a guest that is connected to this node.
 type device struct {
 	member bool
 	conns  []*conn // oldest first
 }
 
-// setHost dismisses the host's connection for a newer one. That is nil if it is to another node.
+// setHost replaces the host's connection with the newer connection c. c is nil if the newer connection is to another node.
 func (cs *connections) setHost(c *conn) {
 	if cs.host != nil {
 		cs.host.dismiss(errReplaced)
@@ -48,12 +49,12 @@ func (cs *connections) addDevice(c *conn) {
 	if c.isGuest() {
 		cs.guests = append(cs.guests, c)
 	}
-	makeRoom(c.device.conns, maxTabs, "connections of one device")
-	makeRoom(cs.guests, maxGuests, "unpaired devices of one host")
+	dismissOldest(c.device.conns, maxTabs, "connections of one device")
+	dismissOldest(cs.guests, maxGuests, "unpaired devices of one host")
 }
 
-// makeRoom dismisses all but the newest of conns.
-func makeRoom(conns []*conn, limit int, what string) {
+// dismissOldest dismisses the oldest of conns until only limit remain.
+func dismissOldest(conns []*conn, limit int, what string) {
 	for _, c := range conns[:max(len(conns)-limit, 0)] {
 		c.dismiss(wire.Errorf(wire.CodeTooMany, "a relay keeps %d %s, and this was the oldest", limit, what))
 	}
@@ -80,7 +81,7 @@ func (cs *connections) forgetIfStranger(id wire.Party) {
 	}
 }
 
-// setMember makes a member of a guest, or a guest of a member.
+// setMember turns a guest into a member, or a member into a guest.
 func (cs *connections) setMember(id wire.Party, member bool) {
 	d := cs.device(id)
 	d.member = member
@@ -137,7 +138,7 @@ func (cs *connections) presence(c *conn) wire.Presence {
 	return wire.Presence{Online: cs.hostOnline(), Member: !c.isGuest()}
 }
 
-// announceHost tells devices if the host came, went or connected anew, which may have lost envelopes.
+// announceHost tells devices if the host has connected, disconnected or reconnected, since envelopes may have been lost.
 func (cs *connections) announceHost() {
 	if at := cs.hostConnectedAt(); at != cs.announcedAt {
 		cs.announcedAt = at

@@ -8,7 +8,7 @@ import (
 	"assent/wire"
 )
 
-// control acts on a control message. One that it does not know is from a later release, and is ignored.
+// control handles a control message. It ignores an unknown message, which may come from a later release.
 func (t *tenant) control(c *conn, control *wire.Control) error {
 	hosts := control.Roster != nil || control.Open != nil || control.Leave || control.Inspect != nil || control.Address != nil
 	devices := control.Subscribe != nil || control.Test != nil
@@ -39,7 +39,7 @@ func (t *tenant) hostControl(c *conn, control *wire.Control) error {
 	case control.Inspect != nil:
 		return t.answerLater(c, func(ctx context.Context) { t.addresses.report(ctx, c, *control.Inspect) })
 	case t.queue.full():
-		c.dismiss(errStore) // A roster must not be lost, and the host sends it again when it is back.
+		c.dismiss(errStore) // A roster must not be lost, and the host sends it again when it reconnects.
 	case control.Address != nil:
 		t.queue.add(func(ctx context.Context) error { return t.addresses.restore(ctx, *control.Address) })
 	case len(control.Roster.Devices) > wire.MaxDevices:
@@ -52,7 +52,8 @@ func (t *tenant) hostControl(c *conn, control *wire.Control) error {
 	return nil
 }
 
-// answerLater queues a job that answers a control from the store, so that the connection's envelopes do not wait for it.
+// answerLater queues a job that needs the store to answer a control message, so that the connection's envelopes do not wait
+// for the store.
 func (t *tenant) answerLater(c *conn, job func(context.Context)) error {
 	if c.pending >= maxPendingControls || t.queue.full() {
 		return wire.Errorf(wire.CodeTooMany, "too many controls already wait for an answer")

@@ -26,7 +26,7 @@ func (a *admission) passEarlyCall(c *conn, request *http.Request) (stopWaiting f
 	call := earlyCall{e.From, e.ID}
 	a.tenants.with(e.To, func(t *tenant) {
 		// The address is counted too, so that a stranger cannot use up the device's own allowance.
-		who := attempt{pace: &connectPace, host: e.To, party: e.From, address: c.address}
+		who := attempt{rateLimit: &connectRate, host: e.To, party: e.From, address: c.address}
 		if t.conns.isMember(e.From) && a.attempts.allow(who) && t.toHost(&e, frame, nil) == nil {
 			t.conns.awaitEarlyReply(call, c)
 		}

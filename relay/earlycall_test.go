@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -12,7 +13,7 @@ func (p *peer) callEarly(n *node, call string) (*peer, *wire.Challenge) {
 	offering := *p
 	offering.header = http.Header{"Sec-Websocket-Protocol": {wire.SocketProtocol + ", " + call}}
 	c, challenge := offering.open(n)
-	equal(p.t, c.ws.Subprotocol(), wire.SocketProtocol)
+	testkit.Equal(p.t, c.ws.Subprotocol(), wire.SocketProtocol)
 	return c, challenge
 }
 
@@ -31,7 +32,7 @@ func TestAnEarlyCallGetsItsOneReplyBeforeTheHelloAndNothingElse(t *testing.T) {
 		host.awaitConnected(device, false)
 
 		early.tell(wire.Control{Hello: device.hello(n, challenge)})
-		equal(t, early.control().Welcome.Member, true)
+		testkit.Equal(t, early.control().Welcome.Member, true)
 	})
 }
 
@@ -50,7 +51,7 @@ func TestAnEarlyCallThatIsNotAPairedDevicesCallIsIgnored(t *testing.T) {
 		} {
 			early, challenge := device.callEarly(n, call)
 			early.tell(wire.Control{Hello: device.hello(n, challenge)})
-			equal(t, early.control().Welcome.Member, true)
+			testkit.Equal(t, early.control().Welcome.Member, true)
 			host.settle()
 		}
 	})
@@ -95,6 +96,6 @@ func TestALargeReplyIsNotQueuedForAConnectionThatHasProvedNothing(t *testing.T) 
 		host.post(reply)
 		host.settle()
 		early.tell(wire.Control{Hello: device.hello(n, challenge)})
-		equal(t, early.control().Welcome.Member, true)
+		testkit.Equal(t, early.control().Welcome.Member, true)
 	})
 }

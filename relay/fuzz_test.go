@@ -9,11 +9,13 @@ import (
 	"strings"
 	"testing"
 
+	"assent/internal/testkit"
 	"assent/store/relaydb/redistest"
 	"assent/wire"
 )
 
-// names stand for parties in a fuzzed message, so that mutations can reach past the checks of addresses.
+// names are placeholders for real ids in a fuzzed message, so that mutated messages can pass the relay's checks of sender and
+// receiver.
 var names = [...]wire.Party{wire.Sum([]byte("host")), wire.Sum([]byte("device")), wire.Sum([]byte("other"))}
 
 func named(message []byte, parties ...*peer) []byte {
@@ -63,14 +65,14 @@ func FuzzMessages(f *testing.F) {
 			go stranger.write(message)
 			device.callEarly(n, wire.Bytes(message[:min(len(message), 2*wire.MaxHello)]).String())
 			pass(wire.SeenWithin + helloWithin)
-			equal(t, slices.ContainsFunc(n.pusher.all(), func(p sentPush) bool { return p.Host == otherHost.ID }), false)
+			testkit.Equal(t, slices.ContainsFunc(n.pusher.all(), func(p sentPush) bool { return p.Host == otherHost.ID }), false)
 			other.gets(otherHost.ask(other, wire.NewID(), wait))
 			otherHost.settle()
 		})
 	})
 }
 
-// No message between nodes stops one, or reaches another tenant.
+// No message between nodes stops a node, or reaches another tenant.
 func FuzzPeerMessages(f *testing.F) {
 	news := wire.Marshal(tenantUpdate{Lost: true})
 	for kind := range nodeTellHost + 1 {
@@ -85,7 +87,7 @@ func FuzzPeerMessages(f *testing.F) {
 		otherHost, other := couple(n)
 		n.fromNode(wire.ID{}, named(slices.Concat([]byte{kind}, names[0][:], names[1][:], body), host, device, other))
 		frame := otherHost.ask(other, wire.ID{}, wait)
-		equal(t, other.past(), frame)
+		testkit.Equal(t, other.past(), frame)
 	})
 }
 
@@ -96,8 +98,8 @@ func FuzzRequests(f *testing.F) {
 		request, recorder := httptest.NewRequest(http.MethodGet, "/", nil), httptest.NewRecorder()
 		request.URL.Path, request.Header = path, http.Header{"Accept-Encoding": {encodings}, "X-Forwarded-For": {forwarded}}
 		a.ServeHTTP(recorder, request)
-		equal(t, recorder.Code == http.StatusOK || recorder.Code == http.StatusNotFound || strings.HasPrefix(recorder.Header().Get("Location"), "./"), true)
-		equal(t, clientAddress(request, nil), netip.MustParseAddrPort(request.RemoteAddr).Addr())
-		equal(t, clientAddress(request, []netip.Prefix{netip.MustParsePrefix("0.0.0.0/0")}).IsValid(), true)
+		testkit.Equal(t, recorder.Code == http.StatusOK || recorder.Code == http.StatusNotFound || strings.HasPrefix(recorder.Header().Get("Location"), "./"), true)
+		testkit.Equal(t, clientAddress(request, nil), netip.MustParseAddrPort(request.RemoteAddr).Addr())
+		testkit.Equal(t, clientAddress(request, []netip.Prefix{netip.MustParsePrefix("0.0.0.0/0")}).IsValid(), true)
 	})
 }

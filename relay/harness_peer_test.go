@@ -90,14 +90,14 @@ func (p *peer) try(n *node) (*peer, wire.Code) {
 func (p *peer) refusedAt(n *node, want wire.Code) {
 	p.t.Helper()
 	_, code := p.try(n)
-	equal(p.t, code, want)
+	testkit.Equal(p.t, code, want)
 }
 
 // connect returns a connection that reads and pings by itself.
 func (p *peer) connect(n *node) *peer {
 	p.t.Helper()
 	c, code := p.try(n)
-	equal(p.t, code, wire.Code(""))
+	testkit.Equal(p.t, code, wire.Code(""))
 	c.inbox = make(chan []byte, 4096)
 	ended := make(chan struct{})
 	go func() {
@@ -193,7 +193,7 @@ func (p *peer) isRefused(code wire.Code, id wire.ID) {
 	}
 }
 
-// settle proves that the relay has taken all that p sent, and has sent p nothing else.
+// settle checks that the relay has read all that p sent, and has sent p nothing else.
 func (p *peer) settle() {
 	p.t.Helper()
 	p.write([]byte{byte(wire.TypePing)})
@@ -268,7 +268,7 @@ func (p *peer) inspect() *wire.Report {
 	id := wire.NewID()
 	p.tell(wire.Control{Inspect: &id})
 	report := p.control().Report
-	equal(p.t, report.ID, id)
+	testkit.Equal(p.t, report.ID, id)
 	return report
 }
 
@@ -283,7 +283,7 @@ func (p *peer) asleep(n *node, host *peer, sub wire.Subscription) *peer {
 	if !c.welcome.Member {
 		testkit.Eventually(p.t, "the roster", func() bool { return c.control().Presence.Member })
 	}
-	equal(p.t, c.subscribe(sub), wire.PushState{Service: sub.Service})
+	testkit.Equal(p.t, c.subscribe(sub), wire.PushState{Service: sub.Service})
 	c.hangUp()
 	host.awaitConnected(p, false)
 	return p

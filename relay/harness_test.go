@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -19,13 +18,6 @@ import (
 	"assent/store/relaydb"
 	"assent/wire"
 )
-
-func equal(t testing.TB, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("got %+v, want %+v", got, want)
-	}
-}
 
 // node is a relay behind a server.
 type node struct {
@@ -62,7 +54,7 @@ func bubble(t *testing.T, test func(t *testing.T, n *node)) {
 	synctest.Test(t, func(t *testing.T) { test(t, (&node{t: t, open: boltStore(t), inPipes: true}).first()) })
 }
 
-// pass lets a bubble's time go by, and then all that it set off.
+// pass advances a bubble's clock, and waits for all the work that this starts.
 func pass(d time.Duration) {
 	time.Sleep(d)
 	synctest.Wait()

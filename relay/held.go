@@ -16,24 +16,26 @@ import (
 // timerSlack lets requests that came close together share one run of the timer.
 const timerSlack = 20 * time.Millisecond
 
-// held is an open request for one device, on the node that its host is connected to. A request goes to the
-// store only if it has a banner and is still open after wire.SeenWithin, or if its host goes away.
+// held is an open request for one device, on the node that its host is connected to. A request is written to the store only if
+// it has a banner and is still open when its push is due, or if its host disconnects.
 type held struct {
 	key          relaydb.Key
 	deadline     time.Time
 	alertAt      time.Time
 	banner, hint []byte
 	seen, ended  bool
-	// stored says that the store has it or soon will, and written that it once had. queued says that a job on the store waits.
+	// stored says that the request is in the store or is queued for it. written says that a write has succeeded at least once.
+	// queued says that a job to write it is waiting.
 	stored, written, queued bool
 }
 
-// staysInMemory reports whether the store is not needed while the host is connected: without a banner, nothing can be pushed.
+// staysInMemory reports whether the request needs no store while its host is connected. That is so if it has no banner to
+// push.
 func (h *held) staysInMemory() bool { return !h.stored && len(h.banner) == 0 }
 
-// spareHelds are those that never reached the store. Using them again keeps the collector, which
-// must walk the stack of every idle connection, away from a busy relay.
-var spareHelds = sync.Pool{New: func() any { return &held{} }}
+// heldPool reuses the values of requests that never reached the store. That makes garbage collections rare, which matters
+// because each one scans the stack of every idle connection.
+var heldPool = sync.Pool{New: func() any { return &held{} }}
 
 // heldRequests is the open requests of a host that is connected to this node.
 type heldRequests struct {
@@ -64,7 +66,7 @@ func (r *heldRequests) of(device wire.Party) *deviceRequests {
 	return d
 }
 
-// all may be ranged over while requests are let go.
+// all iterates over every held request. The loop may release requests.
 func (r *heldRequests) all(yield func(*held) bool) {
 	for _, d := range r.byDevice {
 		for _, h := range d.open {
@@ -83,7 +85,7 @@ func (r *heldRequests) tidy() {
 	}
 }
 
-// adopt notes what the store holds from the host's earlier connections, so that their outcomes reach it.
+// adopt loads the requests that the store holds from the host's earlier connections, so that their outcomes update the store.
 func (r *heldRequests) adopt(ctx context.Context) error {
 	keys, err := r.store.HeldKeys(ctx, r.id)
 	r.locked(func() {
@@ -104,16 +106,17 @@ func (r *heldRequests) count(ctx context.Context, device wire.Party) int {
 	if here {
 		return open
 	}
-	keys, _ := r.store.HeldKeys(ctx, r.id) // A badge is no reason to hold a push back.
+	keys, _ := r.store.HeldKeys(ctx, r.id) // The count is only for the app's badge, so an error must not delay the push.
 	return len(slices.DeleteFunc(keys, func(key relaydb.Key) bool { return key.Device != device }))
 }
 
 // follow notes the request that a host's envelope opens, updates or ends.
 func (r *heldRequests) follow(e *wire.Envelope) error {
-	if e.Type == wire.TypeOutcome {
-		r.letGo(e.To, e.ID, e)
-	} else if e.Type == wire.TypeRequest {
+	switch e.Type {
+	case wire.TypeRequest:
 		return r.hold(e)
+	case wire.TypeOutcome:
+		r.release(e.To, e.ID, e)
 	}
 	return nil
 }
@@ -126,7 +129,7 @@ func (r *heldRequests) followBatch(batch wire.Envelope) (err error) {
 	return err
 }
 
-// hold takes a request, or an update of one.
+// hold notes a new request, or an update to a request.
 func (r *heldRequests) hold(e *wire.Envelope) error {
 	now, d := time.Now(), r.of(e.To)
 	h := d.open[e.ID]
@@ -137,7 +140,7 @@ func (r *heldRequests) hold(e *wire.Envelope) error {
 		if err := r.checkRoom(d, now); err != nil {
 			return err
 		}
-		h = spareHelds.Get().(*held)
+		h = heldPool.Get().(*held)
 		*h = held{key: r.key(e.To, e.ID), banner: h.banner[:0]}
 		d.open[e.ID] = h
 	}
@@ -166,7 +169,7 @@ func (r *heldRequests) checkRoom(d *deviceRequests, now time.Time) error {
 		return errStore
 	}
 	if len(d.open) >= wire.MaxOpen {
-		// The store ends those that it has by itself.
+		// Expired requests can be forgotten here. Those that are in the store are ended by a sweep.
 		maps.DeleteFunc(d.open, func(_ wire.ID, h *held) bool {
 			return (h.written || h.staysInMemory()) && now.After(h.deadline.Add(lapseAfter))
 		})
@@ -177,7 +180,7 @@ func (r *heldRequests) checkRoom(d *deviceRequests, now time.Time) error {
 	return nil
 }
 
-// saveUnseenIn sets the timer, unless it runs.
+// saveUnseenIn schedules saveUnseen, unless it is already scheduled.
 func (r *heldRequests) saveUnseenIn(wait time.Duration) {
 	if r.timer == nil {
 		r.timer = time.AfterFunc(max(wait, timerSlack), func() { r.run(func() { r.locked(r.saveUnseen) }) })
@@ -202,7 +205,7 @@ func (r *heldRequests) saveUnseen() {
 	}
 }
 
-// seen takes a device's word that a request or a notice is on its screen.
+// seen handles a device's report that a request or a notice is on its screen.
 func (r *heldRequests) seen(device wire.Party, id wire.ID) {
 	switch h, key := r.of(device).open[id], r.key(device, id); {
 	case h != nil && h.seen:
@@ -212,7 +215,7 @@ func (r *heldRequests) seen(device wire.Party, id wire.ID) {
 			r.save(h)
 		}
 	case r.conns.host == nil && r.conns.isMember(device) && len(r.queue.jobs) < wire.MaxOpen:
-		// With the host away only the store has its requests.
+		// While the host is disconnected, its requests are only in the store.
 		r.queue.add(func(ctx context.Context) error {
 			defer r.pushes.limiter.stop(key)
 			return r.alerts.advance(ctx, key, (&held{seen: true}).mergeInto)
@@ -222,8 +225,8 @@ func (r *heldRequests) seen(device wire.Party, id wire.ID) {
 	}
 }
 
-// letGo ends a request. With the outcome's envelope, a banner that was pushed is replaced.
-func (r *heldRequests) letGo(device wire.Party, id wire.ID, outcome *wire.Envelope) {
+// release ends a request. If outcome is not nil, its banner replaces any banner that was pushed for the request.
+func (r *heldRequests) release(device wire.Party, id wire.ID, outcome *wire.Envelope) {
 	d := r.of(device)
 	h := d.open[id]
 	delete(d.open, id)
@@ -232,7 +235,7 @@ func (r *heldRequests) letGo(device wire.Party, id wire.ID, outcome *wire.Envelo
 		return
 	}
 	if !h.stored {
-		spareHelds.Put(h)
+		heldPool.Put(h)
 		return
 	}
 	h.ended, h.banner, h.hint = true, nil, nil
@@ -242,14 +245,14 @@ func (r *heldRequests) letGo(device wire.Party, id wire.ID, outcome *wire.Envelo
 	r.save(h)
 }
 
-// isNewNotice reports whether a notice has not come lately, and notes it.
+// isNewNotice reports whether this is the first recent copy of a notice, and remembers its id.
 func (r *heldRequests) isNewNotice(e *wire.Envelope) bool {
 	ended := &r.of(e.To).ended
 	defer ended.add(e.ID)
 	return !ended.has(e.ID)
 }
 
-// keepOnly lets go of every request but these.
+// keepOnly releases every request that is not in ids.
 func (r *heldRequests) keepOnly(ids []wire.ID) {
 	open := make(map[wire.ID]bool, len(ids))
 	for _, id := range ids {
@@ -257,26 +260,27 @@ func (r *heldRequests) keepOnly(ids []wire.ID) {
 	}
 	for h := range r.all {
 		if !open[h.key.ID] {
-			r.letGo(h.key.Device, h.key.ID, nil)
+			r.release(h.key.Device, h.key.ID, nil)
 		}
 	}
 }
 
 func (r *heldRequests) dropDevice(device wire.Party) {
 	for id := range r.of(device).open {
-		r.letGo(device, id, nil)
+		r.release(device, id, nil)
 	}
 	delete(r.byDevice, device)
 }
 
-// handOver leaves all that is held to the store, since the host has gone from this node.
-func (r *heldRequests) handOver() {
+// moveToStore writes every held request to the store, because the host has disconnected from this node.
+func (r *heldRequests) moveToStore() {
 	for h := range r.all {
 		if !h.stored {
 			r.save(h)
 		}
 	}
-	// Until those writes are done, a host that comes back could not adopt them.
+	// The requests stay in memory until those writes are done, because a host that reconnects before then would not find them
+	// in the store.
 	r.queue.add(func(context.Context) error {
 		r.locked(func() {
 			if r.conns.host == nil {
@@ -297,7 +301,7 @@ func (r *heldRequests) forget() {
 	}
 }
 
-// save queues a job that takes h to the store as it then is.
+// save queues a job that writes h to the store, in the state that h has when the job runs.
 func (r *heldRequests) save(h *held) {
 	if h.queued {
 		return
@@ -312,11 +316,11 @@ func (r *heldRequests) save(h *held) {
 	})
 }
 
-// mergeInto returns the store's record with what this node has learnt from the host and the device.
+// mergeInto returns the store's record, updated with what this node has learnt from the host and the device.
 func (h *held) mergeInto(record *relaydb.Held) *relaydb.Held {
 	switch {
 	case record != nil && record.Ended:
-		return record // It only waits for a push to end, and then its outcome's banner follows.
+		return record // An ended record stays only until a push finishes, and then its outcome's banner is sent.
 	case record == nil && (h.ended || h.deadline.IsZero()):
 		return nil
 	case record == nil:
@@ -324,7 +328,7 @@ func (h *held) mergeInto(record *relaydb.Held) *relaydb.Held {
 		if wait := time.Until(h.deadline); wait >= remindFrom {
 			record.RemindAt = h.deadline.Add(-min(wait/3, remindBefore))
 		}
-		if !h.written { // Otherwise the store has lost it, and its alert may have gone out.
+		if !h.written { // If it was written before, the store has lost it, and its push may already have been sent.
 			record.AlertAt = h.alertAt
 		}
 	case !h.deadline.IsZero():

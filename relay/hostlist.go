@@ -12,12 +12,12 @@ import (
 	"assent/wire"
 )
 
-// shortestID is how much of a host's id names it.
+// shortestID is how many digits of a host's id an operator must type.
 const shortestID = 8
 
 // HostsCall is what an operator asks about the enrolled hosts.
 type HostsCall struct {
-	// Remove has ids, or their starts. If it is empty, the call lists every host.
+	// Remove has the ids of the hosts to remove, or prefixes of them. If it is empty, the call lists every host.
 	Remove []string `json:"remove,omitempty"`
 }
 
@@ -31,7 +31,7 @@ type ListedHost struct {
 	Connected bool      `json:"connected"`
 }
 
-// ManageHosts carries out a call on a store that this process does not serve, and returns the hosts that it listed or removed.
+// ManageHosts carries out a call directly on a store, and returns the hosts that it listed or removed.
 func ManageHosts(ctx context.Context, store *relaydb.Store, call HostsCall) ([]ListedHost, error) {
 	return manageHosts(ctx, store, call, func(host wire.Party) (bool, error) { return store.HostConnected(ctx, host) })
 }
@@ -44,7 +44,8 @@ func manageHosts(ctx context.Context, store *relaydb.Store, call HostsCall, conn
 	all := []ListedHost{}
 	for id, record := range records {
 		host := ListedHost{ID: id, Token: record.Token, Devices: len(record.Roster), Seen: time.Unix(0, record.Rev)}
-		if host.Connected, err = connected(id); err != nil {
+		host.Connected, err = connected(id)
+		if err != nil {
 			return nil, err
 		}
 		all = append(all, host)
@@ -65,7 +66,7 @@ func manageHosts(ctx context.Context, store *relaydb.Store, call HostsCall, conn
 	return picked, store.Sync(ctx)
 }
 
-// pickHosts returns the host for each id, or none at all.
+// pickHosts returns the host for each id. If any id names no host that can be removed, it returns no hosts.
 func pickHosts(all []ListedHost, ids []string) (picked []ListedHost, _ error) {
 	for _, id := range ids {
 		id = strings.ToLower(strings.TrimSpace(id))
@@ -88,7 +89,7 @@ type hostsReply struct {
 	Error *wire.Error  `json:"error,omitempty"`
 }
 
-// ServeHosts answers AskHosts on a private socket until that is closed. A running relay locks its
+// ServeHosts answers AskHosts on a private socket until the listener is closed. It exists because a running relay locks its
 // file, so a command cannot open the store itself.
 func (r *Relay) ServeHosts(listener net.Listener) {
 	for {

@@ -33,9 +33,9 @@ func TestATokenEnrolsSoManyHostsAndTheOperatorListsAndRemovesThem(t *testing.T) 
 			must.Do(json.Unmarshal([]byte(home.Must("relay", "hosts", "--json")), &listed))
 			return listed[0].ID == kept.ID && listed[0].Connected && !listed[1].Connected
 		})
-		equal(t, []any{len(listed), listed[1].Token, listed[1].Devices}, []any{2, "first", 1})
+		testkit.Equal(t, []any{len(listed), listed[1].Token, listed[1].Devices}, []any{2, "first", 1})
 		for id, want := range map[string]string{kept.ID.String(): "is connected", "a": "too short", late.ID.String(): "no host's id"} {
-			equal(t, strings.Contains(home.Run("relay", "hosts", "remove", gone.ID.String(), id).Err, want), true)
+			testkit.Equal(t, strings.Contains(home.Run("relay", "hosts", "remove", gone.ID.String(), id).Err, want), true)
 		}
 		late.refusedAt(n, wire.CodeToken)
 		home.Must("relay", "hosts", "remove", strings.ToUpper(gone.ID.String()[:12]))
@@ -44,7 +44,7 @@ func TestATokenEnrolsSoManyHostsAndTheOperatorListsAndRemovesThem(t *testing.T) 
 		gone.refusedAt(n, wire.CodeToken)
 
 		process.Kill()
-		equal(t, strings.Count(home.Must("relay", "hosts", "list"), "first") > 0, true)
+		testkit.Equal(t, strings.Count(home.Must("relay", "hosts", "list"), "first") > 0, true)
 		_, n = command(t, home, "--hosts-per-token", "1")
 		kept.connect(n)
 	}
@@ -54,7 +54,7 @@ func TestAConnectedHostIsListedAsSeenWithinADay(t *testing.T) {
 	inBubble(t, func(t *testing.T, n *node) {
 		newHost(t).connect(n)
 		pass(renewEvery + time.Hour)
-		equal(t, time.Since(must.Get(n.manageHosts(HostsCall{}))[0].Seen) <= time.Hour, true)
+		testkit.Equal(t, time.Since(must.Get(n.manageHosts(HostsCall{}))[0].Seen) <= time.Hour, true)
 	})
 }
 
@@ -86,12 +86,12 @@ func TestAHostsCopyOfAPushAddressFillsAGapAndNeverOverridesTheDevice(t *testing.
 		host.tell(wire.Control{Address: &wire.PushAddress{Device: stranger.ID, Subscription: stranger.address()}})
 		host.ask(device, wire.NewID(), wait)
 		n.pushed(t, 0, asked)
-		equal(t, stranger.connect(n).welcome.Push, wire.PushState{})
+		testkit.Equal(t, stranger.connect(n).welcome.Push, wire.PushState{})
 
 		device.connect(n).subscribe(wire.Subscription{})
-		equal(t, <-host.addresses, wire.PushAddress{Device: device.ID})
+		testkit.Equal(t, <-host.addresses, wire.PushAddress{Device: device.ID})
 		host.tell(wire.Control{Address: &kept})
-		equal(t, <-host.addresses, wire.PushAddress{Device: device.ID})
-		equal(t, host.inspect().Devices[0].Push, wire.PushState{})
+		testkit.Equal(t, <-host.addresses, wire.PushAddress{Device: device.ID})
+		testkit.Equal(t, host.inspect().Devices[0].Push, wire.PushState{})
 	})
 }

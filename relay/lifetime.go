@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// lifetime owns a node's goroutines, but for those of the bus.
+// lifetime owns a node's goroutines, except for those of the bus.
 type lifetime struct {
 	// draining ends when Close begins, and ctx when Close stops waiting for work to finish.
 	draining, ctx context.Context
@@ -18,8 +18,8 @@ type lifetime struct {
 
 func (l *lifetime) stopping() bool { return l.draining.Err() != nil }
 
-// run does a job that starts from outside, and has Close wait for it. Such a job may start more with
-// working.Go. Once Close has begun, run does nothing and returns false.
+// run runs a job and makes Close wait for it. The job may start more goroutines with working.Go. Once Close has begun, run
+// does nothing and returns false.
 func (l *lifetime) run(job func()) bool {
 	l.starting.Lock()
 	if l.stopping() {
@@ -42,7 +42,7 @@ func (l *lifetime) every(period time.Duration, job func()) {
 	})
 }
 
-// sleep reports whether ctx outlasted the wait.
+// sleep waits, and returns false if ctx has ended.
 func sleep(ctx context.Context, wait time.Duration) bool {
 	select {
 	case <-ctx.Done():

@@ -10,25 +10,27 @@ import (
 const (
 	// maxControl bounds a control message. The largest is a host's 1,000 open ids, at 35 KB.
 	maxControl = 64 << 10
-	// maxLobby bounds the WebSockets that have not finished their hello. The oldest makes room.
+	// maxLobby bounds the WebSockets that have not finished their hello. At the limit, the oldest is closed.
 	maxLobby = 2048
-	// maxPlain bounds the connections that are still plain HTTP, as 10,000 clients that come back at once all are.
+	// maxPlain bounds the connections that are still plain HTTP. It leaves room for 10,000 clients that reconnect at once.
 	maxPlain = 16384
-	// maxTabs bounds one device's connections to a node. The oldest makes room.
+	// maxTabs bounds one device's connections to a node. At the limit, the oldest is closed.
 	maxTabs = 16
-	// maxGuests bounds a host's guests on a node: more than a roster, since every device is a guest until that comes.
+	// maxGuests bounds a host's guests on a node. It is more than a full roster, because every device is a guest until the
+	// roster arrives.
 	maxGuests = wire.MaxDevices + 28
 	// maxPendingControls bounds one connection's controls that wait for the store.
 	maxPendingControls = 32
-	// maxStoreJobs bounds a tenant's writes that wait for the store: the start and the end of all that it may hold.
+	// maxStoreJobs bounds a tenant's writes that wait for the store. It allows two for each request that the tenant may hold:
+	// its start and its end.
 	maxStoreJobs = 2 * wire.MaxOpen * wire.MaxDevices
 	// maxPushAttempts bounds the alerts on their way to one device. Further ones wait their turn.
 	maxPushAttempts = 32
 )
 
-// Limits of what waits for a peer that reads slowly. Past one, the longest queue's connection is dropped.
+// Limits on the bytes queued for peers that read slowly. Past a limit, the connection with the longest queue is dropped.
 const (
-	// maxQueue fits every open request sent again, and a list on top.
+	// maxQueue has room for every open request to be sent again, and for a list as well.
 	maxQueue       = wire.MaxOpenBytes + 2*wire.MaxFrame
 	maxTenantQueue = 256 << 20
 	maxNodeQueue   = 1 << 30
@@ -36,29 +38,31 @@ const (
 	maxGuestQueue = 256 << 10
 	// maxEarlyReply bounds the reply to an early call. Every connection in the lobby may have one such reply queued.
 	maxEarlyReply = 32 << 10
-	// maxHostQueue is where devices are refused, so that none can get its host dropped.
+	// maxHostQueue is the size of a host's queue at which its devices' messages are refused, so that no device can get its
+	// host dropped.
 	maxHostQueue = 8 << 20
 )
 
-// pace is a limit of rate: a burst, and then so many each second.
-type pace struct {
+// rateLimit allows a burst, and then perSecond attempts each second.
+type rateLimit struct {
 	burst     int
 	perSecond float64
 }
 
 var (
-	// connectPace is for the connections of one host or one paired device.
-	connectPace = pace{300, 5}
-	// pairPace is for the connections and joins of one host's guests from one address.
-	pairPace = pace{300, 2}
-	// guessPace is for the wrong tokens from one address.
-	guessPace = pace{20, 0.2}
-	// strangerPace is for one address's plain requests, and its WebSockets that are no host's or paired device's.
-	strangerPace = pace{2000, 50}
-	// tunnelPace is for all the strangers together whose addresses an untrusted tunnel reports.
-	tunnelPace = pace{4000, 200}
-	// pushPace is for the alerts to one device, and is FCM's own limit.
-	pushPace = pace{240, 4}
+	// connectRate is for the connections of one host or one paired device.
+	connectRate = rateLimit{300, 5}
+	// pairRate is for the connections and joins of one host's guests from one address.
+	pairRate = rateLimit{300, 2}
+	// guessRate is for the wrong tokens from one address.
+	guessRate = rateLimit{20, 0.2}
+	// strangerRate is for one address's plain HTTP requests, and for its WebSockets that do not prove to be a host or a paired
+	// device.
+	strangerRate = rateLimit{2000, 50}
+	// tunnelRate is shared by all the strangers whose addresses come from one untrusted tunnel.
+	tunnelRate = rateLimit{4000, 200}
+	// pushRate is for the alerts to one device, and is FCM's own limit.
+	pushRate = rateLimit{240, 4}
 )
 
 // Limits of time.
@@ -73,7 +77,7 @@ const (
 	sweepEvery  = time.Second
 	tidyEvery   = 5 * time.Second
 	tokensEvery = 2 * time.Second
-	// recheckAfter is when a held request that waits on something else is looked at again.
+	// recheckAfter is the pause before a held request is checked again, when it waits for a push to finish or for its host.
 	recheckAfter = 3 * time.Second
 	// lapseAfter is how long past a deadline the host has to send the outcome itself.
 	lapseAfter = 2 * time.Second
@@ -83,7 +87,7 @@ const (
 	remindFrom   = 6 * time.Second
 	// renewEvery is how often a connected host's record is renewed, so that the operator can tell when it was last seen.
 	renewEvery = 24 * time.Hour
-	// How long the pushes that have no deadline are tried for.
+	// These are how long the relay keeps trying the pushes that have no deadline of their own.
 	noticeLife = 10 * time.Minute
 	testLife   = 10 * time.Second
 )

@@ -7,15 +7,16 @@ import (
 	"sync"
 )
 
-// lobby bounds connections that have proved nothing yet. When it is full the oldest goes,
-// never the newest: a real client needs one round trip, so idlers cannot keep it out.
+// lobby bounds the connections that have not yet proved who they are. When it is full, it closes the oldest connection and
+// never refuses the newest. A real client needs only one round trip, so idle connections cannot keep it out.
 type lobby struct {
 	mu      sync.Mutex
 	waiting list.List // of func(), which ends a connection
 	closed  bool
 }
 
-// enter takes what ends a connection without waiting, and returns what to call once it has moved on.
+// enter adds a connection. end must close that connection without blocking. The caller calls leave once the connection is
+// admitted or closed.
 func (l *lobby) enter(limit int, end func()) (leave func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -43,7 +44,7 @@ func (l *lobby) empty() {
 	}
 }
 
-// httpLobby is a server's connections that are not WebSockets. Each request makes one the newest.
+// httpLobby is the lobby for a server's connections that are not WebSockets. Each request moves its connection to the back.
 type httpLobby struct {
 	lobby  lobby
 	leaves sync.Map // net.Conn → func()

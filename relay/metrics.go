@@ -51,7 +51,7 @@ func (r *Relay) Metrics() http.Handler {
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
-// refusal counts and returns the message that refuses the one with this id.
+// refusal counts a refusal, and returns the control message that refuses the message with this id.
 func (m *metrics) refusal(err error, id wire.ID) []byte {
 	refusal := wire.Refusal{Error: *wire.AsError(err), ID: id}
 	m.refusals.WithLabelValues(string(refusal.Code)).Inc()

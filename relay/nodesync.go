@@ -9,12 +9,12 @@ import (
 	"assent/wire"
 )
 
-// tenantUpdate is what a node tells the others that have connections of a tenant. The store has the
-// same a moment later, for a node that is new or has missed it.
+// tenantUpdate is what a node sends to the other nodes that have connections of a tenant. The same data reaches the store a
+// moment later, for any node that is new or has missed the update.
 type tenantUpdate struct {
 	Presence relaydb.NodePresence `json:"presence"`
 	Record   relaydb.Host         `json:"record"`
-	// Lost asks for a wire.Presence to every device.
+	// Lost says that messages may have been lost, so the receiver sends a wire.Presence to every device.
 	Lost bool `json:"lost,omitempty"`
 }
 
@@ -27,7 +27,7 @@ type nodeSync struct {
 	held   *heldRequests
 	record *hostRecord
 
-	// queued says that a save of this node's presence waits.
+	// queued says that a job to save this node's presence is waiting.
 	queued bool
 	// lost says that messages between nodes may have been lost since the last save.
 	lost bool
@@ -53,8 +53,8 @@ func (s *nodeSync) resync() {
 	s.save()
 }
 
-// save writes this node's presence and then reads the others'. Of two nodes that do so at once,
-// at least one sees the other, and tells it.
+// save writes this node's presence and then reads that of the other nodes. If two nodes do this at once, at least one sees the
+// other and sends it an update.
 func (s *nodeSync) save() {
 	if s.queued {
 		return
@@ -151,7 +151,7 @@ func (s *nodeSync) learn(p relaydb.NodePresence) {
 		s.tellNode(p.Node, false)
 	}
 	if s.conns.host != nil && s.nodes.withHost().Host > s.conns.connectedAt {
-		// The host has connected to that node, and sends it every open request again.
+		// The host has connected to the other node, and sends every open request again there.
 		s.conns.setHost(nil)
 		s.held.forget()
 		s.connectionsChanged()

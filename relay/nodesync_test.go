@@ -27,7 +27,7 @@ func twoNodes(t *testing.T) (a, b *node, server *redistest.Server) {
 	return a, b, server
 }
 
-// past returns the next message that is no Presence, of which several nodes may send any number.
+// past returns the next message that is not a Presence. Several nodes may send any number of those.
 func (p *peer) past() []byte {
 	p.t.Helper()
 	for {
@@ -67,7 +67,7 @@ func (p *peer) joined(n *node, host *peer) *peer {
 func (n *node) awaitStory(want string) {
 	n.t.Helper()
 	testkit.Eventually(n.t, want, func() bool { return len(n.pusher.story()) >= len(want) })
-	equal(n.t, n.pusher.story(), want)
+	testkit.Equal(n.t, n.pusher.story(), want)
 }
 
 func TestEnvelopesCrossNodesInOrderAndRemovalFollowsThem(t *testing.T) {
@@ -79,20 +79,20 @@ func TestEnvelopesCrossNodesInOrderAndRemovalFollowsThem(t *testing.T) {
 		frames = append(frames, host.ask(far, wire.NewID(), wait))
 	}
 	for _, frame := range frames {
-		equal(t, far.past(), frame)
-		equal(t, near.past(), frame)
+		testkit.Equal(t, far.past(), frame)
+		testkit.Equal(t, near.past(), frame)
 	}
 	host.gets(far.send(wire.TypeAnswer, host, wire.NewID()))
 
 	notice := host.send(wire.TypeNotice, far, wire.NewID())
 	host.roster()
-	equal(t, far.past(), notice)
+	testkit.Equal(t, far.past(), notice)
 	far.awaitPresence(true, false)
 	far.send(wire.TypeAnswer, host, wire.ID{1})
-	equal(t, must.Get(wire.ParseControl(far.past())).Refusal.Code, wire.CodeNotPaired)
+	testkit.Equal(t, must.Get(wire.ParseControl(far.past())).Refusal.Code, wire.CodeNotPaired)
 	host.gets(far.send(wire.TypeJoin, host, wire.ID{1}))
 	reply := host.send(wire.TypeReply, far, wire.ID{1})
-	equal(t, far.past(), reply)
+	testkit.Equal(t, far.past(), reply)
 }
 
 func TestAHostThatConnectsToAnotherNodeAlertsNobodyTwice(t *testing.T) {
@@ -124,7 +124,7 @@ func TestSeenOnOneNodeStopsThePushFromAnother(t *testing.T) {
 	device = device.joined(a, host)
 	device.sees(id)
 	testkit.Eventually(t, "the push to stop", func() bool { return a.pushes.limiter.find(key) == nil })
-	equal(t, a.pusher.story(), "")
+	testkit.Equal(t, a.pusher.story(), "")
 }
 
 func TestWhatANodeLeavesIsPushedAndLapsesOnceOnTheOthers(t *testing.T) {
@@ -155,10 +155,10 @@ func TestWhatANodeLeavesIsPushedAndLapsesOnceOnTheOthers(t *testing.T) {
 	for range requests {
 		lapsed[*must.Get(wire.ParseControl(device.past())).Lapsed] = true
 	}
-	equal(t, len(lapsed), requests)
+	testkit.Equal(t, len(lapsed), requests)
 	b.stop()
 	c.stop()
-	equal(t, a.pusher.story(), pushes+strings.Repeat(" lapsed:asked", requests))
+	testkit.Equal(t, a.pusher.story(), pushes+strings.Repeat(" lapsed:asked", requests))
 }
 
 func TestThePresenceAndTheClaimOfANodeThatDiedAreTakenOver(t *testing.T) {
@@ -173,7 +173,7 @@ func TestThePresenceAndTheClaimOfANodeThatDiedAreTakenOver(t *testing.T) {
 	must.Do(a.store.UpdateHeld(t.Context(), key, func(*relaydb.Held) *relaydb.Held { return &held }))
 	testkit.Eventually(t, "a node to look at it", func() bool { return len(must.Get(a.store.Due(t.Context(), now.Add(time.Second)))) == 0 })
 	device = device.online(b)
-	equal(t, a.pusher.story(), "")
+	testkit.Equal(t, a.pusher.story(), "")
 
 	must.Do(server.Client.Del(t.Context(), "assent:node:"+dead.String()).Err())
 	device.awaitPresence(false, true)
@@ -185,9 +185,9 @@ func TestRedisComingBackEmptyIsMendedAndDevicesAreToldToListAgain(t *testing.T) 
 	host, devices := family(a, 2)
 	far, near := devices[0].joined(b, host), devices[1].joined(a, host)
 	server.Kill()
-	equal(t, get(a, "/readyz").StatusCode, http.StatusServiceUnavailable)
+	testkit.Equal(t, get(a, "/readyz").StatusCode, http.StatusServiceUnavailable)
 	frame := host.ask(near, wire.NewID(), wait)
-	equal(t, near.past(), frame)
+	testkit.Equal(t, near.past(), frame)
 	host.gets(near.send(wire.TypeAnswer, host, wire.NewID()))
 	newHost(t).refusedAt(a, wire.CodeStorage)
 
@@ -205,7 +205,7 @@ func TestRedisComingBackEmptyIsMendedAndDevicesAreToldToListAgain(t *testing.T) 
 	}
 	c := onTCP(t, a.open, Options{})
 	testkit.Eventually(t, "the host's record", func() bool { return must.Get(c.store.Host(t.Context(), host.ID)) != nil })
-	equal(t, devices[0].connect(c).welcome.Member, true)
+	testkit.Equal(t, devices[0].connect(c).welcome.Member, true)
 }
 
 func TestANoticeAndAnOutcomeWaitForAStoreThatFails(t *testing.T) {
@@ -243,7 +243,7 @@ func TestRedisHoldsNoEnvelopeAndNothingOfAHostThatLeft(t *testing.T) {
 	host.post(sized(host.envelope(wire.TypeRequest, device, id), 1<<20))
 	host.inspect()
 	for _, key := range server.Client.Keys(t.Context(), "*").Val() {
-		equal(t, server.Client.MemoryUsage(t.Context(), key).Val() < 2000, true)
+		testkit.Equal(t, server.Client.MemoryUsage(t.Context(), key).Val() < 2000, true)
 	}
 	host.tell(wire.Control{Leave: true})
 	testkit.Eventually(t, "its keys to go", func() bool {

@@ -16,7 +16,7 @@ const (
 	nodeToHost byte = 2
 	// nodeToDevice has a message for the device's connections.
 	nodeToDevice byte = 3
-	// nodeStopPush has the id of a request whose push the node has claimed, and is no longer owed.
+	// nodeStopPush has the id of a request whose push the receiving node has claimed, and should now cancel.
 	nodeStopPush byte = 4
 	// nodeTellHost has a control message for the host.
 	nodeTellHost byte = 5
@@ -24,7 +24,7 @@ const (
 	nodeHeader = 1 + 2*len(wire.Party{})
 )
 
-// otherNodes is where else a tenant has connections.
+// otherNodes lists the other nodes on which a tenant has connections.
 type otherNodes struct {
 	*scope
 	all []relaydb.NodePresence
@@ -34,7 +34,7 @@ func onNode(node wire.ID) func(relaydb.NodePresence) bool {
 	return func(p relaydb.NodePresence) bool { return p.Node == node }
 }
 
-// learn takes a node's presence, unless a later one is known. It reports whether the node is new.
+// learn stores a node's presence, unless a newer one is known. It reports whether the node is new.
 func (o *otherNodes) learn(p relaydb.NodePresence) (added bool) {
 	switch i := slices.IndexFunc(o.all, onNode(p.Node)); {
 	case i >= 0 && o.all[i].Rev > p.Rev, i < 0 && p.Empty():

@@ -9,8 +9,8 @@ import (
 	"assent/wire"
 )
 
-// clientAddress returns where a request comes from: the nearest hop that is no trusted proxy.
-// An IPv6 address stands for its /64, all of which one party usually has.
+// clientAddress returns where a request comes from, which is the nearest hop that is not a trusted proxy. An IPv6 address is
+// reduced to its /64 network, because one party usually has all of that network.
 func clientAddress(request *http.Request, proxies []netip.Prefix) netip.Addr {
 	address := parseHop(request.RemoteAddr)
 	hops := strings.Split(strings.Join(request.Header.Values("X-Forwarded-For"), ","), ",")

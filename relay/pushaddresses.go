@@ -12,7 +12,7 @@ import (
 
 var errNoAddress = errors.New("the relay has no push address for this device: turn banners on first")
 
-// pushAddresses answers what a tenant's clients ask about where to push.
+// pushAddresses handles a tenant's control messages about push addresses.
 type pushAddresses struct {
 	*scope
 	conns  *connections
@@ -20,9 +20,9 @@ type pushAddresses struct {
 	record *hostRecord
 }
 
-// subscribe replaces a device's push address, and answers once that would outlive a crash.
-// An address that cannot be used leaves the old one in place. The answer then names no service,
-// so that the device does not take the old address for the one that it gave.
+// subscribe replaces a device's push address, and answers once the change would survive a crash. If the new address cannot be
+// used, the old one stays. The answer then names no service, so that the device does not think that its new address was
+// accepted.
 func (p *pushAddresses) subscribe(ctx context.Context, c *conn, sub wire.Subscription) {
 	fault := p.pushes.check(sub)
 	var stored *relaydb.Address
@@ -45,7 +45,7 @@ func (p *pushAddresses) subscribe(ctx context.Context, c *conn, sub wire.Subscri
 	}
 }
 
-// resubscribed returns a device's address after a Subscribe, which Check found this fault in.
+// resubscribed returns a device's address after a Subscribe. fault is why the new subscription cannot be used, or nil.
 func resubscribed(old *relaydb.Address, sub wire.Subscription, fault error) *relaydb.Address {
 	switch {
 	case fault != nil && old != nil && !old.State.Dropped:
@@ -54,16 +54,17 @@ func resubscribed(old *relaydb.Address, sub wire.Subscription, fault error) *rel
 	case fault != nil:
 		return &relaydb.Address{State: wire.PushState{Fault: fault.Error()}}
 	case sub.Service == "":
-		return &relaydb.Address{} // With no record at all, the host's copy would be restored.
+		return &relaydb.Address{} // The record is emptied and not deleted, or the host's copy would be restored.
 	case old != nil && sameAddress(old.Subscription, sub):
-		// The app subscribes at every launch, which mends no fault.
+		// The app subscribes at every launch, so subscribing again to the same address does not clear a fault.
 		return &relaydb.Address{Subscription: sub, State: old.State, Registered: time.Now()}
 	default:
 		return &relaydb.Address{Subscription: sub, State: wire.PushState{Service: sub.Service}, Registered: time.Now()}
 	}
 }
 
-// restore takes the host's copy of a push address if the store has none, and otherwise corrects that copy.
+// restore stores the host's copy of a push address if the store has none. If the store has a different address, restore sends
+// that to the host.
 func (p *pushAddresses) restore(ctx context.Context, kept wire.PushAddress) error {
 	if !slices.Contains(p.record.get().Roster, kept.Device) {
 		return nil
@@ -91,7 +92,7 @@ func (p *pushAddresses) answer(c *conn, state wire.PushState) {
 	p.locked(func() { c.tell(&wire.Control{Push: &state}) })
 }
 
-// test pushes a device's own banner to it, and answers with the service's first word.
+// test pushes a test banner to the device that asked, and answers with the push service's first response.
 func (p *pushAddresses) test(ctx context.Context, c *conn, test *wire.Test) {
 	var attempt *pushAttempt
 	address, err := p.store.Address(ctx, p.id, c.party)

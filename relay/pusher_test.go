@@ -10,11 +10,12 @@ import (
 	"testing"
 	"time"
 
+	"assent/internal/testkit"
 	"assent/push"
 	"assent/wire"
 )
 
-// fakePusher keeps package push's promises, on any clock. services_test.go uses the real one.
+// fakePusher behaves like package push, and works on a fake clock. services_test.go uses the real package.
 type fakePusher struct {
 	mu       sync.Mutex
 	sent     []sentPush
@@ -84,5 +85,5 @@ func (p *fakePusher) story() string {
 func (n *node) pushed(t *testing.T, after time.Duration, want string) {
 	t.Helper()
 	pass(after)
-	equal(t, n.pusher.story(), want)
+	testkit.Equal(t, n.pusher.story(), want)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/store/relaydb"
 	"assent/wire"
 )
@@ -30,7 +31,7 @@ func TestARemovedDeviceGetsItsLastNoticeAndIsThenForgotten(t *testing.T) {
 		host.roster()
 		n.pushed(t, 0, "notice:removed")
 		host.roster(device)
-		equal(t, device.connect(n).welcome.Push, wire.PushState{})
+		testkit.Equal(t, device.connect(n).welcome.Push, wire.PushState{})
 	})
 }
 
@@ -46,7 +47,7 @@ func TestAHostThatLeavesFinishesItsPushesAndIsForgotten(t *testing.T) {
 		n.pushed(t, 0, settled)
 		n.restart()
 		device.refusedAt(n, wire.CodeUnknownHost)
-		equal(t, must.Get(n.store.Address(t.Context(), host.ID, device.ID)) == nil, true)
+		testkit.Equal(t, must.Get(n.store.Address(t.Context(), host.ID, device.ID)) == nil, true)
 		n.holdsNothing(host)
 	})
 }
@@ -63,7 +64,7 @@ func TestAThousandSleepingDevicesArePushedTogether(t *testing.T) {
 			}
 		}
 		pass(100 * time.Millisecond)
-		equal(t, len(n.pusher.all()), 1000)
+		testkit.Equal(t, len(n.pusher.all()), 1000)
 	})
 }
 
@@ -77,7 +78,7 @@ func TestPushesPastADevicesLimitsWaitTheirTurnAndDelayNobodyElse(t *testing.T) {
 		}
 		other.ask(otherDevice, wire.NewID(), wait)
 		pass(0)
-		equal(t, n.pusher.tries(), maxPushAttempts+1)
+		testkit.Equal(t, n.pusher.tries(), maxPushAttempts+1)
 		notice := wire.NewID()
 		host.announce(wire.TypeNotice, device, notice, "one too many", 0)
 		host.isRefused(wire.CodeTooMany, notice)
@@ -92,31 +93,32 @@ func TestATestPushSaysHowItWent(t *testing.T) {
 			device.tell(wire.Control{Test: &wire.Test{ID: wire.NewID(), Banner: []byte("tried")}})
 			return *device.control().Push
 		}
-		equal(t, strings.Contains(test().Fault, "no push address"), true)
+		testkit.Equal(t, strings.Contains(test().Fault, "no push address"), true)
 		device.subscribe(device.address())
 		n.pusher.change(func() { n.pusher.busy = true })
-		equal(t, test(), wire.PushState{Service: wire.FCM, Fault: "the push service is unavailable"})
+		testkit.Equal(t, test(), wire.PushState{Service: wire.FCM, Fault: "the push service is unavailable"})
 		n.pusher.change(func() { n.pusher.busy = false })
-		equal(t, test(), wire.PushState{Service: wire.FCM})
+		testkit.Equal(t, test(), wire.PushState{Service: wire.FCM})
 		n.pushed(t, time.Minute, "test:tried")
-		for range pushPace.burst {
-			equal(t, test().Fault, "")
+		for range pushRate.burst {
+			testkit.Equal(t, test().Fault, "")
 		}
-		equal(t, test().Fault, errPushes.Message)
+		testkit.Equal(t, test().Fault, errPushes.Message)
 	})
 }
 
 func TestASubscriptionIsReplacedOnlyByOneThatWorks(t *testing.T) {
 	inBubble(t, func(t *testing.T, n *node) {
 		host, device := awake(n)
-		equal(t, device.subscribe(wire.Subscription{Service: "pigeon"}), wire.PushState{Fault: "no such service"})
+		testkit.Equal(t, device.subscribe(wire.Subscription{Service: "pigeon"}), wire.PushState{Fault: "no such service"})
 		device.gets(host.ask(device, wire.NewID(), wait))
 		n.pushed(t, time.Minute, asked)
-		equal(t, *device.control().Push, wire.PushState{Service: wire.FCM})
-		equal(t, device.subscribe(wire.Subscription{}), wire.PushState{})
+		testkit.Equal(t, *device.control().Push, wire.PushState{Service: wire.FCM})
+		testkit.Equal(t, device.subscribe(wire.Subscription{}), wire.PushState{})
 		host.ask(device, wire.NewID(), wait)
 		n.pushed(t, time.Minute, asked)
 	})
 }
 
-// Whatever a record says, deciding never loops: it ends the record, or looks again later and before anything is owed.
+// decide never loops. It either ends the record, or schedules another check in the future and no later than the next push is
+// due.

@@ -18,10 +18,10 @@ type pushLimiter struct {
 }
 
 func pushesTo(key relaydb.Key) attempt {
-	return attempt{pace: &pushPace, host: key.Host, party: key.Device}
+	return attempt{rateLimit: &pushRate, host: key.Host, party: key.Device}
 }
 
-// begin counts a push as under way until end, or cancels it if its device has had too many.
+// begin counts a push as under way until end is called. It cancels the push instead if the device is over its limits.
 func (l *pushLimiter) begin(push *pushAttempt) (*pushAttempt, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -34,7 +34,7 @@ func (l *pushLimiter) begin(push *pushAttempt) (*pushAttempt, error) {
 	return push, nil
 }
 
-// end also takes a push that was never begun.
+// end cancels a push and stops counting it. It may also be called for a push that begin never counted.
 func (l *pushLimiter) end(push *pushAttempt) {
 	push.cancel()
 	l.mu.Lock()
@@ -49,7 +49,7 @@ func (l *pushLimiter) end(push *pushAttempt) {
 func (l *pushLimiter) hasRoom(key relaydb.Key) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return len(l.underWay[pushesTo(key)]) < maxPushAttempts && !l.rates.spent(pushesTo(key))
+	return len(l.underWay[pushesTo(key)]) < maxPushAttempts && !l.rates.exhausted(pushesTo(key))
 }
 
 // find returns the newest push for a key that is under way, or nil.

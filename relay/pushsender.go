@@ -23,7 +23,7 @@ type pushAttempt struct {
 	cancel context.CancelFunc
 }
 
-// pushSender hands pushes to their services, and keeps how that went with each device's address.
+// pushSender sends pushes to their services, and stores the result with each device's address.
 type pushSender struct {
 	*shared
 	limiter pushLimiter
@@ -36,7 +36,7 @@ func (s *pushSender) newAttempt(key relaydb.Key, event wire.PushEvent, until tim
 	return a
 }
 
-// check says why a subscription cannot be used. The zero one, which turns push off, always can.
+// check returns why a subscription cannot be used, or nil. The zero subscription, which turns push off, is always accepted.
 func (s *pushSender) check(sub wire.Subscription) error {
 	switch {
 	case sub.Service == "":
@@ -54,7 +54,7 @@ func (s *pushSender) canSend(address *relaydb.Address) bool {
 	return s.options.Push != nil && address != nil && address.Subscription.Service != ""
 }
 
-// sendAt sends a push whose result nobody waits for, unless it is stopped before then.
+// sendAt sends a push at the time due, unless it is cancelled before then. It does not report the result to its caller.
 func (s *pushSender) sendAt(due time.Time, a *pushAttempt, to *relaydb.Address) {
 	defer s.limiter.end(a)
 	if s.canSend(to) && sleep(a.ctx, time.Until(due)) {
@@ -73,7 +73,7 @@ func (s *pushSender) send(a *pushAttempt, to *relaydb.Address) error {
 		lastFault = fault
 		s.note(a, sub, fault)
 		if a.Event == wire.PushTest {
-			a.cancel() // Someone waits to hear where the fault lies.
+			a.cancel() // A person is waiting for the result of a test, so it is not retried.
 		}
 	}
 	err := s.options.Push.Send(a.ctx, sub, message)
@@ -92,10 +92,10 @@ func (s *pushSender) send(a *pushAttempt, to *relaydb.Address) error {
 	return err
 }
 
-// note keeps how a push went, unless the device has a new address by now, and tells it of a change.
+// note stores the result of a push, unless the device has a new address by now. It tells the device if the state has changed.
 func (s *pushSender) note(a *pushAttempt, sub wire.Subscription, fault error) {
 	if fault == nil && a.Event == wire.PushSettled {
-		return // Some services are sent none, so it proves nothing.
+		return // For some services this push is skipped, so its success does not show that pushes work.
 	}
 	state, changed := stateAfter(sub, fault), false
 	err := s.store.try(func(ctx context.Context) error {

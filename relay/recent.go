@@ -2,8 +2,8 @@ package relay
 
 import "assent/wire"
 
-// recent is one device's notices, and its requests that ended, in the last one or two tidyEvery, up to
-// a bound. A copy that comes late would otherwise be taken as new, and alert again.
+// recent is a bounded set of the ids of one device's notices and ended requests, from the last one or two tidyEvery periods.
+// Without it, a late copy of a message would look new and be pushed again.
 type recent struct{ newer, older map[wire.ID]bool }
 
 func (r *recent) has(id wire.ID) bool { return r.newer[id] || r.older[id] }
@@ -19,7 +19,7 @@ func (r *recent) add(id wire.ID) {
 	r.newer[id] = true
 }
 
-// age forgets the older ones, and reports whether none is left.
+// age forgets the older half of the set, and reports whether the set is now empty.
 func (r *recent) age() (empty bool) {
 	r.older, r.newer = r.newer, nil
 	return r.older == nil

@@ -7,7 +7,7 @@ import (
 	"assent/store/relaydb"
 )
 
-// hostRecord is a host's enrolment and roster, as this node knows them. It has no keys if there is none.
+// hostRecord is a host's enrolment and roster, as this node knows them. Keys is nil if the host is not enrolled.
 type hostRecord struct {
 	*scope
 	conns *connections
@@ -15,7 +15,7 @@ type hostRecord struct {
 	held  *heldRequests
 
 	relaydb.Host
-	// saves counts the calls of save, so that only the last of those that wait is carried out.
+	// saves counts the calls of save, so that of several queued saves only the last is carried out.
 	saves int
 }
 
@@ -38,7 +38,7 @@ func (r *hostRecord) replace(record relaydb.Host) {
 	r.learn(record)
 }
 
-// learn makes members and guests of devices by a record, unless a later one is known.
+// learn applies a record, unless a newer one is known. Devices on its roster become members, and all others become guests.
 func (r *hostRecord) learn(record relaydb.Host) {
 	if record.Rev <= r.Rev {
 		return

@@ -35,21 +35,23 @@ type Pusher interface {
 	Close()
 }
 
-// Options are what a relay is made of. Store is needed, and one of Admit and Tokens.
+// Options configure a relay. Store is required, and so is one of Admit and Tokens.
 type Options struct {
-	// Store stays the caller's, to close after the relay.
+	// Store is not closed by the relay. The caller closes it after the relay.
 	Store *relaydb.Store
 	// Admit returns the *wire.Error that says why a host may not connect, or nil.
 	Admit func(host wire.Party, token string) error
-	// Tokens admits a host that has one, until it is revoked.
+	// Tokens admits any host that presents a token which has not been revoked.
 	Tokens *Tokens
-	// HostsPerToken bounds the hosts that one token enrols, unless it is zero. Those that are enrolled stay.
+	// HostsPerToken bounds the hosts that one token enrols, unless it is zero. Lowering it removes no host that is already
+	// enrolled.
 	HostsPerToken int
-	// Addresses are where clients reach the relay. Without any, it believes the Host header.
+	// Addresses are where clients reach the relay. If there are none, the relay trusts the Host header.
 	Addresses []string
 	// App is the app's files. Without it only the WebSocket is served.
 	App fs.FS
-	// Push sends the pushes. Without it no device can subscribe. Close closes it if a push outlasts the drain.
+	// Push sends the pushes. Without it no device can subscribe. Relay.Close closes it only if a push has not finished in
+	// time.
 	Push Pusher
 	// TrustedProxies are the addresses whose X-Forwarded-For is believed.
 	TrustedProxies []netip.Prefix
@@ -65,7 +67,7 @@ type shared struct {
 	metrics *metrics
 	store   *store
 	bus     *relaydb.Bus // nil on a single node
-	// presenceRev numbers what this node says of its connections.
+	// presenceRev is the revision of the last NodePresence that this node made.
 	presenceRev atomic.Int64
 
 	tenants  tenants
@@ -142,13 +144,13 @@ func (r *Relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 }
 
-// unready says why the node should get no new connections. It is for anyone to read, so it names no address.
+// unready says why the node should get no new connections, or returns "". Anyone can read the answer, so it names no address.
 func (r *Relay) unready(ctx context.Context) string {
 	ctx, stop := context.WithTimeout(ctx, probeWithin)
 	defer stop()
 	switch {
 	case r.stopping():
-		return "the relay is stopping"
+		return errStopping.Message
 	case r.store.Ping(ctx) != nil:
 		return "the relay's store is not working"
 	default:
@@ -165,8 +167,8 @@ func answerProbe(w http.ResponseWriter, fault string) {
 	_, _ = w.Write([]byte("ok\n"))
 }
 
-// Close drains the node: it takes no new connections, says goodbye to those it has, stores what it
-// holds, and gives pushes a few seconds to leave. Whatever is still owed falls to the next start or another node.
+// Close drains the node. It refuses new connections, closes the existing ones, stores the held requests, and gives pushes a
+// few seconds to finish. Any push that is still due is sent by another node, or after the next start.
 func (r *Relay) Close() error {
 	r.closing.Do(func() {
 		r.starting.Lock()
@@ -192,7 +194,7 @@ func (r *Relay) abort() {
 	}
 }
 
-// tidy drops silent connections and forgets limits that have run their course.
+// tidy drops silent connections, and forgets rate limiters that have refilled.
 func (r *Relay) tidy() {
 	r.tenants.each((*tenant).tidy)
 	r.attempts.tidy()
@@ -213,7 +215,7 @@ func (r *Relay) resync() {
 	r.run(func() { r.tenants.each(func(t *tenant) { t.sync.resync() }) })
 }
 
-// nodeGone concerns only the tenants that had connections on that node.
+// nodeGone updates the tenants that had connections on a node that has stopped.
 func (r *Relay) nodeGone(node wire.ID) {
 	r.log.Info("another node has gone")
 	r.run(func() {

@@ -16,7 +16,7 @@ const seenSize = 1 + len(wire.ID{})
 
 // route acts on any message but a control. It touches only memory, and takes the lock itself.
 // It reports whether the tenant is also on other nodes.
-func (t *tenant) route(c *conn, frame []byte) (spread bool) {
+func (t *tenant) route(c *conn, frame []byte) (onOtherNodes bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
@@ -87,7 +87,8 @@ func (t *tenant) fromDevice(c *conn, e *wire.Envelope, frame []byte) error {
 	return t.toHost(e, frame, c)
 }
 
-// toHost delivers a device's envelope. via is nil for one from another node, which is not passed on again.
+// toHost delivers a device's envelope to its host. via is nil for an envelope from another node or for an early call, and
+// neither of those is passed to another node.
 func (t *tenant) toHost(e *wire.Envelope, frame []byte, via *conn) error {
 	switch host := t.conns.host; {
 	case e.Type != wire.TypeJoin && !t.conns.isMember(e.From):

@@ -19,7 +19,7 @@ func plain(t *testing.T) *node {
 func TestEnvelopesPassUnchangedToEveryConnectionOfADevice(t *testing.T) {
 	n := plain(t)
 	host, device := couple(n)
-	equal(t, *device.welcome, wire.Welcome{HostKeys: host.Keys, Presence: wire.Presence{Online: true, Member: true}})
+	testkit.Equal(t, *device.welcome, wire.Welcome{HostKeys: host.Keys, Presence: wire.Presence{Online: true, Member: true}})
 	tab := device.connect(n)
 	for _, kind := range []wire.Type{wire.TypeRequest, wire.TypeOutcome, wire.TypeReply, wire.TypeNotice} {
 		frame := host.announce(kind, device, wire.NewID(), "banner", time.Minute)
@@ -84,12 +84,12 @@ func TestAHostCannotReachAnothersDeviceByListingIt(t *testing.T) {
 		other := newHost(t).connect(n)
 		other.roster(device)
 		other.ask(device, wire.NewID(), wait)
-		equal(t, other.inspect().Devices, []wire.DeviceState{{ID: device.ID}})
+		testkit.Equal(t, other.inspect().Devices, []wire.DeviceState{{ID: device.ID}})
 		other.roster()
 		other.tell(wire.Control{Leave: true})
 		n.pushed(t, time.Minute, "")
 		device.settle()
-		equal(t, device.connect(n).welcome.Push, wire.PushState{Service: wire.FCM})
+		testkit.Equal(t, device.connect(n).welcome.Push, wire.PushState{Service: wire.FCM})
 	})
 }
 
@@ -120,7 +120,7 @@ func TestTheRosterMakesMembersAndGuestsAtOnce(t *testing.T) {
 	n := plain(t)
 	host, _ := family(n, 0)
 	device, id := host.newDevice().connect(n), wire.NewID()
-	equal(t, device.welcome.Presence, wire.Presence{Online: true})
+	testkit.Equal(t, device.welcome.Presence, wire.Presence{Online: true})
 	host.gets(device.send(wire.TypeJoin, host, id))
 	device.gets(host.send(wire.TypeReply, device, id))
 
@@ -150,7 +150,7 @@ func TestDevicesHearWhenTheHostComesGoesOrConnectsAnew(t *testing.T) {
 
 	n.restart()
 	device = device.connect(n)
-	equal(t, *device.welcome, wire.Welcome{HostKeys: host.Keys, Presence: wire.Presence{Member: true}})
+	testkit.Equal(t, *device.welcome, wire.Welcome{HostKeys: host.Keys, Presence: wire.Presence{Member: true}})
 	host.connect(n)
 	device.hearsPresence(true, true)
 }
@@ -214,7 +214,7 @@ func TestAStalledDeviceSlowsNobodyAndIsDroppedWhenItsQueueIsFull(t *testing.T) {
 			brisk.gets(host.send(wire.TypeReply, brisk, wire.NewID()))
 		}
 		host.awaitConnected(stalled, false)
-		equal(t, n.metric(`dropped_connections_total{why="slow"} 1`), true)
+		testkit.Equal(t, n.metric(`dropped_connections_total{why="slow"} 1`), true)
 	})
 }
 
@@ -223,11 +223,11 @@ func TestAConnectionThatNeverReadsIsDropped(t *testing.T) {
 		host, devices := family(n, 1)
 		device, _ := devices[0].try(n)
 		for range 3 {
-			equal(t, host.inspect().Devices[0].Connected, true)
+			testkit.Equal(t, host.inspect().Devices[0].Connected, true)
 			device.write([]byte{byte(wire.TypePing)})
 			pass(41 * time.Second)
 		}
-		equal(t, host.inspect().Devices[0].Connected, false)
+		testkit.Equal(t, host.inspect().Devices[0].Connected, false)
 	})
 }
 
@@ -244,7 +244,7 @@ func TestALargeMessageReachesADeviceOnALinkThatCrawlsAndPauses(t *testing.T) {
 			device.write([]byte{byte(wire.TypePing)})
 			_, err = io.CopyN(&got, reader, 16<<10)
 		}
-		equal(t, got.Len(), len(frame))
+		testkit.Equal(t, got.Len(), len(frame))
 	})
 }
 
@@ -253,9 +253,9 @@ func TestASilentConnectionIsDroppedAndOneThatPingsIsNot(t *testing.T) {
 		host, devices := family(n, 1)
 		devices[0].try(n)
 		pass(wire.SilenceLimit - time.Second)
-		equal(t, host.inspect().Devices[0].Connected, true)
+		testkit.Equal(t, host.inspect().Devices[0].Connected, true)
 		pass(2 * tidyEvery)
-		equal(t, host.inspect().Devices[0].Connected, false)
+		testkit.Equal(t, host.inspect().Devices[0].Connected, false)
 		pass(time.Hour)
 		host.settle()
 	})

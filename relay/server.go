@@ -41,8 +41,8 @@ func Server(handler http.Handler, log *slog.Logger) *http.Server {
 	}
 }
 
-// Serve serves the relay on one listener, and its metrics on the other unless that is nil. When
-// ctx ends it drains and closes the relay. Meanwhile "readyz" tells a load balancer to look elsewhere.
+// Serve serves the relay on public, and its metrics on metrics unless that is nil. When ctx ends, it drains and closes the
+// relay. During the drain, "readyz" tells a load balancer to use another node.
 func (r *Relay) Serve(ctx context.Context, public, metrics net.Listener) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)

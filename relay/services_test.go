@@ -42,10 +42,10 @@ func TestAPassingFaultIsTriedAgainAndGivesOneBanner(t *testing.T) {
 	id := wire.NewID()
 	phones[0].Refuse(pushtest.Refusal{Status: http.StatusServiceUnavailable})
 	host.ask(devices[0], id, wait)
-	equal(t, []any{phones[0].Next(t).Event, phones[0].Attempts()}, []any{wire.PushRequest, 2})
+	testkit.Equal(t, []any{phones[0].Next(t).Event, phones[0].Attempts()}, []any{wire.PushRequest, 2})
 	host.end(devices[0], id)
-	equal(t, phones[0].Next(t).Event, wire.PushSettled)
-	equal(t, host.inspect().Devices[0].Push, wire.PushState{Service: wire.WebPush})
+	testkit.Equal(t, phones[0].Next(t).Event, wire.PushSettled)
+	testkit.Equal(t, host.inspect().Devices[0].Push, wire.PushState{Service: wire.WebPush})
 }
 
 func TestAnOperatorsFaultIsReportedKeepsTheAddressAndLogsNoneOfIt(t *testing.T) {
@@ -53,14 +53,14 @@ func TestAnOperatorsFaultIsReportedKeepsTheAddressAndLogsNoneOfIt(t *testing.T) 
 	phones[0].Refuse(pushtest.Refusal{Status: http.StatusForbidden})
 	host.ask(devices[0], wire.NewID(), wait)
 	state := host.awaitPushState(0, failed)
-	equal(t, []any{state.Dropped, strings.Contains(state.Fault, "403")}, []any{false, true})
-	equal(t, devices[0].connect(n).subscribe(phones[0].Subscription), state)
+	testkit.Equal(t, []any{state.Dropped, strings.Contains(state.Fault, "403")}, []any{false, true})
+	testkit.Equal(t, devices[0].connect(n).subscribe(phones[0].Subscription), state)
 
 	host.ask(devices[0], wire.NewID(), wait)
 	host.awaitPushState(0, func(state wire.PushState) bool { return !failed(state) })
-	equal(t, len(phones[0].Received()), 1)
+	testkit.Equal(t, len(phones[0].Received()), 1)
 	n.stop()
-	equal(t, strings.Contains(n.logged.String(), "a push failed"), true)
+	testkit.Equal(t, strings.Contains(n.logged.String(), "a push failed"), true)
 	sub := phones[0].Subscription
 	for _, secret := range []string{sub.Endpoint[strings.LastIndex(sub.Endpoint, "/"):], sub.Auth.String(), sub.VAPID.String(), "asked", "sealed body"} {
 		if strings.Contains(n.logged.String()+state.Fault, secret) {
@@ -75,7 +75,7 @@ func TestAConnectedDeviceHearsThatItsPushesFailAndThatTheyWorkAgain(t *testing.T
 	phones[0].Refuse(pushtest.Refusal{Status: http.StatusForbidden})
 	for _, fails := range []bool{true, false} {
 		device.gets(host.ask(device, wire.NewID(), wait))
-		equal(t, failed(*device.control().Push), fails)
+		testkit.Equal(t, failed(*device.control().Push), fails)
 	}
 }
 
@@ -86,18 +86,18 @@ func TestADeadAddressIsDroppedAndTheOtherPhoneGoesOn(t *testing.T) {
 		id := wire.NewID()
 		host.ask(devices[0], id, wait)
 		host.ask(devices[1], id, wait)
-		equal(t, phones[1].Next(t).ID, id)
-		equal(t, host.awaitPushState(0, failed).Dropped, true)
+		testkit.Equal(t, phones[1].Next(t).ID, id)
+		testkit.Equal(t, host.awaitPushState(0, failed).Dropped, true)
 	}
 	n.restart()
-	equal(t, phones[0].Attempts(), 1)
+	testkit.Equal(t, phones[0].Attempts(), 1)
 	welcome := devices[0].connect(n).welcome
-	equal(t, []bool{welcome.Member, welcome.Push.Dropped}, []bool{true, true})
+	testkit.Equal(t, []bool{welcome.Member, welcome.Push.Dropped}, []bool{true, true})
 }
 
 func TestAnAddressAtAnUnknownServiceIsRefused(t *testing.T) {
 	n, host, devices, _ := withWebPush(t)
 	elsewhere := pushtest.NewWebPush(t).Subscribe()
-	equal(t, strings.Contains(devices[0].connect(n).subscribe(elsewhere.Subscription).Fault, "--push-origin"), true)
-	equal(t, host.inspect().Services, []wire.Service{wire.WebPush})
+	testkit.Equal(t, strings.Contains(devices[0].connect(n).subscribe(elsewhere.Subscription).Fault, "--push-origin"), true)
+	testkit.Equal(t, host.inspect().Services, []wire.Service{wire.WebPush})
 }

@@ -23,7 +23,7 @@ type store struct {
 	logging rate.Sometimes
 }
 
-// try runs a job once. What a client may be told of its error is errStore.
+// try runs a job once. It wraps any error in errStore, which is all that a client is told.
 func (s *store) try(job storeJob) error {
 	ctx, stop := context.WithTimeout(s.node.ctx, storeWithin)
 	defer stop()
@@ -34,7 +34,7 @@ func (s *store) try(job storeJob) error {
 	return errors.Join(s.failed(err), err)
 }
 
-// retry runs a job until it works, cannot ever work, or Close stops waiting.
+// retry runs a job until it succeeds, the store turns out to be damaged, or Close stops waiting.
 func (s *store) retry(job storeJob) {
 	for {
 		if err := s.try(job); err == nil || errors.Is(err, relaydb.ErrDamaged) || !sleep(s.node.ctx, retryAfter) {
@@ -66,7 +66,8 @@ func (s *store) countHosts(token wire.Hash) (count int, _ error) {
 	return count, err
 }
 
-// awaitAddress outlasts a store that fails, for a push that no record would bring up again.
+// awaitAddress retries until the store returns a device's address. It is for pushes that have no record in the store, which no
+// sweep would try again.
 func (s *store) awaitAddress(key relaydb.Key) (address *relaydb.Address) {
 	s.retry(func(ctx context.Context) (err error) {
 		address, err = s.Address(ctx, key.Host, key.Device)

@@ -1,17 +1,17 @@
 package relay
 
-// storeQueue is a tenant's work on the store. It is done in order by a goroutine that exists only
-// while there is some, so routing never waits for the store, nor one tenant for another.
+// storeQueue holds a tenant's jobs on the store. A goroutine runs them in order, and exists only while there are jobs. So
+// routing never waits for the store, and no tenant waits for another.
 type storeQueue struct {
 	*scope
 	jobs []storeJob
 	busy bool
 }
 
-// full tells those who take a client's message to refuse it. What the relay owes of itself is still added.
+// full reports whether clients' messages that need the store must be refused. The relay's own jobs are still added.
 func (q *storeQueue) full() bool { return len(q.jobs) >= maxStoreJobs }
 
-// add queues a job, which is tried again for as long as it fails. Its caller is one that Close waits for.
+// add queues a job, which is retried for as long as it fails. It must be called from a goroutine that Close waits for.
 func (q *storeQueue) add(job storeJob) {
 	q.jobs = append(q.jobs, job)
 	if !q.busy {

@@ -8,11 +8,12 @@ import (
 	"assent/wire"
 )
 
-// stranger is whom an HTTP request is counted against, until it proves to be a host's or a paired device's.
+// stranger is who an HTTP request is counted against, until the request proves to come from a host or a paired device.
 type stranger struct {
-	// visitor is the client's address. Behind a tunnel that is not trusted, it is the one that the tunnel reports.
+	// visitor is the client's address. Behind a tunnel that is not trusted, it is the address that the tunnel reports.
 	visitor attempt
-	// tunnel is then the tunnel's own address, since a client may have made that report up.
+	// tunnel is set behind such a tunnel, to the tunnel's own address. It is counted too, because a client may have forged the
+	// reported address.
 	tunnel *attempt
 }
 
@@ -23,27 +24,28 @@ func newStranger(request *http.Request, address netip.Addr, proxies []netip.Pref
 	direct := parseHop(request.RemoteAddr)
 	if isPrivate(address) && isPrivate(direct) {
 		if reported := clientAddress(request, append([]netip.Prefix{netip.PrefixFrom(direct, direct.BitLen())}, proxies...)); reported != address {
-			return stranger{attempt{pace: &strangerPace, address: reported}, &attempt{pace: &tunnelPace, address: address}}
+			return stranger{attempt{rateLimit: &strangerRate, address: reported}, &attempt{rateLimit: &tunnelRate, address: address}}
 		}
 	}
-	return stranger{visitor: attempt{pace: &strangerPace, address: address}}
+	return stranger{visitor: attempt{rateLimit: &strangerRate, address: address}}
 }
 
 func (s stranger) count(limits *attempts) {
-	// The tunnel goes first, so that made-up addresses cannot fill the table.
+	// The tunnel is counted first, so that forged addresses cannot fill the table of rate limiters.
 	if s.tunnel == nil || limits.allow(*s.tunnel) {
 		limits.allow(s.visitor)
 	}
 }
 
-func (s stranger) spent(limits *attempts) bool {
-	return limits.spent(s.visitor) || s.tunnel != nil && limits.spent(*s.tunnel)
+func (s stranger) exhausted(limits *attempts) bool {
+	return limits.exhausted(s.visitor) || s.tunnel != nil && limits.exhausted(*s.tunnel)
 }
 
-// mayServe lets a request in unless its stranger has used up the limit. Even then it lets in what a flood
-// must not shut out: a load balancer's probe, and a WebSocket that names an enrolled host, which few know of.
+// mayServe reports whether a request is within its stranger's rate limit. Two kinds of request pass even past the limit, so
+// that a flood cannot shut them out: a load balancer's probe, and a WebSocket that names an enrolled host, whose id few people
+// know.
 func (a *admission) mayServe(request *http.Request, s stranger) bool {
-	if !s.spent(&a.attempts) {
+	if !s.exhausted(&a.attempts) {
 		return true
 	}
 	var host wire.Party
@@ -53,6 +55,6 @@ func (a *admission) mayServe(request *http.Request, s stranger) bool {
 	case path.Base(request.URL.Path) != wire.SocketPath || host.UnmarshalText([]byte(request.URL.Query().Get(wire.HostParameter))) != nil:
 		return false
 	default:
-		return a.store.host(host) != nil && (isPrivate(address) || a.attempts.allow(attempt{pace: &strangerPace, host: host, address: address}))
+		return a.store.host(host) != nil && (isPrivate(address) || a.attempts.allow(attempt{rateLimit: &strangerRate, host: host, address: address}))
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/store/relaydb"
 	"assent/wire"
 )
@@ -35,7 +36,7 @@ func from(address string) http.Header { return http.Header{"X-Forwarded-For": {a
 
 // flood sends more plain requests than a stranger may, and returns how many were served.
 func flood(n *node, address string) (served int) {
-	for range strangerPace.burst + 1 {
+	for range strangerRate.burst + 1 {
 		if get(tunnel{n}, "/healthz", "X-Forwarded-For", address).StatusCode == http.StatusOK {
 			served++
 		}
@@ -51,12 +52,12 @@ func TestAStrangersFloodIsRefusedBeforeAnyHelloAndHarmsNoOtherAddress(t *testing
 		guest.header, lost.header = from("198.51.100.7"), from("198.51.100.7")
 		guest.connect(n)
 		lost.refusedAt(n, wire.CodeUnknownHost)
-		equal(t, flood(n, "198.51.100.7"), strangerPace.burst-2)
+		testkit.Equal(t, flood(n, "198.51.100.7"), strangerRate.burst-2)
 
 		_, response, _ := (&websocket.Dialer{NetDialContext: n.connect}).Dial(n.url, lost.header)
 		defer response.Body.Close()
-		equal(t, []any{response.StatusCode, response.Header.Get("Retry-After")}, []any{http.StatusTooManyRequests, "1"})
-		equal(t, flood(n, "198.51.100.8"), strangerPace.burst)
+		testkit.Equal(t, []any{response.StatusCode, response.Header.Get("Retry-After")}, []any{http.StatusTooManyRequests, "1"})
+		testkit.Equal(t, flood(n, "198.51.100.8"), strangerRate.burst)
 		pass(time.Second)
 		lost.refusedAt(n, wire.CodeUnknownHost)
 	})
@@ -65,21 +66,21 @@ func TestAStrangersFloodIsRefusedBeforeAnyHelloAndHarmsNoOtherAddress(t *testing
 func TestAFloodThroughATunnelIsLimitedAndShutsOutNoHostOrPairedDevice(t *testing.T) {
 	inBubble(t, func(t *testing.T, n *node) {
 		host, devices := family(n, 1)
-		equal(t, flood(n, "198.51.100.7"), strangerPace.burst)
+		testkit.Equal(t, flood(n, "198.51.100.7"), strangerRate.burst)
 		served := 0
-		for i := range tunnelPace.burst {
+		for i := range tunnelRate.burst {
 			if get(tunnel{n}, "/healthz", "X-Forwarded-For", netip.AddrFrom4([4]byte{203, 0, byte(i >> 8), byte(i)}).String()).StatusCode == http.StatusOK {
 				served++
 			}
 		}
-		equal(t, served, tunnelPace.burst-strangerPace.burst)
+		testkit.Equal(t, served, tunnelRate.burst-strangerRate.burst)
 		devices[0].header = from("198.51.100.7")
 		devices[0].connect(n).settle()
 
 		// Some tunnels report no address.
 		host.newDevice().connect(n)
-		equal(t, flood(n, ""), strangerPace.burst-1)
-		equal(t, []int{get(tunnel{n}, "/readyz").StatusCode, get(tunnel{n}, "/ws?host="+newHost(t).ID.String()).StatusCode}, []int{200, 429})
+		testkit.Equal(t, flood(n, ""), strangerRate.burst-1)
+		testkit.Equal(t, []int{get(tunnel{n}, "/readyz").StatusCode, get(tunnel{n}, "/ws?host="+newHost(t).ID.String()).StatusCode}, []int{200, 429})
 		devices[0].header = nil
 		host = host.connect(n)
 		host.gets(devices[0].connect(n).send(wire.TypeCall, host, wire.NewID()))
@@ -106,11 +107,11 @@ func TestThePlainConnectionLongestUnusedMakesRoomAndNoWebSocketDoes(t *testing.T
 			tell(&idleConn{}, http.StateNew)
 		}
 		synctest.Wait()
-		equal(t, []bool{upgraded.closed, used.closed, idle.closed}, []bool{false, false, true})
+		testkit.Equal(t, []bool{upgraded.closed, used.closed, idle.closed}, []bool{false, false, true})
 	})
 }
 
-// slowBook is an empty book that is read only once it is free.
+// slowBook is an empty TokenBook whose reads block until the test lets them finish.
 type slowBook struct {
 	relaydb.TokenBook
 	free chan struct{}
@@ -130,7 +131,7 @@ func TestGuessesThatComeTogetherAreLimitedToo(t *testing.T) {
 		var guessing sync.WaitGroup
 		defer guessing.Wait()
 		defer close(book.free)
-		for range guessPace.burst {
+		for range guessRate.burst {
 			guessing.Go(func() { withToken(t, "wrong").try(n) })
 		}
 		pass(0)

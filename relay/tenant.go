@@ -8,9 +8,9 @@ import (
 	"assent/wire"
 )
 
-// scope is what the parts of one tenant share. They work under one lock, so that a message is routed
-// with a single one. A method that takes a context may wait for the store, and takes the lock itself.
-// Every other method needs it held, unless its comment says otherwise.
+// scope is what the parts of one tenant share. They use one lock, so that routing a message locks only once. A method that
+// takes a context may wait for the store, and takes the lock itself. Every other method needs the caller to hold the lock,
+// unless its comment says otherwise.
 type scope struct {
 	*shared
 	id wire.Party
@@ -23,7 +23,7 @@ func (s *scope) locked(step func()) {
 	step()
 }
 
-// inBackground runs work on a goroutine of its own, and keeps the tenant for that long.
+// inBackground runs work on a new goroutine, and keeps the tenant alive until work returns.
 func (s *scope) inBackground(work func()) {
 	s.tenants.acquire(s.id)
 	s.working.Go(func() {
@@ -66,7 +66,8 @@ func newTenant(node *shared, host wire.Party) *tenant {
 	return t
 }
 
-// attachHost welcomes the host's connection, in place of any older one. One on standby replaces none.
+// attachHost welcomes the host's connection, which replaces any older connection. A host on standby is refused if another is
+// connected.
 func (t *tenant) attachHost(c *conn, standby bool) error {
 	switch {
 	case t.stopping():
@@ -83,16 +84,16 @@ func (t *tenant) attachHost(c *conn, standby bool) error {
 
 // attachDevice welcomes a device's connection, as a member or a guest.
 func (t *tenant) attachDevice(c *conn, state wire.PushState) error {
-	pace := t.attempts.allowGuest
+	allow := t.attempts.allowGuest
 	switch {
 	case t.stopping():
 		return errStopping
 	case t.record.Keys == nil:
-		return errNoHost // It has left this moment.
+		return errNoHost // The host has left since its enrolment was checked.
 	case t.conns.isMember(c.party):
-		pace = t.attempts.allowParty
+		allow = t.attempts.allowParty
 	}
-	if err := pace(t.id, c); err != nil {
+	if err := allow(t.id, c); err != nil {
 		return err
 	}
 	t.conns.addDevice(c)
@@ -110,14 +111,15 @@ func (t *tenant) welcome(c *conn, state wire.PushState) {
 func (t *tenant) detach(c *conn) {
 	t.metrics.connections(c).Dec()
 	if t.conns.host == c {
-		t.held.handOver()
+		t.held.moveToStore()
 		t.log.Debug("a host went away", "host", t.id.Code())
 	}
 	t.conns.remove(c)
 	t.sync.connectionsChanged()
 }
 
-// changeRecord takes effect here at once, on other nodes before any later envelope, and in the store soon.
+// changeRecord replaces the host's record. The change takes effect on this node at once, reaches other nodes before any later
+// envelope, and is queued for the store.
 func (t *tenant) changeRecord(record relaydb.Host) {
 	t.record.replace(record)
 	t.sync.tellNodes(false)

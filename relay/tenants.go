@@ -45,7 +45,7 @@ func (all *tenants) with(host wire.Party, visit func(*tenant)) {
 	t.locked(func() { visit(t) })
 }
 
-// each is with for every tenant.
+// each calls visit for every tenant, under that tenant's lock.
 func (all *tenants) each(visit func(*tenant)) {
 	all.mu.Lock()
 	hosts := slices.Collect(maps.Keys(all.byHost))

@@ -20,7 +20,7 @@ var (
 	errRevoked = wire.Errorf(wire.CodeToken, "the token that this host enrolled with is revoked: ask the relay's operator for a new one")
 )
 
-// Tokens are what enrols hosts on a shared relay: those that it was started with, and those in its book.
+// Tokens holds the tokens that enrol hosts on a shared relay: those given at its start, and those in its stored TokenBook.
 type Tokens struct {
 	book  relaydb.TokenBook
 	given []wire.Hash
@@ -30,7 +30,7 @@ type Tokens struct {
 	kept map[wire.Hash]relaydb.Token
 }
 
-// NewTokens reads the book. A token that is revoked there is refused even if it is given.
+// NewTokens reads the book. A token that the book lists as revoked is refused even if it is also in given.
 func NewTokens(ctx context.Context, book relaydb.TokenBook, given []string) (*Tokens, error) {
 	t := &Tokens{book: book, kept: map[wire.Hash]relaydb.Token{}}
 	for _, token := range given {
@@ -69,7 +69,8 @@ func (t *Tokens) List(ctx context.Context) ([]relaydb.Token, error) {
 
 // Add makes a token. Only its hash is kept, so this is the one time that it can be shown.
 func (t *Tokens) Add(ctx context.Context, name string) (string, error) {
-	if name = strings.TrimSpace(name); name == "" || len(name) > wire.MaxName {
+	name = strings.TrimSpace(name)
+	if name == "" || len(name) > wire.MaxName {
 		return "", wire.Errorf(wire.CodeMalformed, "a token's name has 1 to %d bytes", wire.MaxName)
 	}
 	all, err := t.List(ctx)
@@ -111,7 +112,8 @@ func (t *Tokens) Revoke(ctx context.Context, which string) error {
 	return t.refresh(ctx)
 }
 
-// refresh reads the book. Nothing is ever taken out of a book, so what is missing was lost, as when Redis is flushed, and is put back.
+// refresh reads the book. Tokens are never deleted from a book, so a missing token means that data was lost, as when Redis is
+// flushed. refresh writes such tokens back.
 func (t *Tokens) refresh(ctx context.Context) error {
 	all, err := t.book.Tokens(ctx)
 	if err != nil {
@@ -123,7 +125,7 @@ func (t *Tokens) refresh(ctx context.Context) error {
 	return err
 }
 
-// merge learns the book's tokens, and returns those that it has lost, or whose revocation it has lost.
+// merge adds the book's tokens to kept. It returns the tokens that the book has lost, or whose revocation the book has lost.
 func (t *Tokens) merge(all []relaydb.Token) map[wire.Hash]relaydb.Token {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -145,22 +147,22 @@ func (t *Tokens) state(hash wire.Hash) (valid, known bool) {
 	return known && !token.Revoked, known
 }
 
-// checkToken returns the hash of a token that is good. Past the limit of wrong ones, an address
-// gets no verdict on another, but hosts that are enrolled with theirs still come in.
+// checkToken returns the hash of a valid token. Once an address has sent too many wrong tokens, it is not told whether further
+// tokens are valid. A host that is already enrolled with its token is still admitted.
 func (a *admission) checkToken(c *conn, token string) (wire.Hash, error) {
-	hash, guesser := hashToken(token), attempt{pace: &guessPace, address: c.address}
-	spent := a.attempts.spent(guesser)
+	hash, guesser := hashToken(token), attempt{rateLimit: &guessRate, address: c.address}
+	exhausted := a.attempts.exhausted(guesser)
 	if _, known := a.options.Tokens.state(hash); !known {
-		// It is counted before the book is read, or any number of guesses would pass meanwhile.
-		spent = !a.attempts.allow(guesser)
+		// The guess is counted before the book is read, or any number of concurrent guesses would get through during the read.
+		exhausted = !a.attempts.allow(guesser)
 	}
-	if spent && cmp.Or(a.store.host(c.party), &relaydb.Host{}).Token != hash {
+	if exhausted && cmp.Or(a.store.host(c.party), &relaydb.Host{}).Token != hash {
 		return hash, wire.Errorf(wire.CodeTooMany, "too many wrong tokens from this address: check the token, and wait a minute")
 	}
 	return hash, a.judgeToken(hash)
 }
 
-// judgeToken reads the book again for a token that it does not know, which may be newly made.
+// judgeToken returns why a token is refused, or nil. For an unknown token it reads the book again, since the token may be new.
 func (a *admission) judgeToken(hash wire.Hash) error {
 	tokens := a.options.Tokens
 	if _, known := tokens.state(hash); !known && a.store.try(tokens.refresh) != nil {

@@ -7,14 +7,14 @@ import (
 	"assent/wire"
 )
 
-// listBytes is how much of a list goes in one reply. Cards past it are named, and fetched after.
-// A slow link then shows the first cards soon.
+// listBytes bounds the cards in one reply, so that a slow link shows the first cards soon. The list names the other cards by
+// id, and the device fetches them next.
 const listBytes = 512 << 10
 
 // firstCardsBytes bounds the reply to an early call, so that it fits in what TCP sends before its first acknowledgement.
 const firstCardsBytes = 8 << 10
 
-// Rev returns a mark that is later than every earlier one, also across restarts.
+// Rev returns a revision that is higher than every earlier one, also across restarts.
 func (d *Desk) Rev() int64 {
 	d.rev = max(d.rev+1, d.now().UnixMicro())
 	return d.rev
@@ -29,8 +29,8 @@ func (d *Desk) IDs() []wire.ID {
 	return ids
 }
 
-// SetPolicy changes who may see and answer, at once: for what already waits too. It sends only
-// the cards that this changes, as all of them together can be a hundred thousand.
+// SetPolicy changes who may see and answer requests, including those that are already open. It sends only the cards that
+// change, because there can be a hundred thousand cards in all.
 func (d *Desk) SetPolicy(policy Policy) {
 	before, newRules := d.policy, !reflect.DeepEqual(d.policy.Rules, policy.Rules)
 	d.policy = policy
@@ -52,8 +52,8 @@ func (d *Desk) SetPolicy(policy Policy) {
 	}
 }
 
-// answerIfDecided hands over a denial by a new rule, or the approvals that meet a lowered quorum. A new rule
-// that allows leaves a waiting request to the people who have it before them.
+// answerIfDecided gives the source its answer if a new rule denies the request, or if the approvals so far meet a lowered
+// quorum. A new rule that allows does not end a request that people are already being asked about.
 func (d *Desk) answerIfDecided(r *request) {
 	last := len(r.approvals) - 1
 	switch {
@@ -61,7 +61,7 @@ func (d *Desk) answerIfDecided(r *request) {
 	case r.ruling.Verdict == wire.VerdictDeny && r.ruling.Rule != nil:
 		d.answerUnasked(r)
 	case r.Review != nil && len(r.Review.Read) > 0:
-		// Its scripts may have changed since they were shown. Only a device's answer has them read again.
+		// The scripts may have changed since they were shown, and they are read again only when a device answers.
 	case len(r.approvals) >= r.ruling.Quorum:
 		// If the disk is full, the request waits, and any device that approved can do so again.
 		_ = d.hand(r, r.approvals[:last], r.approvals[last], &wire.Handover{Choice: wire.ChoiceOnce})
@@ -83,15 +83,16 @@ func (d *Desk) ShowAll() {
 
 func (d *Desk) show(r *request) { d.showTo(r, func(*wire.Device) bool { return true }) }
 
-// showTo sends r to each device that may see it and is behind, and takes it from any that no longer may.
-func (d *Desk) showTo(r *request, behind func(*wire.Device) bool) {
+// showTo sends r to each device that may see it and for which needsUpdate is true. It withdraws r from any device that may no
+// longer see it.
+func (d *Desk) showTo(r *request, needsUpdate func(*wire.Device) bool) {
 	before := r.shown
 	r.shown, r.wasShown = nil, r.wasShown || !r.unasked
 	for i := range d.policy.Devices {
 		device := &d.policy.Devices[i]
 		if r.isFor(device) {
 			r.shown = append(r.shown, device.ID)
-			if behind(device) {
+			if needsUpdate(device) {
 				card := d.card(r, device)
 				d.audience.Show(device.ID, r.ID, r.share.sender, card, d.banner(r, device, card))
 			}
@@ -140,7 +141,7 @@ func (d *Desk) FirstCards(device *wire.Device) (cards []wire.Card) {
 	return cards
 }
 
-// List returns the cards of ids that device may see, and how those of known that have ended did so.
+// List returns those cards in ids that device may see, and the outcome of each request in known that has ended.
 func (d *Desk) List(device *wire.Device, ids, known []wire.ID) *wire.List {
 	list := &wire.List{Host: d.host, You: Public(*device), Cards: []wire.Card{}, Missed: d.missed.shownTo(device, d.now())}
 	size := 0
@@ -156,7 +157,7 @@ func (d *Desk) List(device *wire.Device, ids, known []wire.ID) *wire.List {
 		}
 		list.Cards, size = append(list.Cards, card), size+card.Size()
 	}
-	// A card that is larger than a whole reply comes alone, and after all that are smaller.
+	// A card that is larger than listBytes is sent alone, after all the smaller cards.
 	if len(list.Cards) == 0 && len(list.Rest) > 0 {
 		list.Cards, list.Rest = append(list.Cards, d.card(d.byID[list.Rest[0]], device)), list.Rest[1:]
 	}

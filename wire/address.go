@@ -39,7 +39,7 @@ func Loopback(host string) bool {
 	return host == "localhost" || err == nil && ip.IsLoopback()
 }
 
-// Local reports whether only this computer reaches an address, or a link below it.
+// Local reports whether a URL leads to loopback, so that only this computer can reach it.
 func Local(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && Loopback(u.Hostname())

@@ -13,7 +13,7 @@ type Admin struct {
 	Log       *Query  `json:"log,omitempty"`
 	VerifyLog bool    `json:"verify_log,omitempty"`
 	Export    *Query  `json:"export,omitempty"`
-	// Snapshot has the host copy its file, inside the state folder, for a backup.
+	// Snapshot makes the host copy its database to a file inside the state folder, for a backup.
 	Snapshot bool `json:"snapshot,omitempty"`
 }
 
@@ -28,15 +28,16 @@ type AdminReply struct {
 	Exported *ExportPage `json:"exported,omitempty"`
 }
 
-// Verified is what a check of the record's chain and signatures found. It is whole if there are no Faults.
+// Verified is the result of checking the record's hash chain and signatures. The record is intact if there are no Faults.
 type Verified struct {
 	// Entries is how many were read, and Retired how many older ones retention has dropped.
 	Entries int    `json:"entries"`
 	Retired uint64 `json:"retired"`
-	// Last and Head are the newest entry's Seq and Hash. A copy kept elsewhere pins everything up to it.
+	// Last and Head are the newest entry's Seq and Hash. With a copy of them, any later change to the entries up to that one
+	// can be detected.
 	Last uint64 `json:"last"`
 	Head Hash   `json:"head"`
-	// Repaired says what became of damage to the file that this process has met.
+	// Repaired describes any damage to the file that this process has found, and what it did about it.
 	Repaired string `json:"repaired,omitempty"`
 	// Faults are sentences that each name an entry.
 	Faults []string `json:"faults,omitempty"`
@@ -66,7 +67,7 @@ type Status struct {
 	Faults []string `json:"faults,omitempty"`
 }
 
-// AddressState is how a public address stands. Both fields are sentences, and empty if all is well.
+// AddressState is the state of a public address. Both fields are sentences, and are empty if all is well.
 type AddressState struct {
 	// Fault says why devices cannot reach the address, and Warning why they soon will not.
 	Fault   string `json:"fault,omitempty"`

@@ -14,9 +14,9 @@ type Answer struct {
 	// Values is a Values in JSON, padded with spaces to a multiple of ValuePadding and sealed
 	// with HPKE to the request's SealTo, with ValuesInfo as info.
 	Values Bytes `json:"values,omitempty"`
-	// Note goes to the bot with deny.
+	// Note is passed to the bot with a denial.
 	Note string `json:"note,omitempty"`
-	// Stop also ends the turn that asked, with deny.
+	// Stop also ends the turn that asked. It applies only to a denial.
 	Stop bool `json:"stop,omitempty"`
 	// Passkey is a WebAuthn assertion of PasskeyChallenge, as PublicKeyCredential.toJSON gives it.
 	Passkey json.RawMessage `json:"passkey,omitempty"`
@@ -43,7 +43,7 @@ func PasskeyChallenge(id ID, digest Hash, choice Choice) Hash {
 	return Sum([]byte("assent/1 passkey"), id[:], digest[:], []byte(choice))
 }
 
-// What stands for the choice in a PasskeyChallenge that is not for an answer.
+// These take the place of the choice in a PasskeyChallenge that is not for an answer.
 const (
 	PasskeyChange = "change"
 	PasskeyCreate = "create"

@@ -37,12 +37,12 @@ type Subscription struct {
 	Remind bool `json:"remind,omitempty"`
 }
 
-// PushState is how pushing to a device goes. The zero value is "off".
+// PushState says whether pushes to a device work. The zero value means that push is off.
 type PushState struct {
 	Service Service `json:"service,omitempty"`
 	// Dropped says that the service no longer knows the address: the device must make a new one.
 	Dropped bool `json:"dropped,omitempty"`
-	// Fault is why the last push or Subscribe failed, and what would mend it. It holds no address.
+	// Fault says why the last push or Subscribe failed, and how to fix that. It never contains a push address.
 	Fault string `json:"fault,omitempty"`
 }
 
@@ -55,7 +55,8 @@ const (
 	PushReminder PushEvent = "reminder"
 	// PushSettled replaces the banner of a request that was pushed and has ended.
 	PushSettled PushEvent = "settled"
-	// PushLapsed is the relay's own word: time is up and the host is out of reach. It carries the request's banner.
+	// PushLapsed comes from the relay itself, when a request's time is up and the host is out of reach. It carries the
+	// request's banner.
 	PushLapsed PushEvent = "lapsed"
 	PushNotice PushEvent = "notice"
 	PushTest   PushEvent = "test"
@@ -86,7 +87,7 @@ const (
 
 // Banner is what a notification says. Credentials in it are masked, and hidden characters visible.
 type Banner struct {
-	// Key is the request's Key: a later banner with the same one replaces this one.
+	// Key is the request's Key. A later banner with the same Key replaces this banner.
 	Key  ID   `json:"key"`
 	Kind Kind `json:"kind,omitempty"`
 	// Title is such as "Rev needs approval", "Password needed" or "Approved on Pixel".
@@ -95,7 +96,7 @@ type Banner struct {
 	Place string `json:"place"`
 	// Text is the command or question. A device that hides it must not offer Approve.
 	Text string `json:"text,omitempty"`
-	// Digest lets a device answer from the banner. It is set while Deny is possible.
+	// Digest lets a device answer from the banner. It is set only while the device may deny the request.
 	Digest Hash `json:"digest,omitzero"`
 	// Approve is set only if Text is the whole command, unmasked, and the risk is not high.
 	Approve BannerApprove `json:"approve,omitempty"`
@@ -106,4 +107,20 @@ type Banner struct {
 	// Card is the request's whole card, if that fits within MaxBanner, so that a tap can show it before the
 	// app has connected. A card with a credential is left out. A device stores the card only sealed.
 	Card *Card `json:"card,omitempty"`
+}
+
+// Fitted returns the banner with as much of its card as MaxBanner has room for once it is
+// sealed: the whole card, the card without its Context, or no card.
+func (b Banner) Fitted() Banner {
+	fits := func() bool { return b.Card == nil || minSealed+len(Marshal(b)) <= MaxBanner }
+	if fits() {
+		return b
+	}
+	bare := *b.Card
+	bare.Context = nil
+	b.Card = &bare
+	if !fits() {
+		b.Card = nil
+	}
+	return b
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// DefaultProfile stands in a bot's id for the profile of an agent that names none.
+// DefaultProfile is the profile in a bot's id if its agent names no profile.
 const DefaultProfile = "default"
 
 // SourceDemo is the tour of `assent demo`. Its cards look like a bot's, but the host does not list it as one.
@@ -24,7 +24,7 @@ type Bot struct {
 	RuleGap string `json:"rule_gap,omitempty"`
 }
 
-// BotID returns the id of the bot that asks. It is empty for a script and for the host, which are no bots.
+// BotID returns the id of the bot that asks. It is empty for a script and for the host, which are not bots.
 func (a Asker) BotID() string {
 	if a.Source == "" || a.Source == SourceHost || a.Source.Scripted() {
 		return ""

@@ -1,13 +1,13 @@
 package wire
 
-// Call is what a device wants of its host. Exactly one field is set.
+// Call is a device's request to its host. Exactly one field is set.
 type Call struct {
 	// List gets Reply.List. A device calls it whenever it connects, wakes or gets Presence.
 	List *ListCall `json:"list,omitempty"`
 	// FirstCards gets Reply.FirstCards: the oldest few cards, to show until the list comes. It changes nothing on
 	// the host, so it suits an early call (see SocketProtocol).
 	FirstCards bool `json:"first_cards,omitempty"`
-	// Cards gets Reply.List with those of these cards that fit, and the others in Rest again.
+	// Cards gets Reply.List with as many of these cards as fit. The ids of the others come back in List.Rest.
 	Cards []ID `json:"cards,omitempty"`
 	// History gets Reply.Page.
 	History *Query `json:"history,omitempty"`
@@ -23,7 +23,7 @@ type Call struct {
 	Stop *Stop     `json:"stop,omitempty"`
 	// Invitation gets Reply.Invited, if the last invitation that this device made still works.
 	Invitation bool `json:"invitation,omitempty"`
-	// Preview gets Reply.Preview for a rule that an owner has typed, or why it cannot be read. Nothing is saved.
+	// Preview gets Reply.Preview for a rule that an owner has typed, or an error if the rule is invalid. Nothing is saved.
 	Preview *Rule `json:"preview,omitempty"`
 	// Suggest gets Reply.Patterns, from which an owner can start a rule about this command.
 	Suggest *SuggestCall `json:"suggest,omitempty"`
@@ -31,7 +31,7 @@ type Call struct {
 	Test bool `json:"test,omitempty"`
 }
 
-// ListCall names the requests that a device believes open, to learn how those that are not ended.
+// ListCall names the requests that a device believes to be open, so that the host can send the outcome of any that has ended.
 type ListCall struct {
 	Known []ID `json:"known,omitempty"`
 }
@@ -47,7 +47,8 @@ type Reply struct {
 	Error *Error `json:"error,omitempty"`
 	// Pending says that an owner is being asked about this join.
 	Pending bool `json:"pending,omitempty"`
-	// Offered is the access in an invitation that a paired device has used, if its own differs. Its own stays.
+	// Offered is set if a paired device has used an invitation that grants a different access. It is the invitation's access,
+	// but the device keeps its own.
 	Offered *Access `json:"offered,omitempty"`
 	// Counted says that this answer counts towards a quorum that is not yet met.
 	Counted  bool      `json:"counted,omitempty"`
@@ -68,14 +69,15 @@ type List struct {
 	// Host is the host's name, and You the device as the host knows it.
 	Host string `json:"host"`
 	You  Device `json:"you"`
-	// Embedded says that the relay runs inside the host, so that neither answers without the other.
+	// Embedded says that the relay runs inside the host, so an unreachable relay means an unreachable host.
 	Embedded bool `json:"embedded,omitempty"`
 	// Rev is as in Card. A card with a lower Rev that a whole list leaves out is gone.
 	Rev int64 `json:"rev"`
 	// Cards are oldest first. Rest names those that did not fit in one envelope, for Call.Cards.
 	Cards []Card `json:"cards"`
 	Rest  []ID   `json:"rest,omitempty"`
-	// Results are the outcomes of Known requests. One that the host lost in a restart has none.
+	// Results are the outcomes of the Known requests that have ended. A request that the host lost in a restart has no
+	// outcome.
 	Results []Result `json:"results,omitempty"`
 	// Missed are the latest requests that ended with no confirmed answer, newest first.
 	Missed []Missed `json:"missed,omitempty"`

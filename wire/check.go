@@ -1,7 +1,7 @@
 package wire
 
-// Check asks what is to happen to a tool call, before the agent makes it. It changes nothing, so a source
-// that gets no answer from the host can put the same line to `assent hook check`.
+// Check asks what should happen to a tool call, before the agent makes it. A check changes nothing, so a source that gets no
+// answer from the host can send the same line to `assent hook check`.
 type Check struct {
 	ReviewAsk
 	// Flagged says that the agent has stopped at this call by itself, and is about to let its own reviewer judge it.
@@ -30,11 +30,11 @@ type Checked struct {
 	Why    string `json:"why,omitempty"`
 	Reason string `json:"reason,omitempty"`
 	Risk   Risk   `json:"risk"`
-	// Rule is Why again if that names a rule, for the report of the call.
+	// Rule repeats Why if a rule decided. The source copies it into its SourceReport.
 	Rule string `json:"rule,omitempty"`
 
-	// Binding says that an ask holds in every mode and in unattended runs, and that no approval of it lasts.
-	// Any other ask is waived where the agent has been told never to ask.
+	// Binding says that CheckAsk applies in every mode and in unattended runs, and that an approval covers only this call.
+	// Without Binding, CheckAsk is skipped if the agent has been told never to ask.
 	Binding bool `json:"binding,omitempty"`
 	// Ruinous says that the review would refuse the call, so the agent's prompt should offer only one approval.
 	Ruinous bool `json:"ruinous,omitempty"`
@@ -46,18 +46,19 @@ type Checked struct {
 	Fault string `json:"fault,omitempty"`
 }
 
-// Cover is one danger as This session and Always allow it. A call passes once each of its covers is allowed.
+// Cover is one danger, in the form in which the choices This session and Always allow it. A call passes once each of its
+// covers is allowed.
 type Cover struct {
 	// Key is what the agent stores in its allowlist. It is empty for a danger that only ever gets one approval.
 	Key string `json:"key,omitempty"`
 	// Words are what a card says.
 	Words string `json:"words"`
-	// Commands are the plain commands that show the danger, if it is in nothing else. An agent that would flag each
-	// of them by itself, and has been told to allow that, need not ask.
+	// Commands lists the simple commands that have this danger, if it occurs nowhere else in the call. An agent need not ask
+	// if it would flag each of them by itself, and has been told to allow what it flags there.
 	Commands []string `json:"commands,omitempty"`
 }
 
-// Key returns the Request.Key of a source's request. The ask has been tidied.
+// Key returns the Request.Key of a source's request. Call Tidy first.
 func (a *Ask) Key(ref string) ID {
 	sum := Sum([]byte(ref), Marshal(a.Asker), []byte(a.Text))
 	return ID(sum[:])

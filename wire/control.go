@@ -9,15 +9,15 @@ import (
 // http(s) and ends in a slash, such as "https://example.org/tools/approve/".
 const SocketPath = "ws"
 
-// HostParameter is the query parameter of SocketPath that names the client's host. With it a client
-// gets in while strangers at the same network address are refused.
+// HostParameter is the query parameter of SocketPath that names the client's host. A client that sets it can connect even
+// while strangers at the same network address are being rate-limited.
 const HostParameter = "host"
 
 // SocketProtocol is the WebSocket subprotocol that a relay accepts. A client need not offer it.
 //
-// A device that offers it may offer a second one: its early call, which is a TypeCall envelope in base64url. The
-// relay passes that to the host at once, and sends the reply without waiting for the hello. This saves a
-// round trip when the app starts. The relay may ignore an early call, so the device does not rely on it.
+// A device that offers it may offer its early call as a second subprotocol. That is a TypeCall envelope in base64url. The
+// relay passes the call to the host at once, and sends the reply without waiting for the hello, which saves a round trip when
+// the app starts. The relay may ignore an early call, so the device must not rely on it.
 const SocketProtocol = "assent"
 
 // Control is a message between a client and its relay. Exactly one field is set.
@@ -32,16 +32,17 @@ type Control struct {
 
 	// Roster is from a host: first after Hello, and whenever it changes.
 	Roster *Roster `json:"roster,omitempty"`
-	// Open is from a host, after Roster. The relay lets go of every other request that it holds.
+	// Open is from a host, after Roster. The relay forgets every request that it holds and that is not in the set.
 	Open *OpenSet `json:"open,omitempty"`
-	// Leave is from a host whose identity ends. The relay finishes its pushes and forgets it.
+	// Leave is from a host that will not use this relay with these keys again. The relay finishes its pushes and forgets the
+	// host.
 	Leave bool `json:"leave,omitempty"`
 	// Inspect is from a host, and is answered by a Report with the same id.
 	Inspect *ID     `json:"inspect,omitempty"`
 	Report  *Report `json:"report,omitempty"`
 
-	// Address goes from a relay to a host when a device's push address changes. The host keeps a copy, and
-	// sends one for each device after Roster. The relay takes a copy only if it has no word from the device.
+	// Address goes from a relay to a host when a device's push address changes. The host keeps a copy, and sends an Address
+	// for each device after Roster. The relay uses that copy only if it has no record for the device.
 	Address *PushAddress `json:"address,omitempty"`
 	// Resend goes to a host when the relay's store may have been emptied. The host sends each Address again.
 	Resend bool `json:"resend,omitempty"`
@@ -77,8 +78,8 @@ func ParseControl(frame []byte) (*Control, error) {
 type Challenge struct {
 	Versions []int `json:"versions" ts:"nonnull"`
 	Nonce    ID    `json:"nonce"`
-	// Relay is random, and the same for all nodes and restarts of one relay. By it a host that
-	// moves tells a new relay from a new address of the old one.
+	// Relay is a random id, which is the same for all nodes and restarts of one relay. It lets a host tell a new relay from a
+	// new address of the old relay.
 	Relay ID `json:"relay"`
 }
 
@@ -89,7 +90,8 @@ type Hello struct {
 	Host    Party `json:"host"`
 	// Address is the relay's, as the client dialled it.
 	Address string `json:"address"`
-	// Standby is from a host that another with its keys has replaced. It is admitted only if that one has gone.
+	// Standby is set by a host that another computer with the same keys has replaced. The relay admits it only if that
+	// computer is no longer connected.
 	Standby bool `json:"standby,omitempty"`
 	// Token enrols a host on a shared relay.
 	Token string `json:"token,omitempty"`
@@ -111,7 +113,7 @@ type Welcome struct {
 	Push PushState `json:"push"`
 }
 
-// Presence says how a device stands with its host.
+// Presence tells a device whether its host is connected, and whether the device is on the host's roster.
 type Presence struct {
 	Online bool `json:"online"`
 	// Member is false for a guest: a device not on the roster, which may only send TypeJoin and get
@@ -119,8 +121,8 @@ type Presence struct {
 	Member bool `json:"member"`
 }
 
-// Refusal is the relay's word that it did not take a hello, or the message with this id.
-// Nobody signs it, so it never settles a request.
+// Refusal says that the relay did not accept a hello, or the message with this id. It is not signed, so it never ends a
+// request.
 type Refusal struct {
 	Error
 	ID ID `json:"id,omitzero"`
@@ -160,7 +162,7 @@ type DeviceState struct {
 	Push      PushState `json:"push"`
 }
 
-// Test asks for a push of Banner, which the host sealed for this id (Call.Test).
+// Test asks the relay to push Banner, which the host has sealed for this id in reply to Call.Test.
 type Test struct {
 	ID     ID    `json:"id"`
 	Banner Bytes `json:"banner"`

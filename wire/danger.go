@@ -1,6 +1,6 @@
 package wire
 
-// Danger is one reason for which the safety net stops a call. Always covers the pair of Program and Kind.
+// Danger is one reason for which the safety net stops a call. The choice Always allows one pair of Program and Kind.
 type Danger struct {
 	// Program is the program with its subcommands, such as "git reset". It is "shell" for what the shell does itself.
 	Program string     `json:"program"`

@@ -29,13 +29,13 @@ func ParseRole(text string) (Role, error) {
 	return role, nil
 }
 
-// Access is a role and where it holds. An approver or viewer with Bots or Rooms is sent only the
-// requests of those bots (by profile or title) and of those rooms. An owner has no such limit.
+// Access is a device's role and its limits. An approver or a viewer with Bots or Rooms is sent only the requests of those bots
+// and those rooms. Bots has names as Asker.Is takes them. An owner has no such limits.
 type Access struct {
 	Role  Role     `json:"role"`
 	Bots  []string `json:"bots,omitempty"`
 	Rooms []string `json:"rooms,omitempty"`
-	// Runs shares runs, and the context of requests, with a device that is no owner.
+	// Runs shares runs, and the context of requests, with a device that is not an owner.
 	Runs bool `json:"runs,omitempty"`
 }
 
@@ -46,11 +46,12 @@ type Device struct {
 	Keys Keys   `json:"keys,omitempty"`
 	Access
 	Paired time.Time `json:"paired,omitzero"`
-	// ClearTitles lets Apple or Google see banners' titles, for an app that cannot open them asleep.
+	// ClearTitles sends the titles of banners unencrypted, so Apple or Google can read them. It is for an app that cannot
+	// decrypt a banner in the background.
 	ClearTitles bool       `json:"clear_titles,omitempty"`
 	Passkey     *Passkey   `json:"passkey,omitempty"`
 	RunBanners  RunBanners `json:"run_banners,omitempty"`
-	// Vouched marks a device that joined while passkeys were required, and has yet to make its own. It has an hour.
+	// Vouched marks a device that joined while passkeys were required. It has an hour in which to make its own passkey.
 	Vouched bool `json:"vouched,omitempty"`
 }
 
@@ -63,13 +64,14 @@ type Passkey struct {
 	Credential json.RawMessage `json:"credential,omitempty"`
 }
 
-// Join asks to be paired, or, with no Secret, whether the device still is. The host replies with
-// Pending while an owner is asked, and again under the same id with List or Error. A device
-// repeats its Join after each Presence until then.
+// Join asks the host to pair a device. With no Secret, it asks whether the device is still paired. The host replies with
+// Pending while an owner is asked, and then again under the same id with List or Error. Until that final reply, a device
+// repeats its Join after each Presence.
 type Join struct {
 	Secret ID     `json:"secret,omitzero"`
 	Name   string `json:"name,omitempty"`
-	// Cancel takes the request back, also if an owner has just let the device in. The reply is an Error, unless the device stays paired.
+	// Cancel withdraws the join, even if an owner has just admitted the device. The reply is an Error, unless the device stays
+	// paired.
 	Cancel bool `json:"cancel,omitempty"`
 }
 

@@ -58,7 +58,7 @@ func (e *Entry) Ending() string {
 	return words + " on " + strings.Join(names[:last], ", ") + " and " + names[last]
 }
 
-// deciders returns the decisions that made an entry what it is. An approval short of its quorum decided nothing.
+// deciders returns the decisions that caused an entry's outcome. Approvals that did not reach their quorum are left out.
 func (e *Entry) deciders() []Decision {
 	answered := slices.Contains([]Outcome{Approved, Denied, Answered, Skipped}, e.Outcome)
 	switch {

@@ -11,8 +11,8 @@ type Type byte
 // Types of envelope, with the JSON that each one seals. A relay passes any other type below
 // TypeControl between a host and its paired devices, so that a new feature needs no new relay.
 const (
-	// TypeRequest goes from host to device with a Card. The relay holds it until the outcome or
-	// the deadline. Sent again with the same id it updates the card and the deadline, and alerts nobody twice.
+	// TypeRequest goes from host to device with a Card. The relay remembers the request until its outcome or its deadline.
+	// Sending it again with the same id updates the card and the deadline, and causes no second push.
 	TypeRequest Type = 1
 	// TypeAnswer goes from device to host with an Answer. Its id is the request's.
 	TypeAnswer Type = 2
@@ -24,13 +24,14 @@ const (
 	TypeCall Type = 5
 	// TypeReply goes from host to device with a Reply. Its id is that of the call, join or answer.
 	TypeReply Type = 6
-	// TypeNotice goes from host to device with a Notice. One with a banner is pushed as a request is, but not held.
+	// TypeNotice goes from host to device with a Notice. If it has a banner, the relay pushes it like a request, but does not
+	// store it.
 	TypeNotice Type = 7
 	// TypeJoin goes from a device to a host that may not know it, with a Join. Its Extra is the device's Keys.
 	TypeJoin Type = 8
-	// TypeRequests and TypeOutcomes are batches. Each takes the place of up to MaxBatch envelopes of TypeRequest or
-	// TypeOutcome that have no banner, and seals an array of their bodies. Its Extra is their ids, one after
-	// another, and its Left the longest of their times.
+	// TypeRequests and TypeOutcomes are batches. A batch replaces up to MaxBatch envelopes of TypeRequest or TypeOutcome that
+	// have no banner, and seals an array of their bodies. Its Extra is their ids, one after another, and its Left is the
+	// longest of their times left. Neither is signed, so only a relay uses them.
 	TypeRequests Type = 9
 	TypeOutcomes Type = 10
 )
@@ -60,10 +61,10 @@ type Envelope struct {
 	Type     Type
 	From, To Party
 	ID       ID
-	// Left is a request's time left. It tells the relay when to let go; devices trust only the sealed copy.
+	// Left is a request's time left, which tells the relay when to forget the request. Devices trust only the sealed copy.
 	Left Millis
-	// Extra is, from a host, a sealed Banner for the push, or nothing. It is sealed like
-	// a body, with TypeBanner and this envelope's addresses and id.
+	// Extra is usually a sealed Banner for the push, or empty. The banner is sealed like a body, with TypeBanner and this
+	// envelope's addresses and id. TypeJoin and the batches use Extra for other data.
 	Extra []byte
 	// Hint is a banner's title in the clear. It is empty unless the device asked for ClearTitles.
 	Hint []byte
@@ -87,7 +88,7 @@ func (t Type) Batch() Type { return batchTypes[t] }
 
 var batchTypes = map[Type]Type{TypeRequest: TypeRequests, TypeOutcome: TypeOutcomes}
 
-// Parts yields, for each envelope that a batch takes the place of, what a relay would have seen of it.
+// Parts yields an envelope for each id in a batch, with the fields that a relay reads and without a body.
 func (e *Envelope) Parts(yield func(Envelope) bool) {
 	part := Envelope{Type: TypeRequest, From: e.From, To: e.To, Left: e.Left}
 	if e.Type == TypeOutcomes {
@@ -101,7 +102,7 @@ func (e *Envelope) Parts(yield func(Envelope) bool) {
 	}
 }
 
-// Header returns h, which binds a sealed body to its type, addresses and id.
+// Header returns the hash that binds a sealed body to its envelope's type, addresses and id.
 func (e *Envelope) Header() Hash {
 	return Sum([]byte("assent/1"), []byte{byte(e.Type)}, e.From[:], e.To[:], e.ID[:])
 }

@@ -1,6 +1,7 @@
 package wire
 
-// Guard says that a call acts on Assent itself, or on what its agent has to ask about. It holds in every mode.
+// Guard says that a call acts on Assent itself, or on the settings that decide what its agent asks about. It applies in every
+// mode.
 type Guard struct {
 	Kind GuardKind `json:"kind"`
 	// Reason is a sentence about the part of the call that does so.
@@ -10,7 +11,7 @@ type Guard struct {
 // GuardKind is what a call does to Assent or to its agent's approvals.
 type GuardKind string
 
-// The kinds. An agent's call of the first two is refused, and one of the third is put to a person.
+// The kinds of Guard. A call of the first two kinds is refused, and for a call of the third kind a person is asked.
 const (
 	// GuardAdministers is running one of Assent's commands that are for its owner, or ending its process.
 	GuardAdministers GuardKind = "administers"

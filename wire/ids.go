@@ -81,7 +81,7 @@ func (b *Bytes) UnmarshalText(text []byte) (err error) {
 // PointSize is the length of an uncompressed P-256 public key.
 const PointSize = 65
 
-// Keys is a party's public keys: the one that seals to it, then the one that verifies it.
+// Keys is a party's two public keys: first the key for encryption, and then the key for signatures.
 type Keys = Bytes
 
 // PartyOf returns the id of whoever holds keys.

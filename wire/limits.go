@@ -4,9 +4,9 @@ import "time"
 
 // Limits of size.
 const (
-	// MaxText bounds a command or a question. Past it the source's own prompt is left to ask.
+	// MaxText bounds a command or a question. A longer one is asked only at the source's own prompt.
 	MaxText = 2 << 20
-	// MaxCard bounds an encoded card. A control character grows sevenfold in it, so 1 MiB of anything fits.
+	// MaxCard bounds an encoded card. Escaping makes a control character seven bytes long, so this fits any text of 1 MiB.
 	MaxCard = 7<<20 + 512<<10
 	// LargeCard is the size past which a card waits for smaller ones, on its way to a device.
 	LargeCard = 16 << 10
@@ -14,7 +14,7 @@ const (
 	MaxFrame = 8 << 20
 	// MaxDeviceFrame bounds a WebSocket message from a device, which sends only answers and calls.
 	MaxDeviceFrame = 512 << 10
-	// MaxHello bounds what an unknown party may send before it is admitted, and a guest after.
+	// MaxHello bounds a message from a client that is not yet admitted, and a join from a guest.
 	MaxHello = 4 << 10
 	// MaxBanner bounds a sealed banner, so that with base64 and its wrapping it fits the
 	// 2,717 bytes that every push service carries.
@@ -33,11 +33,11 @@ const (
 	MaxDevices = 100
 	// MaxOpen is how many requests wait on one host at once.
 	MaxOpen = 1000
-	// MaxOpenBytes bounds the memory that they take together.
+	// MaxOpenBytes bounds the memory that a host's open requests take together.
 	MaxOpenBytes = 64 << 20
-	// MaxBatch is how many cards or outcomes share one envelope. Their ids fit MaxBanner.
+	// MaxBatch is how many cards or outcomes can share one envelope. Their ids must fit within MaxBanner.
 	MaxBatch = 64
-	// MaxQuestions bounds a batch, and the fields of an MCP card. Agents ask at most five.
+	// MaxQuestions bounds the questions of one request, and the fields of an MCP card. Agents ask at most five.
 	MaxQuestions = 32
 	// MaxEdits bounds the files of one edit.
 	MaxEdits = 1000
@@ -57,7 +57,7 @@ const (
 	InvitationLife = 10 * time.Minute
 	// PingEvery is how often a client pings: under the 30 s at which proxies close idle connections.
 	PingEvery = 20 * time.Second
-	// PongWithin is how long a client then waits for any frame before it reconnects.
+	// PongWithin is how long after a ping a client waits for any message before it reconnects.
 	PongWithin = 10 * time.Second
 	// SilenceLimit is when a relay drops a silent client. A hidden browser tab may run its timers only once a minute.
 	SilenceLimit = 75 * time.Second

@@ -17,6 +17,6 @@ type Missed struct {
 	// Text is the start of the Entry's text.
 	Text    string  `json:"text"`
 	Outcome Outcome `json:"outcome"`
-	// Again says that this device can have it asked again (Call.Again).
+	// Again says that this device can use Call.Again to make the source repeat the request.
 	Again bool `json:"again,omitempty"`
 }

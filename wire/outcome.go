@@ -46,7 +46,7 @@ type Result struct {
 	// Choice and By are set if devices decided. With a quorum, By has each of them.
 	Choice Choice  `json:"choice,omitempty"`
 	By     []Voter `json:"by,omitempty"`
-	// Proof is that of the answer that was handed over. It tells two replies from one device apart.
+	// Proof is the Answer.Proof of the answer that the source got. It tells two answers from one device apart.
 	Proof Bytes `json:"proof,omitempty"`
 	// Detail adds a few words, such as "approved in the terminal".
 	Detail string `json:"detail,omitempty"`
@@ -70,8 +70,7 @@ func (r *Result) Sentence() string {
 	for i, voter := range r.By {
 		names[i] = voter.Name
 	}
-	verb := map[Outcome]string{Approved: "Approved", Denied: "Denied", Answered: "Answered", Skipped: "Skipped"}[r.Outcome]
-	return verb + " on " + strings.Join(names, " and ")
+	return outcomeWords[r.Outcome] + " on " + strings.Join(names, " and ")
 }
 
 // Event is what an entry of the record is about.
@@ -109,7 +108,7 @@ type Entry struct {
 	// Tool is the agent's tool, without its arguments, and Paths the first files that an edit or a tool names.
 	Tool  *Tool    `json:"tool,omitempty"`
 	Paths []string `json:"paths,omitempty"`
-	// Count is set on an entry that stands for that many, which a flood kept out of the record.
+	// Count is set on an entry that summarises a flood. It is the number of entries that were left out of the record.
 	Count int `json:"count,omitempty"`
 	// Shortened says that Text is only the start of what was shown.
 	Shortened bool    `json:"shortened,omitempty"`
@@ -124,7 +123,7 @@ type Entry struct {
 	Rule string `json:"rule,omitempty"`
 	// Key is the same for one request or report, whether it came through the socket or through the spool.
 	Key ID `json:"key,omitzero"`
-	// Hash covers the entry with Prev, the Hash of the one before.
+	// Hash covers the whole entry, including Prev. Prev is the Hash of the previous entry.
 	Prev Hash `json:"prev,omitzero"`
 	Hash Hash `json:"hash,omitzero"`
 }
@@ -146,7 +145,8 @@ func (e *Entry) Result() Result {
 	if len(e.Decisions) == 0 {
 		return result
 	}
-	// The last decision is the one that was handed over; an approval short of its quorum decided nothing.
+	// The last decision is the answer that the source got. If it does not match the outcome, it was an approval that did not
+	// reach its quorum.
 	last := e.Decisions[len(e.Decisions)-1]
 	if last.Choice.Outcome() != e.Outcome && e.Outcome != Unconfirmed && e.Outcome != Failed {
 		return result

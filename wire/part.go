@@ -1,7 +1,7 @@
 package wire
 
-// Part is one simple command of a reviewed call, as rules see it. A wrapper and the command that it runs are a part
-// each: "sudo git push" gives "sudo git push" and "git push". Parts never leave the process that made the review.
+// Part is one simple command of a reviewed call, as rules see it. A wrapper and the command that it runs are separate parts,
+// so "sudo git push" gives "sudo git push" and "git push". Parts never leave the process that made the review.
 type Part struct {
 	// Words are the program, as it is spelled, and its arguments, after the shell's expansions. The first part has no words.
 	// It holds what the call does outside any command: redirections, assignments, edits, and text that could not be read.
@@ -16,7 +16,8 @@ type Part struct {
 	Unread bool
 	// Risk is that of this part alone, without the parts that it runs. It is high if the safety net stops the part.
 	Risk Risk
-	// Dirs are the directories that the part works in, with their links resolved. "" is one that is not known.
+	// Dirs are the directories that the part works in, with their links resolved. An empty string stands for an unknown
+	// directory.
 	Dirs []string
 	// Paths are the files that the part names, as they are spelled and where their links lead.
 	Paths []Path

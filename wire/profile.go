@@ -51,7 +51,7 @@ func (p Profile) Asker() Asker { return Asker{Source: p.Agent, Profile: p.Name, 
 
 // ProfileEdit changes those settings of a profile that it sets.
 type ProfileEdit struct {
-	// Agent is that of the Profile. Left out, it is the first agent that has profiles.
+	// Agent is the agent that the profile belongs to. If it is empty, the first agent that has profiles is meant.
 	Agent   Source `json:"agent,omitempty"`
 	Name    string `json:"name"`
 	Mode    Mode   `json:"mode,omitempty"`

@@ -15,9 +15,9 @@ var flags = []string{
 // Runs reports whether the text of this kind of request is run or acted on. It is then shown with Visible, and never as prose.
 func (k Kind) Runs() bool { return k == KindApproval || k == KindSudo }
 
-// Prose is Visible for words that nothing runs, such as a question or a name. It keeps the hidden
-// characters that ordinary writing needs, where ordinary writing puts them, and takes CRLF as a line break.
-// The app's prose() does the same, and testdata/prose.json holds both to that.
+// Prose is like Visible, but for text that is never run, such as a question or a name. It keeps hidden characters where
+// ordinary writing needs them, and treats CRLF as a line break. The app's prose() does the same, and testdata/prose.json tests
+// both.
 func Prose(text string) string {
 	var shown strings.Builder
 	runes := []rune(strings.ReplaceAll(text, "\r\n", "\n"))

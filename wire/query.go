@@ -10,7 +10,7 @@ type Query struct {
 	// Search keeps entries in which each of its words starts a word, in any letter case. Words in
 	// double quotes must stand together. It reads what a row of the app's History shows.
 	Search string `json:"search,omitempty"`
-	// Details has Search also read what `assent log` shows besides: the kind, the risk, and every device's choice.
+	// Details makes Search also read what only `assent log` shows: the kind, the risk, and every device's choice.
 	Details bool `json:"details,omitempty"`
 	// Outcome is one of OutcomeFilters.
 	Outcome string `json:"outcome,omitempty"`
@@ -34,10 +34,10 @@ func OutcomeFilters() []string {
 	}
 }
 
-// Filters reports whether the query leaves entries out for what they hold.
+// Filters reports whether the query selects entries by their content.
 func (q *Query) Filters() bool { return q.Search != "" || q.Outcome != "" || q.Bot != "" }
 
-// Tidy takes the outcome and the bot as a person may type them, and refuses an outcome that no entry can have.
+// Tidy normalises the outcome and the bot as a person typed them, and refuses an outcome that no entry can have.
 func (q *Query) Tidy() error {
 	q.Outcome, q.Bot = strings.ToLower(strings.TrimSpace(q.Outcome)), strings.TrimSpace(q.Bot)
 	if q.Outcome != "" && !slices.Contains(OutcomeFilters(), q.Outcome) {
@@ -53,6 +53,6 @@ type Page struct {
 	More bool `json:"more,omitempty"`
 	// Newest is the Seq of the record's newest entry, whether or not that matches.
 	Newest uint64 `json:"newest,omitempty"`
-	// Bots are those with an entry past Query.After that this device may see, whether or not it matches.
+	// Bots lists every bot that has an entry after Query.After which this device may see, whether or not the entry matches.
 	Bots []Bot `json:"bots,omitempty"`
 }

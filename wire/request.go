@@ -52,7 +52,7 @@ type Source string
 const (
 	// SourceScript is `assent ask`. Its card names Program and never looks like a bot's.
 	SourceScript Source = "script"
-	// SourceAskpass is ssh or sudo asking through `assent askpass`. It is shown as a script is.
+	// SourceAskpass is ssh or sudo asking through `assent askpass`. Its card looks like a script's.
 	SourceAskpass Source = "askpass"
 	// SourceHost is the host itself, asking about a device.
 	SourceHost Source = "host"
@@ -104,15 +104,15 @@ type Ask struct {
 	// Text is, for an approval, its subject's plain rendering; for sudo, the exact command, if known; for a
 	// secret, its prompt; for a question, the first question; for MCP, the server's description.
 	Text string `json:"text"`
-	// Keep, if above zero, is how many bytes of Text the record and banners may have. The rest, such
-	// as the contents of a file, is only ever on the card.
+	// Keep, if it is above zero, is how many bytes of Text may appear in the record and in banners. The rest, such as the
+	// contents of a file, appears only on the card.
 	Keep int `json:"keep,omitempty"`
 	// Credentials are parts of this request that its source knows to be credentials. They are masked in the
 	// record, in banners and for a model. No device is sent this list.
 	Credentials []string `json:"credentials,omitempty"`
 	// Name is the secret's or the MCP server's name, or what a SubjectText is, such as "Plan".
 	Name string `json:"name,omitempty"`
-	// Fate says what the source does with a password or secret, as a sentence.
+	// Fate is a sentence that tells the person what the source will do with a password or secret.
 	Fate string `json:"fate,omitempty"`
 	// Problem says, as a sentence, what was wrong with the last answer, when the source has to ask again.
 	Problem string `json:"problem,omitempty"`
@@ -130,11 +130,11 @@ type Ask struct {
 	// Said is the person's last message to the bot. Devices get it in Card.Context.
 	Said string `json:"said,omitempty"`
 
-	// Choices are those of once, session, always and deny that an approval offers.
+	// Choices lists which of once, session, always and deny an approval offers.
 	Choices []Choice `json:"choices,omitempty"`
 	// Covers names what session and always would allow, such as "recursive delete".
 	Covers []string `json:"covers,omitempty"`
-	// Quorum is how many devices the source wants to approve. Zero is one.
+	// Quorum is how many devices must approve, according to the source. Zero means one.
 	Quorum int `json:"quorum,omitempty"`
 
 	Questions []Question `json:"questions,omitempty"`
@@ -167,7 +167,7 @@ func (a *Ask) Command() Command {
 	}
 }
 
-// Question is one question of a batch.
+// Question is one of the questions in a request.
 type Question struct {
 	Text    string   `json:"text"`
 	Choices []string `json:"choices,omitempty"`
@@ -210,12 +210,12 @@ type Card struct {
 	Request string `json:"request"`
 	// Rev is the host's clock in microseconds, and only grows. A card replaces one with a lower Rev.
 	Rev int64 `json:"rev"`
-	// Left is the time left, of Total in all.
+	// Left is the time left to answer, and Total is the whole time that the request was given.
 	Left  Millis `json:"left"`
 	Total Millis `json:"total"`
 	// Choices are what this device may pick. With none it can only watch.
 	Choices []Choice `json:"choices"`
-	// Passkey lists the choices that need one.
+	// Passkey lists the choices that need a passkey.
 	Passkey []Choice `json:"passkey,omitempty"`
 	// Grantable says that this device may also pick ChoiceHour and ChoiceDay.
 	Grantable bool `json:"grantable,omitempty"`
@@ -229,7 +229,7 @@ type Card struct {
 	Stoppable bool     `json:"stoppable,omitempty"`
 	// Handed says that the source has an answer and has not yet confirmed it.
 	Handed bool `json:"handed,omitempty"`
-	// Progress is the source's word on a long step, such as "Installing".
+	// Progress is the source's description of a long step, such as "Installing".
 	Progress string `json:"progress,omitempty"`
 }
 

@@ -8,7 +8,7 @@ const (
 	VerdictApprove  Verdict = "approve"
 	VerdictEscalate Verdict = "escalate"
 	VerdictDeny     Verdict = "deny"
-	// VerdictDefer goes only to a source: its own reviewer may judge this command.
+	// VerdictDefer tells a source that the agent's own reviewer may judge this command. Devices never get it.
 	VerdictDefer Verdict = "defer"
 )
 
@@ -59,7 +59,7 @@ type Review struct {
 	Rule string `json:"rule,omitempty"`
 	// Parts are what rules are matched against.
 	Parts []Part `json:"-"`
-	// Guard is set if the command acts on Assent itself, or on what the agent has to ask about.
+	// Guard is set if the command acts on Assent itself, or on the settings that decide what the agent asks about.
 	Guard *Guard `json:"guard,omitempty"`
 	// Facts are what the command touches. Only a card has them.
 	Facts []Fact `json:"facts,omitempty"`

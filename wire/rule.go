@@ -10,7 +10,7 @@ const (
 	MaxPattern = 1024
 )
 
-// Action is what a rule orders. Deny beats ask, and ask beats allow.
+// Action is what a rule does with a matching call. If several rules match, deny wins over ask, and ask wins over allow.
 type Action string
 
 // The actions.
@@ -46,7 +46,7 @@ type Rule struct {
 	// Bot and Dir limit the rule to one bot, and to a directory with all that is below it.
 	Bot string `json:"bot,omitempty"`
 	Dir string `json:"cwd,omitempty"`
-	// Quorum and Passkey say what an approval takes under a rule that asks.
+	// Quorum and Passkey apply to a rule that asks. They say how many devices must approve, and whether each needs a passkey.
 	Quorum  int   `json:"quorum,omitempty"`
 	Passkey bool  `json:"passkey,omitempty"`
 	By      Voter `json:"by,omitzero"`
@@ -74,7 +74,7 @@ func (r Rule) String() string {
 	return text
 }
 
-// Preview is what a rule would have made of the latest calls in the record.
+// Preview shows what a rule would have decided for the latest calls in the record.
 type Preview struct {
 	// Tried is how many calls were looked at, and Matched how many of those the rule would have decided.
 	Tried   int `json:"tried"`

@@ -4,7 +4,7 @@ import "time"
 
 // Limits of runs.
 const (
-	// MaxRuns is how many runs a host lists. Past it the one that ended longest ago is dropped.
+	// MaxRuns is how many runs a host lists. Past this limit, the run that ended longest ago is dropped.
 	MaxRuns = 200
 	// MaxSteps is how many of a run's latest steps are kept.
 	MaxSteps = 20
@@ -20,7 +20,7 @@ const (
 	RunsWait = time.Minute
 )
 
-// RunState is how a run stands.
+// RunState is the state of a run.
 type RunState string
 
 // The states of a run. A source reports all but RunWaiting, which the host knows from the run's requests.
@@ -56,13 +56,14 @@ type RunControls struct {
 	NoReply string `json:"no_reply,omitempty"`
 }
 
-// RunReport is a source's news of one conversation. What it leaves out stays as it was.
+// RunReport is a source's update about one conversation. A field that it leaves empty keeps its earlier value.
 type RunReport struct {
 	// ID is the agent's own name for the conversation, as in Ask.Run.
 	ID string `json:"id"`
 	Asker
 	Dir string `json:"cwd,omitempty"`
-	// State begins a turn with RunWorking, and ends one with any other. RunGone also says that a run takes no more turns.
+	// State begins a turn if it is RunWorking, and any other state ends the turn. RunGone also says that the run will have no
+	// more turns.
 	State RunState `json:"state,omitempty"`
 	// Task is the person's latest message, Step what the agent has just begun to do, and Words what it said last.
 	Task  string `json:"task,omitempty"`
@@ -113,7 +114,7 @@ type Run struct {
 	Step  string `json:"step,omitempty"`
 	Last  string `json:"last,omitempty"`
 	Cause string `json:"cause,omitempty"`
-	// Steps, oldest first, and all of Last are sent for the runs that a RunsCall wants whole.
+	// Steps are oldest first. They, and the whole of Last, are sent only for a run that RunsCall.Whole or AllWhole selects.
 	Steps []string `json:"steps,omitempty"`
 	// RunControls are those that this device may use.
 	RunControls
@@ -123,11 +124,11 @@ type Run struct {
 	Stalled ID `json:"stalled,omitzero"`
 }
 
-// RunsCall asks for the runs that have changed since After, the Rev of an earlier reply. The host replies once
-// there is one, so an open app always has one call under way, and a sleeping phone is sent nothing.
+// RunsCall asks for the runs that have changed since After, which is the Rev of an earlier reply. The host holds its reply
+// until a run changes. So an open app always has one call waiting, and a sleeping phone is sent nothing.
 type RunsCall struct {
 	After int64 `json:"after,omitempty"`
-	// Whole names a run to send with its steps and all its last words. AllWhole sends every run so.
+	// Whole names a run to send with its steps and the agent's whole last message. AllWhole does that for every run.
 	Whole    ID   `json:"whole,omitzero"`
 	AllWhole bool `json:"all_whole,omitempty"`
 }
@@ -144,7 +145,8 @@ type RunList struct {
 // Stop ends the present turn of one run, or of all. The reply comes once each agent has confirmed.
 type Stop struct {
 	Run ID `json:"run,omitzero"`
-	// Rev is that of the RunList that the person saw. A turn that began later is left alone, so a copy of this call stops nothing more.
+	// Rev is the revision of the RunList that the person saw. A turn that began later is not stopped, so replaying this call
+	// does nothing.
 	Rev int64 `json:"rev"`
 }
 
@@ -152,11 +154,11 @@ type Stop struct {
 type Say struct {
 	Run  ID     `json:"run"`
 	Text string `json:"text"`
-	// Rev is that of a fresh RunList. By it the host refuses a message that was held up on its way.
+	// Rev is the revision of a recent RunList. The host uses it to refuse a message that was delayed on its way.
 	Rev int64 `json:"rev"`
 }
 
-// Context is what led to a request. Only a device that is sent runs gets it.
+// Context is what led to a request. Only a device that may see runs gets it.
 type Context struct {
 	// Said is the person's latest message, Words what the agent said just before it asked, and Steps what it did.
 	Said  string   `json:"said,omitempty"`

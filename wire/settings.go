@@ -22,22 +22,24 @@ type Rules struct {
 	NoSafetyNet []string `json:"no_safety_net,omitempty"`
 	// ApproveHarmless has the ids of the bots whose prompts are approved, with nobody asked, if the review finds the command harmless.
 	ApproveHarmless []string `json:"approve_harmless,omitempty"`
-	// AskUnattended makes the flagged and netted calls of a run with nobody at its prompt wait for a device.
+	// AskUnattended applies to runs with nobody at their prompt. Calls that the agent flags or that the safety net stops then
+	// wait for a device.
 	AskUnattended bool `json:"ask_unattended,omitempty"`
 	// List has the rules that ask about, allow or deny calls, oldest first.
 	List []Rule `json:"list,omitempty"`
 }
 
-// GuardsSettings reports whether new devices and changes of settings need a passkey. They do as soon as
-// anything does, or they would be a way around it.
+// GuardsSettings reports whether admitting a device and changing settings need a passkey. They do as soon as anything else
+// needs one, because they would otherwise be a way around that requirement.
 func (r *Rules) GuardsSettings() bool {
 	return r.Passkey || slices.ContainsFunc(r.List, func(rule Rule) bool { return rule.Passkey })
 }
 
-// RulesEdit changes those of the Rules that it sets, so that an owner with a stale screen undoes nothing.
+// RulesEdit changes only the fields of Rules that it sets, so that an owner with an outdated screen does not undo other
+// changes.
 type RulesEdit struct {
 	HighRiskQuorum *int `json:"high_risk_quorum,omitempty"`
-	// BotQuorum sets the quorum of each bot that it names. A quorum of 1 is none.
+	// BotQuorum sets the quorum of each bot that it names. A value of 1 removes the bot's quorum.
 	BotQuorum map[string]int `json:"bot_quorum,omitempty"`
 	Passkey   *bool          `json:"passkey,omitempty"`
 	AskSudo   *bool          `json:"ask_sudo,omitempty"`
@@ -45,7 +47,7 @@ type RulesEdit struct {
 	// SafetyNet turns the safety net on or off for each bot whose id it has.
 	SafetyNet     map[string]bool `json:"safety_net,omitempty"`
 	AskUnattended *bool           `json:"ask_unattended,omitempty"`
-	// ApproveHarmless turns that on or off for each bot whose id it has.
+	// ApproveHarmless turns Rules.ApproveHarmless on or off for each bot id in the map.
 	ApproveHarmless map[string]bool `json:"approve_harmless,omitempty"`
 }
 
@@ -64,7 +66,8 @@ type Grant struct {
 	Left Millis `json:"left,omitempty"`
 }
 
-// Settings is what a device is shown of its host. For any but an owner it has only the token and that device.
+// Settings is the part of a host's settings that a device may see. A device that is not an owner gets the token, its own
+// entry, and whether changes need a passkey.
 type Settings struct {
 	// Token is good for one Change by this device.
 	Token    ID        `json:"token"`
@@ -78,13 +81,13 @@ type Settings struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// Change is an Edit with what permits it. The reply has the new Settings, also beside an Error.
+// Change is an Edit together with its authorisation. The reply has the current Settings, even if it also has an Error.
 type Change struct {
 	Token ID `json:"token"`
 	// Edit is an Edit in JSON, carried as a string so that a passkey can cover its bytes.
 	Edit string `json:"edit"`
-	// Passkey is an assertion, which Rules.GuardsSettings requires for every edit but Self and Leave,
-	// and but AddPasskey on a device that is Vouched. Turning that rule on requires one too.
+	// Passkey is a WebAuthn assertion. While Rules.GuardsSettings is true, every edit needs one except Self, Leave, and
+	// AddPasskey on a device that is Vouched. The edit that turns the requirement on needs one too.
 	Passkey json.RawMessage `json:"passkey,omitempty"`
 }
 
@@ -104,7 +107,7 @@ type Edit struct {
 	RemoveRule  *ID          `json:"remove_rule,omitempty"`
 	Profile     *ProfileEdit `json:"profile,omitempty"`
 	RevokeGrant *ID          `json:"revoke_grant,omitempty"`
-	// Say changes no setting, but it makes an agent act, and so needs all that a change does.
+	// Say changes no setting, but it makes an agent act, so it needs the same authorisation as a change.
 	Say *Say `json:"say,omitempty"`
 }
 

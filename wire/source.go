@@ -1,8 +1,8 @@
 package wire
 
-// SourceLine is one line of JSON from a source to its host, on the Unix socket. Hello comes first.
-// Besides Ref, exactly one field is set. A source that disconnects withdraws its open requests;
-// one that finds the host restarted says Hello and asks them again, under the same refs.
+// SourceLine is one line of JSON from a source to its host, on the Unix socket. Hello comes first. Besides Ref, exactly one
+// field is set. Disconnecting withdraws a source's open requests. After the host restarts, a source sends Hello again and
+// repeats its requests under the same refs.
 type SourceLine struct {
 	Hello *SourceHello `json:"hello,omitempty"`
 
@@ -36,8 +36,8 @@ type SourceLine struct {
 type SourceHello struct {
 	Version int    `json:"version"`
 	Source  Source `json:"source"`
-	// The rest is for `assent status`: the agent's version, process and profile, the kinds of
-	// request that it can take answers to, and sentences about what it cannot.
+	// The other fields are for `assent status`. They give the agent's version, process and profile, the kinds of request that
+	// it can take answers to, and sentences about what does not work.
 	Release string   `json:"release,omitempty"`
 	PID     int      `json:"pid,omitempty"`
 	Profile string   `json:"profile,omitempty"`
@@ -45,7 +45,7 @@ type SourceHello struct {
 	Faults  []string `json:"faults,omitempty"`
 }
 
-// Update changes an open request. After an answer, each Progress gives the source longer to confirm.
+// Update changes an open request. After an answer, each Progress gives the source more time to confirm that answer.
 type Update struct {
 	Left     Millis `json:"left,omitempty"`
 	Progress string `json:"progress,omitempty"`
@@ -115,7 +115,7 @@ type HostLine struct {
 
 // HostState is what a source needs to know before it asks.
 type HostState struct {
-	// Paired says that an owner's device exists. Without one, a source makes nothing wait that would not have.
+	// Paired says that an owner's device exists. While there is none, a source adds no waiting of its own to the agent.
 	Paired bool `json:"paired"`
 }
 

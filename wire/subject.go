@@ -71,12 +71,12 @@ func (a Argument) String() string {
 type FileEdit struct {
 	// Path is absolute, or relative to the request's directory.
 	Path string `json:"path"`
-	// Content is all that the file will hold. Beside Replacements, it is what they lead to.
+	// Content is the whole new content of the file. If Replacements is also set, Content is the result of applying them.
 	Content *string `json:"content,omitempty"`
 	// Replacements change parts of the file, in order.
 	Replacements []Replacement `json:"replacements,omitempty"`
-	// Overwrite says that the file's whole content is replaced. It is implied by a Content that stands
-	// alone, and serves when the content is too large to send, or when only a verdict is wanted.
+	// Overwrite says that the file's whole content is replaced. Content without Replacements implies it. A source sets it
+	// alone when the content is too large to send, or when it wants only a verdict.
 	Overwrite bool `json:"overwrite,omitempty"`
 	Delete    bool `json:"delete,omitempty"`
 	// MoveTo is the file's new path.

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// Hidden reports whether r shows nothing, passes for a space, or steers the text or the terminal
-// around it. Newline, tab and the plain space are not hidden.
+// Hidden reports whether r is invisible, looks like a space, or controls the surrounding text or the terminal. Newline, tab
+// and the plain space are not hidden.
 func Hidden(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r < ' ' && r != '\n' && r != '\t' || r == 0x7f

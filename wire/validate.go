@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Tidy checks what a source asks and puts it in its plain form. It shortens names and
-// context, and never the text that is decided on.
+// Tidy validates and normalises what a source asks. It shortens names and context, but never the text that a person decides
+// on.
 func (a *Ask) Tidy() error {
 	if a.Kind != KindApproval {
 		a.Subject, a.Tool, a.Edits = "", nil, nil

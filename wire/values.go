@@ -46,7 +46,7 @@ func (a *Ask) tidyValueLimits() error {
 	return nil
 }
 
-// Wanted returns the fields that an answer to a sealed kind fills.
+// Wanted returns the fields that an answer must fill, for a request whose Kind is Sealed.
 func (a *Ask) Wanted() []Field {
 	if len(a.Fields) == 0 && a.Kind != KindMCP {
 		return []Field{{Name: ValueField, Required: true, Secret: true}}

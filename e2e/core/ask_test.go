@@ -203,7 +203,7 @@ func TestAnInterruptEndsACommandThatWaitsForInput(t *testing.T) {
 	input, err := cmd.StdinPipe()
 	same(t, "pipe", err, nil)
 	ask := rig.Launch(t, cmd)
-	_, err = input.Write(make([]byte, 1<<20)) // More than a pipe holds, so the command is reading.
+	_, err = input.Write(make([]byte, 1<<20)) // This is more than a pipe holds, so the write returns only once the command is reading.
 	same(t, "write and interrupt", errors.Join(err, ask.Process.Signal(os.Interrupt)), nil)
 	refused(t, ask.Wait(), "interrupted")
 }

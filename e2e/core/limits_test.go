@@ -32,7 +32,7 @@ func TestADeviceThatOpensGetsAllOfAFullHost(t *testing.T) {
 		_, err = conn.Receive()
 	}
 	same(t, "one too many", wire.CodeOf(err), wire.CodeTooMany)
-	// Those that follow are refused too. Once the host has answered this, it has read them all.
+	// The later ones are refused too. Once the host has answered this, it has read them all.
 	same(t, "status", conn.Send(wire.SourceLine{Admin: &wire.Admin{Status: true}}), nil)
 	line, _ := conn.Receive()
 	for line.Error != nil {

@@ -9,7 +9,7 @@ import (
 	"assent/wire"
 )
 
-// line is a host and a phone that reach their relay each through a proxy.
+// line is a host and a phone, each of which reaches the relay through its own proxy.
 type line struct {
 	host           *rig.Host
 	phone          *rig.Phone

@@ -56,7 +56,7 @@ func alterations(e wire.Envelope, parties []wire.Party, ids []wire.ID) (frames [
 			frames = append(frames, altered.Encode())
 		}
 	}
-	for kind := wire.TypeRequest; kind <= wire.TypeJoin; kind++ {
+	for kind := wire.TypeRequest; kind <= wire.TypeOutcomes; kind++ {
 		add(func(a *wire.Envelope) { a.Type = kind })
 	}
 	for _, party := range parties {
@@ -86,6 +86,8 @@ func forgeries(host, device *pairing.Peer, card client.Card) (frames [][]byte) {
 	return append(frames,
 		relay.Seal(wire.TypeOutcome, device, id, wire.Result{ID: id, Outcome: wire.Approved}).Encode(),
 		relay.Seal(wire.TypeRequest, device, id, wire.Card{Request: `{"id":"` + id.String() + `","text":"ls"}`, Rev: 1 << 62}).Encode(),
+		relay.Seal(wire.TypeOutcomes, device, id, []wire.Result{{ID: id, Outcome: wire.Approved}}).Encode(),
+		relay.Seal(wire.TypeRequests, device, id, []wire.Card{{Request: `{"id":"` + id.String() + `","text":"ls"}`, Rev: 1 << 62}}).Encode(),
 		relay.Seal(wire.TypeNotice, device, id, wire.Notice{Rev: 1 << 62, Removed: true}).Encode())
 }
 

@@ -34,7 +34,7 @@ func (h *Home) Start(args ...string) *Host {
 	return host
 }
 
-// Restart kills the host with -9 if it runs, and starts it again.
+// Restart kills the host with SIGKILL if it is running, and starts it again.
 func (h *Host) Restart() {
 	h.T.Helper()
 	if h.Running != nil {
@@ -77,7 +77,7 @@ func (h *Host) Invite(access wire.Access) string {
 	return h.Admin(wire.Admin{Invite: &access}).Invited.URL
 }
 
-// Pair pairs a device. The first one that it pairs confirms the others.
+// Pair pairs a device. The first device that it pairs confirms the later ones.
 func (h *Host) Pair(name string, role wire.Role) *Phone {
 	h.T.Helper()
 	return h.PairWith(name, wire.Access{Role: role}, client.Options{}, "")

@@ -28,7 +28,7 @@ type pipe struct {
 	frozen    atomic.Bool
 }
 
-// NewProxy forwards to target. If idle is not zero, it closes a connection on which either side says nothing for so long.
+// NewProxy forwards to target. If idle is not zero, it closes a connection once either side has sent nothing for that long.
 func NewProxy(t testing.TB, target string, idle time.Duration) *Proxy {
 	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
@@ -71,7 +71,8 @@ func (s slowed) Write(data []byte) (int, error) {
 func (p *Proxy) add(c *pipe) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.pipes = append(p.pipes, c); p.down {
+	p.pipes = append(p.pipes, c)
+	if p.down {
 		c.close()
 	}
 	return !p.down
@@ -81,14 +82,15 @@ func (p *Proxy) add(c *pipe) bool {
 func (p *Proxy) SetDown(down bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.down = down; down {
+	p.down = down
+	if down {
 		for _, c := range p.pipes {
 			c.close()
 		}
 	}
 }
 
-// Freeze drops all traffic on the open connections, and closes none. New ones work.
+// Freeze discards all traffic on the open connections without closing them. New connections still work.
 func (p *Proxy) Freeze() {
 	p.mu.Lock()
 	defer p.mu.Unlock()

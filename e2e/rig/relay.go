@@ -25,7 +25,7 @@ func StartRelay(t testing.TB, args ...string) *Relay {
 	return r
 }
 
-// Restart kills the relay with -9 if it runs, and starts it again.
+// Restart kills the relay with SIGKILL if it is running, and starts it again.
 func (r *Relay) Restart() {
 	r.T.Helper()
 	if r.Running != nil {

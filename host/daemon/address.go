@@ -30,11 +30,13 @@ func routes(options Options, bound net.Addr) (r host.Routes, err error) {
 		}
 		app = "http://" + net.JoinHostPort(name, strconv.Itoa(int(at.Port())))
 	}
-	if r.App, err = wire.ParseAddress(app); err != nil {
+	r.App, err = wire.ParseAddress(app)
+	if err != nil {
 		return r, fmt.Errorf("--url: %w", err)
 	}
 	if strings.TrimSpace(options.Relay) != "" {
-		if r.Relay, err = wire.ParseAddress(options.Relay); err != nil {
+		r.Relay, err = wire.ParseAddress(options.Relay)
+		if err != nil {
 			return r, fmt.Errorf("--relay: %w", err)
 		}
 	}

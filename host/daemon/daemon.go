@@ -21,7 +21,7 @@ import (
 	"assent/wire"
 )
 
-// DefaultListen is loopback only. A browser makes passkeys for the name localhost, and for no IP address.
+// DefaultListen is on loopback only. It uses the name localhost, because browsers do not make passkeys for an IP address.
 const DefaultListen = "localhost:8742"
 
 // Options configure a daemon.
@@ -29,7 +29,7 @@ type Options struct {
 	host.Options
 	// Listen is where the app and the embedded relay are served, in plain HTTP.
 	Listen string
-	// URL is the public address that leads to Listen, or wherever else devices load the app.
+	// URL is the public address from which devices load the app. It usually leads to Listen.
 	URL string
 	// Relay is a relay to use in place of the embedded one, and Token enrols the host there.
 	Relay, Token string
@@ -43,12 +43,12 @@ type Options struct {
 type Daemon struct {
 	Host   *host.Host
 	Routes host.Routes
-	// Handler serves the app and the embedded relay, for a further listener.
+	// Handler serves the app and the embedded relay. The caller may also serve it on a listener of its own.
 	Handler http.Handler
 	closers []func() error
 }
 
-// Start returns once sources can ask and devices can pair. ctx bounds only the start.
+// Start returns once sources can ask and devices can pair. Ending ctx cancels the start, but does not stop a running daemon.
 func Start(ctx context.Context, options Options) (*Daemon, error) {
 	d := &Daemon{}
 	err := d.open(ctx, options)
@@ -61,8 +61,8 @@ func Start(ctx context.Context, options Options) (*Daemon, error) {
 	return d, nil
 }
 
-// Change makes an admin call that devices must hear of. If no host is running, one comes up
-// for that moment, so that stopping the host hides no removal or reset.
+// Change makes an admin call that devices must be told about. If no host is running, it starts one briefly, so that nobody can
+// hide a removal or a reset by stopping the host first.
 func Change(ctx context.Context, options Options, call wire.Admin) (reply *wire.AdminReply, err error) {
 	visitErr := visit(ctx, options, func(h *host.Host) { reply, err = h.Admin(ctx, call) })
 	if errors.Is(visitErr, local.ErrRunning) {
@@ -71,7 +71,7 @@ func Change(ctx context.Context, options Options, call wire.Admin) (reply *wire.
 	return reply, errors.Join(err, visitErr)
 }
 
-// Announce tells the devices of a stopped host something, in the same way.
+// Announce starts a stopped host briefly, to send text to its devices.
 func Announce(ctx context.Context, options Options, text string) error {
 	return visit(ctx, options, func(h *host.Host) { h.Announce(text) })
 }
@@ -87,7 +87,8 @@ func visit(ctx context.Context, options Options, change func(*host.Host)) error 
 }
 
 func (d *Daemon) open(ctx context.Context, options Options) (err error) {
-	if d.Host, err = local.OpenHost(ctx, options.Options); errors.Is(err, local.ErrRunning) {
+	d.Host, err = local.OpenHost(ctx, options.Options)
+	if errors.Is(err, local.ErrRunning) {
 		return fmt.Errorf("%w (%s): stop it first, or set ASSENT_HOME to another folder", err, options.Home)
 	} else if err != nil {
 		return err
@@ -97,7 +98,8 @@ func (d *Daemon) open(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	d.closers = append(d.closers, func() error { _ = listener.Close(); return nil })
-	if d.Routes, err = routes(options, listener.Addr()); err != nil {
+	d.Routes, err = routes(options, listener.Addr())
+	if err != nil {
 		return err
 	}
 	if err := d.embedRelay(options); err != nil {
@@ -136,7 +138,8 @@ func (d *Daemon) embedRelay(options Options) error {
 	return nil
 }
 
-// openRelayStore replaces a damaged file with a new one. The host and its devices give the relay all of it again.
+// openRelayStore replaces a damaged file with an empty one. The host and its devices then send the relay everything that it
+// held.
 func (d *Daemon) openRelayStore(path string) (*relaydb.Store, error) {
 	store, damage := relaydb.OpenBolt(path)
 	if !errors.Is(damage, relaydb.ErrDamaged) {
@@ -150,7 +153,7 @@ func (d *Daemon) openRelayStore(path string) (*relaydb.Store, error) {
 	return relaydb.OpenBolt(path)
 }
 
-// Close stops the host first, and then what it stood on.
+// Close stops the host first, and then the server, the relay and the relay's store.
 func (d *Daemon) Close() (err error) {
 	if d.Host != nil {
 		err = d.Host.Close()

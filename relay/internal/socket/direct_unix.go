@@ -63,7 +63,7 @@ func (d *direct) tryRead(fd uintptr) (done bool) {
 	return true
 }
 
-// write returns how much of p the kernel took at once. A fault is left for the next write that waits.
+// write returns how much of p the kernel accepted without blocking. It ignores errors, which the next blocking write reports.
 func (d *direct) write(p []byte) int {
 	d.unsent = p
 	_ = d.raw.Write(d.onWrite)

@@ -1,6 +1,6 @@
-// Package socket is a server's WebSocket that never blocks a sender and keeps no buffer while idle.
+// Package socket is the server's side of a WebSocket. It never blocks a sender, and keeps no buffer while idle.
 //
-// gorilla/websocket does the protocol, on a stream of this package in place of the bare connection.
+// gorilla/websocket implements the protocol, and runs on this package's stream in place of the bare connection.
 package socket
 
 import (
@@ -18,14 +18,14 @@ import (
 	"github.com/gorilla/websocket"
 )
 
-// linger is how long a peer has to take its last messages after Finish.
+// linger is how long a peer has to read its last messages after Finish.
 const linger = 2 * time.Second
 
-// ErrTooLarge is from Read, which then returns the start of the message. The socket goes on.
+// ErrTooLarge is returned by Read together with the start of the message. The socket stays open.
 var ErrTooLarge = errors.New("the message is over the limit")
 
 var upgrader = websocket.Upgrader{
-	// This one only holds a frame's header. The stream lends the buffer that reads from the network.
+	// This buffer only needs to hold a frame's header, because the stream borrows a larger one to read from the network.
 	ReadBufferSize:  128,
 	WriteBufferPool: &sync.Pool{},
 	// Any page may connect: a signed challenge admits it, never a cookie.
@@ -57,7 +57,7 @@ func Upgrade(w http.ResponseWriter, r *http.Request, subprotocol string) (s *Soc
 	return s, nil
 }
 
-// pong skips a peer that pings without reading, since no caller would see that queue grow.
+// pong does not answer a peer that pings without reading, because no caller would notice that queue growing.
 func (s *Socket) pong(data string) error {
 	if s.Queued() < bufferSize {
 		_ = s.ws.WriteControl(websocket.PongMessage, []byte(data), time.Time{})
@@ -65,7 +65,7 @@ func (s *Socket) pong(data string) error {
 	return nil
 }
 
-// hijacker slips a stream under gorilla.
+// hijacker gives gorilla a stream when it takes over the connection.
 type hijacker struct {
 	http.ResponseWriter
 	stream *stream
@@ -112,8 +112,8 @@ func (s *Socket) Send(message []byte) {
 	s.stream.flush()
 }
 
-// Forward queues a message for to. It leaves when s next reads from the network, so that
-// messages which came in one packet go out in one.
+// Forward queues a message for the socket to. The message is written when s next reads from the network, so that messages
+// which arrived in one packet leave in one packet.
 func (s *Socket) Forward(to *Socket, message []byte) {
 	to.queue(message)
 	if !slices.Contains(s.stream.owed, &to.stream) {
@@ -121,7 +121,7 @@ func (s *Socket) Forward(to *Socket, message []byte) {
 	}
 }
 
-// Flush starts what Forward has queued. A reader calls it before it waits for anything but Read.
+// Flush starts writing what Forward has queued. The reading goroutine calls it before it blocks on anything but Read.
 func (s *Socket) Flush() { s.stream.flushOwed() }
 
 func (s *Socket) queue(message []byte) {
@@ -136,8 +136,8 @@ func (s *Socket) Queued() int { return int(s.stream.queued.Load()) }
 // Heard reports whether any bytes came since it was last called.
 func (s *Socket) Heard() bool { return s.stream.heard.Swap(false) }
 
-// Finish says goodbye after what is queued. Read drops whatever else comes, and soon fails.
-// Closing at once would reset a peer that is still sending, and lose it the last message.
+// Finish sends a close frame after the queued messages. Read then discards incoming messages, and soon fails. Closing at once
+// would reset a peer that is still sending, and that peer would lose the last message.
 func (s *Socket) Finish() {
 	if s.finished.Swap(true) {
 		return

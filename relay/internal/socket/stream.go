@@ -11,8 +11,8 @@ import (
 const (
 	// bufferSize is what one read takes from the network.
 	bufferSize = 16 << 10
-	// stallLimit is how long a peer may take nothing before it is dropped. A proxy in between
-	// takes hundreds of KiB at a time, however evenly a slow phone reads.
+	// stallLimit is how long a peer may read nothing before it is dropped. It is long because a proxy reads hundreds of KiB at
+	// a time and then pauses, even if the slow phone behind it reads steadily.
 	stallLimit = 2 * time.Minute
 )
 
@@ -35,7 +35,7 @@ type stream struct {
 	net.Conn
 	direct direct
 
-	// These belong to the reader.
+	// Only the reading goroutine uses these. owed has the streams for which Forward has queued messages.
 	in   *bytes.Buffer
 	owed []*stream
 
@@ -60,11 +60,13 @@ func (s *stream) Read(p []byte) (n int, err error) {
 		if !s.direct.usable() {
 			return s.Conn.Read(p)
 		}
-		if s.in, err = s.direct.read(); err != nil {
+		s.in, err = s.direct.read()
+		if err != nil {
 			return 0, err
 		}
 	}
-	if n, err = s.in.Read(p); s.in.Len() == 0 {
+	n, err = s.in.Read(p)
+	if s.in.Len() == 0 {
 		recycle(&s.in)
 	}
 	return n, err
@@ -134,7 +136,7 @@ func (s *stream) drain() {
 	}
 }
 
-// writeSome returns how much of p the peer took within stallLimit. A fault shows as nothing taken.
+// writeSome returns how many bytes of p were written within stallLimit. It returns 0 after an error.
 func (s *stream) writeSome(p []byte) int {
 	_ = s.Conn.SetWriteDeadline(time.Now().Add(stallLimit))
 	n, _ := s.Conn.Write(p[:min(len(p), 4*bufferSize)])

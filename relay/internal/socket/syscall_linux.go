@@ -5,7 +5,8 @@ import (
 	"unsafe"
 )
 
-// These calls never block, so they need not tell the scheduler, which costs a busy relay about a tenth of its time.
+// These calls never block, so they skip notifying Go's scheduler. Notifying it would cost a busy relay about a tenth of its
+// time.
 
 func readNow(fd uintptr, p []byte) (int, error)  { return raw(syscall.SYS_READ, fd, p) }
 func writeNow(fd uintptr, p []byte) (int, error) { return raw(syscall.SYS_WRITE, fd, p) }

@@ -10,7 +10,7 @@ export const LARGE_CARD = 16384;
 /** MaxBanner bounds a sealed banner, so that with base64 and its wrapping it fits the 2,717 bytes that every push service carries. */
 export const MAX_BANNER = 1500;
 
-/** MaxBatch is how many cards or outcomes share one envelope. */
+/** MaxBatch is how many cards or outcomes can share one envelope. */
 export const MAX_BATCH = 64;
 
 /** MaxCard bounds an encoded card. */
@@ -37,7 +37,7 @@ export const MAX_EDITS = 1000;
 /** MaxFrame bounds a WebSocket message from a host, and a line from a source. */
 export const MAX_FRAME = 8388608;
 
-/** MaxHello bounds what an unknown party may send before it is admitted, and a guest after. */
+/** MaxHello bounds a message from a client that is not yet admitted, and a join from a guest. */
 export const MAX_HELLO = 4096;
 
 /** MaxMessage bounds a message to a run. */
@@ -51,7 +51,7 @@ export const MAX_NAME = 128;
 /** MaxOpen is how many requests wait on one host at once. */
 export const MAX_OPEN = 1000;
 
-/** MaxOpenBytes bounds the memory that they take together. */
+/** MaxOpenBytes bounds the memory that a host's open requests take together. */
 export const MAX_OPEN_BYTES = 67108864;
 
 /** MaxPage bounds one page of the record. */
@@ -63,7 +63,7 @@ export const MAX_PATTERN = 1024;
 /** MaxPushAddress bounds a Subscription in JSON. */
 export const MAX_PUSH_ADDRESS = 8192;
 
-/** MaxQuestions bounds a batch, and the fields of an MCP card. */
+/** MaxQuestions bounds the questions of one request, and the fields of an MCP card. */
 export const MAX_QUESTIONS = 32;
 
 /** MaxRules is how many rules one host has. */
@@ -98,7 +98,7 @@ export const PING_EVERY = 20000;
 /** PointSize is the length of an uncompressed P-256 public key. */
 export const POINT_SIZE = 65;
 
-/** PongWithin is how long a client then waits for any frame before it reconnects. */
+/** PongWithin is how long after a ping a client waits for any message before it reconnects. */
 export const PONG_WITHIN = 10000;
 
 /** RelayVersion is the protocol between a relay and its clients. */

@@ -1,6 +1,6 @@
 // Code generated from the Go package wire by `go generate ./wire`. DO NOT EDIT.
 
-/** Access is a role and where it holds. */
+/** Access is a device's role and its limits. */
 export interface Access {
   role: Role;
   bots?: string[];
@@ -8,7 +8,7 @@ export interface Access {
   runs?: boolean;
 }
 
-/** Action is what a rule orders. */
+/** Action is what a rule does with a matching call. */
 export type Action = "allow" | "ask" | "deny";
 
 /** Answer is what a device sends for the request that its envelope names. */
@@ -104,7 +104,7 @@ export interface Bot {
 /** Bytes is binary data. */
 export type Base64 = string;
 
-/** Call is what a device wants of its host. */
+/** Call is a device's request to its host. */
 export interface Call {
   list?: ListCall;
   first_cards?: boolean;
@@ -147,7 +147,7 @@ export interface Challenge {
   relay: ID;
 }
 
-/** Change is an Edit with what permits it. */
+/** Change is an Edit together with its authorisation. */
 export interface Change {
   token: ID;
   edit: string;
@@ -340,7 +340,7 @@ export interface Grant {
   left?: Millis;
 }
 
-/** Guard says that a call acts on Assent itself, or on what its agent has to ask about. */
+/** Guard says that a call acts on Assent itself, or on the settings that decide what its agent asks about. */
 export interface Guard {
   kind: GuardKind;
   reason: string;
@@ -373,14 +373,14 @@ export interface Invited {
   expires_in: number;
 }
 
-/** Join asks to be paired, or, with no Secret, whether the device still is. */
+/** Join asks the host to pair a device. */
 export interface Join {
   secret?: ID;
   name?: string;
   cancel?: boolean;
 }
 
-/** Keys is a party's public keys: the one that seals to it, then the one that verifies it. */
+/** Keys is a party's two public keys: first the key for encryption, and then the key for signatures. */
 export type Keys = Base64;
 
 /** Kind is what a request asks for. */
@@ -398,7 +398,7 @@ export interface List {
   missed?: Missed[];
 }
 
-/** ListCall names the requests that a device believes open, to learn how those that are not ended. */
+/** ListCall names the requests that a device believes to be open, so that the host can send the outcome of any that has ended. */
 export interface ListCall {
   known?: ID[];
 }
@@ -460,13 +460,13 @@ export interface Passkey {
   credential?: object;
 }
 
-/** Presence says how a device stands with its host. */
+/** Presence tells a device whether its host is connected, and whether the device is on the host's roster. */
 export interface Presence {
   online: boolean;
   member: boolean;
 }
 
-/** Preview is what a rule would have made of the latest calls in the record. */
+/** Preview shows what a rule would have decided for the latest calls in the record. */
 export interface Preview {
   tried: number;
   matched: number;
@@ -514,7 +514,7 @@ export interface PushAddress {
 /** PushEvent is why a push is sent. */
 export type PushEvent = "lapsed" | "notice" | "reminder" | "request" | "settled" | "test";
 
-/** PushState is how pushing to a device goes. */
+/** PushState says whether pushes to a device work. */
 export interface PushState {
   service?: Service;
   dropped?: boolean;
@@ -533,7 +533,7 @@ export interface Query {
   bots?: boolean;
 }
 
-/** Question is one question of a batch. */
+/** Question is one of the questions in a request. */
 export interface Question {
   text: string;
   choices?: string[];
@@ -541,7 +541,7 @@ export interface Question {
   choices_only?: boolean;
 }
 
-/** Refusal is the relay's word that it did not take a hello, or the message with this id. */
+/** Refusal says that the relay did not accept a hello, or the message with this id. */
 export interface Refusal extends Fault {
   id?: ID;
 }
@@ -648,7 +648,7 @@ export interface Rules {
   list?: Rule[];
 }
 
-/** RulesEdit changes those of the Rules that it sets, so that an owner with a stale screen undoes nothing. */
+/** RulesEdit changes only the fields of Rules that it sets, so that an owner with an outdated screen does not undo other changes. */
 export interface RulesEdit {
   high_risk_quorum?: number;
   bot_quorum?: Record<string, number>;
@@ -692,10 +692,10 @@ export interface RunList {
   changed?: Run[];
 }
 
-/** RunState is how a run stands. */
+/** RunState is the state of a run. */
 export type RunState = "failed" | "finished" | "gone" | "stopped" | "waiting" | "working";
 
-/** RunsCall asks for the runs that have changed since After, the Rev of an earlier reply. */
+/** RunsCall asks for the runs that have changed since After, which is the Rev of an earlier reply. */
 export interface RunsCall {
   after?: number;
   whole?: ID;
@@ -718,7 +718,7 @@ export interface SelfEdit {
 /** Service is a push service. */
 export type Service = "apns" | "fcm" | "webpush";
 
-/** Settings is what a device is shown of its host. */
+/** Settings is the part of a host's settings that a device may see. */
 export interface Settings {
   token: ID;
   devices: Device[];
@@ -774,7 +774,7 @@ export interface SuggestCall {
 /** Target is what the pattern of a rule is compared with. */
 export type Target = "command" | "path" | "tool";
 
-/** Test asks for a push of Banner, which the host sealed for this id (Call.Test). */
+/** Test asks the relay to push Banner, which the host has sealed for this id in reply to Call.Test. */
 export interface Test {
   id: ID;
   banner: Base64;

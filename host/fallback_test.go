@@ -68,7 +68,7 @@ func TestWhatComesThroughBothTheSocketAndTheSpoolIsRecordedOnce(t *testing.T) {
 	spooled := func(text string) {
 		report := &wire.SourceReport{Event: wire.EventRequest, Outcome: wire.Elsewhere, Ask: ask(text)}
 		(&check.Standby{Home: h.Home}).Reply(t.Context(), wire.SourceLine{Ref: text, Report: report})
-		h.standby.look()
+		h.fallback.look()
 	}
 	live("socket first")
 	spooled("socket first")
@@ -76,7 +76,7 @@ func TestWhatComesThroughBothTheSocketAndTheSpoolIsRecordedOnce(t *testing.T) {
 	live("spool first")
 	spooled("spool twice")
 	spooled("spool twice")
-	// A source may be careless with its refs, and what it asks again is another request.
+	// A source may reuse a ref, and a different text under that ref is a different request.
 	live("socket twice")
 	live("socket twice")
 	if got, want := recorded(t, h), []string{"socket first", "spool first", "spool twice", "socket twice", "socket twice"}; !slices.Equal(got, want) {
@@ -86,18 +86,18 @@ func TestWhatComesThroughBothTheSocketAndTheSpoolIsRecordedOnce(t *testing.T) {
 
 func TestTheCopyOfTheRulesFollowsThemAndAnyOtherChangeIsAnnounced(t *testing.T) {
 	h := opened(t)
-	h.standby.look()
+	h.fallback.look()
 	h.do(func() { _ = h.save(announcement{}, func(stored *hostdb.State) { stored.Rules.HighRiskQuorum = 2 }) })
 	for _, tamper := range []func() error{
 		func() error { return nil },
 		func() error { return os.Remove(h.Home.Path(check.CopyFile)) },
-		// This one has a sound sum, as an earlier copy would.
+		// This copy has a valid checksum, as a restored earlier copy would.
 		func() error { return check.NewCopy(wire.Rules{}, false).Write(h.Home) },
 	} {
 		if err := tamper(); err != nil {
 			t.Fatal(err)
 		}
-		h.standby.look()
+		h.fallback.look()
 		if kept, err := check.ReadCopy(h.Home); err != nil || kept.Rules.HighRiskQuorum != 2 {
 			t.Errorf("the copy is %+v (%v)", kept, err)
 		}

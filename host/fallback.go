@@ -9,11 +9,12 @@ import (
 	"assent/store/hostdb"
 )
 
-// standbyPoll is how often the spool and the copy of the rules are looked at. A look reads one folder and one small file.
-const standbyPoll = time.Second
+// fallbackPoll is how often the spool and the copy of the rules are checked. Each check reads one folder and one small file.
+const fallbackPoll = time.Second
 
-// standbyKeeper looks after the files through which sources go on while the host is away.
-type standbyKeeper struct {
+// fallbackFiles maintains the files that sources use while the host is stopped: the copy of the rules, and the spool of
+// entries for the record.
+type fallbackFiles struct {
 	*core
 	link *relayLink
 	// fault is under the host's lock.
@@ -21,11 +22,11 @@ type standbyKeeper struct {
 }
 
 // start catches up with what happened while the host was away, and then watches.
-func (k *standbyKeeper) start() {
+func (k *fallbackFiles) start() {
 	k.policyCopy.setModel(k.Judge != nil)
 	k.look()
 	k.work.Go(func() {
-		tick := time.NewTicker(standbyPoll)
+		tick := time.NewTicker(fallbackPoll)
 		defer tick.Stop()
 		for {
 			select {
@@ -38,13 +39,13 @@ func (k *standbyKeeper) start() {
 	})
 }
 
-func (k *standbyKeeper) look() {
-	tampered, copyFault := k.policyCopy.mend()
+func (k *fallbackFiles) look() {
+	tampered, copyFault := k.policyCopy.repair()
 	spoolFault := k.emptySpool()
 	k.do(func() {
 		k.fault = errors.Join(copyFault, spoolFault)
 		if !k.stored.PolicyCopied && copyFault == nil {
-			// The first copy is no news. If this write fails, the next look tries again.
+			// Writing the first copy is not announced. If this save fails, the next check tries again.
 			_ = k.save(announcement{}, func(stored *hostdb.State) { stored.PolicyCopied = true })
 		} else if k.stored.PolicyCopied && tampered != nil {
 			said := copyAnnouncement(tampered)
@@ -54,7 +55,7 @@ func (k *standbyKeeper) look() {
 	})
 }
 
-func (k *standbyKeeper) emptySpool() error {
+func (k *fallbackFiles) emptySpool() error {
 	spool := check.SpoolOf(k.Home)
 	for batch := spool.Next(spoolBatch); !batch.Empty(); batch = spool.Next(spoolBatch) {
 		taken, err := false, error(nil)
