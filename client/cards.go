@@ -43,12 +43,16 @@ func newView() view {
 }
 
 // Cards returns the waiting cards, oldest first, once the host has sent its whole list.
+//
+// A terminal cannot change what it has printed. So Cards waits for a request that is Reviewing to be replaced, and Await and
+// Event.Card pass over it.
 func (d *Device) Cards(ctx context.Context) (cards []Card, err error) {
 	err = d.waitUntil(ctx, func() bool {
-		if d.listed && d.fatal == nil {
-			cards = slices.SortedFunc(maps.Values(d.cards), func(a, b Card) int { return cmp.Compare(a.first, b.first) })
+		if !d.listed || d.fatal != nil {
+			return false
 		}
-		return d.listed && d.fatal == nil
+		cards = slices.SortedFunc(maps.Values(d.cards), func(a, b Card) int { return cmp.Compare(a.first, b.first) })
+		return !slices.ContainsFunc(cards, func(card Card) bool { return card.Asked.Reviewing })
 	})
 	return cards, err
 }
@@ -57,7 +61,7 @@ func (d *Device) Cards(ctx context.Context) (cards []Card, err error) {
 func (d *Device) Await(ctx context.Context, match func(Card) bool) (card Card, err error) {
 	err = d.waitUntil(ctx, func() bool {
 		for _, card = range d.cards {
-			if match(card) {
+			if !card.Asked.Reviewing && match(card) {
 				return true
 			}
 		}
@@ -95,7 +99,8 @@ func (d *Device) keepCard(sent wire.Card) wire.ID {
 	}
 	if known {
 		card.first = old.first
-	} else {
+	}
+	if !card.Asked.Reviewing && (!known || old.Asked.Reviewing) {
 		d.emit(Event{Card: &card})
 	}
 	d.cards[id] = card

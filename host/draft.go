@@ -11,20 +11,62 @@ import (
 )
 
 const (
-	// reviewBudget is the longest that analysis holds a card back. It usually takes a few milliseconds. Facts
-	// that come later make a request high risk, so a busy computer gets ample time.
+	// factsWait is the longest that facts from disk hold back the card of an approval. They usually take a few
+	// milliseconds. It leaves time to review the text alone, so that the card is out within 50 ms.
+	factsWait = 40 * time.Millisecond
+	// reviewBudget is the longest that a review takes. Facts that come later make a request high risk, so a busy computer gets ample time.
 	reviewBudget = 1500 * time.Millisecond
 	// secondReviewBudget is longer, because the point of a second card is to show the script that changed.
 	secondReviewBudget = 2 * time.Second
 )
 
-// newDraft makes the request that devices are shown for what a source asks.
-func newDraft(ctx context.Context, key wire.ID, ask *wire.Ask) (*session.Draft, error) {
-	request := wire.Request{Key: key, Ask: *ask, Review: reviewWithin(ctx, reviewBudget, ask)}
+// openRequest reviews what a source asks, and passes the request to open. If facts from disk are slow, the request
+// opens without them, and its review is completed afterwards. It returns when the review is complete.
+func (c *core) openRequest(ctx context.Context, key wire.ID, ask *wire.Ask, open func(*session.Draft) error) error {
+	complete, factsDue := make(chan *wire.Review, 1), time.After(factsWait)
+	go func() { complete <- reviewWithin(ctx, reviewBudget, ask) }()
+	request := wire.Request{Key: key, Ask: *ask}
 	if ask.Subject == wire.SubjectEdit {
 		review.Diff(ctx, &request.Ask)
 	}
-	return withValueKey(request)
+	select {
+	case request.Review = <-complete:
+	case <-factsDue:
+		request.Review = c.reviewOfText(ctx, ask, len(request.Text))
+		request.Reviewing = request.Review != nil && len(complete) == 0
+		if !request.Reviewing {
+			request.Review = <-complete
+		}
+	}
+	draft, err := withValueKey(request)
+	if err != nil {
+		return err
+	}
+	if err := open(draft); err != nil || !request.Reviewing {
+		return err
+	}
+	reviewed, err := draft.WithReview(<-complete)
+	c.do(func() {
+		if err != nil {
+			c.desk.Close(draft.ID, wire.Close{Outcome: wire.Withdrawn, Detail: err.Error()})
+		} else {
+			c.desk.CompleteReview(reviewed)
+		}
+	})
+	return nil
+}
+
+// reviewOfText returns the review of an approval without facts from disk. It returns nil if the request gains nothing
+// by opening early: its card is large and would be sent twice, or a rule is likely to answer without any card.
+func (c *core) reviewOfText(ctx context.Context, ask *wire.Ask, cardSize int) *wire.Review {
+	if ask.Kind != wire.KindApproval || cardSize > wire.LargeCard {
+		return nil
+	}
+	early := reviewWithin(ctx, 0, ask)
+	if session.Decide(session.Call{Ask: ask, Review: early}, c.published.Load(), time.Now()).Verdict != wire.VerdictEscalate {
+		return nil
+	}
+	return early
 }
 
 // redraft returns the request anew if a script on its card has changed since it was read, and otherwise nil.

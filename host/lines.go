@@ -71,7 +71,7 @@ func (k *socket) tidy(s *source, ask *wire.Ask) error {
 	return nil
 }
 
-// ask opens a request. The slow part, in step with its size, comes before the lock.
+// ask opens a request. The review takes time in proportion to the size, so it runs outside the lock.
 func (k *socket) ask(ctx context.Context, a asking, ask *wire.Ask, left wire.Millis) error {
 	if left == 0 {
 		left = wire.ToMillis(wire.MaxWait)
@@ -80,19 +80,22 @@ func (k *socket) ask(ctx context.Context, a asking, ask *wire.Ask, left wire.Mil
 	if err := k.tidy(a.source, ask); err != nil {
 		return err
 	}
-	draft, err := newDraft(ctx, ask.Key(a.ref), ask)
-	if err != nil {
+	return k.openRequest(ctx, ask.Key(a.ref), ask, func(draft *session.Draft) (err error) {
+		k.do(func() { err = a.openOn(k.desk, draft, deadline) })
+		k.Log.Debug("ask", "request", draft.ID, "kind", ask.Kind, "refusal", wire.CodeOf(err))
+		return err
+	})
+}
+
+func (a asking) openOn(desk *session.Desk, draft *session.Draft, deadline time.Time) error {
+	if _, taken := a.open[a.ref]; taken {
+		return wire.Errorf(wire.CodeMalformed, "the ref %q already names an open request", a.ref)
+	}
+	if err := desk.Open(draft, time.Until(deadline), a); err != nil {
 		return err
 	}
-	k.do(func() {
-		if _, taken := a.open[a.ref]; taken {
-			err = wire.Errorf(wire.CodeMalformed, "the ref %q already names an open request", a.ref)
-		} else if err = k.desk.Open(draft, time.Until(deadline), a); err == nil {
-			a.open[a.ref] = draft.ID
-		}
-	})
-	k.Log.Debug("ask", "request", draft.ID, "kind", ask.Kind, "refusal", wire.CodeOf(err))
-	return err
+	a.open[a.ref] = draft.ID
+	return nil
 }
 
 // noteRun takes news of a run. It needs neither the host's lock nor the disk.

@@ -80,6 +80,8 @@ func (r *request) check(device *wire.Device, vote Vote) error {
 		return wire.Errorf(wire.CodeChanged, "this answer is for another text than the request that waits")
 	case device.Role == wire.Viewer:
 		return wire.Errorf(wire.CodeNotAllowed, "this device is a viewer, and may not answer")
+	case r.Reviewing && vote.Choice != wire.ChoiceDeny:
+		return wire.Errorf(wire.CodeChoice, "the host is still reading what this request touches: answer in a moment")
 	case r.WatchOnly:
 		return wire.Errorf(wire.CodeChoice, "this request can only be answered on the computer")
 	case !slices.Contains(terms.Choices, vote.Choice) && (!terms.Grantable || grantLife(vote.Choice) == 0):

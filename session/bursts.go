@@ -37,10 +37,17 @@ const (
 	counted
 	// carriesCount is a request whose banner says how many requests are waiting.
 	carriesCount
+	// awaitsReview is a request whose banner is put off until its review is complete.
+	awaitsReview
 )
 
 // chooseAlert gives a new request its own banner, unless its sender or its pool has reached the limit.
 func (d *Desk) chooseAlert(r *request) {
+	if r.Reviewing {
+		r.alert = awaitsReview
+		return
+	}
+	r.alert = ownBanner
 	if _, ok := d.banners.take(r.share, 1, d.now()); ok || r.share.pool == pairing {
 		return
 	}

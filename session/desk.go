@@ -111,11 +111,28 @@ func (d *Desk) Open(draft *Draft, left time.Duration, source Source) error {
 	return nil
 }
 
+// CompleteReview replaces a request that was opened while Reviewing, and decides on it as if it had opened like this.
+// It does nothing if the request has been denied or has ended meanwhile.
+func (d *Desk) CompleteReview(draft *Draft) {
+	r := d.byID[draft.ID]
+	if r == nil || r.handed != nil || !d.now().Before(r.deadline) {
+		return
+	}
+	draft.context = r.context
+	r.Draft, r.ruling = draft, Decide(draft.call(), &d.policy, d.now())
+	// Nobody could approve it so far, so a rule's answer is recorded as one for which nobody was asked.
+	r.wasShown = false
+	if !d.answerUnasked(r) {
+		d.chooseAlert(r)
+		d.show(r)
+	}
+}
+
 // answerUnasked gives the source the answer of a rule or a grant, and reports whether it did.
 func (d *Desk) answerUnasked(r *request) bool {
 	handover := &wire.Handover{Choice: wire.ChoiceOnce}
 	switch {
-	case r.WatchOnly, r.ruling.Verdict == wire.VerdictEscalate:
+	case r.WatchOnly, r.ruling.Verdict == wire.VerdictEscalate, r.Reviewing && r.ruling.Verdict == wire.VerdictApprove:
 		return false
 	case r.ruling.Verdict == wire.VerdictDeny:
 		handover = &wire.Handover{Choice: wire.ChoiceDeny, Note: r.ruling.Reason}

@@ -26,6 +26,17 @@ type Draft struct {
 // NewDraft gives request its id and fixes its bytes. A sealed kind needs openValues.
 func NewDraft(request wire.Request, openValues OpenValues) (*Draft, error) {
 	request.ID = wire.NewID()
+	return newDraft(request, openValues)
+}
+
+// WithReview returns a draft that is Reviewing as it is once its review is complete. The id stays, and the digest changes.
+func (d *Draft) WithReview(review *wire.Review) (*Draft, error) {
+	request := d.Request
+	request.Review, request.Reviewing = review, false
+	return newDraft(request, d.openValues)
+}
+
+func newDraft(request wire.Request, openValues OpenValues) (*Draft, error) {
 	shown := request
 	shown.Credentials, shown.Said, shown.Run = nil, "", ""
 	text := wire.Marshal(shown)

@@ -197,6 +197,9 @@ type Request struct {
 	Ask
 	// Review is set for an approval, and for sudo with a known command.
 	Review *Review `json:"review,omitempty"`
+	// Reviewing says that the host is still reading what the request touches, so Review is that of the text alone and
+	// the request cannot be approved yet. Within two seconds a card with the same ID and a new digest replaces this one.
+	Reviewing bool `json:"reviewing,omitempty"`
 	// SealTo is the key that values are sealed to. It lives only in the host's memory.
 	SealTo Bytes `json:"seal_to,omitempty"`
 	// Device is the one that wants to join, for KindDevice.

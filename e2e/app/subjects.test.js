@@ -70,3 +70,33 @@ test("a script is one tap away, and an approval does not count once it has chang
   await phone.tap("Allow once", again);
   expect([(await asked.ended).outcome, asked.answers()]).toEqual(["approved", [{ choice: "once" }]]);
 });
+
+test("a card whose facts are slow opens without them, and can be approved only once they are on it", async () => {
+  // This git answers only once the test lets it.
+  const [tools, cwd] = [tempDir(), tempDir()];
+  const gate = join(tools, "open");
+  writeFileSync(join(tools, "git"), `#!/bin/sh\nuntil [ -e '${gate}' ]; do sleep 0.01; done\n`, { mode: 0o700 });
+  writeFileSync(join(cwd, "deploy.sh"), "echo deploying the shop\n", { mode: 0o700 });
+  const host = await Host.start();
+  host.env.PATH = `${tools}:${host.env.PATH}`;
+  await host.restart();
+  const [phone, rev] = [await Phone.paired(host), await host.source()];
+  // The first card may last for less than one look at the page, so the page notes it by itself.
+  await phone.page.evaluate(() => {
+    window.firstCard = new Promise((resolve) => {
+      new MutationObserver(() => {
+        const card = document.querySelector("article");
+        if (card) resolve([card.innerText, card.querySelector("fieldset").disabled]);
+      }).observe(document, { subtree: true, childList: true });
+    });
+  });
+  const asked = rev.approval("./deploy.sh && git status", { cwd });
+  const [text, disabled] = await phone.page.evaluate(() => window.firstCard);
+  expect([text, text, disabled]).toEqual([expect.stringContaining("Reading what this touches"), expect.not.stringContaining("risk"), true]);
+  writeFileSync(gate, "");
+  await phone.sees(/(Low|Medium|High) risk/);
+  await phone.tap("Deny");
+  await phone.sees(/^Denied$/);
+  expect(asked.answers()).toEqual([{ choice: "deny" }]);
+  expect((await host.must("log")).match(/deploy\.sh/g)).toHaveLength(1);
+});

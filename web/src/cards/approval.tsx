@@ -57,7 +57,7 @@ export function Approval(view: View): JSX.Element {
   return (
     <>
       <Subject {...view} />
-      <RiskLine review={review} whole={whole} />
+      {!card.request.reviewing && <RiskLine review={review} whole={whole} />}
       <Touches {...view} />
       <Facts {...view} />
       <Context {...view} />

@@ -51,6 +51,7 @@ function inProgress({ host, card }: View): Status | undefined {
   if (handed && progress) return { ...busy, word: "Working…", detail: dotted(away, prose(progress)) };
   if (card.sending.value) return { ...busy, word: "Sending…", detail: away ? `${away}. Still trying.` : undefined };
   if (handed) return { ...busy, word: `Waiting for ${askerName(card.request)} to confirm`, detail: away };
+  if (card.request.reviewing) return { ...busy, word: "Reading what this touches…", detail: away };
 }
 
 /** Returns the status of a card that this device can only watch, or undefined if the device can answer it. */

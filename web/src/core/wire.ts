@@ -582,6 +582,7 @@ export interface Request extends Ask {
   id: ID;
   key: ID;
   review?: Review;
+  reviewing?: boolean;
   seal_to?: Base64;
   device?: Device;
 }

@@ -2,6 +2,7 @@ import { batch, computed, signal } from "@preact/signals";
 import { hex, sum, utf8 } from "../core/bytes";
 import type { Card, Choice, Hash, Party, Request, Result } from "../core/wire";
 import { type Draft, type DraftOwner, dropDraft, hasTyped, keepsTypedText, saveDraft, takeDraft } from "./drafts";
+import { pauseTaps } from "./tap-pause";
 
 /** What may change about a card while it waits. */
 type Terms = Omit<Card, "request">;
@@ -31,8 +32,8 @@ export type Ending = Result | { outcome: "gone" };
 
 /** One request as this device knows it, from its arrival to its outcome. */
 export class LiveCard {
-  readonly request: Request;
-  readonly digest: Hash;
+  /** The request and its digest. They change only once, and only if the host was still reviewing the request. */
+  private readonly asked;
   readonly terms;
   /** The deadline by the monotonic clock, so that the phone's time of day does not matter. */
   readonly deadline = signal(0);
@@ -61,13 +62,20 @@ export class LiveCard {
     readonly appeared: number | undefined,
     private readonly timeUp: () => void,
   ) {
-    this.request = arrival.request;
-    this.digest = arrival.digest;
+    this.asked = signal(arrival);
     this.terms = signal(arrival.terms);
     this.countDown(arrival);
     this.draftOwner = { key: host + this.request.key, fingerprint: host + arrival.fingerprint };
     const draft = takeDraft(this.draftOwner);
     if (draft) this.edit(draft);
+  }
+
+  get request(): Request {
+    return this.asked.value.request;
+  }
+
+  get digest(): Hash {
+    return this.asked.value.digest;
   }
 
   /** Changes part of the draft. */
@@ -81,6 +89,10 @@ export class LiveCard {
   update(arrival: Arrival): void {
     if (arrival.terms.rev <= this.terms.value.rev) return;
     batch(() => {
+      if (this.request.reviewing && !arrival.request.reviewing) {
+        this.asked.value = arrival;
+        pauseTaps(); // Its buttons are uncovered now.
+      }
       this.terms.value = arrival.terms;
       this.countDown(arrival);
     });

@@ -73,3 +73,11 @@ test.each([
   deck.takeResult({ id: "a", ...result });
   expect(live.confirmed("me")).toBe(confirmed);
 });
+
+test("only a request that was still being reviewed is replaced by a later card", () => {
+  const copy = (rev, reviewing) => ({ ...card("a", rev), request: { id: "a", key: "a", reviewing }, digest: `digest ${rev}` });
+  deck.add(copy(1, true));
+  const [live] = deck.cards.value;
+  deck.add(copy(2), copy(3));
+  expect([deck.cards.value, live.request.reviewing, live.digest]).toEqual([[live], undefined, "digest 2"]);
+});
