@@ -3,11 +3,14 @@ package relay
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/base64"
+	"fmt"
 	"io/fs"
 	"mime"
 	"net/http"
 	"net/url"
 	"path"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -15,20 +18,29 @@ import (
 	"assent/wire"
 )
 
-// contentPolicy lets the app run only its own files. It may connect anywhere that is encrypted or
-// on loopback, since one app holds hosts on different relays.
-const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; " +
+// contentPolicy lets the app run only its own files, and the scripts inside its page, whose hashes fill the gap.
+// The app may connect anywhere that is encrypted or on loopback, since one app holds hosts on different relays.
+const contentPolicy = "default-src 'none'; script-src 'self'%s; style-src 'self'; img-src 'self' data: blob:; " +
 	"font-src 'self'; media-src 'self' blob:; manifest-src 'self'; worker-src 'self'; " +
 	"connect-src 'self' wss: ws://localhost:* ws://127.0.0.1:*; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
-// appHeaders go with every file of the app.
-var appHeaders = [][2]string{
-	{"Content-Security-Policy", contentPolicy},
-	{"Cross-Origin-Opener-Policy", "same-origin"},
-	{"Permissions-Policy", "camera=(self), microphone=(), geolocation=()"},
-	{"Referrer-Policy", "no-referrer"},
-	{"X-Content-Type-Options", "nosniff"},
+var inlineScript = regexp.MustCompile(`(?s)<script>(.*?)</script>`)
+
+// appHeaders returns the headers that go with every file of an app with this index.html.
+func appHeaders(page []byte) [][2]string {
+	var hashes []byte
+	for _, script := range inlineScript.FindAllSubmatch(page, -1) {
+		sum := wire.Sum(script[1])
+		hashes = fmt.Appendf(hashes, " 'sha256-%s'", base64.StdEncoding.EncodeToString(sum[:]))
+	}
+	return [][2]string{
+		{"Content-Security-Policy", fmt.Sprintf(contentPolicy, hashes)},
+		{"Cross-Origin-Opener-Policy", "same-origin"},
+		{"Permissions-Policy", "camera=(self), microphone=(), geolocation=()"},
+		{"Referrer-Policy", "no-referrer"},
+		{"X-Content-Type-Options", "nosniff"},
+	}
 }
 
 // appTypes are the media types that browsers check strictly, and that the operating system's table may lack or get wrong.
@@ -55,7 +67,11 @@ type appFile struct {
 
 func (a *app) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
-	for _, field := range appHeaders {
+	var page []byte
+	if _, index := a.find("/"); index != nil {
+		page = index.plain
+	}
+	for _, field := range appHeaders(page) {
 		header.Set(field[0], field[1])
 	}
 	name, file := a.find(r.URL.Path)

@@ -72,6 +72,16 @@ func TestThePolicyAllowsOnlyTheAppsOwnScriptsAndOtherRelays(t *testing.T) {
 	}
 }
 
+func TestThePolicyAllowsThePagesOwnInlineScriptByItsHash(t *testing.T) {
+	// The hash is the example in the specification of Content Security Policy, level 2.
+	const rule = "script-src 'self' 'sha256-qznLcsROx4GACP2dm0UCKCzCG+HiZ1guq6ZZDob/Tng=';"
+	files := fstest.MapFS{"index.html": {Data: []byte(`<script>alert('Hello, world.');</script><script src="a.js"></script>`)}}
+	testkit.Contains(t, get(&app{files: files}, "/").Header.Get("Content-Security-Policy"), rule)
+	dir := t.TempDir()
+	must.Do(ExportApp(files, dir))
+	testkit.Contains(t, string(must.Get(os.ReadFile(filepath.Join(dir, "_headers")))), rule)
+}
+
 func TestFilesAreCompressedForWhoeverTakesThat(t *testing.T) {
 	a := &app{files: appFiles}
 	zipped := get(a, "/assets/main-1a2b.js", "Accept-Encoding", "br, GZIP;q=0.5")
@@ -88,7 +98,7 @@ func TestExportWritesTheAppAndOverwritesOnlyAnEarlierExport(t *testing.T) {
 	must.Do(ExportApp(fstest.MapFS{"index.html": {Data: []byte("newer")}}, dir))
 	read := func(name string) string { return string(must.Get(os.ReadFile(filepath.Join(dir, name)))) }
 	testkit.Equal(t, [2]string{read("index.html"), read("assets/main-1a2b.js")}, [2]string{"newer", script})
-	testkit.Equal(t, strings.Contains(read("_headers"), contentPolicy), true)
+	testkit.Contains(t, read("_headers"), "script-src 'self';")
 
 	must.Do(os.Remove(filepath.Join(dir, "_headers")))
 	testkit.Equal(t, strings.Contains(ExportApp(appFiles, dir).Error(), "holds other files"), true)

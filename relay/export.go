@@ -20,7 +20,8 @@ const headersMark = "# Headers of the Assent app\n"
 // ExportApp writes the app's files to a folder that is new, empty or an earlier export. It
 // deletes nothing, so a page that is open during an upgrade still finds its own scripts.
 func ExportApp(files fs.FS, dir string) error {
-	if _, err := fs.Stat(files, "index.html"); err != nil {
+	page, err := fs.ReadFile(files, "index.html")
+	if err != nil {
 		return errors.New("this build has no app in it: build it with `make build`")
 	}
 	present, _ := os.ReadDir(dir)
@@ -28,7 +29,7 @@ func ExportApp(files fs.FS, dir string) error {
 	if len(present) > 0 && !strings.HasPrefix(string(earlier), headersMark) {
 		return fmt.Errorf("%s holds other files: give a new or empty folder", dir)
 	}
-	if err := exportFile(dir, headersFile, headersText()); err != nil {
+	if err := exportFile(dir, headersFile, headersText(page)); err != nil {
 		return err
 	}
 	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -51,9 +52,9 @@ func exportFile(dir, name string, data []byte) error {
 	return atomicfile.Write(path, data, 0o644)
 }
 
-func headersText() []byte {
+func headersText(page []byte) []byte {
 	text := []byte(headersMark + "/*\n")
-	for _, field := range appHeaders {
+	for _, field := range appHeaders(page) {
 		text = fmt.Appendf(text, "  %s: %s\n", field[0], field[1])
 	}
 	return text

@@ -1,13 +1,26 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { defineConfig } from "vite";
+import { build, defineConfig, type Plugin, type Rolldown } from "vite";
 
 // The base is relative, so that the app works under any path.
 const shared = { base: "./", oxc: { jsx: { importSource: "preact" } } };
 const output = { outDir: "dist/app", target: ["es2022", "safari16.4"] };
 
+// Builds src/early.ts into the page itself, and allows it in the page's Content Security Policy by its hash.
+const inlineEarlyScript: Plugin = {
+  name: "inline-early-script",
+  async transformIndexHtml(html) {
+    const rolldownOptions = { input: "src/early.ts", output: { format: "iife" } } as const;
+    const built = await build({ configFile: false, logLevel: "warn", build: { target: output.target, write: false, rolldownOptions } });
+    const { code } = (built as Rolldown.RolldownOutput).output[0];
+    const hash = createHash("sha256").update(code).digest("base64");
+    return html.replace("EARLY_SCRIPT_HASH", hash).replace("<!-- early script -->", () => `<script>${code}</script>`);
+  },
+};
+
 const page = defineConfig({
   ...shared,
+  plugins: [inlineEarlyScript],
   build: { ...output, assetsInlineLimit: 0, modulePreload: { polyfill: false } },
 });
 

@@ -1,12 +1,11 @@
-// main.tsx imports this first, so that the sockets connect while every other module starts.
-import { type EarlySocket, openEarly } from "./core/sockets";
-import { storedSignal } from "./state/stored";
-
-/** The sockets of the paired hosts, kept where they can be read without waiting. */
-export const earlySockets = storedSignal<EarlySocket[]>("localStorage", "sockets", []);
+// The page's first script. vite.config.ts puts it inside index.html, so that the sockets connect while the app loads.
+import { loadEarlySockets, openEarly, saveEarlySockets } from "./core/sockets";
 
 try {
-  openEarly(earlySockets.value);
+  const sockets = loadEarlySockets();
+  openEarly(sockets);
+  // An early call serves one start only: a relay that has seen its id could answer it again with old cards.
+  saveEarlySockets(sockets.map(({ address }) => ({ address })));
 } catch (error) {
   console.warn(error); // The app connects in any case, only later.
 }

@@ -1,11 +1,11 @@
-import { earlySockets } from "./early";
 import { effect } from "@preact/signals";
 import { render } from "preact";
 import { startBanners } from "./banners/start";
+import { load } from "./banners/store";
 import { App } from "./app";
 import { STORAGE_ADVICE } from "./core/hosts";
 import { explain, Refusal } from "./core/refusal";
-import { socketAddress } from "./core/sockets";
+import { saveEarlySockets, socketAddress } from "./core/sockets";
 import { hosts, syncHosts, watchForWake } from "./state/hosts";
 import "./styles/index.css";
 import { Empty } from "./ui/screen";
@@ -23,16 +23,25 @@ function giveUp(title: string, why: string): void {
   );
 }
 
-// An early call serves one start only: a relay that has seen its id could answer it again with old cards.
-// The next one is sealed after the list has come, when nobody waits for the processor.
+// The next start's early call is sealed only after the list has come, when nobody waits for the processor.
 function prepareNextStart(): () => void {
-  const known = hosts.value.map((host) => ({ address: socketAddress(host.record.value), link: host.deck.listed.value ? host.link : undefined }));
-  earlySockets.value = known.map(({ address }) => ({ address }));
   let outdated = false;
-  Promise.all(known.map(async ({ address, link }) => ({ address, call: await link?.sealEarlyCall() }))).then((sockets) => {
-    if (!outdated) earlySockets.value = sockets;
-  }, console.warn);
+  const sockets = hosts.value.map(async ({ record, deck, link }) => ({
+    address: socketAddress(record.value),
+    call: deck.listed.value ? await link.sealEarlyCall() : undefined,
+  }));
+  Promise.all(sockets)
+    .then((sealed) => outdated || saveEarlySockets(sealed))
+    .catch(console.warn);
   return () => void (outdated = true);
+}
+
+// The first drawing waits for the cards that came by push, because drawing an empty screen first would delay them.
+async function prepare(): Promise<void> {
+  // This read opens the banners' database at the same time as that of the hosts.
+  load("pushed").catch(console.warn);
+  await syncHosts();
+  await Promise.all(hosts.value.map((host) => host.pushedCardsShown));
 }
 
 function start(): void {
@@ -51,8 +60,7 @@ if (!isSecureContext) {
   // A page around this one could lay its own buttons over Allow.
   giveUp("Assent cannot be shown inside another page", "Open it by itself.");
 } else {
-  // Connecting comes first, so that drawing overlaps the network's round trips.
-  syncHosts().then(start, (error) =>
+  prepare().then(start, (error) =>
     error instanceof Refusal
       ? giveUp("This device’s pairings cannot be opened", explain(error))
       : giveUp("This browser will not keep Assent’s keys", `${STORAGE_ADVICE} ${explain(error)}`),

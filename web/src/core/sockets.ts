@@ -24,7 +24,20 @@ export interface Opened {
   earlyCall?: ID;
 }
 
-const early = new Map<string, Opened>();
+// The page's first script and the app each have a copy of this module, and share the sockets through the global object.
+const early = ((globalThis as { earlySockets?: Map<string, Opened> }).earlySockets ??= new Map<string, Opened>());
+
+/** The early sockets are kept in localStorage, because that can be read without waiting. */
+const STORAGE_KEY = "assent/1/sockets";
+
+/** Returns the sockets to open at this start. It throws if the browser refuses storage. */
+export const loadEarlySockets = (): EarlySocket[] => JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "[]") as EarlySocket[];
+
+/** Stores the sockets to open at the next start. It throws if the browser refuses storage. */
+export function saveEarlySockets(sockets: EarlySocket[]): void {
+  if (sockets.length > 0) localStorage.setItem(STORAGE_KEY, JSON.stringify(sockets));
+  else localStorage.removeItem(STORAGE_KEY);
+}
 
 /** Returns the address of the socket that leads to a host. */
 export const socketAddress = ({ relay, id }: { relay: string; id: Party }): string => `${relay.replace(/^http/, "ws")}ws?host=${id}`;

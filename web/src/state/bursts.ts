@@ -53,7 +53,9 @@ export function limitBursts(open: LiveCard[], placed: Set<LiveCard>): LiveCard[]
       return cards.filter((card) => !placed.has(card)).slice(Math.max(room, 0));
     }),
   );
-  if (found.filter(({ first }) => first).length !== earlier.filter(({ first }) => first).length) pauseTaps();
+  // A row above the cards moves them when it comes or goes, unless they are the cards that the app starts with.
+  const starting = placed.size === 0 && earlier.length === 0 && open.every((card) => card.appeared === undefined);
+  if (!starting && found.filter(({ first }) => first).length !== earlier.filter(({ first }) => first).length) pauseTaps();
   // The requests of other senders come before those of a burst.
   const inBursts = new Set(found.flatMap(({ cards }) => cards));
   return [...open.filter((card) => !inBursts.has(card)), ...[...inBursts].filter((card) => !hidden.has(card))];

@@ -70,7 +70,10 @@ export class Host {
   readonly settings: HostSettings;
   /** Set while this device asks to be unpaired, so that its removal is no news. */
   leaving = false;
+  /** Resolves once the cards that came by push are in the deck, or have taken too long. */
+  pushedCardsShown = Promise.resolve();
   private readonly lists = new Order();
+  private lastAsked?: Asked;
   /** The join that awaits its list. Each has a fresh id, so that no reply to an earlier one can be played back. */
   private join?: { id: ID; asked: Asked };
   /** As in PairedHost. It changes with each list, which is too often for `record`. */
@@ -164,7 +167,8 @@ export class Host {
   private async catchUp(): Promise<void> {
     this.complete.value = false;
     const showPushed = async (): Promise<void> => this.deck.addPushed(await readCards(await openPushed(this.record.value)));
-    await withDeadline(showPushed(), PUSHED_WITHIN, "the pushed cards could not be read in time").catch(console.warn);
+    this.pushedCardsShown = withDeadline(showPushed(), PUSHED_WITHIN, "the pushed cards could not be read in time").catch(console.warn);
+    await this.pushedCardsShown;
     await this.list();
   }
 
@@ -208,7 +212,8 @@ export class Host {
 
   private ask(): Asked {
     this.complete.value = false;
-    return { admit: this.lists.next(), deck: this.deck.before(), noticed: this.noticed };
+    this.lastAsked = { admit: this.lists.next(), deck: this.deck.before(), noticed: this.noticed };
+    return this.lastAsked;
   }
 
   private async list(): Promise<void> {
@@ -243,17 +248,18 @@ export class Host {
     void this.runs.follow();
     dropPushed(this.id).catch(console.warn);
     // It does not wait: replies are taken in turn, and this one may be holding the turn.
-    this.fetchRest(list.rest).catch(console.warn);
+    this.fetchRest(list.rest ?? [], asked).catch(console.warn);
   }
 
-  private async fetchRest(rest: ID[] = []): Promise<void> {
+  private async fetchRest(rest: ID[], asked: Asked): Promise<void> {
     while (rest.length > 0) {
       const { list } = await this.call({ cards: rest });
       this.deck.add(...(await readCards(list?.cards)));
       rest = list?.rest ?? [];
     }
     this.silences.value = 0;
-    this.complete.value = true;
+    // If a later list has been asked for meanwhile, the cards are complete only once that has come.
+    if (asked === this.lastAsked) this.complete.value = true;
   }
 
   private async takeJoinReply(id: ID, reply: Reply): Promise<void> {

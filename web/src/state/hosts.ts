@@ -1,4 +1,5 @@
 import { computed, signal } from "@preact/signals";
+import { dropPushed } from "../banners/pushed";
 import { forgetHost, loadHosts, type PairedHost } from "../core/hosts";
 import { Host } from "./host";
 import { watchNetwork } from "./network";
@@ -48,6 +49,7 @@ function stop(host?: Host): void {
 export async function removeHost(host: Host): Promise<void> {
   host.close();
   await forgetHost(host.record.value);
+  dropPushed(host.id).catch(console.warn);
   stop(host);
   unreadableHosts.value = unreadableHosts.value.filter((id) => id !== host.id);
 }
@@ -74,7 +76,7 @@ export function watchForWake(): void {
   const wake = (): void => {
     if (document.hidden) return;
     for (const host of all.value) host.wake();
-    void syncHosts();
+    syncHosts().catch(console.warn);
   };
   document.addEventListener("visibilitychange", wake);
   // On another network the old connection is dead, however lately it spoke.
