@@ -92,8 +92,10 @@ func copyHostFile(ctx context.Context, dir home.Dir, w io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("another backup may be under way: %w", err)
 	}
+	if os.Remove(dir.Snapshot()) != nil {
+		defer os.Remove(dir.Snapshot()) // Windows removes a file only once it is closed.
+	}
 	defer snapshot.Close()
-	_ = os.Remove(dir.Snapshot())
 	return copyFrom(snapshot)(w)
 }
 

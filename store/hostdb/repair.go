@@ -13,7 +13,6 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"assent/internal/atomicfile"
 	"assent/store/internal/boltfile"
 	"assent/wire"
 )
@@ -75,23 +74,20 @@ func (db *DB) replace(damaged *boltfile.File) error {
 		return errRepair(err)
 	}
 	report, err := db.fill(sound, &s)
-	sound.Unwritable = damaged.Unwritable
-	if err == nil && sound.Unwritable != nil {
-		err = os.Remove(sound.Raw.Name()) //nolint:gosec // It is the file that was just made.
-	} else if err == nil {
-		_, err = atomicfile.Supersede(path, sound.Raw.Name(), "damaged")
+	if err == nil {
+		db.bolt, err = damaged.ReplaceWith(sound, path)
 	}
 	if err != nil {
 		sound.Discard()
 		return errRepair(err)
 	}
-	db.bolt, db.repaired = sound, report
+	db.repaired = report
 	db.checked.Store(true)
 	select {
 	case db.repairs <- report:
 	default:
 	}
-	return damaged.Close()
+	return nil
 }
 
 func errRepair(cause error) error {

@@ -24,6 +24,18 @@ type File struct {
 	Unwritable error
 	// Flaw is damage that showed while the file was opened. Parts of it may still be readable.
 	Flaw error
+
+	// removeOnClose marks a temporary file that could not be removed while it was open.
+	removeOnClose bool
+}
+
+// Close unlocks and closes the file.
+func (f *File) Close() error {
+	err := f.DB.Close()
+	if f.removeOnClose {
+		_ = os.Remove(f.Raw.Name())
+	}
+	return err
 }
 
 // Open opens a file that must be writable and sound. It calls layOut to fill a new one, and inspect to judge it.
@@ -55,6 +67,10 @@ func Attach(path string, layOut func(*bolt.Tx) error) (*File, error) {
 	case err == nil && info.Size() == 0:
 		return nil, Damage("it is empty") // bbolt would take it for a new file.
 	}
+	return attachExisting(path)
+}
+
+func attachExisting(path string) (*File, error) {
 	f, first := lock(path, false)
 	err := first
 	switch {
