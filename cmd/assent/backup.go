@@ -60,7 +60,7 @@ func restoreCommand() *cobra.Command {
 				return err
 			}
 		}
-		return applyRestore(cmd.Context(), restore, options())
+		return applyRestore(cmd.Context(), restore, options(), pathKeys(cmd.Root()))
 	}
 	return cmd
 }
@@ -75,7 +75,7 @@ func confirmRestore(ctx context.Context, restore *backup.Restore) error {
 	return nil
 }
 
-func applyRestore(ctx context.Context, restore *backup.Restore, options daemon.Options) error {
+func applyRestore(ctx context.Context, restore *backup.Restore, options daemon.Options, pathKeys []string) error {
 	// Devices that the backup does not have can be told only now. The others are told again when the host starts.
 	if len(restore.Paired) > 0 {
 		if err := daemon.Announce(ctx, options, restore.Announcement()); err != nil {
@@ -89,6 +89,13 @@ func applyRestore(ctx context.Context, restore *backup.Restore, options daemon.O
 	fmt.Println("The backup is restored. Remove any device that you no longer trust with `assent devices remove NAME`.")
 	if keptIn != "" {
 		fmt.Printf("The files that it replaced are in %s.\n", wire.Line(keptIn))
+	}
+	dropped, err := backup.DropMissingPaths(stateDir, pathKeys)
+	if err != nil {
+		return err
+	}
+	for _, warning := range append(dropped, restore.RuleWarnings()...) {
+		fmt.Println(wire.Line(warning))
 	}
 	fmt.Println("Stop Assent on the old computer, if there is one. Then `assent setup` starts the host here and connects your agents.")
 	return nil

@@ -48,6 +48,19 @@ func nameStrayKeys(root *cobra.Command) {
 	}
 }
 
+// pathKeys returns the config keys that name a path on this computer: those of the flags whose help calls their value a file, a folder or a program.
+func pathKeys(root *cobra.Command) []string {
+	keys := map[string]bool{}
+	walk(root, func(cmd *cobra.Command) {
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if value, _ := pflag.UnquoteUsage(flag); slices.Contains([]string{"file", "folder", "program"}, value) {
+				keys[keyOf(flag)] = true
+			}
+		})
+	})
+	return slices.Sorted(maps.Keys(keys))
+}
+
 // fillFlags sets each flag that is not on the command line. The value comes from the first of these that has one:
 // the flag's ASSENT_ variable, the other program's variable in its annotation, and its key in the config file.
 func fillFlags(flags *pflag.FlagSet) (err error) {

@@ -65,7 +65,7 @@ func TestABackupBringsAHostBackAndEveryDeviceIsTold(t *testing.T) {
 		t.Errorf("the backup's mode is %o", mode)
 	}
 	wantFailure(t, host.Run("backup", host.State().HostDB()), 3, "not an earlier backup")
-	wantFailure(t, host.Run("restore", file, "--yes"), 3, "stop it first")
+	wantFailure(t, host.Run("restore", file, "--yes"), 3, "stop it first (`assent service stop`")
 
 	host.Must("devices", "remove", "Stolen")
 	_, laterHeard := pairListening(host, "Later")

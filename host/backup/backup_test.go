@@ -6,11 +6,14 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
+	"assent/check"
 	"assent/internal/home"
 	"assent/internal/must"
 	"assent/internal/testkit"
+	"assent/session"
 	"assent/store/hostdb"
 	"assent/wire"
 )
@@ -96,4 +99,48 @@ func TestADamagedBackupChangesNothing(t *testing.T) {
 	}
 	testkit.Equal(t, testkit.ReadFile(t, here.ConfigPath()), "iPad")
 	testkit.Equal(t, must.Get(open(t, here.HostDB()).Load()), want)
+}
+
+func TestOnlyOnWindowsIsTheHostsFileClosedBeforeItIsReplaced(t *testing.T) {
+	t.Cleanup(func() { platform = runtime.GOOS })
+	for _, platform = range []string{"linux", "windows"} {
+		old, _ := stoppedHost(t, "Pixel")
+		here, _ := stoppedHost(t, "iPad")
+		restore := must.Get(Prepare(t.Context(), here, backupOf(t, old)))
+		current := open(t, here.HostDB())
+		must.Get(restore.replace(hostFile, current))
+		_, err := current.Load()
+		testkit.EqualNamed(t, "closed on "+platform, err != nil, platform == "windows")
+		testkit.Equal(t, must.Get(open(t, here.HostDB()).Load()).Devices[0].Name, "Pixel")
+	}
+}
+
+func TestRestoredRulesFollowTheHomeFolderOrAreWarnedOf(t *testing.T) {
+	old, state := stoppedHost(t, "Pixel")
+	oldHome, newHome := filepath.Join(t.TempDir(), "gone"), must.Get(filepath.EvalSymlinks(t.TempDir()))
+	t.Setenv("HOME", oldHome)
+	state.Rules.List = nil
+	for _, typed := range []wire.Rule{
+		{Target: wire.TargetPath, Pattern: "~/backups"},
+		{Pattern: "rm ~/notes"},
+		{Pattern: "make", Dir: "~/shop"},
+		{Target: wire.TargetPath, Pattern: oldHome + "/*.sql"},
+		{Target: wire.TargetPath, Pattern: newHome + "/*.sql"},
+	} {
+		typed.Action = wire.ActionDeny
+		state.Rules.List = append(state.Rules.List, must.Get(session.ReadRule(typed, check.Locate)))
+	}
+	db := open(t, old.HostDB())
+	testkit.Check(t, errors.Join(db.Save(state, nil), db.Close()))
+
+	t.Setenv("HOME", newHome)
+	here := home.Dir(testkit.TempDir(t))
+	restore := must.Get(Prepare(t.Context(), here, backupOf(t, old)))
+	must.Get(restore.Apply(t.Context()))
+	want := state.Rules.List
+	want[0].Parts, want[1].Parts = []string{newHome + "/backups"}, []string{"rm", newHome + "/notes"}
+	testkit.Equal(t, must.Get(open(t, here.HostDB()).Load()).Rules.List, want)
+	warnings := restore.RuleWarnings()
+	testkit.Equal(t, len(warnings), 2)
+	testkit.Contains(t, warnings[0]+warnings[1], "deny make in", "gone/*.sql")
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -179,12 +180,13 @@ func (r *Restore) Apply(ctx context.Context) (keptIn string, err error) {
 	r.state.Grants = nil
 	// This folder's copy of the rules differs from the backup's rules, and the host must not report that as tampering.
 	r.state.PolicyCopied = false
+	relocateRules(r.state.Rules.List)
 	if err := r.withStaged(func(db *hostdb.DB) error { return db.SaveRestored(r.state, r.Announcement()) }); err != nil {
 		return "", err
 	}
-	err = r.withCurrent(ctx, func(*hostdb.DB) error {
+	err = r.withCurrent(ctx, func(current *hostdb.DB) error {
 		for _, name := range r.names {
-			kept, err := atomicfile.Supersede(r.dir.Path(name), r.staging.Path(name), "before-restore")
+			kept, err := r.replace(name, current)
 			if err != nil {
 				return err
 			} else if kept != "" {
@@ -194,6 +196,20 @@ func (r *Restore) Apply(ctx context.Context) (keptIn string, err error) {
 		return nil
 	})
 	return keptIn, err
+}
+
+// platform is a variable so that a test can play Windows.
+var platform = runtime.GOOS
+
+// replace puts one unpacked file in its place. current is the open host.db, or nil.
+func (r *Restore) replace(name string, current *hostdb.DB) (kept string, err error) {
+	// Windows refuses to replace a file that is open. So the lock is not needed there: if a host starts meanwhile, the rename fails.
+	if platform == "windows" && name == hostFile && current != nil {
+		if err := current.Close(); err != nil {
+			return "", err
+		}
+	}
+	return atomicfile.Supersede(r.dir.Path(name), r.staging.Path(name), "before-restore")
 }
 
 // Discard removes what was unpacked and not applied.
