@@ -3,6 +3,7 @@ package setup
 import (
 	"context"
 	"errors"
+	"os/exec"
 
 	"assent/agent"
 	"assent/internal/home"
@@ -25,11 +26,16 @@ func (w *wizard) agents(ctx context.Context) error {
 	anyFound := false
 	for _, a := range w.Agents {
 		found := a.Detect()
-		if found.Where == "" {
+		if found.Where == "" && !HasProgram(a) {
 			continue
 		}
 		anyFound = true
-		w.Heading(a.About().Title)
+		about := a.About()
+		w.Heading(about.Title)
+		if found.Where == "" {
+			w.Warnf("%s is installed, but it has not made its folder yet. Run `%s` once, and then `assent connect %s`.", about.Title, about.Name, about.Name)
+			continue
+		}
 		connected, err := w.connect(ctx, a, found)
 		if configurable, ok := a.(agent.Configurable); ok && connected {
 			err = w.approvals(ctx, configurable, w.Asks && found.State != w.state)
@@ -44,6 +50,12 @@ func (w *wizard) agents(ctx context.Context) error {
 		w.Warnf("There is no %s or other agent here yet. Once you have installed one, run `assent connect %s`. Scripts need no agent: they use `assent ask`.", first.Title, first.Name)
 	}
 	return nil
+}
+
+// HasProgram reports whether a program with the agent's name is on PATH. An agent that has never run has its program, but no folder.
+func HasProgram(a agent.Agent) bool {
+	_, err := exec.LookPath(string(a.About().Name))
+	return err == nil
 }
 
 // connect reports whether the agent is connected afterwards. A failure is shown, and does not stop setup.

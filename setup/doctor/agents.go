@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"assent/agent"
+	"assent/setup"
 	"assent/wire"
 )
 
@@ -16,10 +17,17 @@ func (e *exam) agents(ctx context.Context) {
 	}
 	anyFound := false
 	for _, a := range e.Agents {
-		if found := a.Detect(); found.Where == "" && !found.Expected {
+		presence := a.Detect()
+		absent := presence.Where == "" && !presence.Expected
+		if absent && !setup.HasProgram(a) {
 			continue
 		}
 		anyFound = true
+		if absent {
+			about := a.About()
+			e.warn("plugin", about.Title+" is installed, but it has not made its folder yet", fmt.Sprintf("Run `%s` once, and then `assent connect %s`.", about.Name, about.Name))
+			continue
+		}
 		e.add(a.Check(ctx, host)...)
 		if configurable, ok := a.(agent.Configurable); ok {
 			e.approvals(configurable.Profiles())
