@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"assent/wire"
 )
@@ -22,9 +23,10 @@ func reviewCommand() *cobra.Command {
 		Short: "Say what a command would do, and whether smart mode approves it",
 		Long: "Say what a command would do, and whether smart mode approves it under your rules. Nothing is run, and no model is asked.\n\n" +
 			`Without an argument, reads JSON lines {"command", "cwd"} and writes a line {"verdict", "risk", "reasons"} for each.`,
-		Example: "  assent review 'rm -rf ./build'",
+		Example: "  assent review 'rm -rf ./build'\n  assent review 'git push origin main' --bot hermes/ops",
+		Args:    parseFlagsAfterCommand,
 	}
-	// Flags after the first word belong to the command under review.
+	// What follows the first word may belong to a command that was not quoted, so parseFlagsAfterCommand reads it.
 	cmd.Flags().SetInterspersed(false)
 	asJSON := jsonFlag(cmd)
 	dir := cmd.Flags().String("cwd", "", "the directory where COMMAND would run (default: this one)")
@@ -33,9 +35,6 @@ func reviewCommand() *cobra.Command {
 		under := newReviewer(cmd.Context(), *bot)
 		if len(args) == 0 {
 			return reviewLines(cmd, under, *dir)
-		}
-		if len(args) > 1 {
-			return errors.New("give the command as one argument, in quotes, so that this shell leaves it as it is")
 		}
 		cwd, err := filepath.Abs(*dir)
 		if err != nil {
@@ -49,6 +48,29 @@ func reviewCommand() *cobra.Command {
 		return err
 	}
 	return cmd
+}
+
+var errUnquoted = errors.New("give the command as one argument, in quotes, so that this shell leaves it as it is")
+
+// parseFlagsAfterCommand reads the flags that follow the command under review, and refuses anything else there.
+func parseFlagsAfterCommand(cmd *cobra.Command, args []string) error {
+	if len(args) < 2 {
+		return nil
+	}
+	flags := cmd.Flags()
+	err := flags.Parse(args[1:])
+	if err == nil && flags.NArg() == 0 && !flags.Changed("help") {
+		return nil
+	}
+	// Only a command of several words is known to have been quoted. In `review df -h`, the flag is df's.
+	quoted := len(strings.Fields(args[0])) > 1
+	switch {
+	case quoted && err != nil:
+		return err
+	case quoted && flags.Changed("help"):
+		return pflag.ErrHelp
+	}
+	return errUnquoted
 }
 
 // reviewLines answers every line, also a bad one, so that answers stay in step with questions.
