@@ -182,7 +182,7 @@ func TestServeAnswersEveryLineAndSpoolsReportsMasked(t *testing.T) {
 func TestTheCredentialsThatAReportNamesAreMaskedInEveryPartOfItsEntry(t *testing.T) {
 	const credential = "quince-and-medlar"
 	report := &wire.SourceReport{Event: wire.EventBlocked, Ask: newComputer(t).ask("frob " + credential), Detail: "Runs frob on " + credential}
-	report.Credentials = []string{credential}
+	report.Credentials, report.Rule = []string{credential}, "Denied by the rule: deny * "+credential
 	entry, err := check.Entry("", report)
 	if kept := string(wire.Marshal(entry)); err != nil || strings.Contains(kept, credential) || strings.Count(kept, "frob") != 2 {
 		t.Errorf("the entry is %s (%v)", kept, err)

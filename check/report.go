@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"assent/review"
 	"assent/session"
 	"assent/wire"
 )
@@ -30,8 +29,8 @@ func Entry(ref string, report *wire.SourceReport) (wire.Entry, error) {
 		return wire.Entry{}, err
 	}
 	entry := session.Summarise(report.Event, &report.Ask, nil)
-	entry.At, entry.Outcome, entry.Detail = time.Now().Round(0), report.Outcome, session.Detail(review.Mask(report.Detail, report.Credentials...))
-	entry.Rule = session.Detail(report.Rule)
+	entry.At, entry.Outcome, entry.Detail = time.Now().Round(0), report.Outcome, session.Detail(report.Detail, report.Credentials...)
+	entry.Rule = session.Detail(report.Rule, report.Credentials...)
 	if ref != "" {
 		entry.Key = report.Key(ref)
 	}
