@@ -44,6 +44,10 @@ func (e *Entry) Ending() string {
 	if len(deciders) == 0 {
 		return words
 	}
+	// The only entries of a run that name a device are an order to stop and a message.
+	if e.Event == EventRun {
+		return "Sent from " + deciders[0].Name
+	}
 	if reach := deciders[len(deciders)-1].Choice.Reach(); reach != "" && e.Event == EventRequest {
 		words += " " + reach
 	}

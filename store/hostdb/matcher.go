@@ -111,6 +111,7 @@ var links = []struct {
 	lines int
 }{
 	{"on", "", 2},
+	{"sent from", "", 2},
 	{"and", "", 3},
 	{wire.ChoiceSession.Reach(), " session\n", 2},
 	{wire.ChoiceHour.Reach(), " hour\n", 2},

@@ -56,6 +56,14 @@ func TestASearchFindsWhatTheRowsShow(t *testing.T) {
 	}
 }
 
+func TestASearchFindsWhatADeviceSentToARun(t *testing.T) {
+	db, start, message := filled(t, 1), sample(2), sample(3)
+	start.Event, start.Outcome, start.Decisions = wire.EventRun, "", nil
+	message.Event, message.Outcome = wire.EventRun, ""
+	testkit.Check(t, db.Append(start, message))
+	testkit.Equal(t, found(db, wire.Query{Search: "Sent from Pixel"}), "[3]")
+}
+
 func TestAPageListsOnlyTheBotsThatItsReaderMaySee(t *testing.T) {
 	db, ops, hidden, script := filled(t, 1), sample(2), sample(3), sample(4)
 	ops.Profile, ops.Bot, hidden.Profile, hidden.Room, script.Source = "ops", "Ops", "hr", "Payroll", wire.SourceScript

@@ -37,5 +37,7 @@ export function endingOf(entry: Entry): string {
   const decided = deciders(entry);
   const choice = entry.event === "request" && decided.at(-1)?.choice;
   const devices = listOf(decided.map(({ name }) => proseLine(name)));
+  // The only entries of a run that name a device are an order to stop and a message.
+  if (entry.event === "run" && devices) return `Sent from ${devices}`;
   return [lookOfEntry(entry).word, choice && SCOPES[choice], devices && `on ${devices}`].filter(Boolean).join(" ");
 }
