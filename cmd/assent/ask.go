@@ -18,7 +18,7 @@ import (
 	"assent/wire"
 )
 
-const scriptValueUse = "A script, not Hermes, will read this value."
+const scriptValueUse = "A script, not an agent, will read this value."
 
 func askCommand() *cobra.Command {
 	cmd := group("ask", "Ask from any script")
@@ -101,7 +101,7 @@ func ask(cmd *cobra.Command, q *source.Question) error {
 	case wire.Approved, wire.Answered:
 		return nil
 	case wire.Denied, wire.Skipped:
-		return &exitError{1, strings.TrimSuffix(string(response.Outcome)+": "+response.Answer.Note, ": ")}
+		return &exitError{1, explainRefusal(response.Outcome, response.Answer.Note)}
 	case wire.Expired:
 		if response.HostLost {
 			return &exitError{2, "expired: the host stopped responding, and was not back within " + q.Timeout.String()}
@@ -110,6 +110,14 @@ func ask(cmd *cobra.Command, q *source.Question) error {
 	default:
 		return fmt.Errorf("the request ended as %s", response.Outcome)
 	}
+}
+
+// explainRefusal joins an outcome and its note. A rule's note starts with the outcome, which is then said only once.
+func explainRefusal(outcome wire.Outcome, note string) string {
+	if cause, found := strings.CutPrefix(note, "Denied by "); found {
+		return string(outcome) + " by " + cause
+	}
+	return strings.TrimSuffix(string(outcome)+": "+note, ": ")
 }
 
 func answerLines(answer *wire.Handover) []string {

@@ -122,6 +122,10 @@ func printEntry(w io.Writer, e *wire.Entry) {
 	if e.Detail != "" && e.Decided() == e.Outcome {
 		fmt.Fprintf(w, "  (%s)\n", wire.Line(e.Detail))
 	}
+	// The detail of a call that a rule allowed or denied names that rule already.
+	if !strings.Contains(e.Detail, e.Rule) {
+		fmt.Fprintf(w, "  (%s)\n", wire.Line(e.Rule))
+	}
 }
 
 // verdictOf says how an entry ended, and which device chose what: "approved (once on Pixel)".

@@ -138,15 +138,21 @@ func phoneAllowCommand() *cobra.Command {
 	off := cmd.Flags().Bool("off", false, "forbid it again")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var edit wire.RulesEdit
+		var report string
 		switch strings.ToLower(strings.TrimSpace(args[0])) {
 		case "sudo":
 			edit.AskSudo = new(!*off)
+			report = "Scripts %s ask for the sudo password.\n"
 		case "askpass":
 			edit.Askpass = new(!*off)
+			report = "Programs such as ssh and sudo %s ask through askpass.\n"
 		default:
 			return fmt.Errorf("%q cannot be allowed: use sudo or askpass", args[0])
 		}
 		_, err := changeSettings(cmd, wire.Edit{Rules: &edit})
+		if err == nil {
+			fmt.Printf(report, either(*off, "may no longer", "may now"))
+		}
 		return err
 	}
 	return cmd

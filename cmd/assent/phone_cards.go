@@ -38,6 +38,7 @@ type listedCard struct {
 	Dir        string          `json:"cwd,omitempty"`
 	Risk       wire.Risk       `json:"risk,omitempty"`
 	Reasons    []string        `json:"reasons,omitempty"`
+	Rule       string          `json:"rule,omitempty"`
 	Fate       string          `json:"fate,omitempty"`
 	OnComputer string          `json:"on_computer,omitempty"`
 	Questions  []wire.Question `json:"questions,omitempty"`
@@ -52,7 +53,7 @@ func listCard(host string, card client.Card) listedCard {
 		ID: asked.ID, Kind: asked.Kind, Bot: asked.Asker.Name(), Room: asked.Room, Text: cmp.Or(asked.Text, asked.Name), Choices: []string{},
 		ExpiresIn: int(max(time.Until(card.Deadline).Round(time.Second), 0).Seconds()), Host: host, Source: asked.Source,
 		Name: asked.Name, Dir: asked.Dir, Fate: asked.Fate, OnComputer: asked.OnComputer, Questions: asked.Questions,
-		Machine: asked.Machine, Problem: asked.Problem, Fields: asked.Fields, Quorum: card.Quorum, Approvals: card.Approvals,
+		Machine: asked.Machine, Problem: asked.Problem, Fields: asked.Fields, Quorum: card.Quorum, Approvals: card.Approvals, Rule: card.Rule,
 	}
 	if asked.Source.Scripted() && asked.Bot != "" {
 		listed.Bot += " calling itself " + asked.Bot
@@ -105,6 +106,7 @@ func (c listedCard) print() {
 	note("Runs on ", c.Machine)
 	note("In ", wire.Visible(c.Dir))
 	note("Risk: ", strings.TrimSuffix(string(c.Risk)+". "+strings.Join(c.Reasons, " "), ". "))
+	note("", c.Rule)
 	note("", c.Fate)
 	note("", c.OnComputer)
 	if c.Quorum > 0 {

@@ -10,6 +10,7 @@ import (
 
 	"assent/e2e/rig"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -80,4 +81,28 @@ func TestRulesFromATerminalHoldForClaudeCodeWithAndWithoutTheHost(t *testing.T) 
 	want("removing", terminal.Must("phone", "rule", "remove", strings.ToUpper(rules[0].ID[:8])), "deny terraform destroy")
 	want("a removed rule", hook("PreToolUse", "Bash", map[string]string{"command": "terraform destroy"}), `"ask"`)
 	host.Must("log", "verify")
+}
+
+func TestTheTerminalNamesTheRuleThatAsksOrDenies(t *testing.T) {
+	t.Parallel()
+	const asked, denied = "Asked by the rule: ask git push *", "Denied by the rule: deny frobnicate *"
+	host, terminal := rig.Start(t), rig.NewHome(t)
+	terminal.Must("phone", "pair", host.Invite(wire.Access{Role: wire.Owner}))
+	terminal.Must("phone", "rule", "add", "ask", "git push *")
+	terminal.Must("phone", "rule", "add", "deny", "frobnicate *")
+
+	ask, cards := host.Go("ask", "approval", "git push origin main"), []struct{ ID, Rule string }{}
+	rig.Eventually(t, "a card", func() bool {
+		return json.Unmarshal([]byte(terminal.Must("phone", "list", "--json")), &cards) == nil && len(cards) > 0
+	})
+	testkit.Equal(t, cards[0].Rule, asked)
+	testkit.Contains(t, terminal.Must("phone", "list"), asked)
+	terminal.Must("phone", "answer", cards[0].ID, "once")
+	wantStatus(t, ask, 0)
+
+	testkit.Equal(t, host.Run("ask", "approval", "frobnicate now"), rig.Result{Status: 1, Out: "deny\n", Err: "assent: denied by the rule: deny frobnicate *\n"})
+	rig.Eventually(t, "the denial in the record", func() bool { return strings.Contains(host.Must("log"), denied) })
+	if log := host.Must("log"); strings.Count(log, asked) != 1 || strings.Count(log, denied) != 1 {
+		t.Errorf("the log does not name each rule once:\n%s", log)
+	}
 }

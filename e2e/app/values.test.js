@@ -90,10 +90,10 @@ test("a value arrives byte for byte, and is kept nowhere", async () => {
 test("a script that asks for a secret is called a script, and gets a pasted key with its lines", async () => {
   const { host, phone } = await start();
   const script = host.go("ask", "secret", "DEPLOY_KEY", "--from", "Hermes");
-  await phone.sees("A script, not Hermes, will read this value.");
+  await phone.sees("A script, not an agent, will read this value.");
   expect((await phone.text()).match(/DEPLOY_KEY/g)).toHaveLength(1);
   await phone.tap("Enter secret");
-  await phone.sees("A script, not Hermes, will read this value.", phone.sheet);
+  await phone.sees("A script, not an agent, will read this value.", phone.sheet);
   expect(await phone.top.locator("[autocomplete=username]").inputValue()).toBe("script secret DEPLOY_KEY on desk");
   const key = "-----BEGIN MADE-UP KEY-----\r\nabc\r\n-----END MADE-UP KEY-----";
   await phone.top.locator("[type=password]").evaluate((input, text) => {

@@ -8,6 +8,7 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -73,11 +74,12 @@ func TestAValueReachesItsScriptByteForByteAndIsKeptNowhere(t *testing.T) {
 	const marker, value = "m4rker", `m4rker "$é' `
 	host := rig.Start(t)
 	phone := pairTerminal(host, "Laptop")
-	phone.Must("phone", "allow", "sudo")
+	testkit.Contains(t, phone.Must("phone", "allow", "askpass", "--off"), "may no longer ask through askpass.")
+	testkit.Contains(t, phone.Must("phone", "allow", "sudo"), "Scripts may now ask for the sudo password.")
 	for _, args := range [][]string{{"ask", "secret", "API_KEY", "--from", "Hermes"}, {"ask", "sudo", "sudo apt update"}} {
 		ask := host.Go(args...)
 		card := phone.next()
-		if !strings.HasPrefix(card.Bot, "A script (") || !strings.Contains(card.Fate, "not Hermes") || card.Text != args[2] {
+		if !strings.HasPrefix(card.Bot, "A script (") || !strings.Contains(card.Fate, "not an agent") || card.Text != args[2] {
 			t.Fatalf("the card could pass for a bot's: %+v", card)
 		}
 		refused(t, phone.Run("phone", "answer", card.ID, "in-the-open"), "standard input")

@@ -39,7 +39,7 @@ function FactsAndForm({ view, open, send }: { view: View; open: string; send: st
     <>
       {request.problem && <Warning>{prose(request.problem)}</Warning>}
       <Facts {...view} />
-      {scripted(request) && secret && <Warning icon="terminal">A script, not Hermes, will read this value.</Warning>}
+      {scripted(request) && secret && <Warning icon="terminal">A script, not an agent, will read this value.</Warning>}
       {request.on_computer && <Callout icon="computer">{prose(request.on_computer)}</Callout>}
       {terms.value.progress && !terms.value.handed && <Callout>{prose(terms.value.progress)}</Callout>}
       {watchOnlyStatus(view) && <DetailsLink view={view} />}

@@ -68,7 +68,7 @@ export function EntrySheet({ host, entry, onClose }: { host: Host; entry: Entry;
             ["Risk", entry.risk && capital(entry.risk)],
             ["Device", decisions(entry)],
             [entry.event === "request" ? "Detail" : "Why", prose(detailOf(entry))],
-            ["Rule", entry.rule !== entry.detail && entry.rule && line(entry.rule)],
+            ["Rule", entry.rule && !entry.detail?.includes(entry.rule) && line(entry.rule)],
             ["Entry", `No. ${entry.seq}`],
           ]}
         />
