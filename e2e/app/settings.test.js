@@ -50,6 +50,39 @@ test("command approvals are set for one profile, and follow its file", async () 
   await phone.sees("time to answer set to 10 minutes", phone.page.locator(".entry"));
 });
 
+test("any agent's bot has its own safety net, on a host without Hermes too", async () => {
+  const host = await Host.start();
+  const phone = await Phone.paired(host);
+  const kept = () => JSON.parse(readFileSync(join(host.dir, "policy.json"), "utf8")).copy.rules;
+  const toggle = (name, checked) => phone.page.getByRole("switch", { name, checked });
+  const askOnce = async (agent, bot) => {
+    await phone.go("");
+    const asked = (await host.source(agent)).approval(`make ${agent}`, { bot });
+    await phone.sees(`make ${agent}`);
+    await asked.expire();
+    await phone.settings("Command approvals");
+  };
+  await phone.settings("Command approvals");
+  await phone.sees("No agent is connected");
+
+  await askOnce("claude-code", "Claude Code");
+  await toggle("Safety net", true).waitFor();
+  expect(await phone.text()).not.toMatch(/Hermes|Time to answer|Never ask|unattended/);
+  await toggle("Safety net", true).click();
+  await phone.sees("Claude Code will run commands such as");
+  await phone.tap("Turn off");
+  await toggle("Safety net", false).waitFor();
+
+  await askOnce("codex", "Codex");
+  await phone.page.getByLabel("Bot").selectOption("Codex");
+  await toggle("Safety net", true).waitFor();
+  await toggle("Approve harmless commands", false).click();
+  await expect.poll(kept).toMatchObject({ no_safety_net: ["claude-code/default"] });
+  await toggle("Approve harmless commands", true).waitFor();
+  await phone.page.getByLabel("Bot").selectOption("Claude Code");
+  await toggle("Approve harmless commands", false).waitFor();
+});
+
 test("an invited viewer sees only its room and cannot answer, until an owner makes it an approver", async () => {
   const { host, phone, rev } = await start();
   await phone.settings("Devices");

@@ -1,12 +1,13 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { line, prose, proseLine, sentence } from "../../core/text";
-import type { Mode, Profile } from "../../core/wire";
+import type { Bot, Mode, Profile } from "../../core/wire";
 import type { Host } from "../../state/host";
 import { confirm } from "../../ui/confirm";
 import { Options, Row, Section, Select, Toggle } from "../../ui/rows";
 import { Empty, Warning, Warnings } from "../../ui/screen";
 import { count } from "../../ui/words";
+import { HARMLESS_NOTE, HarmlessToggle } from "./harmless";
 import { type Editor, HostPage } from "./page";
 import { RevokeButton } from "./revoke";
 
@@ -20,7 +21,7 @@ const TIMEOUTS = [30, 60, 120, 300, 600, 1800, 3600];
 /** Returns what a profile's bot is called. */
 export const profileName = (profile: Profile): string => proseLine(profile.title || profile.name);
 
-const keyOf = ({ agent, name }: Profile): string => `${agent}/${name}`;
+const botIdOf = ({ agent, name }: Profile): string => `${agent}/${name}`.toLowerCase();
 
 function duration(seconds?: number): string {
   if (seconds === undefined) return "Hermes’s default";
@@ -28,18 +29,18 @@ function duration(seconds?: number): string {
   return seconds >= 60 && seconds % 60 === 0 ? count(seconds / 60, "minute") : count(seconds, "second");
 }
 
-function SafetyNet({ editor, profile }: { editor: Editor; profile: Profile }): JSX.Element {
-  const id = keyOf(profile).toLowerCase();
+function SafetyNet({ editor, bot, note }: { editor: Editor; bot: Bot; note?: string | false }): JSX.Element {
+  const [id, title] = [bot.id, proseLine(bot.title)];
   const toggle = async (on: boolean): Promise<void> => {
-    const text = `${profileName(profile)} will run commands such as “terraform destroy” without asking, unless Hermes flags them or a rule covers them.`;
+    const text = `${title} will run commands such as “terraform destroy” without asking, unless its own settings or one of your rules make it ask.`;
     if (on || (await confirm({ title: "Turn off the safety net?", text, action: "Turn off" })))
       await editor.change({ rules: { safety_net: { [id]: on } } });
   };
   return (
-    <Section note={profile.mode === "off" && "The safety net does nothing while the bot is set to Never ask."}>
+    <Section note={note}>
       <Toggle
         label="Safety net"
-        detail="Also asks before a loss, a leak or a release that Hermes does not flag."
+        detail={`Asks before a loss, a leak or a release that ${title} would not ask about.`}
         checked={!editor.settings.rules.no_safety_net?.includes(id)}
         onChange={(on) => void toggle(on)}
       />
@@ -47,13 +48,12 @@ function SafetyNet({ editor, profile }: { editor: Editor; profile: Profile }): J
   );
 }
 
-function Unattended({ settings, change }: Editor): JSX.Element | null {
-  if (!settings.profiles?.length) return null;
+function Unattended({ settings, change }: Editor): JSX.Element {
   const note = settings.rules.ask_unattended
     ? "Their risky calls wait for a device, and do not run if nobody answers."
     : "The safety net does not hold them up. History lists what it would have stopped.";
   return (
-    <Section title="All bots" note={note}>
+    <Section title="All Hermes bots" note={note}>
       <Toggle
         label="Ask me about unattended runs"
         detail="Scheduled jobs, kanban tasks, single queries and API calls"
@@ -64,7 +64,21 @@ function Unattended({ settings, change }: Editor): JSX.Element | null {
   );
 }
 
-function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile }): JSX.Element {
+/** The settings of a bot whose agent keeps its approval mode to itself. Hermes has its own smart mode for harmless commands. */
+function BotSettings({ editor, bot }: { editor: Editor; bot: Bot }): JSX.Element {
+  return (
+    <>
+      <SafetyNet editor={editor} bot={bot} note={`Your rules and ${proseLine(bot.title)}’s own settings decide what else it asks about.`} />
+      {bot.agent !== "hermes" && (
+        <Section note={HARMLESS_NOTE}>
+          <HarmlessToggle editor={editor} bot={bot} label="Approve harmless commands" />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function ProfileSettings({ editor, bot, profile }: { editor: Editor; bot: Bot; profile: Profile }): JSX.Element {
   const { change } = editor;
   const { agent, name, mode, timeout, allowlist = [], warnings = [], fault } = profile;
   if (fault) return <Warning>{prose(sentence(fault))}</Warning>;
@@ -80,7 +94,7 @@ function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile
       <Section title={`When ${profileName(profile)} asks`}>
         <Options label="When to ask" value={mode} options={MODES} onChange={(next) => void setMode(next)} />
       </Section>
-      <SafetyNet editor={editor} profile={profile} />
+      <SafetyNet editor={editor} bot={bot} note={profile.mode === "off" && "The safety net does nothing while the bot is set to Never ask."} />
       <Section note="A command that nobody answers in time does not run.">
         <Select
           label="Time to answer"
@@ -103,30 +117,27 @@ function ProfileSettings({ editor, profile }: { editor: Editor; profile: Profile
   );
 }
 
-function Profiles(editor: Editor): JSX.Element {
-  const { profiles = [] } = editor.settings;
+function Bots(editor: Editor): JSX.Element {
+  const { bots = [], profiles = [] } = editor.settings;
   const [chosen, setChosen] = useState<string>();
-  const profile = profiles.find((each) => keyOf(each) === chosen) ?? profiles[0];
-  if (!profile) {
+  const bot = bots.find(({ id }) => id === chosen) ?? bots[0];
+  if (!bot) {
     return (
-      <Empty icon="terminal" title="No Hermes here">
-        To connect one, run <code>assent connect hermes</code> on {editor.host.name.value}.
+      <Empty icon="terminal" title="No agent is connected">
+        To see which agents can be connected, run <code>assent connect</code> on {editor.host.name.value}.
       </Empty>
     );
   }
+  const profile = profiles.find((each) => botIdOf(each) === bot.id);
   return (
     <>
-      {profiles.length > 1 && (
+      {bots.length > 1 && (
         <Section>
-          <Select
-            label="Bot"
-            value={keyOf(profile)}
-            options={profiles.map((each) => ({ value: keyOf(each), label: profileName(each) }))}
-            onChange={setChosen}
-          />
+          <Select label="Bot" value={bot.id} options={bots.map(({ id, title }) => ({ value: id, label: proseLine(title) }))} onChange={setChosen} />
         </Section>
       )}
-      <ProfileSettings editor={editor} profile={profile} />
+      {profile ? <ProfileSettings editor={editor} bot={bot} profile={profile} /> : <BotSettings editor={editor} bot={bot} />}
+      {bot.agent === "hermes" && <Unattended {...editor} />}
     </>
   );
 }
@@ -135,12 +146,7 @@ function Profiles(editor: Editor): JSX.Element {
 export function Approvals({ host }: { host: Host }): JSX.Element {
   return (
     <HostPage host={host} title="Command approvals">
-      {(editor) => (
-        <>
-          <Profiles {...editor} />
-          <Unattended {...editor} />
-        </>
-      )}
+      {(editor) => <Bots {...editor} />}
     </HostPage>
   );
 }

@@ -8,6 +8,7 @@ import { Section, Select, Toggle } from "../../ui/rows";
 import { Warnings } from "../../ui/screen";
 import { count, listOf, namesBot } from "../../ui/words";
 import { profileName } from "./approvals";
+import { HARMLESS_NOTE, HarmlessToggle } from "./harmless";
 import { type Editor, HostPage } from "./page";
 
 function setRules({ change }: Editor, rules: RulesEdit): void {
@@ -96,21 +97,13 @@ function Bypasses({ settings: { rules, profiles = [] } }: Editor): JSX.Element |
 
 /** The switches that approve harmless commands. Hermes is left out, because it has its own smart mode in Command approvals. */
 function Harmless(editor: Editor): JSX.Element | null {
-  const { bots: known = [], rules } = editor.settings;
+  const { bots: known = [] } = editor.settings;
   const others = known.filter((bot) => bot.agent !== "hermes");
   if (others.length === 0) return null;
   return (
-    <Section
-      title="Approve harmless commands"
-      note="Assent answers the agent’s prompt when its review understands the whole command and finds it harmless. Edits and tools still ask, and History lists each approval."
-    >
+    <Section title="Approve harmless commands" note={HARMLESS_NOTE}>
       {others.map((bot) => (
-        <Toggle
-          key={bot.id}
-          label={proseLine(bot.title)}
-          checked={!!rules.approve_harmless?.includes(bot.id)}
-          onChange={(on) => setRules(editor, { approve_harmless: { [bot.id]: on } })}
-        />
+        <HarmlessToggle key={bot.id} editor={editor} bot={bot} label={proseLine(bot.title)} />
       ))}
     </Section>
   );
