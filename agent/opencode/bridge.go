@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"assent/agent/jsonrpc"
+	"assent/internal/caller"
 	"assent/source"
+	"assent/wire"
 )
 
 // respondWithin is how long OpenCode has to respond to a request. The host waits ten seconds for an answer to be confirmed.
@@ -47,6 +49,8 @@ type properties struct {
 		Name string
 		Data struct{ Message string }
 	}
+	// At is when the plugin saw an event, by the clock of OpenCode's process.
+	At wire.Millis
 }
 
 // bridge serves the plugin of one project. Its lock is never held while waiting for OpenCode or the host.
@@ -55,6 +59,8 @@ type bridge struct {
 	runs    *source.Runs
 	work    sync.WaitGroup
 	plugin  jsonrpc.Peer
+	// auto says that OpenCode was started in auto mode.
+	auto bool
 
 	mu                  sync.Mutex
 	directory, worktree string
@@ -67,6 +73,7 @@ type bridge struct {
 func serve(ctx context.Context, adapter source.Adapter, input io.Reader, output io.Writer) error {
 	ctx, stop := context.WithCancel(ctx)
 	b := &bridge{adapter: adapter, sessions: map[string]*session{}, prompts: map[string]*prompt{}, requests: map[int]chan int{}}
+	b.auto = startsInAutoMode(caller.Args(ctx))
 	b.plugin.Open(output)
 	b.runs = source.FollowRuns(ctx, adapter.State, Source, b.obey)
 	defer b.runs.Close()

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/source/sourcetest"
 	"assent/wire"
 )
@@ -78,5 +79,35 @@ func TestAPromptAboutAFolderDoesNotLetAStoppedCommandRun(t *testing.T) {
 	p.host.Next().Answer(wire.ChoiceDeny)
 	if v := p.verdict(); v.ID != 2 || v.Refusal == "" {
 		t.Errorf("the verdict is %+v", v)
+	}
+}
+
+func TestOnlyAPersonsReplyLetsAStoppedCommandRun(t *testing.T) {
+	t.Parallel()
+	for reply, held := range map[string]bool{
+		`"reply":"once","at":20`:   true,
+		`"reply":"once","at":999`:  true,
+		`"reply":"once","at":1000`: false,
+		`"reply":"always","at":20`: false,
+	} {
+		p := afterCheck(t, "terraform destroy")
+		p.askPermission(toolShell, mark+"terraform destroy")
+		p.host.Next()
+		p.send(`{"type":"permission.replied","properties":{"requestID":"p",` + reply + `}}`)
+		p.send(`{"id":2,"type":"shell.env","properties":{"sessionID":"s","callID":"c"}}`)
+		if held {
+			p.host.Next().Answer(wire.ChoiceDeny)
+		}
+		testkit.EqualNamed(t, "refused after "+reply, p.verdict().Refusal != "", held)
+	}
+}
+
+func TestAutoModeIsReadFromTheCommandLine(t *testing.T) {
+	t.Parallel()
+	for args, want := range map[string]bool{
+		"opencode --auto": true, "opencode run --yolo hello": true, "opencode --dangerously-skip-permissions=true": true,
+		"opencode": false, "opencode --auto=false": false, "opencode run auto": false,
+	} {
+		testkit.EqualNamed(t, args, startsInAutoMode(strings.Fields(args)), want)
 	}
 }

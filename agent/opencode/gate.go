@@ -26,8 +26,8 @@ type call struct {
 
 	// checked is the result of the call's check.
 	checked wire.Checked
-	// prompted says that OpenCode has shown its own prompt for the call's command.
-	prompted bool
+	// promptAnswered says that a person has answered OpenCode's own prompt for the call's command.
+	promptAnswered bool
 	// approved says that a device approved the call while it was held.
 	approved bool
 }
@@ -44,7 +44,7 @@ func (b *bridge) beginCall(p *properties) *call {
 }
 
 // check runs before each tool call. A plugin cannot raise OpenCode's prompt, so a call that needs
-// a person gets the mark if it is a command, and is otherwise held until a device answers.
+// a person gets the mark if it is a command. Any other call, and a command in auto mode, is held until a device answers.
 func (b *bridge) check(ctx context.Context, c *call) verdict {
 	checked := b.adapter.Gate(ctx, c.ask)
 	b.mu.Lock()
@@ -55,16 +55,16 @@ func (b *bridge) check(ctx context.Context, c *call) verdict {
 		return verdict{Refusal: source.Refusal(checked)}
 	case checked.Action != wire.CheckAsk:
 		return verdict{}
-	case c.ask.Subject.IsCommand() && runtime.GOOS != "windows":
+	case c.ask.Subject.IsCommand() && runtime.GOOS != "windows" && !b.auto:
 		return verdict{Command: mark + c.ask.Text}
 	}
 	return b.hold(ctx, c)
 }
 
-// beforeShell runs after OpenCode's own prompt. It holds a marked command that OpenCode's settings have let through unasked.
+// beforeShell runs after OpenCode's own prompt. It holds a marked command that OpenCode's settings or its auto mode have let through unasked.
 func (b *bridge) beforeShell(ctx context.Context, c *call) verdict {
 	b.mu.Lock()
-	missed := c != nil && c.checked.Action == wire.CheckAsk && !c.prompted && !c.approved
+	missed := c != nil && c.checked.Action == wire.CheckAsk && !c.promptAnswered && !c.approved
 	b.mu.Unlock()
 	if missed {
 		return b.hold(ctx, c)

@@ -73,7 +73,7 @@ export const Assent = async (context) => {
       }
     },
     event: async ({ event }) => {
-      if (EVENTS.test(event.type)) running?.tell(event.type, event.properties);
+      if (EVENTS.test(event.type)) running?.tell(event.type, { ...event.properties, at: Date.now() });
     },
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const text = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text);

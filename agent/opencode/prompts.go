@@ -24,6 +24,9 @@ type prompt struct {
 	source.Prompt
 	session *session
 	path    string
+	askedAt wire.Millis
+	// command is the shell call that the prompt is about, or nil.
+	command *call
 }
 
 type question struct {
@@ -46,10 +49,20 @@ func (b *bridge) mirror(ctx context.Context, p *properties, kind string, ask wir
 		b.adapter.Fault("A %s of OpenCode has no id, and stayed on the computer", kind)
 		return
 	}
-	open := &prompt{session: b.session(p.SessionID), path: "/" + kind + "/" + p.ID}
+	open := &prompt{session: b.session(p.SessionID), path: "/" + kind + "/" + p.ID, askedAt: p.At}
+	// A prompt about a folder outside the project does not show the command in the terminal, so it does not count.
+	if p.Permission == toolShell {
+		open.command = b.callOf(p)
+	}
 	b.prompts[p.ID] = open
 	b.work.Go(func() {
 		open.Mirror(ctx, b.adapter, ask, func(answer *wire.Handover) bool {
+			if open.command != nil && answer.Choice != wire.ChoiceDeny {
+				// A device may answer faster than a person at the computer, and its approval counts all the same.
+				b.mu.Lock()
+				open.command.promptAnswered = true
+				b.mu.Unlock()
+			}
 			action, body := respond(answer)
 			err := b.post(open.path+action, body)
 			if err != nil && !errors.Is(err, refusedError(http.StatusNotFound)) {
@@ -83,10 +96,6 @@ func (b *bridge) askPermission(ctx context.Context, p *properties) {
 		return
 	default:
 		ask = source.WithReason(c.ask, c.checked)
-	}
-	// A prompt about a folder outside the project does not show the command in the terminal, so it does not count.
-	if c != nil && p.Permission == toolShell {
-		c.prompted = true
 	}
 	covered := p.Permission + ": " + strings.Join(p.Always, ", ")
 	if slices.Equal(p.Always, []string{"*"}) {
@@ -156,11 +165,20 @@ func (b *bridge) planOf(p *properties) string {
 
 // closePrompt handles OpenCode's event that a prompt has been answered, by a device or at the computer.
 func (b *bridge) closePrompt(p *properties) {
-	if open := b.prompts[p.RequestID]; open != nil {
-		delete(b.prompts, p.RequestID)
-		choice := map[string]wire.Choice{"once": wire.ChoiceOnce, "always": wire.ChoiceSession, "reject": wire.ChoiceDeny}[p.Reply]
-		open.End(wire.Elsewhere, source.AnswerDetail(choice, b.adapter.Bot))
+	open := b.prompts[p.RequestID]
+	if open == nil {
+		return
 	}
+	delete(b.prompts, p.RequestID)
+	if c := open.command; c != nil && c.checked.Action == wire.CheckAsk {
+		if !answeredByPerson(open, p) {
+			open.End(wire.Withdrawn, "OpenCode answered its own prompt, so Assent asks again")
+			return
+		}
+		c.promptAnswered = true
+	}
+	choice := map[string]wire.Choice{"once": wire.ChoiceOnce, "always": wire.ChoiceSession, "reject": wire.ChoiceDeny}[p.Reply]
+	open.End(wire.Elsewhere, source.AnswerDetail(choice, b.adapter.Bot))
 }
 
 // withdraw ends the cards of a session and its subagents, or of all sessions, and returns the prompts that were open.

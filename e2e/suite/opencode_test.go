@@ -27,28 +27,36 @@ func (o openCode) Send(text string) {
 	o.Screen.Send(text)
 }
 
-func TestOpenCode(t *testing.T) {
-	t.Parallel()
-	Run(t, Driver{
-		Source: "opencode",
-		Connect: func(w *World) {
-			// It asks about touch and about edits, and runs any other command unasked, as it does by default.
-			w.Write(".config/opencode/opencode.json", fmt.Sprintf(`{
+func connectOpenCode(w *World) {
+	// It asks about touch and about edits, and runs any other command unasked, as it does by default.
+	w.Write(".config/opencode/opencode.json", fmt.Sprintf(`{
 				"model": "test/scripted", "small_model": "test/scripted", "enabled_providers": ["test"], "autoupdate": false, "share": "disabled",
 				"permission": {"bash": {"touch *": "ask"}, "edit": "ask"}, "lsp": false, "formatter": false, "snapshot": false,
 				"provider": {"test": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": %q, "apiKey": "none"}, "models": {"scripted": {}}}}}`, w.Model.URL))
-			w.Env = []string{"npm_config_offline=true"}
-			for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "SHARE"} {
-				w.Env = append(w.Env, "OPENCODE_DISABLE_"+feature+"=1")
-			}
-			w.Host.Must("connect", "opencode")
-		},
-		Start: func(w *World) Session {
-			screen := w.Screen(w.Command(testkit.Tool(w.T, "opencode-1.19.5", "opencode")))
-			screen.Shows("Ask anything")
-			return openCode{screen}
-		},
-		Command: func(text string) scripted.Call { return scripted.Call{Tool: "bash", Args: object{"command": text}} },
+	w.Env = []string{"npm_config_offline=true"}
+	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "SHARE"} {
+		w.Env = append(w.Env, "OPENCODE_DISABLE_"+feature+"=1")
+	}
+	w.Host.Must("connect", "opencode")
+}
+
+func startOpenCode(w *World, args ...string) openCode {
+	screen := w.Screen(w.Command(testkit.Tool(w.T, "opencode-1.19.5", "opencode"), args...))
+	screen.Shows("Ask anything")
+	return openCode{screen}
+}
+
+func openCodeCommand(text string) scripted.Call {
+	return scripted.Call{Tool: "bash", Args: object{"command": text}}
+}
+
+func TestOpenCode(t *testing.T) {
+	t.Parallel()
+	Run(t, Driver{
+		Source:  "opencode",
+		Connect: connectOpenCode,
+		Start:   func(w *World) Session { return startOpenCode(w) },
+		Command: openCodeCommand,
 		Write: func(path, content string) scripted.Call {
 			return scripted.Call{Tool: "write", Args: object{"filePath": path, "content": content}}
 		},
@@ -66,6 +74,50 @@ func TestOpenCode(t *testing.T) {
 				a.T.Fatal(status)
 			}
 		},
+	})
+}
+
+func TestOpenCodeInAutoModeDoesNotAnswerForAssent(t *testing.T) {
+	t.Parallel()
+	a := &Agent{World: NewWorld(t)}
+	connectOpenCode(a.World)
+	a.AddRule(wire.ActionAsk, "mkdir *")
+	// decide answers the card of a held command. The card of the prompt that OpenCode answered by itself may come first.
+	decide := func(name string, choice wire.Choice) {
+		step := a.Do(openCodeCommand("mkdir " + name))
+		a.Shows("Waiting for your phone")
+		a.Made(name, false)
+		rig.Eventually(a.T, "a card to take the answer", func() bool {
+			_, err := a.Phone.Answer(rig.Context(a.T), a.Phone.Next(), client.Decision{Choice: choice})
+			return err == nil
+		})
+		a.Finish(step)
+		a.Made(name, choice == wire.ChoiceOnce)
+	}
+	a.Step("turned on in the command palette", func() {
+		screen := startOpenCode(a.World)
+		a.Session = screen
+		a.Must(screen.Press("\x10"))
+		screen.Shows("Commands")
+		a.Must(screen.Press("auto-approve"))
+		screen.Choose("Enable auto-approve", "\r")
+		decide("denied", wire.ChoiceDeny)
+	})
+	a.Session = startOpenCode(a.World, "--auto")
+	a.Step("turned on by its flag", func() {
+		decide("approved", wire.ChoiceOnce)
+		if a.Session.(openCode).Has("ASSENT_ASKS") {
+			a.T.Fatal("the flag was missed, and the command was marked for OpenCode's prompt")
+		}
+	})
+	a.Step("its own prompts are still answered", func() {
+		a.Finish(a.Do(openCodeCommand("touch unasked")))
+		a.Made("unasked", true)
+	})
+	a.Step("host stopped", func() {
+		a.Host.Running.Kill()
+		testkit.Contains(a.T, a.Finish(a.Do(openCodeCommand("mkdir alone"))), "nobody could answer")
+		a.Made("alone", false)
 	})
 }
 
