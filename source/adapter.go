@@ -45,18 +45,22 @@ func (a Adapter) Mirror(ctx context.Context, q Question) *wire.Handover {
 }
 
 // Gate checks a tool call against the rules, the safety net and the guard, and records the call if they refuse it.
-// A call that cannot be checked needs a person in every mode, since a rule may cover it.
 func (a Adapter) Gate(ctx context.Context, call wire.Ask) wire.Checked {
 	call.Kind, call.Edits = wire.KindApproval, pathsOnly(call.Edits)
 	checked, err := Check(ctx, a.State, wire.Check{ReviewAsk: wire.ReviewAsk{Ask: call}})
 	if err != nil {
 		a.Fault("A tool call could not be checked against your rules: %v", err)
-		return wire.Checked{Action: wire.CheckAsk, Binding: true, Why: "Assent could not check this call", Reason: err.Error()}
+		return Unchecked(err)
 	}
 	if checked.Action == wire.CheckDeny {
 		a.recordRefusal(ctx, call, checked)
 	}
 	return checked
+}
+
+// Unchecked is the result for a call that cannot be checked. The call needs a person in every mode, since a rule may cover it.
+func Unchecked(cause error) wire.Checked {
+	return wire.Checked{Action: wire.CheckAsk, Binding: true, Why: "Assent could not check this call", Reason: cause.Error()}
 }
 
 // pathsOnly leaves out the content of edits, which no check reads and which may be of any size.

@@ -9,6 +9,7 @@ import (
 	"assent/agent/jsonrpc"
 	"assent/internal/home"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/source/sourcetest"
 	"assent/wire"
 )
@@ -109,6 +110,38 @@ func TestWithoutAHostOrALauncherTheHookRefusesWhatNeedsAPerson(t *testing.T) {
 		output := must.Get(Agent{State: home.Dir(t.TempDir())}.Hook(t.Context(), strings.NewReader(input)))
 		if strings.Contains(string(output), `"deny"`) != refused {
 			t.Errorf("%s gives %s", command, output)
+		}
+	}
+}
+
+// unreadableCalls are hook inputs that are JSON, but that Assent cannot check.
+var unreadableCalls = []string{
+	`{"hook_event_name":"PreToolUse","permission_mode":"bypassPermissions","tool_name":{"id":"Bash"},"tool_input":{"command":"make quince"}}`,
+	`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"script":"make quince"}}`,
+	`{"event":"PreToolUse","call":"make quince"}`,
+}
+
+func TestACallThatCannotBeReadIsRefusedIfNobodyCanAnswer(t *testing.T) {
+	t.Setenv(socketVariable, "")
+	for _, input := range append([]string{"", "not JSON", "[]", `{"hook_event_name":"PreTool`}, unreadableCalls...) {
+		a := Agent{State: home.Dir(t.TempDir())}
+		output, err := a.Hook(t.Context(), strings.NewReader(input))
+		testkit.Check(t, err)
+		testkit.Contains(t, string(output), `"deny"`, "could not check this call", "assent disconnect codex")
+		testkit.Contains(t, string(wire.Marshal(a.adapter().Faults())), "could not read Codex")
+	}
+}
+
+func TestADeviceIsShownAllOfACallThatCannotBeRead(t *testing.T) {
+	t.Setenv(socketVariable, "")
+	for _, input := range unreadableCalls {
+		for _, choice := range []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny} {
+			host, output := sourcetest.Start(t, ""), make(chan []byte)
+			go func() { output <- must.Get(Agent{State: host.State}.Hook(t.Context(), strings.NewReader(input))) }()
+			card := host.Next()
+			testkit.Contains(t, string(wire.Marshal(card.Ask)), "make quince", "could not check this call")
+			card.Answer(choice)
+			testkit.EqualNamed(t, "refused after "+string(choice), sourcetest.Receive(t, output) != nil, choice == wire.ChoiceDeny)
 		}
 	}
 }

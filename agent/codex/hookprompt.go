@@ -33,8 +33,8 @@ type stoppedCall struct {
 // askLauncher has `assent codex` show a prompt in the terminal as well as on the devices. It returns "" if the call is approved.
 func askLauncher(ctx context.Context, call stoppedCall) (refusal string, err error) {
 	socket := os.Getenv(socketVariable)
-	if socket == "" {
-		return "", errors.New("there is no launcher")
+	if socket == "" || call.Use.Session == "" {
+		return "", errors.New("there is no launcher, or no thread to show a prompt in")
 	}
 	client := http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "unix", socket)
