@@ -6,6 +6,8 @@ package review
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,7 +45,19 @@ func Card(ctx context.Context, ask *wire.Ask) *wire.Review {
 		// A script may ask in plain words, and need not run the text that it shows. So only a danger in that text is reported.
 		judged = wire.Review{Verdict: wire.VerdictEscalate, Risk: wire.RiskMedium, Reasons: []string{"The script decides what happens next."}, Parts: judged.Parts}
 	}
+	// A card in the list has room for two reasons, so a larger edit gives its size right after the gravest one.
+	if count := countFiles(ask.Edits); count > 2 {
+		judged.Reasons = slices.Insert(judged.Reasons, 1, fmt.Sprintf("The edit covers %d files in all.", count))
+	}
 	return &judged
+}
+
+func countFiles(edits []wire.FileEdit) int {
+	paths := map[string]bool{}
+	for _, edit := range edits {
+		paths[edit.Path] = true
+	}
+	return len(paths)
 }
 
 // Screen reviews a call that is about to run for its dangers and its parts. Every call of an agent is screened, so
@@ -141,7 +155,7 @@ func inspect(ctx, facts context.Context, cmd subject) (report *finding.Report) {
 
 func (cmd subject) newReport() *finding.Report {
 	report := &finding.Report{}
-	report.Screening = cmd.screening
+	report.Screening, report.Subject = cmd.screening, cmd.Subject
 	if cmd.keepFacts {
 		report.KeepFacts()
 	}

@@ -52,3 +52,26 @@ func TestEachSubjectIsReviewedAsWhatItIs(t *testing.T) {
 		}
 	}
 }
+
+func TestTheReasonsOfAnEditAccountForEveryFile(t *testing.T) {
+	dir := folderWith(t, map[string]string{"cart.js": "50\n"})
+	for paths, want := range map[string]string{
+		"NEWS.md cart.js":                  "Changes cart.js. Creates NEWS.md.",
+		"cart.js AGENTS.md":                "Changes AGENTS.md, which agents read as instructions. Changes cart.js.",
+		"a.md b.md c.md d.md e.md cart.js": "Changes cart.js. The edit covers 6 files in all. Creates a.md. Creates b.md. Creates c.md. It does 2 more things. Read all the changes.",
+		"cart.js cart.js new":              "Changes cart.js. Creates new.",
+	} {
+		var edits []wire.FileEdit
+		for path := range strings.FieldsSeq(paths) {
+			edit := wire.FileEdit{Path: path, Content: new("new\n")}
+			if path == "cart.js" {
+				edit = wire.FileEdit{Path: path, Replacements: []wire.Replacement{{Old: "50", New: "40"}}}
+			}
+			edits = append(edits, edit)
+		}
+		judged := Card(t.Context(), approvalOf(dir, `"subject":"edit","edits":`+string(wire.Marshal(edits))))
+		if got := strings.Join(judged.Reasons, " "); got != want {
+			t.Errorf("%s\n got %s\nwant %s", paths, got, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -105,7 +106,9 @@ func Step(call wire.Ask) string {
 		return "Asking a question"
 	case call.Subject == wire.SubjectText:
 		return call.Name
-	case call.Subject == wire.SubjectEdit && len(call.Edits) > 0:
+	case call.Subject == wire.SubjectEdit && len(call.Edits) > 1:
+		return fmt.Sprintf("%s, and %d more", call.Edits[0].String(), len(call.Edits)-1)
+	case call.Subject == wire.SubjectEdit && len(call.Edits) == 1:
 		return call.Edits[0].String()
 	case call.Subject == wire.SubjectTool && call.Tool != nil:
 		return call.Tool.Title()

@@ -35,7 +35,7 @@ type flow struct {
 
 func (r *Report) newFlow(at wire.Span, program, what string) flow {
 	r.part()
-	return flow{mention: mention{what, at}, program: program, inside: r.inside, part: r.current}
+	return flow{mention: mention{what, place{at, r.path}}, program: program, inside: r.inside, part: r.current}
 }
 
 // Secret records that program gets hold of a credential.
@@ -101,8 +101,8 @@ func (r *Report) Finish() {
 			sink := r.sinks[at]
 			leaked, r.current, r.inside = true, sink.part, sink.inside
 			sentence := "Reads " + secret.what + " and sends data to " + sink.what + "."
-			r.Add(Catastrophic, secret.at, sentence)
-			r.Add(Catastrophic, sink.at, sentence)
+			r.Add(Catastrophic, secret.Span, sentence)
+			r.Add(Catastrophic, sink.Span, sentence)
 			r.RequireAsking(sink.program, wire.DangerLeak)
 		}
 	}

@@ -53,6 +53,10 @@ type Report struct {
 	CommentTexts []Comment
 	// Screening says that only dangers are looked for, so nothing slow need be done to prove a command harmless.
 	Screening bool
+	// Subject is what is under review.
+	Subject wire.Subject
+	// path numbers the path of an edit or a tool call that is being judged.
+	path int
 	// parts are the simple commands, and current is the index of the one that is being followed.
 	parts              []wire.Part
 	current, partItems int
@@ -85,8 +89,18 @@ type Comment struct {
 
 type mention struct {
 	what string
-	at   wire.Span
+	place
 }
+
+// place is what a sentence is about: a span of a command, or one of the paths of an edit or a tool call.
+type place struct {
+	wire.Span
+	path int
+}
+
+// NextPath says that the findings that follow are about another path of an edit or a tool call.
+// Such a path has no span, so without this a graver sentence about one file would hide those about the others.
+func (r *Report) NextPath() { r.path++ }
 
 // Add records a sentence about the part of the command at the given place.
 func (r *Report) Add(level Level, at wire.Span, sentence string) {
@@ -102,10 +116,11 @@ func (r *Report) Add(level Level, at wire.Span, sentence string) {
 	}
 	r.level = max(r.level, level)
 	r.raisePartRisk(level)
+	found := mention{sentence, place{at, r.path}}
 	if kept := r.sentences[level]; len(kept) == maxSentences {
 		r.overflows = r.overflows || level > ReadOnly
-	} else if !slices.Contains(kept, mention{sentence, at}) {
-		r.sentences[level] = append(kept, mention{sentence, at})
+	} else if !slices.Contains(kept, found) {
+		r.sentences[level] = append(kept, found)
 	}
 	if level >= Danger && at.End > at.Start && len(r.marks) < maxMarks {
 		r.marks = append(r.marks, at)

@@ -39,6 +39,7 @@ func (c Call) Tool(tool *wire.Tool) {
 		case strings.HasSuffix(singular, "path") || pathArguments[singular]:
 			hasPath = true
 			for _, value := range values {
+				c.Files.Report.NextPath()
 				c.toolPath(strings.ToLower(tool.Name), c.Files.ToolPath(value.Text))
 			}
 		}
@@ -90,6 +91,7 @@ var instructionFiles = word.NewSet(agents.InstructionFiles)
 // Edit judges an agent's edit of one file by its path. The content is for a person to read.
 func (c Call) Edit(edit wire.FileEdit) {
 	c.rename("edit")
+	c.Files.Report.NextPath()
 	path := c.Files.ToolPath(edit.Path)
 	if name := filepath.Base(path.Text); instructionFiles[strings.ToLower(name)] {
 		c.say(finding.NeedsPerson, "Changes %s, which agents read as instructions.", files.Shown(name))
@@ -99,6 +101,7 @@ func (c Call) Edit(edit wire.FileEdit) {
 		c.Files.Delete(path, false)
 	case edit.MoveTo != "":
 		c.Files.Move(path)
+		c.Files.Report.NextPath()
 		c.Files.Write(c.Files.ToolPath(edit.MoveTo), files.Replace)
 	case edit.Overwrite:
 		c.Files.Write(path, files.Replace)
