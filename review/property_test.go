@@ -1,7 +1,6 @@
 package review_test
 
 import (
-	"flag"
 	"fmt"
 	"os/exec"
 	"strings"
@@ -10,17 +9,10 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "assent/internal/testkit/seeded"
 	"assent/review"
 	"assent/wire"
 )
-
-// TestMain makes the property tests repeatable. Pass -rapid.seed=0 and -rapid.checks to search further.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
 
 // combinations join an approved command (1) and a dangerous one (2). They are only ever read.
 var combinations = []string{

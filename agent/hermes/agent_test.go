@@ -8,6 +8,7 @@ import (
 
 	"assent/agent"
 	"assent/internal/home"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -42,7 +43,7 @@ func TestAChangeThatWouldNotTakeEffectIsRefused(t *testing.T) {
 
 func TestAModeFromAVariableThatOnlyHermesHasIsReplaced(t *testing.T) {
 	h := newHome(t, map[string]string{"config.yaml": `approvals: {mode: "${ONLY_IN_ITS_SHELL}"}`})
-	check(t, h.Apply(wire.ProfileEdit{Name: "default", Mode: wire.ModeManual}))
+	testkit.Check(t, h.Apply(wire.ProfileEdit{Name: "default", Mode: wire.ModeManual}))
 	wantConfig(t, h, `approvals: {mode: "manual"}`)
 }
 
@@ -56,7 +57,7 @@ func TestEverySettingFollowsItsVariable(t *testing.T) {
 		t.Errorf("got %v, %s, %+v", err, s.backend(), h.Profiles())
 	}
 	stamp := h.Stamp()
-	write(t, h, ".env", "")
+	testkit.WriteFile(t, filepath.Join(string(h), ".env"), "")
 	if h.Stamp() == stamp {
 		t.Error("the stamp misses a change of .env")
 	}
@@ -66,7 +67,7 @@ func FuzzDotenv(f *testing.F) {
 	f.Add("export A='a\\'b' # c\nB=\"${A:-x}\n\"\nC=${B}${B}")
 	h := Home(f.TempDir())
 	f.Fuzz(func(t *testing.T, text string) {
-		write(t, h, ".env", text+"\n")
+		testkit.WriteFile(t, filepath.Join(string(h), ".env"), text+"\n")
 		read := variables{}
 		read.load(filepath.Join(string(h), ".env"))
 		for name := range read {
@@ -87,7 +88,7 @@ func TestRepliesAreAllowedOnlyWhenAskedAndTakenBack(t *testing.T) {
 	}{{false, false, 0}, {false, true, 2}, {true, false, 3}} {
 		a := &Agent{State: home.Dir(t.TempDir()), Dir: string(h), AllowReplies: c.flag}
 		_, err := a.Connect(t.Context(), agent.Host{Extras: c.agreed})
-		check(t, err)
+		testkit.Check(t, err)
 		allowed := 0
 		for _, name := range h.Names() {
 			if doc, _ := readYAML(h.configPath(name)); text(doc, repliesPath...) == "true" {

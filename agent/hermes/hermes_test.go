@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"assent/internal/home"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -25,30 +26,16 @@ func newHome(t *testing.T, files map[string]string) Home {
 	t.Helper()
 	h := Home(t.TempDir())
 	for name, text := range files {
-		write(t, h, name, text)
+		testkit.WriteFile(t, filepath.Join(string(h), name), text)
 	}
 	return h
-}
-
-func write(t *testing.T, h Home, name, text string) {
-	t.Helper()
-	path := filepath.Join(string(h), name)
-	check(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	check(t, os.WriteFile(path, []byte(text), 0o600))
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // tree returns every file's text, and every folder.
 func tree(t *testing.T, h Home) map[string]string {
 	t.Helper()
 	files := map[string]string{}
-	check(t, fs.WalkDir(os.DirFS(string(h)), ".", func(name string, _ fs.DirEntry, err error) error {
+	testkit.Check(t, fs.WalkDir(os.DirFS(string(h)), ".", func(name string, _ fs.DirEntry, err error) error {
 		text, _ := os.ReadFile(filepath.Join(string(h), name))
 		files[name] = string(text)
 		return err
@@ -68,19 +55,19 @@ func wantConfig(t *testing.T, h Home, want string) {
 func TestOnlyTheIntendedLinesDifferAtEachStep(t *testing.T) {
 	h := newHome(t, map[string]string{"config.yaml": handKept})
 	const listed = "plugins:\n    enabled:\n        - assent\n"
-	check(t, h.Connect(state))
+	testkit.Check(t, h.Connect(state))
 	wantConfig(t, h, handKept+listed)
-	check(t, h.Apply(wire.ProfileEdit{Name: "default", Mode: wire.ModeManual, Timeout: 300, Revoke: "git push *"}))
+	testkit.Check(t, h.Apply(wire.ProfileEdit{Name: "default", Mode: wire.ModeManual, Timeout: 300, Revoke: "git push *"}))
 	edited := strings.NewReplacer("off", "manual", "60", "300", "- git push *\n", "").Replace(handKept)
 	wantConfig(t, h, edited+listed)
-	check(t, h.Disconnect())
+	testkit.Check(t, h.Disconnect())
 	wantConfig(t, h, edited)
 }
 
 func TestABareOffIsNeverAskBeforeAndAfterAChange(t *testing.T) {
 	h := newHome(t, map[string]string{"config.yaml": handKept})
 	for _, mode := range []wire.Mode{wire.ModeOff, wire.ModeManual, wire.ModeOff} {
-		check(t, h.Apply(wire.ProfileEdit{Name: "default", Mode: mode}))
+		testkit.Check(t, h.Apply(wire.ProfileEdit{Name: "default", Mode: mode}))
 		if got := h.Profiles()[0].Mode; got != mode {
 			t.Fatalf("got %s, want %s", got, mode)
 		}
@@ -133,14 +120,14 @@ func TestDisconnectRestoresEveryByte(t *testing.T) {
 		"profiles/b/plugins/x/plugin.py": "",
 	})
 	before := tree(t, h)
-	check(t, h.Connect(state))
+	testkit.Check(t, h.Connect(state))
 	if slices.ContainsFunc(h.Links(), func(l Link) bool { return !l.Current }) || connectedTo(h) != state {
 		t.Fatalf("not connected: %+v", h.Links())
 	}
 	if got := tree(t, h)["profiles/a/plugins/assent/assent.json"]; got != `{"home":"/state","socket":"/state/host.sock"}` {
 		t.Fatalf("the plugin's address is %s", got)
 	}
-	check(t, h.Disconnect())
+	testkit.Check(t, h.Disconnect())
 	if after := tree(t, h); !maps.Equal(after, before) || connectedTo(h) != "" {
 		t.Fatalf("got %q, want %q", after, before)
 	}
@@ -148,20 +135,20 @@ func TestDisconnectRestoresEveryByte(t *testing.T) {
 
 func TestConnectReplacesAnOlderPluginAndThenWritesNothing(t *testing.T) {
 	h := newHome(t, map[string]string{"config.yaml": handKept})
-	check(t, h.Connect(state))
+	testkit.Check(t, h.Connect(state))
 	fresh := tree(t, h)
-	write(t, h, "plugins/assent/__init__.py", "old")
-	write(t, h, "plugins/assent/dropped.py", "old")
+	testkit.WriteFile(t, filepath.Join(string(h), "plugins/assent/__init__.py"), "old")
+	testkit.WriteFile(t, filepath.Join(string(h), "plugins/assent/dropped.py"), "old")
 	if h.Links()[0].Current {
 		t.Fatal("an older plugin counts as current")
 	}
-	check(t, h.Connect(state))
+	testkit.Check(t, h.Connect(state))
 	stamp := h.Stamp()
-	check(t, h.Connect(state))
+	testkit.Check(t, h.Connect(state))
 	if !maps.Equal(tree(t, h), fresh) || h.Stamp() != stamp {
 		t.Fatal("the files differ from a fresh install, or were written again")
 	}
-	write(t, h, "profiles/new/config.yaml", "")
+	testkit.WriteFile(t, filepath.Join(string(h), "profiles/new/config.yaml"), "")
 	if h.Stamp() == stamp {
 		t.Fatal("the stamp misses a new profile")
 	}
@@ -170,7 +157,7 @@ func TestConnectReplacesAnOlderPluginAndThenWritesNothing(t *testing.T) {
 func TestAPluginThatTheUserTurnedOffStaysOff(t *testing.T) {
 	const off = "plugins: {disabled: [assent]}\n"
 	h := newHome(t, map[string]string{"config.yaml": off})
-	check(t, h.Connect(state))
+	testkit.Check(t, h.Connect(state))
 	wantConfig(t, h, off)
 	if !h.Links()[0].Disabled {
 		t.Fatal("the link does not say so")
@@ -193,9 +180,9 @@ func TestABrokenConfigIsLeftAloneAndOtherProfilesConnect(t *testing.T) {
 
 func TestALinkedConfigStaysALinkWithItsMode(t *testing.T) {
 	h, dotfiles := newHome(t, nil), newHome(t, map[string]string{"config.yaml": "a: 1\n"})
-	check(t, os.Chmod(dotfiles.configPath("default"), 0o400))
-	check(t, os.Symlink(dotfiles.configPath("default"), h.configPath("default")))
-	check(t, h.Apply(wire.ProfileEdit{Name: "default", Mode: "off"}))
+	testkit.Check(t, os.Chmod(dotfiles.configPath("default"), 0o400))
+	testkit.Check(t, os.Symlink(dotfiles.configPath("default"), h.configPath("default")))
+	testkit.Check(t, h.Apply(wire.ProfileEdit{Name: "default", Mode: "off"}))
 	wantConfig(t, dotfiles, "a: 1\napprovals:\n  mode: \"off\"\n")
 	if info, _ := os.Stat(h.configPath("default")); info.Mode().Perm() != 0o400 {
 		t.Fatalf("the mode is %v", info.Mode())
@@ -240,8 +227,8 @@ func TestConnectLeavesTheFolderBehindALinkAlone(t *testing.T) {
 	h := newHome(t, map[string]string{"plugins/other/plugin.yaml": ""})
 	checkout := newHome(t, map[string]string{"link.py": "my change", "tests/test_link.py": "my test"})
 	before := tree(t, checkout)
-	check(t, os.Symlink(string(checkout), h.pluginDir(DefaultProfile)))
-	check(t, h.Connect(state))
+	testkit.Check(t, os.Symlink(string(checkout), h.pluginDir(DefaultProfile)))
+	testkit.Check(t, h.Connect(state))
 	if !maps.Equal(tree(t, checkout), before) || !h.Links()[0].Current {
 		t.Fatalf("the folder holds %v, and the link is %+v", slices.Sorted(maps.Keys(tree(t, checkout))), h.Links()[0])
 	}
@@ -250,16 +237,16 @@ func TestConnectLeavesTheFolderBehindALinkAlone(t *testing.T) {
 // A running host connects every profile as long as one is connected.
 func TestDisconnectLeavesNoProfileConnectedEvenIfAConfigIsBroken(t *testing.T) {
 	h := newHome(t, map[string]string{"config.yaml": handKept, "profiles/a/config.yaml": "a: 1\n"})
-	check(t, h.Connect(state))
+	testkit.Check(t, h.Connect(state))
 	connected := tree(t, h)["profiles/a/config.yaml"]
-	write(t, h, "profiles/a/config.yaml", connected+"\tb: 2\n")
+	testkit.WriteFile(t, filepath.Join(string(h), "profiles/a/config.yaml"), connected+"\tb: 2\n")
 	if err := h.Disconnect(); err == nil || !strings.Contains(err.Error(), "line 5") || connectedTo(h) != "" {
 		t.Fatalf("got %v, and %+v", err, h.Links())
 	}
 	wantConfig(t, h, handKept)
 
-	write(t, h, "profiles/a/config.yaml", connected)
-	check(t, h.Disconnect())
+	testkit.WriteFile(t, filepath.Join(string(h), "profiles/a/config.yaml"), connected)
+	testkit.Check(t, h.Disconnect())
 	if files := tree(t, h); files["profiles/a/config.yaml"] != "a: 1\n" || exists(filepath.Join(h.Dir("a"), "plugins")) {
 		t.Fatalf("once mended, the home holds %q", files)
 	}
@@ -274,16 +261,16 @@ func TestWhatRelease010ConnectedIsUpgradedAndUndone(t *testing.T) {
 	if connectedTo(h) != state {
 		t.Fatal("its address is not read")
 	}
-	check(t, errors.Join(h.Connect(state), h.Disconnect()))
+	testkit.Check(t, errors.Join(h.Connect(state), h.Disconnect()))
 	wantConfig(t, h, "model: x\n")
 }
 
 func TestACommandAndTheHostMayInstallAtOnce(t *testing.T) {
 	files, err := pluginFiles(state)
-	check(t, err)
+	testkit.Check(t, err)
 	dir := t.TempDir()
 	theirs, err := os.CreateTemp(dir, ".link.py.*")
-	check(t, err)
-	check(t, errors.Join(theirs.Close(), install(dir, files)))
-	check(t, os.Rename(theirs.Name(), filepath.Join(dir, "link.py")))
+	testkit.Check(t, err)
+	testkit.Check(t, errors.Join(theirs.Close(), install(dir, files)))
+	testkit.Check(t, os.Rename(theirs.Name(), filepath.Join(dir, "link.py")))
 }

@@ -3,7 +3,6 @@ package hookfile
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,15 +12,11 @@ import (
 
 	"assent/internal/home"
 	"assent/internal/must"
+	"assent/internal/testkit"
+	_ "assent/internal/testkit/seeded"
 	"assent/source"
 	"assent/wire"
 )
-
-// TestMain makes the property tests repeatable. Pass -rapid.seed=0 and -rapid.checks to search further.
-func TestMain(m *testing.M) {
-	must.Do(flag.Set("rapid.seed", "1"))
-	m.Run()
-}
 
 func settingsWith(t *testing.T, text string) (home.Dir, string) {
 	dir := t.TempDir()
@@ -38,8 +33,6 @@ func file(state home.Dir, path string) File {
 		Hooks: []Hook{{Event: eventPrompt}, {Event: "PreToolUse"}, {Event: "Stop"}, {Event: "Stop", Listens: true, Options: map[string]any{"async": true}}},
 	}
 }
-
-func read(path string) string { return string(must.Get(os.ReadFile(path))) }
 
 // commands reads the hooks as Claude Code does.
 func commands(text string) (found []string) {
@@ -80,14 +73,14 @@ func TestSettingsKeepEveryOtherByte(t *testing.T) {
 		}
 		state, path := settingsWith(t, before)
 		changes := [3]bool{must.Get(file(state, path).Install("/old/assent")), must.Get(file(state, path).Install("/bin/assent")), must.Get(file(state, path).Install("/bin/assent"))}
-		after := read(path)
+		after := testkit.ReadFile(rt, path)
 		found := commands(after)
 		if changes != [3]bool{true, true, false} || !onlyInserted(before, after) || strings.Count(after, "/bin/assent hook claude-code --home ") != 4 ||
 			!strings.HasPrefix(found[len(found)-1], "/bin/assent hook") {
 			rt.Fatalf("changes %v give:\n%s", changes, after)
 		}
-		if changed := must.Get(file(state, path).Remove()); len(changed) != 1 || read(path) != before {
-			rt.Fatalf("%q came back as %q", before, read(path))
+		if changed := must.Get(file(state, path).Remove()); len(changed) != 1 || testkit.ReadFile(rt, path) != before {
+			rt.Fatalf("%q came back as %q", before, testkit.ReadFile(rt, path))
 		}
 	})
 }
@@ -95,7 +88,7 @@ func TestSettingsKeepEveryOtherByte(t *testing.T) {
 func TestTheHookFollowsTheFilesLayout(t *testing.T) {
 	state, path := settingsWith(t, "{\r\n\t\"model\": \"opus\"\r\n}\r\n")
 	must.Get(file(state, path).Install("/bin/assent"))
-	if text := read(path); !strings.Contains(text, "\"opus\",\r\n\t\"hooks\": {\r\n\t\t\"Perm") || strings.Count(text, "\n") != strings.Count(text, "\r\n") {
+	if text := testkit.ReadFile(t, path); !strings.Contains(text, "\"opus\",\r\n\t\"hooks\": {\r\n\t\t\"Perm") || strings.Count(text, "\n") != strings.Count(text, "\r\n") {
 		t.Errorf("%q", text)
 	}
 }
@@ -109,9 +102,9 @@ func TestWhatTheUserAddedLaterStays(t *testing.T) {
 	} {
 		state, path := settingsWith(t, "{}")
 		must.Get(file(state, path).Install("/bin/assent"))
-		must.Do(os.WriteFile(path, []byte(strings.Replace(read(path), old, edited, 1)), 0o600))
+		must.Do(os.WriteFile(path, []byte(strings.Replace(testkit.ReadFile(t, path), old, edited, 1)), 0o600))
 		must.Get(file(state, path).Remove())
-		if text := read(path); !json.Valid([]byte(text)) || !strings.Contains(text, own) || strings.Contains(text, "assent") {
+		if text := testkit.ReadFile(t, path); !json.Valid([]byte(text)) || !strings.Contains(text, own) || strings.Contains(text, "assent") {
 			t.Error(text)
 		}
 	}
@@ -120,7 +113,7 @@ func TestWhatTheUserAddedLaterStays(t *testing.T) {
 func TestAFileThatConnectMadeGoesAgain(t *testing.T) {
 	state, path := home.Dir(t.TempDir()), filepath.Join(t.TempDir(), ".claude", "settings.json")
 	must.Get(file(state, path).Install("/bin/assent"))
-	if found := commands(read(path)); len(found) != 1 {
+	if found := commands(testkit.ReadFile(t, path)); len(found) != 1 {
 		t.Fatal(found)
 	}
 	must.Get(file(state, path).Remove())
@@ -134,8 +127,8 @@ func TestALinkedFileStaysLinked(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "settings.json")
 	must.Do(os.Symlink(target, link))
 	must.Get(file(state, link).Install("/bin/assent"))
-	if must.Get(os.Readlink(link)) != target || len(commands(read(target))) != 1 {
-		t.Error(read(target))
+	if must.Get(os.Readlink(link)) != target || len(commands(testkit.ReadFile(t, target))) != 1 {
+		t.Error(testkit.ReadFile(t, target))
 	}
 }
 
@@ -145,7 +138,7 @@ func TestSettingsThatCannotBeReadAreLeftAlone(t *testing.T) {
 		`{"hooks": []}`: `"hooks" is not an object`, `{"hooks": {"PermissionRequest": {}}}`: "not a list",
 	} {
 		state, path := settingsWith(t, text)
-		if _, err := file(state, path).Install("/bin/assent"); err == nil || !strings.Contains(err.Error(), cause) || read(path) != text {
+		if _, err := file(state, path).Install("/bin/assent"); err == nil || !strings.Contains(err.Error(), cause) || testkit.ReadFile(t, path) != text {
 			t.Errorf("%q gives %v", text, err)
 		}
 	}
@@ -177,12 +170,12 @@ func TestTheHookOfTheLastReleaseIsKeptAndComesOutWithTheOthers(t *testing.T) {
 		t.Errorf("missing: %v", missing)
 	}
 	must.Get(f.Install("/bin/assent"))
-	if found := commands(read(path)); len(found) != 1 || f.Missing() != nil {
-		t.Errorf("the upgrade gives %s", read(path))
+	if found := commands(testkit.ReadFile(t, path)); len(found) != 1 || f.Missing() != nil {
+		t.Errorf("the upgrade gives %s", testkit.ReadFile(t, path))
 	}
 	must.Get(f.Remove())
-	if read(path) != before {
-		t.Errorf("the file came back as %s", read(path))
+	if testkit.ReadFile(t, path) != before {
+		t.Errorf("the file came back as %s", testkit.ReadFile(t, path))
 	}
 }
 

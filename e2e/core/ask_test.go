@@ -29,10 +29,10 @@ func TestAScriptGetsItsAnswerAndStatus(t *testing.T) {
 	} {
 		ask := host.Go(append([]string{"ask"}, c.ask...)...)
 		phone.Must(append([]string{"phone", "answer", strings.ToUpper(phone.next().ID)}, c.answer...)...)
-		same(t, strings.Join(c.ask, " "), ask.Wait(), c.want)
+		testkit.EqualNamed(t, strings.Join(c.ask, " "), ask.Wait(), c.want)
 	}
-	same(t, "silence", host.Run("ask", "approval", "Deploy?", "--timeout", "0.2").Status, 2)
-	same(t, "in the record", host.Log()[0].Outcome, wire.Expired)
+	testkit.EqualNamed(t, "silence", host.Run("ask", "approval", "Deploy?", "--timeout", "0.2").Status, 2)
+	testkit.EqualNamed(t, "in the record", host.Log()[0].Outcome, wire.Expired)
 }
 
 func TestABadAnswerNamesItsCauseAndTheRequestGoesOnWaiting(t *testing.T) {
@@ -41,13 +41,13 @@ func TestABadAnswerNamesItsCauseAndTheRequestGoesOnWaiting(t *testing.T) {
 	phone := pairTerminal(host, "Laptop")
 	ask := host.Go("ask", "approval", "make deploy")
 	card := phone.next()
-	same(t, "choices", card.Choices, []string{"once", "deny"})
+	testkit.EqualNamed(t, "choices", card.Choices, []string{"once", "deny"})
 	refused(t, phone.Run("phone", "answer", card.ID, "always"), "offers once, deny")
 	refused(t, phone.Run("phone", "answer", card.ID, "yes"), `"yes" is not a choice`)
 	refused(t, phone.Run("phone", "answer", "0000000000", "once"), "no request")
 	phone.Must("phone", "answer", card.ID[:8], "once")
 	refused(t, phone.Run("phone", "answer", card.ID, "deny"), "Approved on Laptop")
-	same(t, "the script", ask.Wait().Status, 0)
+	testkit.EqualNamed(t, "the script", ask.Wait().Status, 0)
 }
 
 func TestBadAsksAreRefusedAtOnce(t *testing.T) {
@@ -84,10 +84,10 @@ func TestAValueReachesItsScriptByteForByteAndIsKeptNowhere(t *testing.T) {
 		}
 		refused(t, phone.Run("phone", "answer", card.ID, "in-the-open"), "standard input")
 		refused(t, phone.Feed("", "phone", "answer", card.ID).Wait(), "empty")
-		same(t, "answer", phone.Feed(value+"\r\n", "phone", "answer", card.ID).Wait().Status, 0)
-		same(t, "the script", ask.Wait(), rig.Result{Out: value + "\n"})
+		testkit.EqualNamed(t, "answer", phone.Feed(value+"\r\n", "phone", "answer", card.ID).Wait().Status, 0)
+		testkit.EqualNamed(t, "the script", ask.Wait(), rig.Result{Out: value + "\n"})
 	}
-	same(t, "kept or logged", holds(t, host.Dir, marker) || holds(t, phone.Dir, marker) || strings.Contains(host.Running.Output(), marker), false)
+	testkit.EqualNamed(t, "kept or logged", holds(t, host.Dir, marker) || holds(t, phone.Dir, marker) || strings.Contains(host.Running.Output(), marker), false)
 }
 
 func TestCredentialsInACommandStayOutOfTheRecordAndTheLog(t *testing.T) {
@@ -97,11 +97,11 @@ func TestCredentialsInACommandStayOutOfTheRecordAndTheLog(t *testing.T) {
 	phone := host.Pair("Pixel", wire.Owner)
 	ask := host.Go("ask", "approval", command)
 	card := phone.Next()
-	same(t, "the card", card.Asked.Text, command)
+	testkit.EqualNamed(t, "the card", card.Asked.Text, command)
 	phone.Decide(card, wire.ChoiceDeny)
 	ask.Wait()
-	same(t, "the rest is readable", strings.Contains(host.Log()[0].Text, "@db/app"), true)
-	same(t, "kept or logged", holds(t, host.Dir, "madeup0") || strings.Contains(host.Running.Output(), "madeup0"), false)
+	testkit.EqualNamed(t, "the rest is readable", strings.Contains(host.Log()[0].Text, "@db/app"), true)
+	testkit.EqualNamed(t, "kept or logged", holds(t, host.Dir, "madeup0") || strings.Contains(host.Running.Output(), "madeup0"), false)
 }
 
 func TestAMebibyteArrivesWhole(t *testing.T) {
@@ -110,7 +110,7 @@ func TestAMebibyteArrivesWhole(t *testing.T) {
 	phone := host.Pair("Pixel", wire.Owner)
 	text := strings.Repeat("echo é\n", 1<<17) + "rm -rf ./last"
 	host.Feed(text, "ask", "approval", "-")
-	same(t, "whole", phone.Next().Asked.Text == text, true)
+	testkit.EqualNamed(t, "whole", phone.Next().Asked.Text == text, true)
 }
 
 func TestATextStaysWholeAndStaysText(t *testing.T) {
@@ -119,11 +119,11 @@ func TestATextStaysWholeAndStaysText(t *testing.T) {
 	phone := pairTerminal(host, "Laptop\x1b[2J")
 	text := "echo \x1b]0;x\a\u202e\u200b\r`<b>`\n" + strings.Repeat("echo é\n", 200) + "rm -rf ./last"
 	host.Feed(text, "ask", "approval", "-", "--from", "x\x1b[31m")
-	same(t, "whole", phone.next().Text == text, true)
+	testkit.EqualNamed(t, "whole", phone.next().Text == text, true)
 	shown := phone.Must("phone", "list")
-	same(t, "visible", strings.Contains(shown, "⟨U+001B⟩]0;x⟨U+0007⟩⟨U+202E⟩⟨U+200B⟩⟨U+000D⟩`<b>`") && strings.Contains(shown, "rm -rf ./last"), true)
+	testkit.EqualNamed(t, "visible", strings.Contains(shown, "⟨U+001B⟩]0;x⟨U+0007⟩⟨U+202E⟩⟨U+200B⟩⟨U+000D⟩`<b>`") && strings.Contains(shown, "rm -rf ./last"), true)
 	for _, output := range []string{shown, phone.Must("phone", "list", "--json"), host.Must("devices"), host.Must("status")} {
-		same(t, "a hidden character is printed", strings.ContainsFunc(output, wire.Hidden), false)
+		testkit.EqualNamed(t, "a hidden character is printed", strings.ContainsFunc(output, wire.Hidden), false)
 	}
 }
 
@@ -134,7 +134,7 @@ func TestATerminalShowsAQuestionAsProse(t *testing.T) {
 	host.Feed("Déployer\u00a0? ❤️ \u202e", "ask", "question", "-", "--choice", "می\u200cخواهم")
 	phone.next()
 	shown := phone.Must("phone", "list")
-	same(t, shown, strings.Contains(shown, "Déployer\u00a0? ❤️ ⟨U+202E⟩") && strings.Contains(shown, "می\u200cخواهم"), true)
+	testkit.EqualNamed(t, shown, strings.Contains(shown, "Déployer\u00a0? ❤️ ⟨U+202E⟩") && strings.Contains(shown, "می\u200cخواهم"), true)
 }
 
 func TestEveryDeviceHearsWhoAnsweredAndALaterTapChangesNothing(t *testing.T) {
@@ -148,10 +148,10 @@ func TestEveryDeviceHearsWhoAnsweredAndALaterTapChangesNothing(t *testing.T) {
 	pixel.Decide(b, wire.ChoiceOnce)
 	pixel.Decide(b, wire.ChoiceOnce)
 	receipt, err := tablet.Answer(rig.Context(t), b, client.Decision{Choice: wire.ChoiceDeny})
-	same(t, "the later tap", []any{wire.CodeOf(err), receipt.Sentence()}, []any{wire.CodeTaken, "Approved on Pixel"})
-	same(t, "b, and whether a ended", []any{second.Wait().Status, first.Ended()}, []any{0, false})
-	same(t, "interrupt", first.Process.Signal(os.Interrupt), nil)
-	same(t, "a", []any{first.Wait().Status, tablet.Outcome(a).Outcome}, []any{3, wire.Withdrawn})
+	testkit.EqualNamed(t, "the later tap", []any{wire.CodeOf(err), receipt.Sentence()}, []any{wire.CodeTaken, "Approved on Pixel"})
+	testkit.EqualNamed(t, "b, and whether a ended", []any{second.Wait().Status, first.Ended()}, []any{0, false})
+	testkit.EqualNamed(t, "interrupt", first.Process.Signal(os.Interrupt), nil)
+	testkit.EqualNamed(t, "a", []any{first.Wait().Status, tablet.Outcome(a).Outcome}, []any{3, wire.Withdrawn})
 }
 
 func TestWatchPrintsEachCardAndItsOutcome(t *testing.T) {
@@ -174,7 +174,7 @@ func TestTheTourPutsEachKindOfRequestAndLeavesNothing(t *testing.T) {
 	phone.Must("phone", "pair", link)
 	for _, kind := range []string{"approval", "approval", "approval", "sudo", "secret", "question"} {
 		card := phone.next()
-		same(t, "kind", card.Kind, kind)
+		testkit.EqualNamed(t, "kind", card.Kind, kind)
 		words := map[string][]string{"approval": {"once"}, "question": {"lint"}}[kind]
 		phone.Feed("made-up", append([]string{"phone", "answer", card.ID}, words...)...).Wait()
 	}
@@ -184,14 +184,14 @@ func TestTheTourPutsEachKindOfRequestAndLeavesNothing(t *testing.T) {
 	phone.Go("phone", "say", phone.run("stopped").ID, "Hello")
 	result := tour.Wait()
 	files, _ := os.ReadDir(home.Dir)
-	same(t, "end", []any{result.Status, strings.Contains(result.Out, "answered: Lint"), len(files)}, []any{0, true, 0})
+	testkit.EqualNamed(t, "end", []any{result.Status, strings.Contains(result.Out, "answered: Lint"), len(files)}, []any{0, true, 0})
 }
 
 func TestATextThatLooksLikeAFlagApprovesNothing(t *testing.T) {
 	t.Parallel()
 	home := rig.NewHome(t)
 	for _, args := range [][]string{{"ask", "approval", "-h"}, {"ask", "approval", "df", "--help"}, {"ask", "secret", "-h"}, {"phone", "answer", "abcdef", "-h"}} {
-		same(t, strings.Join(args, " "), home.Run(args...).Status, 3)
+		testkit.EqualNamed(t, strings.Join(args, " "), home.Run(args...).Status, 3)
 	}
 	refused(t, home.Run("ask", "question", "-5 or more?"), "put -- before")
 	refused(t, home.Run("ask", "approval", "--- a/file"), "put -- before")
@@ -203,10 +203,10 @@ func TestAnInterruptEndsACommandThatWaitsForInput(t *testing.T) {
 	t.Parallel()
 	cmd := rig.NewHome(t).Command("ask", "approval", "-")
 	input, err := cmd.StdinPipe()
-	same(t, "pipe", err, nil)
+	testkit.EqualNamed(t, "pipe", err, nil)
 	ask := rig.Launch(t, cmd)
 	_, err = input.Write(make([]byte, 1<<20)) // This is more than a pipe holds, so the write returns only once the command is reading.
-	same(t, "write and interrupt", errors.Join(err, ask.Process.Signal(os.Interrupt)), nil)
+	testkit.EqualNamed(t, "write and interrupt", errors.Join(err, ask.Process.Signal(os.Interrupt)), nil)
 	refused(t, ask.Wait(), "interrupted")
 }
 
@@ -215,12 +215,12 @@ func TestAnAnswerThatCannotBeWrittenIsAFailure(t *testing.T) {
 	host := rig.Start(t)
 	phone := host.Pair("Pixel", wire.Owner)
 	readOnly, err := os.Open(os.DevNull)
-	same(t, "open", err, nil)
+	testkit.EqualNamed(t, "open", err, nil)
 	defer readOnly.Close()
 	ask := host.Command("ask", "secret", "KEY", "--timeout", rig.Patience.String())
 	ask.Stdout = readOnly
-	same(t, "start", ask.Start(), nil)
+	testkit.EqualNamed(t, "start", ask.Start(), nil)
 	phone.Send(phone.Next(), client.Decision{Choice: wire.ChoiceAnswer, Values: wire.Values{wire.ValueField: "made-up"}})
 	_ = ask.Wait()
-	same(t, "status", ask.ProcessState.ExitCode(), 3)
+	testkit.EqualNamed(t, "status", ask.ProcessState.ExitCode(), 3)
 }

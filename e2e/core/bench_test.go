@@ -15,6 +15,7 @@ import (
 	"assent/client"
 	"assent/e2e/rig"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/source"
 	"assent/wire"
 )
@@ -57,7 +58,7 @@ func BenchmarkAskToConfirmed(b *testing.B) {
 					done <- err
 				}()
 				took := whole(func() { phone.Decide(phone.NextOf(wire.KindApproval), wire.ChoiceOnce) })()
-				same(b, "ask", <-done, nil)
+				testkit.EqualNamed(b, "ask", <-done, nil)
 				return took
 			})
 		})
@@ -71,7 +72,7 @@ func BenchmarkAskCommand(b *testing.B) {
 	timed(b, whole(func() {
 		ask := host.Go("ask", "approval", "make deploy")
 		phone.Decide(phone.Next(), wire.ChoiceOnce)
-		same(b, "status", ask.Wait().Status, 0)
+		testkit.EqualNamed(b, "status", ask.Wait().Status, 0)
 	}))
 }
 
@@ -105,7 +106,7 @@ func BenchmarkReconnectToFullList(b *testing.B) {
 					woken := rig.Connect(b, phone.Pairing(), client.Options{})
 					defer woken.Close()
 					cards, _ := woken.Cards(b.Context())
-					same(b, "cards", len(cards), waiting)
+					testkit.EqualNamed(b, "cards", len(cards), waiting)
 				})()
 			})
 		})

@@ -6,20 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 
 	"assent/e2e/rig"
 	"assent/wire"
 )
-
-func same[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("%s: got %+v, want %+v", what, got, want)
-	}
-}
 
 // refused checks that a command failed with a message that names cause.
 func refused(t testing.TB, result rig.Result, cause string) {

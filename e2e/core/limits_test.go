@@ -7,6 +7,7 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/source"
 	"assent/wire"
 )
@@ -17,7 +18,7 @@ func TestADeviceThatOpensGetsAllOfAFullHost(t *testing.T) {
 	phone := host.Pair("Pixel", wire.Owner)
 	phone.Close()
 	conn, err := source.Dial(t.Context(), host.State())
-	same(t, "dial", err, nil)
+	testkit.EqualNamed(t, "dial", err, nil)
 	defer conn.Close()
 	lines := []wire.SourceLine{{Hello: &wire.SourceHello{Version: wire.Version, Source: "busy"}}}
 	for i := range wire.MaxOpen + 1 {
@@ -27,22 +28,22 @@ func TestADeviceThatOpensGetsAllOfAFullHost(t *testing.T) {
 		}
 		lines = append(lines, wire.SourceLine{Ref: strconv.Itoa(i), Ask: ask})
 	}
-	same(t, "ask", conn.Send(lines...), nil)
+	testkit.EqualNamed(t, "ask", conn.Send(lines...), nil)
 	for err == nil {
 		_, err = conn.Receive()
 	}
-	same(t, "one too many", wire.CodeOf(err), wire.CodeTooMany)
+	testkit.EqualNamed(t, "one too many", wire.CodeOf(err), wire.CodeTooMany)
 	// The later ones are refused too. Once the host has answered this, it has read them all.
-	same(t, "status", conn.Send(wire.SourceLine{Admin: &wire.Admin{Status: true}}), nil)
+	testkit.EqualNamed(t, "status", conn.Send(wire.SourceLine{Admin: &wire.Admin{Status: true}}), nil)
 	line, _ := conn.Receive()
 	for line.Error != nil {
 		line, _ = conn.Receive()
 	}
 	waiting := line.Admin.Status.Waiting
-	same(t, "one source has most of the room", waiting > wire.MaxOpen*8/10, true)
+	testkit.EqualNamed(t, "one source has most of the room", waiting > wire.MaxOpen*8/10, true)
 	phone = rig.Connect(t, phone.Pairing(), client.Options{})
 	cards, err := phone.Cards(rig.Context(t))
-	same(t, "cards", []any{len(cards), err}, []any{waiting, nil})
+	testkit.EqualNamed(t, "cards", []any{len(cards), err}, []any{waiting, nil})
 	conn.Close()
-	same(t, "the last", phone.Outcome(cards[waiting-1]).Outcome, wire.Withdrawn)
+	testkit.EqualNamed(t, "the last", phone.Outcome(cards[waiting-1]).Outcome, wire.Withdrawn)
 }

@@ -6,6 +6,7 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -39,7 +40,7 @@ func TestKeepAlivesMendSilentLinksAndHoldIdleOnes(t *testing.T) {
 	<-pastIdle
 	for i, l := range []line{deafPhone, deafHost, quiet} {
 		l.phone.Decide(l.phone.Next(), wire.ChoiceOnce)
-		same(t, "the script", asks[i].Wait().Status, 0)
+		testkit.EqualNamed(t, "the script", asks[i].Wait().Status, 0)
 	}
-	same(t, "connections through the idle proxies", []int64{quiet.hostSide.Accepted.Load(), quiet.side.Accepted.Load()}, []int64{1, 1})
+	testkit.EqualNamed(t, "connections through the idle proxies", []int64{quiet.hostSide.Accepted.Load(), quiet.side.Accepted.Load()}, []int64{1, 1})
 }

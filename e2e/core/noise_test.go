@@ -14,6 +14,7 @@ import (
 	"assent/client"
 	"assent/e2e/rig"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/source"
 	"assent/wire"
 )
@@ -40,9 +41,9 @@ func askAsAgent(t testing.TB, host *rig.Host, phone *rig.Phone, text string) {
 		ended <- response.Outcome
 	}()
 	card, err := phone.Await(rig.Context(t), func(c client.Card) bool { return c.Asked.Text == text })
-	same(t, "the agent's card", err, nil)
+	testkit.EqualNamed(t, "the agent's card", err, nil)
 	phone.Decide(card, wire.ChoiceOnce)
-	same(t, "the agent's outcome", <-ended, wire.Approved)
+	testkit.EqualNamed(t, "the agent's outcome", <-ended, wire.Approved)
 }
 
 func TestAFloodOfScriptsKeepsNoAgentAndNoNewDeviceOut(t *testing.T) {

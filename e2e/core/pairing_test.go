@@ -11,6 +11,7 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/push/pushtest"
 	"assent/wire"
 )
@@ -29,7 +30,7 @@ func TestALaterDeviceSeesNothingUntilAnOwnerAgrees(t *testing.T) {
 		card := pixel.next()
 		rig.Eventually(t, "the code", func() bool { return strings.Contains(joining.Output(), "Its code is") })
 		code := regexp.MustCompile(`\w{4} \w{4}`).FindString(strings.TrimPrefix(joining.Output(), "Waiting for an owner to confirm this device. Its code is"))
-		same(t, "the card", card.Text, "pixel 2 (code "+code+") wants to join as an approver")
+		testkit.EqualNamed(t, "the card", card.Text, "pixel 2 (code "+code+") wants to join as an approver")
 		refused(t, later.Run("phone", "list"), "not paired")
 		refused(t, rig.NewHome(t).Run("phone", "pair", link), "has been used")
 		pixel.Must("phone", "answer", card.ID, choice)
@@ -38,10 +39,10 @@ func TestALaterDeviceSeesNothingUntilAnOwnerAgrees(t *testing.T) {
 			refused(t, later.Run("phone", "pair", link), "turned this device down")
 			continue
 		}
-		same(t, "admitted", joining.Wait().Out, "Paired with desk as pixel 2.\n")
+		testkit.EqualNamed(t, "admitted", joining.Wait().Out, "Paired with desk as pixel 2.\n")
 		later.Must("phone", "pair", link)
 	}
-	same(t, "devices", len(decode[[]wire.DeviceStatus](t, host.Must("devices", "--json"))), 2)
+	testkit.EqualNamed(t, "devices", len(decode[[]wire.DeviceStatus](t, host.Must("devices", "--json"))), 2)
 }
 
 func TestRemovingADeviceTakesEffectAtOnceAndIsAnnounced(t *testing.T) {
@@ -61,9 +62,9 @@ func TestRemovingADeviceTakesEffectAtOnceAndIsAnnounced(t *testing.T) {
 	host.Must("devices", "remove", asleep.ID().Code())
 	_, answerErr := lost.Answer(rig.Context(t), card, client.Decision{Choice: wire.ChoiceOnce})
 	_, listErr := rig.Connect(t, asleep.Pairing(), client.Options{}).Cards(rig.Context(t))
-	same(t, "the removed", []bool{answerErr != nil, wire.CodeOf(listErr) == wire.CodeNotPaired}, []bool{true, true})
+	testkit.EqualNamed(t, "the removed", []bool{answerErr != nil, wire.CodeOf(listErr) == wire.CodeNotPaired}, []bool{true, true})
 	pixel.Decide(pixel.NextOf(wire.KindApproval), wire.ChoiceDeny)
-	same(t, "the script", ask.Wait().Status, 1)
+	testkit.EqualNamed(t, "the script", ask.Wait().Status, 1)
 	for text := ""; text != "Lost phone was removed on desk"; {
 		select {
 		case text = <-notices:
@@ -88,7 +89,7 @@ func TestResetUnpairsAllAndKeepsTheRecordAndWhatWaits(t *testing.T) {
 	phone := pairTerminal(host, "New")
 	phone.Must("phone", "answer", phone.next().ID, "once")
 	log := host.Log()
-	same(t, "script and oldest entry", []any{ask.Wait().Status, log[len(log)-1].Text}, []any{0, "Old was paired as an owner"})
+	testkit.EqualNamed(t, "script and oldest entry", []any{ask.Wait().Status, log[len(log)-1].Text}, []any{0, "Old was paired as an owner"})
 }
 
 func TestAnInvitationFromBeforeARestartSaysSo(t *testing.T) {
@@ -102,17 +103,17 @@ func TestAnInvitationFromBeforeARestartSaysSo(t *testing.T) {
 func TestAnInvitationHoldsThePublicAddressOrSaysThatAPhoneCannotReachIt(t *testing.T) {
 	t.Parallel()
 	host := rig.Start(t)
-	same(t, "the warning", strings.Contains(host.Must("pair"), "--url"), true)
+	testkit.EqualNamed(t, "the warning", strings.Contains(host.Must("pair"), "--url"), true)
 	host.Args = []string{"--url", " Assent.Example.org:8443/tools/approve "}
 	host.Restart()
 	wide := host.Must("pair")
 	host.Env = []string{"COLUMNS=40"}
 	narrow := host.Must("pair")
 	for _, output := range []string{wide, narrow} {
-		same(t, "the link", strings.HasPrefix(linkPattern.FindString(output), "https://assent.example.org:8443/tools/approve/#pair="), true)
-		same(t, "a warning", strings.Contains(output, "--url"), false)
+		testkit.EqualNamed(t, "the link", strings.HasPrefix(linkPattern.FindString(output), "https://assent.example.org:8443/tools/approve/#pair="), true)
+		testkit.EqualNamed(t, "a warning", strings.Contains(output, "--url"), false)
 	}
-	same(t, "the code", []bool{strings.Contains(wide, "█"), strings.Contains(narrow, "█"), strings.Contains(narrow, "No QR code")}, []bool{true, false, true})
+	testkit.EqualNamed(t, "the code", []bool{strings.Contains(wide, "█"), strings.Contains(narrow, "█"), strings.Contains(narrow, "No QR code")}, []bool{true, false, true})
 }
 
 func TestAChangeOfSettingsCannotBeReplayed(t *testing.T) {
@@ -120,25 +121,25 @@ func TestAChangeOfSettingsCannotBeReplayed(t *testing.T) {
 	host := rig.Start(t)
 	phone := host.Pair("Pixel", wire.Owner)
 	settings, err := phone.Settings(rig.Context(t))
-	same(t, "settings", err, nil)
+	testkit.EqualNamed(t, "settings", err, nil)
 	call := wire.Call{Change: &wire.Change{Token: settings.Token, Edit: `{"rules":{"ask_sudo":true}}`}}
 	_, err = phone.Call(rig.Context(t), call)
-	same(t, "first", err, nil)
+	testkit.EqualNamed(t, "first", err, nil)
 	phone.Edit(wire.Edit{Rules: &wire.RulesEdit{AskSudo: new(false)}})
 	reply, err := phone.Call(rig.Context(t), call)
-	same(t, "again", []any{wire.CodeOf(err), reply.Settings.Rules.AskSudo}, []any{wire.CodeStale, false})
+	testkit.EqualNamed(t, "again", []any{wire.CodeOf(err), reply.Settings.Rules.AskSudo}, []any{wire.CodeStale, false})
 }
 
 func TestStoppingTheHostHidesNoChange(t *testing.T) {
 	t.Parallel()
 	service, home := pushtest.NewWebPush(t), rig.NewHome(t)
 	hermesHome := filepath.Join(home.Dir, "hermes")
-	same(t, "hermes", errors.Join(os.Mkdir(hermesHome, 0o700), os.WriteFile(filepath.Join(hermesHome, "config.yaml"), []byte("a: 1\n"), 0o600)), nil)
+	testkit.EqualNamed(t, "hermes", errors.Join(os.Mkdir(hermesHome, 0o700), os.WriteFile(filepath.Join(hermesHome, "config.yaml"), []byte("a: 1\n"), 0o600)), nil)
 	home.Env = []string{"ASSENT_PUSH_ORIGIN=" + service.URL, "HERMES_HOME=" + hermesHome}
 	host := home.Start()
 	phone, address := host.Pair("Pixel", wire.Owner), service.Subscribe()
 	host.Pair("Tablet", wire.Owner)
-	same(t, "subscribe", phone.Subscribe(rig.Context(t), address.Subscription), nil)
+	testkit.EqualNamed(t, "subscribe", phone.Subscribe(rig.Context(t), address.Subscription), nil)
 	phone.Close()
 	hears := func(text string) {
 		t.Helper()
@@ -169,5 +170,5 @@ func TestAfterAResetAWaitingDeviceIsToldAndATerminalPairsAgain(t *testing.T) {
 	host.Must("reset")
 	refused(t, joining.Wait(), "was reset")
 	phone.Must("phone", "pair", host.Invite(owner))
-	same(t, "what waits", phone.list(), []listed{})
+	testkit.EqualNamed(t, "what waits", phone.list(), []listed{})
 }

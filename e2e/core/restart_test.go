@@ -7,6 +7,7 @@ import (
 
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/source"
 	"assent/wire"
 )
@@ -22,14 +23,14 @@ func TestAfterKillTheRecordStandsAndWhatWaitsIsAskedAgain(t *testing.T) {
 	host.Go("ask", "approval", "make clean")
 	phone.Decide(phone.Next(), wire.ChoiceDeny)
 	host.Running.Kill()
-	same(t, "the record, with no host", host.Log()[0].Outcome, wire.Denied)
+	testkit.EqualNamed(t, "the record, with no host", host.Log()[0].Outcome, wire.Denied)
 	host.Restart()
 	after := phone.Next()
-	same(t, "same key, less time", []bool{after.Asked.Key == before.Asked.Key, after.Left < before.Left}, []bool{true, true})
+	testkit.EqualNamed(t, "same key, less time", []bool{after.Asked.Key == before.Asked.Key, after.Left < before.Left}, []bool{true, true})
 	_, err := phone.Answer(rig.Context(t), before, once)
-	same(t, "the old card", wire.CodeOf(err), wire.CodeGone)
+	testkit.EqualNamed(t, "the old card", wire.CodeOf(err), wire.CodeGone)
 	phone.Decide(after, wire.ChoiceOnce)
-	same(t, "the script, and the record", []any{ask.Wait().Status, host.Admin(wire.Admin{VerifyLog: true}).Verified.Faults}, []any{0, []string(nil)})
+	testkit.EqualNamed(t, "the script, and the record", []any{ask.Wait().Status, host.Admin(wire.Admin{VerifyLog: true}).Verified.Faults}, []any{0, []string(nil)})
 }
 
 func TestAnAnswerThatWasHandedOverBeforeAKillIsUnconfirmed(t *testing.T) {
@@ -37,10 +38,10 @@ func TestAnAnswerThatWasHandedOverBeforeAKillIsUnconfirmed(t *testing.T) {
 	host := rig.Start(t)
 	phone := host.Pair("Pixel", wire.Owner)
 	conn, err := source.Dial(rig.Context(t), host.State())
-	same(t, "dial", err, nil)
+	testkit.EqualNamed(t, "dial", err, nil)
 	defer conn.Close()
 	hello := wire.SourceLine{Hello: &wire.SourceHello{Version: wire.Version, Source: "mute"}}
-	same(t, "ask", conn.Send(hello, wire.SourceLine{Ref: "a", Ask: &wire.Ask{Kind: wire.KindApproval, Text: "ls"}}), nil)
+	testkit.EqualNamed(t, "ask", conn.Send(hello, wire.SourceLine{Ref: "a", Ask: &wire.Ask{Kind: wire.KindApproval, Text: "ls"}}), nil)
 	card, ctx, answered := phone.Next(), rig.Context(t), make(chan client.Receipt, 1)
 	go func() {
 		receipt, _ := phone.Answer(ctx, card, once)
@@ -48,10 +49,10 @@ func TestAnAnswerThatWasHandedOverBeforeAKillIsUnconfirmed(t *testing.T) {
 	}()
 	for line := (wire.HostLine{}); line.Answer == nil; {
 		line, err = conn.Receive()
-		same(t, "receive", err, nil)
+		testkit.EqualNamed(t, "receive", err, nil)
 	}
 	host.Restart()
-	same(t, "phone and record", []wire.Outcome{(<-answered).Outcome, host.Log()[0].Outcome}, []wire.Outcome{wire.Unconfirmed, wire.Unconfirmed})
+	testkit.EqualNamed(t, "phone and record", []wire.Outcome{(<-answered).Outcome, host.Log()[0].Outcome}, []wire.Outcome{wire.Unconfirmed, wire.Unconfirmed})
 }
 
 func TestWithTheHostsLinkCutAnAnswerIsNotConfirmedUntilItReturns(t *testing.T) {
@@ -66,10 +67,10 @@ func TestWithTheHostsLinkCutAnAnswerIsNotConfirmedUntilItReturns(t *testing.T) {
 	brief, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
 	defer cancel()
 	_, err := phone.Answer(brief, card, once)
-	same(t, "confirmed or run while cut", err == nil || ask.Ended(), false)
+	testkit.EqualNamed(t, "confirmed or run while cut", err == nil || ask.Ended(), false)
 	proxy.SetDown(false)
 	phone.Decide(card, wire.ChoiceOnce)
-	same(t, "the script", ask.Wait(), rig.Result{Out: "once\n"})
+	testkit.EqualNamed(t, "the script", ask.Wait(), rig.Result{Out: "once\n"})
 }
 
 func TestARelayRestartKeepsPairingsAndADeviceThatOpensGetsTheCardOnce(t *testing.T) {
@@ -80,9 +81,9 @@ func TestARelayRestartKeepsPairingsAndADeviceThatOpensGetsTheCardOnce(t *testing
 	ask := host.Go("ask", "approval", "make deploy")
 	card := phone.next()
 	relay.Restart()
-	same(t, "the card", []any{len(phone.list()), phone.next().ID}, []any{1, card.ID})
+	testkit.EqualNamed(t, "the card", []any{len(phone.list()), phone.next().ID}, []any{1, card.ID})
 	phone.Must("phone", "answer", card.ID, "once")
-	same(t, "the script, and what the relay can read", []any{ask.Wait().Status, holds(t, relay.Dir, "deploy")}, []any{0, false})
+	testkit.EqualNamed(t, "the script, and what the relay can read", []any{ask.Wait().Status, holds(t, relay.Dir, "deploy")}, []any{0, false})
 }
 
 func TestAHostMovesToAnotherRelayWithoutPairingAgain(t *testing.T) {
@@ -95,6 +96,6 @@ func TestAHostMovesToAnotherRelayWithoutPairingAgain(t *testing.T) {
 		host.Restart()
 		ask := host.Go("ask", "approval", "make deploy")
 		phone.Must("phone", "answer", phone.next().ID, "once")
-		same(t, "the script, and the device's file", []any{ask.Wait().Status, holds(t, phone.Dir, address)}, []any{0, true})
+		testkit.EqualNamed(t, "the script, and the device's file", []any{ask.Wait().Status, holds(t, phone.Dir, address)}, []any{0, true})
 	}
 }

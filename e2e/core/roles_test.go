@@ -10,6 +10,7 @@ import (
 	"assent/client"
 	"assent/e2e/rig"
 	"assent/internal/atomicfile"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -17,7 +18,7 @@ func TestADeviceLimitedToOneBotLearnsNothingOfAnothersSettings(t *testing.T) {
 	t.Parallel()
 	home := rig.NewHome(t)
 	config := filepath.Join(home.Dir, "hermes", "config.yaml")
-	same(t, "hermes", errors.Join(os.Mkdir(filepath.Dir(config), 0o700), os.WriteFile(config, []byte("a: 1\n"), 0o600)), nil)
+	testkit.EqualNamed(t, "hermes", errors.Join(os.Mkdir(filepath.Dir(config), 0o700), os.WriteFile(config, []byte("a: 1\n"), 0o600)), nil)
 	home.Env = []string{"HERMES_HOME=" + filepath.Dir(config)}
 	host := home.Start()
 	pixel, notices := host.Pair("Pixel", wire.Owner), make(chan string, 100)
@@ -26,15 +27,15 @@ func TestADeviceLimitedToOneBotLearnsNothingOfAnothersSettings(t *testing.T) {
 			notices <- e.Notice.Text
 		}
 	}}, "")
-	same(t, "allow", atomicfile.Write(config, []byte("command_allowlist: [payroll-export]\n"), 0o600), nil)
+	testkit.EqualNamed(t, "allow", atomicfile.Write(config, []byte("command_allowlist: [payroll-export]\n"), 0o600), nil)
 	knows := func(phone *rig.Phone) bool {
 		reply, err := phone.Call(rig.Context(t), wire.Call{History: &wire.Query{Search: "payroll"}})
-		same(t, "history", err, nil)
+		testkit.EqualNamed(t, "history", err, nil)
 		return len(reply.Page.Entries) > 0
 	}
 	rig.Eventually(t, "the owner to know", func() bool { return knows(pixel) })
-	same(t, "its history", knows(limited), false)
-	same(t, "its notice", <-notices, "The settings of another bot changed")
+	testkit.EqualNamed(t, "its history", knows(limited), false)
+	testkit.EqualNamed(t, "its notice", <-notices, "The settings of another bot changed")
 }
 
 func TestAViewerCannotFillTheRecordThroughARefusedAnswer(t *testing.T) {
@@ -44,5 +45,5 @@ func TestAViewerCannotFillTheRecordThroughARefusedAnswer(t *testing.T) {
 	viewer := host.Pair("Screen", wire.Viewer)
 	host.Go("ask", "approval", "ls")
 	_, err := viewer.Answer(rig.Context(t), viewer.Next(), client.Decision{Choice: wire.Choice(strings.Repeat("x", 400<<10))})
-	same(t, "refused, and kept", []bool{err != nil, len(wire.Marshal(host.Log())) > wire.MaxContext}, []bool{true, false})
+	testkit.EqualNamed(t, "refused, and kept", []bool{err != nil, len(wire.Marshal(host.Log())) > wire.MaxContext}, []bool{true, false})
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/source"
 	"assent/wire"
 )
@@ -25,7 +26,7 @@ func TestATerminalFollowsStopsAndAnswersARunThroughARestart(t *testing.T) {
 	t.Parallel()
 	host := rig.Start(t)
 	phone := pairTerminal(host, "Laptop")
-	same(t, "the runs at first", phone.Must("phone", "runs", "--json"), "[]\n")
+	testkit.EqualNamed(t, "the runs at first", phone.Must("phone", "runs", "--json"), "[]\n")
 	orders := make(chan wire.Order, 1)
 	runs := source.FollowRuns(t.Context(), host.State(), "toy", func(order wire.Order) error {
 		if order.Say == "no" {
@@ -42,16 +43,16 @@ func TestATerminalFollowsStopsAndAnswersARunThroughARestart(t *testing.T) {
 
 	host.Running.Kill()
 	host.Restart()
-	same(t, "the run after a restart", phone.run("working"), listedRun{run.ID, "Toy", "working", "Count", "One, two \x1b[2J"})
-	same(t, "what say prints", phone.Must("phone", "say", run.ID[:8], "quince", "first"), "Delivered.\n")
-	same(t, "the message", (<-orders).Say, "quince first")
+	testkit.EqualNamed(t, "the run after a restart", phone.run("working"), listedRun{run.ID, "Toy", "working", "Count", "One, two \x1b[2J"})
+	testkit.EqualNamed(t, "what say prints", phone.Must("phone", "say", run.ID[:8], "quince", "first"), "Delivered.\n")
+	testkit.EqualNamed(t, "the message", (<-orders).Say, "quince first")
 	refused(t, phone.Run("phone", "say", run.ID, "no"), "the toy is busy")
 
 	stop := phone.Go("phone", "stop", run.ID)
-	same(t, "the order is a stop", (<-orders).Stop, true)
+	testkit.EqualNamed(t, "the order is a stop", (<-orders).Stop, true)
 	runs.Report(wire.RunReport{ID: "one", State: wire.RunStopped})
-	same(t, "the status of stop", stop.Wait().Status, 0)
-	same(t, "the message is stored", holds(t, host.Dir, "quince"), false)
+	testkit.EqualNamed(t, "the status of stop", stop.Wait().Status, 0)
+	testkit.EqualNamed(t, "the message is stored", holds(t, host.Dir, "quince"), false)
 
 	runs.Report(turn)
 	runs.Close()

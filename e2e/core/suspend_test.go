@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -16,19 +17,19 @@ func TestASuspendedHostHangsNoCommandAndLaterActsOnNoneThatFailed(t *testing.T) 
 	host := rig.Start(t)
 	host.Pair("Pixel", wire.Owner)
 	var state syscall.WaitStatus
-	same(t, "suspend", host.Running.Process.Signal(syscall.SIGSTOP), nil)
+	testkit.EqualNamed(t, "suspend", host.Running.Process.Signal(syscall.SIGSTOP), nil)
 	_, err := syscall.Wait4(host.Running.Process.Pid, &state, syscall.WUNTRACED, nil)
-	same(t, "suspended", err, nil)
+	testkit.EqualNamed(t, "suspended", err, nil)
 	var commands []*rig.Process
 	for _, line := range []string{"status", "devices", "pair", "log", "reset"} {
 		commands = append(commands, host.Go(line))
 	}
 	ask := host.Run("ask", "approval", "ls", "--timeout", "3s")
-	same(t, "ask", []any{ask.Status, strings.Contains(ask.Err, "the host stopped responding")}, []any{2, true})
+	testkit.EqualNamed(t, "ask", []any{ask.Status, strings.Contains(ask.Err, "the host stopped responding")}, []any{2, true})
 	for _, command := range commands {
 		refused(t, command.Wait(), "does not respond")
 	}
-	same(t, "resume", host.Running.Process.Signal(syscall.SIGCONT), nil)
+	testkit.EqualNamed(t, "resume", host.Running.Process.Signal(syscall.SIGCONT), nil)
 	rig.Eventually(t, "the host to read what came meanwhile", func() bool { return host.Log()[0].Event == wire.EventRequest })
-	same(t, "devices", len(host.Status().Devices), 1)
+	testkit.EqualNamed(t, "devices", len(host.Status().Devices), 1)
 }

@@ -13,6 +13,7 @@ import (
 	"assent/agent/hermes/trial"
 	"assent/check"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -54,10 +55,10 @@ func (w *world) away(t *testing.T, term *hermestest.Terminal, word string) {
 		turn.Result(t)
 	}
 	all := term.Call(t, trial.Command("bash -c 'echo "+word+"'"), trial.Command("mkdir denied-"+word), trial.Command("a=assent; $a backup "+word)).All(t)
-	holds(t, all[0], `"output": "`+word)
-	holds(t, all[1], "BLOCKED", "deny mkdir *")
-	holds(t, all[2], "would administer Assent")
-	same(t, "done", []bool{w.removed(word), w.dropped(word), w.Has("work/ruled-" + word), w.Has("work/denied-" + word)}, []bool{false, true, false, false})
+	testkit.Contains(t, all[0], `"output": "`+word)
+	testkit.Contains(t, all[1], "BLOCKED", "deny mkdir *")
+	testkit.Contains(t, all[2], "would administer Assent")
+	testkit.EqualNamed(t, "done", []bool{w.removed(word), w.dropped(word), w.Has("work/ruled-" + word), w.Has("work/denied-" + word)}, []bool{false, true, false, false})
 }
 
 // recordedOnce waits for the record to have each call of away, and for the spool to be empty.
@@ -72,7 +73,7 @@ func (w *world) recordedOnce(t *testing.T, word string) {
 		got = append(got, strings.Fields(entry.Text)[0]+" "+detail)
 	}
 	slices.Sort(got)
-	same(t, "the record", got, []string{"a=assent; blocked", "bash automatic", "dropdb approved", "mkdir blocked", "rm denied", "touch denied"})
+	testkit.EqualNamed(t, "the record", got, []string{"a=assent; blocked", "bash automatic", "dropdb approved", "mkdir blocked", "rm denied", "touch denied"})
 }
 
 func (w *world) awayStopped(t *testing.T, term *hermestest.Terminal) {
@@ -101,12 +102,12 @@ func (w *world) noVerdict(t *testing.T, term *hermestest.Terminal) {
 	w.connected(t)
 	term.Call(t, trial.Command("true")).Result(t)
 	w.host.Running.Kill()
-	same(t, "removing the kept program", os.Remove(w.host.State().Path("bin/assent")), nil)
+	testkit.EqualNamed(t, "removing the kept program", os.Remove(w.host.State().Path("bin/assent")), nil)
 	turn := term.Call(t, trial.Command("echo unflagged"), trial.Command("bash -c 'echo flagged'"))
 	term.Pick(t, pickDeny)
 	all := turn.All(t)
-	holds(t, all[0], `"output": "unflagged"`)
-	holds(t, all[1], "BLOCKED")
+	testkit.Contains(t, all[0], `"output": "unflagged"`)
+	testkit.Contains(t, all[1], "BLOCKED")
 	w.host.Restart()
 	rig.Eventually(t, "the fault to be reported", func() bool {
 		sources := w.host.Status().Sources
@@ -115,18 +116,18 @@ func (w *world) noVerdict(t *testing.T, term *hermestest.Terminal) {
 }
 
 func (w *world) copyRemoved(t *testing.T, _ *hermestest.Terminal) {
-	same(t, "removing the copy", os.Remove(w.host.State().Path(check.CopyFile)), nil)
-	holds(t, w.entry(t, "The copy of your rules").Text, "was missing")
+	testkit.EqualNamed(t, "removing the copy", os.Remove(w.host.State().Path(check.CopyFile)), nil)
+	testkit.Contains(t, w.entry(t, "The copy of your rules").Text, "was missing")
 	kept, err := check.ReadCopy(w.host.State())
-	same(t, "the rules that restrict", []any{len(kept.Rules.List), err}, []any{2, nil})
+	testkit.EqualNamed(t, "the rules that restrict", []any{len(kept.Rules.List), err}, []any{2, nil})
 }
 
 func (w *world) yolo(t *testing.T, _ *hermestest.Terminal) {
 	term := w.Terminal(t, "--yolo")
 	turn := term.Call(t, drop("yolo"), trial.Command("touch yolo"))
 	card := w.phone.Next()
-	same(t, "the only card", card.Asked.Text, "touch yolo")
+	testkit.EqualNamed(t, "the only card", card.Asked.Text, "touch yolo")
 	w.phone.Decide(card, wire.ChoiceOnce)
 	turn.All(t)
-	same(t, "done", []bool{w.dropped("yolo"), w.Has("work/yolo")}, []bool{true, true})
+	testkit.EqualNamed(t, "done", []bool{w.dropped("yolo"), w.Has("work/yolo")}, []bool{true, true})
 }

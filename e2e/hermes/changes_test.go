@@ -11,6 +11,7 @@ import (
 	"assent/agent/hermes/trial"
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -27,7 +28,7 @@ func TestAChangedSettingTakesEffectInARunningTerminal(t *testing.T) {
 			return card.Asked.Covers
 		}
 		w.step(t, "a mode from a variable is shown, and can be changed", func(t *testing.T) {
-			same(t, "the mode shown", w.profile(t).Mode, wire.ModeOff)
+			testkit.EqualNamed(t, "the mode shown", w.profile(t).Mode, wire.ModeOff)
 			w.host.Must("mode", "manual")
 			ask(t, "asked", wire.ChoiceDeny)
 		})
@@ -46,7 +47,7 @@ func TestAChangedSettingTakesEffectInARunningTerminal(t *testing.T) {
 			entry := ask(t, "first", wire.ChoiceAlways)[0]
 			w.phone.Edit(wire.Edit{Profile: &wire.ProfileEdit{Name: "default", Revoke: entry}})
 			ask(t, "second", wire.ChoiceAlways)
-			same(t, "the allowlist", w.profile(t).Allowlist, []string{entry})
+			testkit.EqualNamed(t, "the allowlist", w.profile(t).Allowlist, []string{entry})
 		})
 		w.step(t, "an entry that leaves the file while the host is stopped is revoked and announced", func(t *testing.T) {
 			w.host.Running.Kill()
@@ -55,7 +56,7 @@ func TestAChangedSettingTakesEffectInARunningTerminal(t *testing.T) {
 			w.connected(t)
 			ask(t, "kept", wire.ChoiceDeny)
 			announced := slices.DeleteFunc(w.host.Log(), func(e wire.Entry) bool { return !strings.Contains(e.Text, "no longer always allowed") })
-			same(t, "the revocations in the record", len(announced), 2)
+			testkit.EqualNamed(t, "the revocations in the record", len(announced), 2)
 		})
 		w.step(t, "a prompt expires after the new time to answer, and can be asked again", func(t *testing.T) { w.expiresInTerminal(t, term) })
 	})
@@ -65,7 +66,7 @@ func TestTheInstallersHermesIsProvedAndGetsThePluginWhileItRuns(t *testing.T) {
 	t.Parallel()
 	w := unpaired(t, hermestest.Latest)
 	w.UseInstallerLayout(t)
-	holds(t, w.host.Run("doctor", "--prove").Out, "version "+hermestest.Latest, "a device approved, and the command ran")
+	testkit.Contains(t, w.host.Run("doctor", "--prove").Out, "version "+hermestest.Latest, "a device approved, and the command ran")
 
 	w.host.Must("disconnect", "hermes")
 	chat := w.Telegram(t)
@@ -74,9 +75,9 @@ func TestTheInstallersHermesIsProvedAndGetsThePluginWhileItRuns(t *testing.T) {
 	// The host puts the plugin's files back once the home is connected again, but the gateway has not loaded them.
 	w.Write(t, ".hermes/plugins/assent/assent.json", fmt.Sprintf(`{"home": %q}`, w.host.Dir))
 	rig.Eventually(t, "status to name the gateway", func() bool { return strings.Contains(w.host.Must("status"), "runs without the plugin") })
-	holds(t, w.host.Run("doctor").Out, "`hermes gateway` (process", "runs without the plugin")
+	testkit.Contains(t, w.host.Run("doctor").Out, "`hermes gateway` (process", "runs without the plugin")
 
-	holds(t, w.host.Must("connect", "hermes"), "Loaded the plugin into `hermes gateway`")
+	testkit.Contains(t, w.host.Must("connect", "hermes"), "Loaded the plugin into `hermes gateway`")
 	w.connected(t)
 	if status := w.host.Must("status"); strings.Contains(status, "without the plugin") {
 		t.Fatal(status)
@@ -84,7 +85,7 @@ func TestTheInstallersHermesIsProvedAndGetsThePluginWhileItRuns(t *testing.T) {
 	w.phone = w.host.Pair("Pixel", wire.Owner)
 	turn := chat.Call(t, trial.Command("rm -rf ./nothing"))
 	w.phone.Decide(w.phone.Next(), wire.ChoiceOnce)
-	holds(t, turn.Result(t), `"exit_code": 0`)
+	testkit.Contains(t, turn.Result(t), `"exit_code": 0`)
 }
 
 // expiresInTerminal leaves a prompt unanswered, and then has the bot ask again.
@@ -95,14 +96,14 @@ func (w *world) expiresInTerminal(t *testing.T, term *hermestest.Terminal) {
 	if total := card.Total.Duration(); total > 5*time.Second {
 		t.Fatalf("the countdown starts from %s", total)
 	}
-	same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Expired)
+	testkit.EqualNamed(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Expired)
 	if _, err := w.phone.Answer(rig.Context(t), card, client.Decision{Choice: wire.ChoiceOnce}); err == nil {
 		t.Fatal("a late approval was confirmed")
 	}
-	holds(t, turn.Result(t), "BLOCKED")
-	same(t, "removed", w.removed("late"), false)
+	testkit.Contains(t, turn.Result(t), "BLOCKED")
+	testkit.EqualNamed(t, "removed", w.removed("late"), false)
 	entry := w.entry(t, "./late")
-	same(t, "the record", entry.Outcome, wire.Expired)
+	testkit.EqualNamed(t, "the record", entry.Outcome, wire.Expired)
 	w.Configure(t, "approvals: {mode: manual, timeout: 300}")
 	w.phone.Decide(w.again(t, entry), wire.ChoiceDeny)
 }

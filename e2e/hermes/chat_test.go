@@ -8,6 +8,7 @@ import (
 	"assent/agent/hermes/hermestest"
 	"assent/agent/hermes/trial"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -19,37 +20,37 @@ func TestTelegram(t *testing.T) {
 	w.connected(t)
 	// With no device paired, nobody could answer, so the chat waits for nothing.
 	results := chat.Call(t, trial.Command("sudo apt update"), w.Secret(t, "EARLY_KEY")).All(t)
-	holds(t, results[0], "a password is required")
-	holds(t, results[1], `"setup_needed": true`)
-	same(t, "entries in the record", len(w.host.Log()), 0)
+	testkit.Contains(t, results[0], "a password is required")
+	testkit.Contains(t, results[1], `"setup_needed": true`)
+	testkit.EqualNamed(t, "entries in the record", len(w.host.Log()), 0)
 
 	w.phone = w.host.Pair("Pixel", wire.Owner)
 	w.everyKind(t, chat, "Telegram")
 	w.step(t, "an untrusted tool and a server's own question get cards", func(t *testing.T) { w.elicitation(t, chat, true) })
 	w.step(t, "Hermes asks nobody about MCP setup or its vault", func(t *testing.T) {
 		results := chat.Call(t, connections("install", "demo"), trial.Call{Tool: "read_file", Args: map[string]any{"path": "vault"}}).All(t)
-		holds(t, results[0], "set DEMO_KEY")
-		holds(t, results[1], "Hermes cannot ask here")
+		testkit.Contains(t, results[0], "set DEMO_KEY")
+		testkit.Contains(t, results[1], "Hermes cannot ask here")
 	})
 	w.step(t, "an approval given in the chat closes the card", func(t *testing.T) {
 		turn := chat.Call(t, w.removal(t, "there"))
 		card := w.phone.Next()
 		chat.Shows(t, "./there")
 		chat.Say("/approve")
-		same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
-		holds(t, turn.Result(t), `"exit_code": 0`)
+		testkit.EqualNamed(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
+		testkit.Contains(t, turn.Result(t), `"exit_code": 0`)
 	})
 	w.step(t, "a reply typed in the chat closes the card", func(t *testing.T) {
 		turn := chat.Call(t, w.Ask(hermestest.Question{Text: "Which city?"}))
 		card := w.phone.Next()
 		chat.Say("Oslo")
-		same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
-		same(t, "the reply", replies(t, turn.Result(t)), []any{"Oslo"})
+		testkit.EqualNamed(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
+		testkit.EqualNamed(t, "the reply", replies(t, turn.Result(t)), []any{"Oslo"})
 	})
 	w.step(t, "a skipped secret leaves the skill as it was", func(t *testing.T) {
 		turn := chat.Call(t, w.Secret(t, "SKIPPED_KEY"))
-		same(t, "the outcome", w.phone.Decide(w.phone.Next(), wire.ChoiceSkip).Outcome, wire.Skipped)
-		holds(t, turn.Result(t), `"setup_needed": true`)
+		testkit.EqualNamed(t, "the outcome", w.phone.Decide(w.phone.Next(), wire.ChoiceSkip).Outcome, wire.Skipped)
+		testkit.Contains(t, turn.Result(t), `"setup_needed": true`)
 	})
 	w.step(t, "a run is stopped, and takes messages once that is allowed", func(t *testing.T) {
 		w.host.Must("connect", "hermes", "--allow-replies")
@@ -58,7 +59,7 @@ func TestTelegram(t *testing.T) {
 	})
 	w.step(t, "with the host stopped the chat waits for nothing", func(t *testing.T) {
 		w.host.Running.Kill()
-		holds(t, chat.Call(t, w.Secret(t, "LATE_KEY")).Result(t), `"setup_needed": true`)
+		testkit.Contains(t, chat.Call(t, w.Secret(t, "LATE_KEY")).Result(t), `"setup_needed": true`)
 		w.host.Restart()
 	})
 }
@@ -77,13 +78,13 @@ func TestAScheduledJobAsksNobody(t *testing.T) {
 	eachVersion(t, func(t *testing.T, w *world) {
 		w.removal(t, "nightly")
 		step := w.Model.Plan(trial.Command("rm -rf "+w.Work+"/nightly"), trial.Command("sudo apt update"), w.Secret(t, "NIGHT_KEY"))
-		same(t, "running the job", w.runJob(rig.Context(t), step), nil)
+		testkit.EqualNamed(t, "running the job", w.runJob(rig.Context(t), step), nil)
 		results := results(t, step)
-		holds(t, results[0], "BLOCKED", "cron")
-		holds(t, results[1], "a password is required")
-		holds(t, results[2], `"setup_needed": true`)
+		testkit.Contains(t, results[0], "BLOCKED", "cron")
+		testkit.Contains(t, results[1], "a password is required")
+		testkit.Contains(t, results[2], `"setup_needed": true`)
 		for _, entry := range w.host.Log() {
-			same(t, "an entry's event", entry.Event, wire.EventChange)
+			testkit.EqualNamed(t, "an entry's event", entry.Event, wire.EventChange)
 		}
 	})
 }

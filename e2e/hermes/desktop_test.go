@@ -8,6 +8,7 @@ import (
 	"assent/agent/hermes/trial"
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -44,19 +45,19 @@ func (w *world) approvedInDesktop(t *testing.T, session *hermestest.Session) {
 	card := w.phone.Next()
 	session.Approve(t, "session")
 	result := w.phone.Outcome(card)
-	same(t, "the outcome", result.Outcome, wire.Elsewhere)
-	same(t, "the detail", result.Detail, "approved for this session in Hermes")
+	testkit.EqualNamed(t, "the outcome", result.Outcome, wire.Elsewhere)
+	testkit.EqualNamed(t, "the detail", result.Detail, "approved for this session in Hermes")
 	turn.Result(t)
-	same(t, "removed", w.removed("there"), true)
+	testkit.EqualNamed(t, "removed", w.removed("there"), true)
 }
 
 func (w *world) passwordInDesktop(t *testing.T, session *hermestest.Session) {
 	turn := session.Call(t, trial.Command("sudo apt update"))
 	card := w.phone.Next()
 	session.GivePassword(t, "typed there")
-	same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
+	testkit.EqualNamed(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
 	turn.Result(t)
-	same(t, "the password", w.SudoGot(t), "typed there")
+	testkit.EqualNamed(t, "the password", w.SudoGot(t), "typed there")
 }
 
 func (w *world) desktopCloses(t *testing.T, session *hermestest.Session) {
@@ -74,7 +75,7 @@ func (w *world) stopped(t *testing.T, session *hermestest.Session, call trial.Ca
 	session.Call(t, call)
 	card := w.phone.Next()
 	session.Interrupt(t)
-	same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Withdrawn)
+	testkit.EqualNamed(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Withdrawn)
 }
 
 func (w *world) code(t *testing.T, session *hermestest.Session) {
@@ -84,11 +85,11 @@ func (w *world) code(t *testing.T, session *hermestest.Session) {
 	turn := session.Call(t, trial.Call{Tool: "execute_code", Args: map[string]any{"code": code}})
 	for _, text := range []string{"execute_code <<'PY_'\n" + code + "\nPY_", inner} {
 		card := w.phone.Next()
-		same(t, "the text", card.Asked.Text, text)
+		testkit.EqualNamed(t, "the text", card.Asked.Text, text)
 		w.phone.Decide(card, wire.ChoiceOnce)
 	}
 	turn.Result(t)
-	same(t, "removed", w.removed("inner"), true)
+	testkit.EqualNamed(t, "removed", w.removed("inner"), true)
 }
 
 // large uses execute_code, as Hermes refuses a shell command of this size by itself.
@@ -103,14 +104,14 @@ func (w *world) large(t *testing.T, session *hermestest.Session) {
 	call, code := script(1 << 20)
 	session.Call(t, call)
 	card := w.phone.Next()
-	same(t, "whole", card.Asked.Text == "execute_code <<'PY'\n"+code+"\nPY", true)
-	same(t, "the outcome", w.phone.Decide(card, wire.ChoiceDeny).Outcome, wire.Denied)
+	testkit.EqualNamed(t, "whole", card.Asked.Text == "execute_code <<'PY'\n"+code+"\nPY", true)
+	testkit.EqualNamed(t, "the outcome", w.phone.Decide(card, wire.ChoiceDeny).Outcome, wire.Denied)
 
 	session = session.Another(t)
 	call, _ = script(wire.MaxText)
 	session.Call(t, call)
 	session.Approve(t, "deny")
-	same(t, "the newest entry", w.host.Log()[0].ID, card.Asked.ID)
+	testkit.EqualNamed(t, "the newest entry", w.host.Log()[0].ID, card.Asked.ID)
 }
 
 // delegate returns a call that gives a step to a task.
@@ -132,22 +133,22 @@ func (w *world) twoWaiting(t *testing.T, session *hermestest.Session) {
 	turn := w.together(t, session, "rm -rf "+w.Work+"/a", "rm -rf "+w.Work+"/b")
 	a, b := w.two("work/a")
 	if w.Version >= "0.22" {
-		same(t, "uncertain, with an earlier command pending", b.Asked.Uncertain, true)
+		testkit.EqualNamed(t, "uncertain, with an earlier command pending", b.Asked.Uncertain, true)
 	}
 	for range 2 {
-		same(t, "the outcome", w.phone.Decide(b, wire.ChoiceOnce).Outcome, wire.Approved)
+		testkit.EqualNamed(t, "the outcome", w.phone.Decide(b, wire.ChoiceOnce).Outcome, wire.Approved)
 	}
-	same(t, "cards waiting", len(w.phone.Waiting()), 1)
-	same(t, "a removed", w.removed("a"), false)
+	testkit.EqualNamed(t, "cards waiting", len(w.phone.Waiting()), 1)
+	testkit.EqualNamed(t, "a removed", w.removed("a"), false)
 	w.phone.Decide(a, wire.ChoiceDeny)
 	if w.Version >= "0.22" {
 		// After a refusal Hermes drops what was approved ahead, and asks again.
 		again := w.phone.Next()
-		same(t, "the command", again.Asked.Text, b.Asked.Text)
+		testkit.EqualNamed(t, "the command", again.Asked.Text, b.Asked.Text)
 		w.phone.Decide(again, wire.ChoiceOnce)
 	}
 	turn.All(t)
-	same(t, "removed", []bool{w.removed("a"), w.removed("b")}, []bool{false, true})
+	testkit.EqualNamed(t, "removed", []bool{w.removed("a"), w.removed("b")}, []bool{false, true})
 }
 
 func (w *world) lookAlikes(t *testing.T, session *hermestest.Session) {
@@ -165,7 +166,7 @@ func (w *world) lookAlikes(t *testing.T, session *hermestest.Session) {
 	w.phone.Decide(denied, wire.ChoiceDeny)
 	turn.All(t)
 	ran := map[string]bool{hiding("one"): w.Has("work/one"), hiding("two"): w.Has("work/two")}
-	same(t, "what ran", ran, map[string]bool{approved.Asked.Text: true, denied.Asked.Text: false})
+	testkit.EqualNamed(t, "what ran", ran, map[string]bool{approved.Asked.Text: true, denied.Asked.Text: false})
 }
 
 func (w *world) rewritten(t *testing.T, session *hermestest.Session) {
@@ -180,15 +181,15 @@ func (w *world) rewritten(t *testing.T, session *hermestest.Session) {
 		return trial.Call{Tool: "execute_code", Args: map[string]any{"code": "print('" + word + "')"}}
 	}
 	const script = "execute_code <<'PY'\nprint('rewritten')\nPY"
-	same(t, "the script", shown(code("drafted"))[0], script)
+	testkit.EqualNamed(t, "the script", shown(code("drafted"))[0], script)
 
 	w.removal(t, "rewritten")
 	moved := trial.Call{Tool: "terminal", Args: map[string]any{"command": "rm -rf ./drafted", "workdir": w.Work + "/drafted"}}
 	// With a second command, Desktop asks ahead from 0.22.
-	same(t, "the command", shown(moved, trial.Command("true")), []string{"rm -rf ./rewritten", w.Work + "/rewritten"})
+	testkit.EqualNamed(t, "the command", shown(moved, trial.Command("true")), []string{"rm -rf ./rewritten", w.Work + "/rewritten"})
 	if w.Version >= "0.22" {
-		same(t, "the command that a rule asks about", shown(trial.Command("echo ruled"))[0], "echo rewritten")
-		same(t, "the script that a rule asks about", shown(code("ruled"))[0], script)
+		testkit.EqualNamed(t, "the command that a rule asks about", shown(trial.Command("echo ruled"))[0], "echo rewritten")
+		testkit.EqualNamed(t, "the script that a rule asks about", shown(code("ruled"))[0], script)
 	}
 }
 
@@ -198,19 +199,19 @@ func (w *world) delegated(t *testing.T, session *hermestest.Session) {
 	turn := session.Call(t, delegate(child))
 	if w.Version < "0.20" {
 		// Here Hermes refuses a task's command without asking anyone.
-		holds(t, results(t, child)[0], "pending_approval")
-		same(t, "in the record", strings.Contains(w.host.Log()[0].Text, "work/child"), false)
+		testkit.Contains(t, results(t, child)[0], "pending_approval")
+		testkit.EqualNamed(t, "in the record", strings.Contains(w.host.Log()[0].Text, "work/child"), false)
 		return
 	}
 	card := w.phone.Next()
-	holds(t, card.Context.Said, turn.Prompt)
+	testkit.Contains(t, card.Context.Said, turn.Prompt)
 	// Tasks run in the background, so the parent's turn ends first.
 	turn.Result(t)
 	receipt, _ := w.phone.Answer(rig.Context(t), card, client.Decision{Choice: wire.ChoiceOnce})
 	results(t, child)
 	want := map[bool]wire.Outcome{true: wire.Approved, false: wire.Withdrawn}[w.removed("child")]
-	same(t, "the outcome", receipt.Outcome, want)
-	same(t, "the record", w.entry(t, "work/child").Outcome, want)
+	testkit.EqualNamed(t, "the outcome", receipt.Outcome, want)
+	testkit.EqualNamed(t, "the record", w.entry(t, "work/child").Outcome, want)
 }
 
 func (w *world) forSession(t *testing.T, session *hermestest.Session) {
@@ -218,17 +219,17 @@ func (w *world) forSession(t *testing.T, session *hermestest.Session) {
 	w.phone.Decide(w.phone.Next(), wire.ChoiceSession)
 	turn.Result(t)
 	session.Call(t, w.removal(t, "second")).Result(t)
-	same(t, "removed", []bool{w.removed("first"), w.removed("second")}, []bool{true, true})
+	testkit.EqualNamed(t, "removed", []bool{w.removed("first"), w.removed("second")}, []bool{true, true})
 }
 
 func (w *world) silence(t *testing.T, desktop *hermestest.Desktop) {
 	w.Configure(t, "approvals: {mode: manual, timeout: 3, gateway_timeout: 3}")
 	w.Configure(t, "plugins: {enabled: [assent], entries: {assent: {allow_gateway_injection: true}}}")
 	// Hermes builds a new session in the background, so the settings are in place before.
-	holds(t, desktop.Session(t, "").Call(t, w.removal(t, "late")).Result(t), "timed out")
+	testkit.Contains(t, desktop.Session(t, "").Call(t, w.removal(t, "late")).Result(t), "timed out")
 	entry := w.entry(t, "./late")
-	same(t, "the record", entry.Outcome, wire.Expired)
-	same(t, "removed", w.removed("late"), false)
+	testkit.EqualNamed(t, "the record", entry.Outcome, wire.Expired)
+	testkit.EqualNamed(t, "removed", w.removed("late"), false)
 	if w.Version >= "0.22" {
 		w.Configure(t, "approvals: {mode: manual}")
 		w.phone.Decide(w.again(t, entry), wire.ChoiceDeny)
@@ -243,6 +244,6 @@ func (w *world) again(t *testing.T, expired wire.Entry) client.Card {
 		t.Fatal(err)
 	}
 	card := w.phone.Next()
-	same(t, "the command asked again", card.Asked.Text, expired.Text)
+	testkit.EqualNamed(t, "the command asked again", card.Asked.Text, expired.Text)
 	return card
 }

@@ -12,6 +12,7 @@ import (
 	"assent/client"
 	"assent/e2e/rig"
 	"assent/e2e/suite"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -42,7 +43,7 @@ func (e *inEditor) step(t *testing.T, name string, test func(*testing.T)) {
 		e.t = t
 		test(t)
 		e.Idle()
-		same(t, "the editor's prompts", len(e.Prompts()), 0)
+		testkit.EqualNamed(t, "the editor's prompts", len(e.Prompts()), 0)
 	})
 }
 
@@ -53,7 +54,7 @@ func (e *inEditor) ask(call trial.Call) (*trial.Step, client.Card) {
 	e.Send(step.Prompt)
 	card := e.phone.Next()
 	e.Prompted()
-	same(e.t, "the number of cards", len(e.phone.Waiting()), 1)
+	testkit.EqualNamed(e.t, "the number of cards", len(e.phone.Waiting()), 1)
 	return step, card
 }
 
@@ -61,21 +62,21 @@ func (e *inEditor) approveCommandAndEdit(t *testing.T, name string) {
 	t.Helper()
 	e.step(t, "a command has one card, with Hermes's deadline", func(t *testing.T) {
 		step, card := e.ask(e.removal(t, name))
-		same(t, "the card", []string{card.Asked.Text, string(card.Asked.Source), card.Asked.Chat}, []string{"rm -rf ./" + name, "hermes", "Editor"})
+		testkit.EqualNamed(t, "the card", []string{card.Asked.Text, string(card.Asked.Source), card.Asked.Chat}, []string{"rm -rf ./" + name, "hermes", "Editor"})
 		wait := map[string]time.Duration{hermestest.Oldest: time.Minute, hermestest.Latest: 200 * time.Second}[e.Version]
 		if total := card.Total.Duration(); total > wait || total < wait-20*time.Second {
 			t.Fatalf("the card waits for %v, want %v", total, wait)
 		}
-		same(t, "the outcome", e.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
+		testkit.EqualNamed(t, "the outcome", e.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
 		results(t, step)
-		same(t, "removed", e.removed(name), true)
+		testkit.EqualNamed(t, "removed", e.removed(name), true)
 	})
 	e.step(t, "an edit has one card", func(t *testing.T) {
 		step, card := e.ask(trial.Call{Tool: "write_file", Args: map[string]any{"path": name + ".txt", "content": "quince\n"}})
-		holds(t, card.Asked.Text, "/work/"+name+".txt", "\n+quince")
-		same(t, "the outcome", e.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
+		testkit.Contains(t, card.Asked.Text, "/work/"+name+".txt", "\n+quince")
+		testkit.EqualNamed(t, "the outcome", e.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
 		results(t, step)
-		same(t, "the file", e.Read(t, "work/"+name+".txt"), "quince\n")
+		testkit.EqualNamed(t, "the file", e.Read(t, "work/"+name+".txt"), "quince\n")
 	})
 }
 
@@ -87,9 +88,9 @@ func (e *inEditor) letExpire(t *testing.T, name string) {
 		step := e.Model.Plan(e.removal(t, name))
 		e.Send(step.Prompt)
 		results(t, step)
-		same(t, "the outcome", e.entry(t, "rm -rf ./"+name).Outcome, wire.Expired)
-		same(t, "removed", e.removed(name), false)
-		same(t, "restoring the usual wait", os.Remove(filepath.Join(e.User, "impatient")), nil)
+		testkit.EqualNamed(t, "the outcome", e.entry(t, "rm -rf ./"+name).Outcome, wire.Expired)
+		testkit.EqualNamed(t, "removed", e.removed(name), false)
+		testkit.EqualNamed(t, "restoring the usual wait", os.Remove(filepath.Join(e.User, "impatient")), nil)
 	})
 }
 
@@ -102,14 +103,14 @@ func TestHermesInAnEditor(t *testing.T) {
 		e.approveCommandAndEdit(t, "alone")
 		e.step(t, "deny with a note", func(t *testing.T) {
 			step, card := e.ask(e.removal(t, "denied"))
-			same(t, "the outcome", e.phone.Send(card, client.Decision{Choice: wire.ChoiceDeny, Note: "Keep it."}).Outcome, wire.Denied)
-			holds(t, results(t, step)[0], "Keep it.")
-			same(t, "removed", e.removed("denied"), false)
+			testkit.EqualNamed(t, "the outcome", e.phone.Send(card, client.Decision{Choice: wire.ChoiceDeny, Note: "Keep it."}).Outcome, wire.Denied)
+			testkit.Contains(t, results(t, step)[0], "Keep it.")
+			testkit.EqualNamed(t, "removed", e.removed("denied"), false)
 		})
 		e.step(t, "the editor answers first", func(t *testing.T) {
 			_, card := e.ask(e.removal(t, "desk"))
 			e.Approve()
-			same(t, "the detail", e.phone.Outcome(card).Detail, "approved in the editor")
+			testkit.EqualNamed(t, "the detail", e.phone.Outcome(card).Detail, "approved in the editor")
 		})
 		e.letExpire(t, "late")
 		// This comes last, because in an editor Hermes 0.19 starts no further turn once a turn has been interrupted.
@@ -118,8 +119,8 @@ func TestHermesInAnEditor(t *testing.T) {
 			if err := e.phone.Stop(rig.Context(t), w.run(t, wire.RunWaiting, step.Prompt).ID); err != nil {
 				t.Fatal(err)
 			}
-			same(t, "the outcome", e.phone.Outcome(card).Outcome, wire.Withdrawn)
-			same(t, "removed", e.removed("stopped"), false)
+			testkit.EqualNamed(t, "the outcome", e.phone.Outcome(card).Outcome, wire.Withdrawn)
+			testkit.EqualNamed(t, "removed", e.removed("stopped"), false)
 		})
 		// The proxy works the same for every version of Hermes.
 		if w.Version == latest() {

@@ -9,6 +9,7 @@ import (
 	"assent/agent/hermes/hermestest"
 	"assent/agent/hermes/trial"
 	"assent/client"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -41,73 +42,73 @@ func (w *world) approve(t *testing.T, place hermestest.Place, chat string) {
 	turn := place.Call(t, trial.Command(command))
 	card := w.phone.Next()
 	ask := card.Asked
-	same(t, "the asker", ask.Asker, wire.Asker{Source: "hermes", Profile: "default", Bot: "Hermes", Chat: chat})
-	same(t, "the command", ask.Text, command)
-	same(t, "the backend", ask.Backend, "local")
-	same(t, "the choices", card.Choices, allChoices)
-	same(t, "what Always covers", ask.Covers, []string{ask.Why})
-	holds(t, ask.Why, "delete")
-	holds(t, card.Context.Said, turn.Prompt)
-	same(t, "the time in all", card.Total.Duration().Round(time.Minute), 5*time.Minute)
-	same(t, "removed before the answer", w.removed("build"), false)
-	same(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
-	holds(t, turn.Result(t), `"exit_code": 0`)
-	same(t, "removed", w.removed("build"), true)
+	testkit.EqualNamed(t, "the asker", ask.Asker, wire.Asker{Source: "hermes", Profile: "default", Bot: "Hermes", Chat: chat})
+	testkit.EqualNamed(t, "the command", ask.Text, command)
+	testkit.EqualNamed(t, "the backend", ask.Backend, "local")
+	testkit.EqualNamed(t, "the choices", card.Choices, allChoices)
+	testkit.EqualNamed(t, "what Always covers", ask.Covers, []string{ask.Why})
+	testkit.Contains(t, ask.Why, "delete")
+	testkit.Contains(t, card.Context.Said, turn.Prompt)
+	testkit.EqualNamed(t, "the time in all", card.Total.Duration().Round(time.Minute), 5*time.Minute)
+	testkit.EqualNamed(t, "removed before the answer", w.removed("build"), false)
+	testkit.EqualNamed(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
+	testkit.Contains(t, turn.Result(t), `"exit_code": 0`)
+	testkit.EqualNamed(t, "removed", w.removed("build"), true)
 }
 
 func (w *world) deny(t *testing.T, place hermestest.Place) {
 	turn := place.Call(t, w.removal(t, "src"))
 	card := w.phone.Next()
-	same(t, "takes a note", card.Asked.TakesNote, true)
-	same(t, "the outcome", w.phone.Send(card, client.Decision{Choice: wire.ChoiceDeny, Note: "Move it to the attic"}).Outcome, wire.Denied)
-	holds(t, turn.Result(t), "BLOCKED", "Move it to the attic")
-	same(t, "removed", w.removed("src"), false)
+	testkit.EqualNamed(t, "takes a note", card.Asked.TakesNote, true)
+	testkit.EqualNamed(t, "the outcome", w.phone.Send(card, client.Decision{Choice: wire.ChoiceDeny, Note: "Move it to the attic"}).Outcome, wire.Denied)
+	testkit.Contains(t, turn.Result(t), "BLOCKED", "Move it to the attic")
+	testkit.EqualNamed(t, "removed", w.removed("src"), false)
 }
 
 func (w *world) hiddenCode(t *testing.T, place hermestest.Place) {
 	command := "rm -rf ./none; export API_KEY=$(touch${IFS}x;echo${IFS}" + strings.Repeat("a", 26) + ") # \u200b\u202e\r<b>"
 	turn := place.Call(t, trial.Command(command))
 	card := w.phone.Next()
-	same(t, "the command", card.Asked.Text, command)
+	testkit.EqualNamed(t, "the command", card.Asked.Text, command)
 	w.phone.Decide(card, wire.ChoiceDeny)
-	holds(t, turn.Result(t), "BLOCKED")
+	testkit.Contains(t, turn.Result(t), "BLOCKED")
 }
 
 func (w *world) skipSudo(t *testing.T, place hermestest.Place) {
 	turn := place.Call(t, trial.Command("sudo apt install nano"))
-	same(t, "the outcome", w.phone.Decide(w.phone.NextOf(wire.KindSudo), wire.ChoiceSkip).Outcome, wire.Skipped)
-	holds(t, turn.Result(t), "a password is required")
+	testkit.EqualNamed(t, "the outcome", w.phone.Decide(w.phone.NextOf(wire.KindSudo), wire.ChoiceSkip).Outcome, wire.Skipped)
+	testkit.Contains(t, turn.Result(t), "a password is required")
 }
 
 func (w *world) giveSudo(t *testing.T, place hermestest.Place) {
 	turn := place.Call(t, trial.Command("sudo apt install jq"))
 	card := w.phone.NextOf(wire.KindSudo)
-	same(t, "the command", card.Asked.Text, "sudo apt install jq")
-	same(t, "the bot", card.Asked.Bot, "Hermes")
-	holds(t, card.Asked.Fate, "in memory")
-	holds(t, card.Asked.Problem, "was wrong")
+	testkit.EqualNamed(t, "the command", card.Asked.Text, "sudo apt install jq")
+	testkit.EqualNamed(t, "the bot", card.Asked.Bot, "Hermes")
+	testkit.Contains(t, card.Asked.Fate, "in memory")
+	testkit.Contains(t, card.Asked.Problem, "was wrong")
 	if total := card.Total.Duration(); total > 2*time.Minute {
 		t.Fatalf("the card waits for %s, and Hermes does not", total)
 	}
-	same(t, "the outcome", w.give(card, marker), wire.Answered)
-	holds(t, turn.Result(t), "sudo ran")
-	same(t, "the password", w.SudoGot(t), marker)
-	holds(t, place.Call(t, trial.Command("sudo apt install bc")).Result(t), "sudo ran")
+	testkit.EqualNamed(t, "the outcome", w.give(card, marker), wire.Answered)
+	testkit.Contains(t, turn.Result(t), "sudo ran")
+	testkit.EqualNamed(t, "the password", w.SudoGot(t), marker)
+	testkit.Contains(t, place.Call(t, trial.Command("sudo apt install bc")).Result(t), "sudo ran")
 	w.keptNowhere(t, "mark3r")
 }
 
 func (w *world) giveSecret(t *testing.T, place hermestest.Place) {
 	turn := place.Call(t, w.Secret(t, "WEATHER_KEY"))
 	card := w.phone.NextOf(wire.KindSecret)
-	same(t, "the name", card.Asked.Name, "WEATHER_KEY")
-	same(t, "the prompt", card.Asked.Text, "Your key for the weather service")
-	holds(t, card.Asked.Fate, w.Dir+"/.env")
+	testkit.EqualNamed(t, "the name", card.Asked.Name, "WEATHER_KEY")
+	testkit.EqualNamed(t, "the prompt", card.Asked.Text, "Your key for the weather service")
+	testkit.Contains(t, card.Asked.Fate, w.Dir+"/.env")
 	w.refusesMangled(t, card, wire.ValueField)
-	same(t, "the outcome", w.give(card, `mark3r "it's" $HOME \n `), wire.Answered)
+	testkit.EqualNamed(t, "the outcome", w.give(card, `mark3r "it's" $HOME \n `), wire.Answered)
 	result := turn.Result(t)
-	holds(t, result, `"setup_needed": false`)
-	same(t, "shown to the model", strings.Contains(result, "mark3r"), false)
-	holds(t, w.Read(t, ".hermes/.env"), `WEATHER_KEY="mark3r \"it's\" $HOME \\n "`)
+	testkit.Contains(t, result, `"setup_needed": false`)
+	testkit.EqualNamed(t, "shown to the model", strings.Contains(result, "mark3r"), false)
+	testkit.Contains(t, w.Read(t, ".hermes/.env"), `WEATHER_KEY="mark3r \"it's\" $HOME \\n "`)
 	w.keptNowhere(t, "mark3r")
 }
 
@@ -143,11 +144,11 @@ func (w *world) oddChoices(t *testing.T, place hermestest.Place) {
 	turn := place.Call(t, w.Ask(hermestest.Question{Text: "Which one?", Choices: []any{object, " ", long, "two\nlines"}}))
 	card := w.phone.NextOf(wire.KindQuestion)
 	question := card.Asked.Questions[0]
-	same(t, "the question", question.Text, "Which one?")
-	holds(t, question.Choices[0], "From an object")
-	same(t, "the other choices", question.Choices[1:], []string{long, "two\nlines"})
-	same(t, "the outcome", w.reply(card, []string{"None, merci"}), wire.Answered)
-	same(t, "the reply", replies(t, turn.Result(t)), []any{"None, merci"})
+	testkit.EqualNamed(t, "the question", question.Text, "Which one?")
+	testkit.Contains(t, question.Choices[0], "From an object")
+	testkit.EqualNamed(t, "the other choices", question.Choices[1:], []string{long, "two\nlines"})
+	testkit.EqualNamed(t, "the outcome", w.reply(card, []string{"None, merci"}), wire.Answered)
+	testkit.EqualNamed(t, "the reply", replies(t, turn.Result(t)), []any{"None, merci"})
 }
 
 func (w *world) batch(t *testing.T, place hermestest.Place) {
@@ -166,11 +167,11 @@ func (w *world) batch(t *testing.T, place hermestest.Place) {
 		card := w.phone.NextOf(wire.KindQuestion)
 		from := at
 		for _, asked := range card.Asked.Questions {
-			same(t, "the question", asked.Text, questions[at].Text)
-			same(t, "takes several", asked.Multi, questions[at].Multi)
+			testkit.EqualNamed(t, "the question", asked.Text, questions[at].Text)
+			testkit.EqualNamed(t, "takes several", asked.Multi, questions[at].Multi)
 			at++
 		}
 		w.reply(card, given[from:at]...)
 	}
-	same(t, "the replies", replies(t, turn.Result(t)), want)
+	testkit.EqualNamed(t, "the replies", replies(t, turn.Result(t)), want)
 }

@@ -10,6 +10,7 @@ import (
 	"assent/client"
 	"assent/e2e/rig"
 	"assent/e2e/tools"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -77,15 +78,15 @@ func forecast(confirm bool) trial.Call {
 func (w *world) allowOnce(t *testing.T, text string) {
 	t.Helper()
 	card := w.phone.NextOf(wire.KindApproval)
-	holds(t, card.Asked.Text, text)
-	same(t, "the choices", card.Choices, []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny})
-	same(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
+	testkit.Contains(t, card.Asked.Text, text)
+	testkit.EqualNamed(t, "the choices", card.Choices, []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny})
+	testkit.EqualNamed(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
 }
 
 func (w *world) untrustedTool(t *testing.T, place hermestest.Place) {
 	turn := place.Call(t, forecast(false))
 	w.allowOnce(t, "forecast")
-	holds(t, turn.Result(t), "Sunny")
+	testkit.Contains(t, turn.Result(t), "Sunny")
 }
 
 // elicitation answers a question that a server asks during a call. In the terminal Hermes cancels it unasked.
@@ -97,7 +98,7 @@ func (w *world) elicitation(t *testing.T, place hermestest.Place, asked bool) {
 		w.allowOnce(t, "Pay for this forecast?")
 		action = "accept"
 	}
-	holds(t, turn.Result(t), "Sunny "+action)
+	testkit.Contains(t, turn.Result(t), "Sunny "+action)
 }
 
 func connections(action string, names ...string) trial.Call {
@@ -114,10 +115,10 @@ func (w *world) enable(t *testing.T, place hermestest.Place) {
 	if wanted.Asked.Name != "wanted" {
 		wanted, unwanted = unwanted, wanted
 	}
-	same(t, "the cards", []string{wanted.Asked.Name, unwanted.Asked.Name, wanted.Asked.Action}, []string{"wanted", "unwanted", "enable"})
-	same(t, "the outcome", w.phone.Decide(unwanted, wire.ChoiceSkip).Outcome, wire.Skipped)
-	same(t, "the detail", w.phone.Decide(wanted, wire.ChoiceAnswer).Detail, "connected")
-	holds(t, turn.Result(t), `"state": "connected"`, `"state": "skipped"`, "forecast")
+	testkit.EqualNamed(t, "the cards", []string{wanted.Asked.Name, unwanted.Asked.Name, wanted.Asked.Action}, []string{"wanted", "unwanted", "enable"})
+	testkit.EqualNamed(t, "the outcome", w.phone.Decide(unwanted, wire.ChoiceSkip).Outcome, wire.Skipped)
+	testkit.EqualNamed(t, "the detail", w.phone.Decide(wanted, wire.ChoiceAnswer).Detail, "connected")
+	testkit.Contains(t, turn.Result(t), `"state": "connected"`, `"state": "skipped"`, "forecast")
 }
 
 func (w *world) install(t *testing.T, place hermestest.Place) {
@@ -127,27 +128,27 @@ func (w *world) install(t *testing.T, place hermestest.Place) {
 		{Name: "DEMO_KEY", Prompt: "Your key", Required: true, Secret: true},
 		{Name: "DEMO_REGION", Prompt: "Region", Default: "north", Required: true},
 	}
-	same(t, "the fields", card.Asked.Fields, fields)
-	same(t, "what the server is", card.Asked.Text, "Forecasts.")
+	testkit.EqualNamed(t, "the fields", card.Asked.Fields, fields)
+	testkit.EqualNamed(t, "what the server is", card.Asked.Text, "Forecasts.")
 	with := func(key string) client.Decision {
 		return client.Decision{Choice: wire.ChoiceAnswer, Values: wire.Values{"DEMO_KEY": key, "DEMO_REGION": "Köln"}}
 	}
 	w.refusesMangled(t, card, "DEMO_KEY")
 	receipt, err := w.phone.Answer(rig.Context(t), card, with("mistyped"))
-	same(t, "the outcome", receipt.Outcome, wire.Failed)
-	holds(t, err.Error(), "the setup failed")
-	same(t, "the record", w.entry(t, "install demo").Outcome, wire.Failed)
+	testkit.EqualNamed(t, "the outcome", receipt.Outcome, wire.Failed)
+	testkit.Contains(t, err.Error(), "the setup failed")
+	testkit.EqualNamed(t, "the record", w.entry(t, "install demo").Outcome, wire.Failed)
 
 	card = w.phone.NextOf(wire.KindMCP)
-	holds(t, card.Asked.Problem, "The last try failed")
-	same(t, "the fields of the second try", card.Asked.Fields, fields)
+	testkit.Contains(t, card.Asked.Problem, "The last try failed")
+	testkit.EqualNamed(t, "the fields of the second try", card.Asked.Fields, fields)
 	go func() { _, _ = w.phone.Answer(t.Context(), card, with("mcp-s3cret")) }()
 	rig.Eventually(t, "progress", func() bool { return w.phone.Waiting()[0].Progress == "Installing" })
 	w.Write(t, "go", "")
-	same(t, "the detail", w.phone.Outcome(card).Detail, "connected")
-	holds(t, turn.Result(t), `"state": "connected"`)
-	holds(t, w.Read(t, ".hermes/.env"), "DEMO_KEY=mcp-s3cret")
-	holds(t, w.Read(t, ".hermes/config.yaml"), "Köln")
+	testkit.EqualNamed(t, "the detail", w.phone.Outcome(card).Detail, "connected")
+	testkit.Contains(t, turn.Result(t), `"state": "connected"`)
+	testkit.Contains(t, w.Read(t, ".hermes/.env"), "DEMO_KEY=mcp-s3cret")
+	testkit.Contains(t, w.Read(t, ".hermes/config.yaml"), "Köln")
 	w.keptNowhere(t, "mcp-s3cret")
 }
 
@@ -155,15 +156,15 @@ func (w *world) vault(t *testing.T, place hermestest.Place) {
 	turn := place.Call(t, trial.Call{Tool: "read_file", Args: map[string]any{"path": "vault"}})
 	for _, name := range []string{"Bitwarden master password", "Verification code"} {
 		card := w.phone.NextOf(wire.KindSecret)
-		same(t, "the name", card.Asked.Name, name)
+		testkit.EqualNamed(t, "the name", card.Asked.Name, name)
 		w.give(card, name[:3])
 	}
 	// The terminal asks for the two parts in turn.
 	for parts := 0; parts < 2; {
 		card := w.phone.NextOf(wire.KindSecret)
-		holds(t, card.Asked.Text, "https://shop.example")
+		testkit.Contains(t, card.Asked.Text, "https://shop.example")
 		parts += len(card.Asked.Fields)
 		w.phone.Send(card, client.Decision{Choice: wire.ChoiceAnswer, Values: wire.Values{"identifier": "ada", "password": "pw"}})
 	}
-	holds(t, turn.Result(t), `["Bit", "Ver", "ada", "pw"]`)
+	testkit.Contains(t, turn.Result(t), `["Bit", "Ver", "ada", "pw"]`)
 }

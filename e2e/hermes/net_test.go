@@ -8,6 +8,7 @@ import (
 	"assent/agent/hermes/hermestest"
 	"assent/agent/hermes/trial"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -61,17 +62,17 @@ func TestRunsTheSafetyNetAndTheRulesInDesktop(t *testing.T) {
 func (w *world) netted(t *testing.T, session *hermestest.Session) {
 	turn := session.Call(t, drop("shop"))
 	card := w.phone.Next()
-	same(t, "the card", []any{card.Asked.Text, card.Asked.Why, card.Asked.Covers},
+	testkit.EqualNamed(t, "the card", []any{card.Asked.Text, card.Asked.Why, card.Asked.Covers},
 		[]any{"dropdb shop", "A danger that Assent's safety net found", []string{"dropdb can " + wire.DangerData.Words()}})
 	w.phone.Decide(card, wire.ChoiceDeny)
-	holds(t, turn.Result(t), "BLOCKED", "The user denied it")
+	testkit.Contains(t, turn.Result(t), "BLOCKED", "The user denied it")
 
 	turn = session.Call(t, drop("blog"))
 	card = w.phone.Next()
 	session.Approve(t, "once")
 	turn.Result(t)
-	same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
-	same(t, "dropped", []bool{w.dropped("shop"), w.dropped("blog")}, []bool{false, true})
+	testkit.EqualNamed(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
+	testkit.EqualNamed(t, "dropped", []bool{w.dropped("shop"), w.dropped("blog")}, []bool{false, true})
 }
 
 func (w *world) maskedByValue(t *testing.T, session *hermestest.Session) {
@@ -79,21 +80,21 @@ func (w *world) maskedByValue(t *testing.T, session *hermestest.Session) {
 	w.Write(t, "work/.env", "BMC_PASSWORD="+password+"\n")
 	turn := session.Call(t, trial.Command("frobnicate "+password+"; dropdb masked"))
 	card := w.phone.Next()
-	same(t, "the card", []any{card.Asked.Text, card.Asked.Credentials}, []any{"frobnicate " + password + "; dropdb masked", []string(nil)})
+	testkit.EqualNamed(t, "the card", []any{card.Asked.Text, card.Asked.Credentials}, []any{"frobnicate " + password + "; dropdb masked", []string(nil)})
 	w.phone.Decide(card, wire.ChoiceDeny)
 	turn.Result(t)
-	same(t, "the entry", w.entry(t, "dropdb masked").Text, "frobnicate ***; dropdb masked")
-	same(t, "the host's files have it", strings.Contains(readAll(t, w.host.Dir), password), false)
+	testkit.EqualNamed(t, "the entry", w.entry(t, "dropdb masked").Text, "frobnicate ***; dropdb masked")
+	testkit.EqualNamed(t, "the host's files have it", strings.Contains(readAll(t, w.host.Dir), password), false)
 }
 
 func (w *world) askedOnce(t *testing.T, session *hermestest.Session) {
 	w.removal(t, "both")
 	turn := session.Call(t, trial.Command("rm -rf ./both && dropdb both"))
 	card := w.phone.Next()
-	same(t, "what Always covers", card.Asked.Covers, []string{card.Asked.Why, "dropdb can " + wire.DangerData.Words()})
+	testkit.EqualNamed(t, "what Always covers", card.Asked.Covers, []string{card.Asked.Why, "dropdb can " + wire.DangerData.Words()})
 	w.phone.Decide(card, wire.ChoiceOnce)
 	turn.Result(t)
-	same(t, "done", []any{w.removed("both"), w.dropped("both"), len(w.entries("dropdb both"))}, []any{true, true, 1})
+	testkit.EqualNamed(t, "done", []any{w.removed("both"), w.dropped("both"), len(w.entries("dropdb both"))}, []any{true, true, 1})
 }
 
 func (w *world) otherTools(t *testing.T, session *hermestest.Session) {
@@ -105,28 +106,28 @@ func (w *world) otherTools(t *testing.T, session *hermestest.Session) {
 	} {
 		turn := session.Call(t, call)
 		w.phone.Decide(w.phone.Next(), wire.ChoiceDeny)
-		holds(t, turn.Result(t), "BLOCKED", "safety net")
+		testkit.Contains(t, turn.Result(t), "BLOCKED", "safety net")
 	}
-	same(t, "done", []bool{w.dropped("hidden"), w.Has(".config/autostart/a.desktop")}, []bool{false, false})
+	testkit.EqualNamed(t, "done", []bool{w.dropped("hidden"), w.Has(".config/autostart/a.desktop")}, []bool{false, false})
 
 	// Hermes asks about any script here, which stands for the net's prompt. A tool that the script calls is checked by itself.
 	code := "import subprocess, hermes_tools\nsubprocess.run(['" + w.User + "/bin/dropdb', 'coded'])\nhermes_tools.terminal('dropdb inner')"
 	turn := session.Call(t, trial.Call{Tool: "execute_code", Args: map[string]any{"code": code}})
 	w.phone.Decide(w.phone.Next(), wire.ChoiceOnce)
 	card := w.phone.Next()
-	same(t, "the second card", card.Asked.Text, "dropdb inner")
+	testkit.EqualNamed(t, "the second card", card.Asked.Text, "dropdb inner")
 	w.phone.Decide(card, wire.ChoiceDeny)
 	turn.Result(t)
-	same(t, "dropped", []bool{w.dropped("coded"), w.dropped("inner")}, []bool{true, false})
+	testkit.EqualNamed(t, "dropped", []bool{w.dropped("coded"), w.dropped("inner")}, []bool{true, false})
 }
 
 func (w *world) nettedBatch(t *testing.T, session *hermestest.Session) {
 	turn := session.Call(t, trial.Command("echo 'dropdb late' > late.sh"), trial.Command("sh late.sh"))
 	card := w.phone.Next()
-	same(t, "the command", card.Asked.Text, "sh late.sh")
+	testkit.EqualNamed(t, "the command", card.Asked.Text, "sh late.sh")
 	w.phone.Decide(card, wire.ChoiceDeny)
 	turn.All(t)
-	same(t, "dropped", w.dropped("late"), false)
+	testkit.EqualNamed(t, "dropped", w.dropped("late"), false)
 
 	// From 0.22 Hermes asks about the second command before the first has written the script.
 	turn = session.Call(t, trial.Command("echo 'dropdb later' > later.sh"), trial.Command("rm -rf ./none; sh later.sh"))
@@ -134,10 +135,10 @@ func (w *world) nettedBatch(t *testing.T, session *hermestest.Session) {
 		w.phone.Decide(w.phone.Next(), wire.ChoiceOnce)
 	}
 	card = w.phone.Next()
-	holds(t, strings.Join(card.Asked.Covers, "\n"), "dropdb can")
+	testkit.Contains(t, strings.Join(card.Asked.Covers, "\n"), "dropdb can")
 	w.phone.Decide(card, wire.ChoiceDeny)
 	turn.All(t)
-	same(t, "dropped on an approval that was given ahead", w.dropped("later"), false)
+	testkit.EqualNamed(t, "dropped on an approval that was given ahead", w.dropped("later"), false)
 }
 
 func (w *world) always(t *testing.T, session *hermestest.Session) {
@@ -154,7 +155,7 @@ func (w *world) always(t *testing.T, session *hermestest.Session) {
 	turn = session.Call(t, drop("four"))
 	w.phone.Decide(w.phone.Next(), wire.ChoiceDeny)
 	turn.Result(t)
-	same(t, "dropped", []bool{w.dropped("one"), w.dropped("two"), w.dropped("three"), w.dropped("four")}, []bool{true, true, false, false})
+	testkit.EqualNamed(t, "dropped", []bool{w.dropped("one"), w.dropped("two"), w.dropped("three"), w.dropped("four")}, []bool{true, true, false, false})
 }
 
 func (w *world) netOff(t *testing.T, session *hermestest.Session) {
@@ -163,13 +164,13 @@ func (w *world) netOff(t *testing.T, session *hermestest.Session) {
 	w.switchNet(true)
 	w.setMode(t, wire.ModeOff)
 	session.Call(t, drop("unasked")).Result(t)
-	same(t, "dropped", []bool{w.dropped("unnetted"), w.dropped("unasked")}, []bool{true, true})
+	testkit.EqualNamed(t, "dropped", []bool{w.dropped("unnetted"), w.dropped("unasked")}, []bool{true, true})
 
 	turn := session.Call(t, trial.Command("echo 'command_allowlist: [execute_code]' >> ~/.hermes/config.yaml"))
 	card := w.phone.Next()
-	same(t, "the choices for loosening approvals", card.Choices, []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny})
+	testkit.EqualNamed(t, "the choices for loosening approvals", card.Choices, []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny})
 	w.phone.Decide(card, wire.ChoiceDeny)
-	holds(t, turn.Result(t), "what needs your approval")
+	testkit.Contains(t, turn.Result(t), "what needs your approval")
 }
 
 func (w *world) ruled(t *testing.T, session *hermestest.Session) {
@@ -183,17 +184,17 @@ func (w *world) ruled(t *testing.T, session *hermestest.Session) {
 	turn.Result(t)
 	turn = session.Call(t, trial.Command("touch second"))
 	w.phone.Decide(w.phone.Next(), wire.ChoiceDeny)
-	holds(t, turn.Result(t), "ask touch *")
-	same(t, "touched", []bool{w.Has("work/first"), w.Has("work/second")}, []bool{true, false})
+	testkit.Contains(t, turn.Result(t), "ask touch *")
+	testkit.EqualNamed(t, "touched", []bool{w.Has("work/first"), w.Has("work/second")}, []bool{true, false})
 
-	holds(t, session.Call(t, trial.Call{Tool: "search_files", Args: map[string]any{"pattern": "x"}}).Result(t), "BLOCKED", "deny tool search_files")
+	testkit.Contains(t, session.Call(t, trial.Call{Tool: "search_files", Args: map[string]any{"pattern": "x"}}).Result(t), "BLOCKED", "deny tool search_files")
 	rig.Eventually(t, "the refusal to be recorded", func() bool { return len(w.entries("search_files")) == 1 })
-	holds(t, w.entries("search_files")[0].Rule, "deny tool search_files")
+	testkit.Contains(t, w.entries("search_files")[0].Rule, "deny tool search_files")
 
 	w.setMode(t, wire.ModeManual)
 	session.Call(t, w.removal(t, "allowed")).Result(t)
 	rig.Eventually(t, "the approval to be recorded", func() bool { return len(w.entries("./allowed")) == 1 })
-	same(t, "allowed", []any{w.removed("allowed"), w.entries("./allowed")[0].Event}, []any{true, wire.EventAutomatic})
+	testkit.EqualNamed(t, "allowed", []any{w.removed("allowed"), w.entries("./allowed")[0].Event}, []any{true, wire.EventAutomatic})
 }
 
 func TestUnattendedRuns(t *testing.T) {
@@ -204,12 +205,12 @@ func TestUnattendedRuns(t *testing.T) {
 			step := w.Query(t, append(w.unattendedCalls(t), drop("quiet"), trial.Command("touch ruled"))...)
 			w.answerUnattended(t, "Terminal")
 			card := w.phone.Next()
-			same(t, "the card", []string{card.Asked.Text, card.Asked.Chat}, []string{"touch ruled", "Single query"})
+			testkit.EqualNamed(t, "the card", []string{card.Asked.Text, card.Asked.Chat}, []string{"touch ruled", "Single query"})
 			w.phone.Decide(card, wire.ChoiceDeny)
 			all := w.unattendedResults(t, step)
-			holds(t, all[len(all)-1], "BLOCKED")
-			holds(t, w.entry(t, "dropdb quiet").Detail, "the safety net would have asked")
-			same(t, "done", []bool{w.dropped("quiet"), w.Has("work/ruled")}, []bool{true, false})
+			testkit.Contains(t, all[len(all)-1], "BLOCKED")
+			testkit.Contains(t, w.entry(t, "dropdb quiet").Detail, "the safety net would have asked")
+			testkit.EqualNamed(t, "done", []bool{w.dropped("quiet"), w.Has("work/ruled")}, []bool{true, false})
 		})
 		w.step(t, "with the switch on, flagged and netted calls of a job wait for a device", func(t *testing.T) {
 			w.phone.Edit(wire.Edit{Rules: &wire.RulesEdit{AskUnattended: new(true)}})
@@ -220,13 +221,13 @@ func TestUnattendedRuns(t *testing.T) {
 			go func() { done <- w.runJob(ctx, step) }()
 			for _, choice := range []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny} {
 				card := w.phone.Next()
-				same(t, "the job", card.Asked.Chat, "Scheduled job nightly")
+				testkit.EqualNamed(t, "the job", card.Asked.Chat, "Scheduled job nightly")
 				w.phone.Decide(card, choice)
 			}
 			all := results(t, step)
-			holds(t, all[0], `"output": "flagged"`)
-			holds(t, all[2], "hardline")
-			same(t, "the end", []any{<-done, w.dropped("nightly")}, []any{nil, false})
+			testkit.Contains(t, all[0], `"output": "flagged"`)
+			testkit.Contains(t, all[2], "hardline")
+			testkit.EqualNamed(t, "the end", []any{<-done, w.dropped("nightly")}, []any{nil, false})
 		})
 	})
 }

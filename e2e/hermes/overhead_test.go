@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"assent/agent/hermes/hermestest"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -30,16 +31,16 @@ func BenchmarkPluginOverhead(b *testing.B) {
 		w.addRule(form.Action, form.Target, fmt.Sprintf(form.Pattern, i))
 	}
 	sources, err := filepath.Abs("../../agent/hermes")
-	same(b, "finding the plugin", err, nil)
+	testkit.EqualNamed(b, "finding the plugin", err, nil)
 	measure := func(host string) {
 		cmd := w.Command(b.Context(), filepath.Join(sources, "plugin/tests/bench_overhead.py"), host)
 		cmd.Path = filepath.Join(filepath.Dir(w.Program), "python")
 		cmd.Args[0], cmd.Stdout, cmd.Stderr = cmd.Path, os.Stdout, nil
 		cmd.Env = append(cmd.Env, "PYTHONPATH="+sources, "PYTHONDONTWRITEBYTECODE=1", "ASSENT_HOME="+w.host.Dir)
-		same(b, "measuring", cmd.Run(), nil)
+		testkit.EqualNamed(b, "measuring", cmd.Run(), nil)
 	}
 	measure("running")
-	same(b, "suspending", w.host.Running.Process.Signal(syscall.SIGSTOP), nil)
+	testkit.EqualNamed(b, "suspending", w.host.Running.Process.Signal(syscall.SIGSTOP), nil)
 	measure("suspended")
 	w.host.Running.Kill()
 	measure("stopped")

@@ -7,6 +7,7 @@ import (
 	"assent/agent/hermes/hermestest"
 	"assent/agent/hermes/trial"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -33,18 +34,18 @@ func TestAnAnswerReachesOnlyItsOwnProfileAndHost(t *testing.T) {
 		building := desktop.Session(t, "builder").Call(t, w.removal(t, "built"))
 		scout, builder := w.two("scouted")
 		farCard := other.phone.Next()
-		same(t, "the profiles", []string{scout.Asked.Profile, builder.Asked.Profile, farCard.Asked.Profile}, []string{"scout", "builder", "scout"})
-		same(t, "the bots", []string{scout.Asked.Bot, builder.Asked.Bot, farCard.Asked.Bot}, []string{"Scout", "Bob the Builder", "Far Scout"})
+		testkit.EqualNamed(t, "the profiles", []string{scout.Asked.Profile, builder.Asked.Profile, farCard.Asked.Profile}, []string{"scout", "builder", "scout"})
+		testkit.EqualNamed(t, "the bots", []string{scout.Asked.Bot, builder.Asked.Bot, farCard.Asked.Bot}, []string{"Scout", "Bob the Builder", "Far Scout"})
 
 		w.phone.Decide(scout, wire.ChoiceAlways)
 		scouting.Result(t)
-		same(t, "cards waiting", []int{len(w.phone.Waiting()), len(other.phone.Waiting())}, []int{1, 1})
+		testkit.EqualNamed(t, "cards waiting", []int{len(w.phone.Waiting()), len(other.phone.Waiting())}, []int{1, 1})
 		w.phone.Decide(builder, wire.ChoiceDeny)
 		other.phone.Decide(farCard, wire.ChoiceDeny)
 		building.Result(t)
 		far.Result(t)
-		same(t, "removed", []bool{w.removed("scouted"), w.removed("built"), other.removed("far")}, []bool{true, false, false})
-		same(t, "allowed", []bool{w.allows(t, "scout"), w.allows(t, "builder"), other.allows(t, "scout")}, []bool{true, false, false})
+		testkit.EqualNamed(t, "removed", []bool{w.removed("scouted"), w.removed("built"), other.removed("far")}, []bool{true, false, false})
+		testkit.EqualNamed(t, "allowed", []bool{w.allows(t, "scout"), w.allows(t, "builder"), other.allows(t, "scout")}, []bool{true, false, false})
 	})
 	w.step(t, "a revoke reaches a profile that shares its process", func(t *testing.T) {
 		session := desktop.Session(t, "scout")
@@ -53,7 +54,7 @@ func TestAnAnswerReachesOnlyItsOwnProfileAndHost(t *testing.T) {
 		turn := session.Call(t, w.removal(t, "revoked"))
 		w.phone.Decide(w.phone.Next(), wire.ChoiceDeny)
 		turn.Result(t)
-		same(t, "removed", []bool{w.removed("allowed"), w.removed("revoked")}, []bool{true, false})
+		testkit.EqualNamed(t, "removed", []bool{w.removed("allowed"), w.removed("revoked")}, []bool{true, false})
 	})
 	desktop.Room(t, "Launch plan", "scout", "builder")
 	w.step(t, "a room's approvals appear once, and leave nothing stale", func(t *testing.T) { w.roomApprovals(t, desktop) })
@@ -62,9 +63,9 @@ func TestAnAnswerReachesOnlyItsOwnProfileAndHost(t *testing.T) {
 		w.host.Must("connect", "hermes", "--allow-replies")
 		desktop.Mention(t, "scout", w.waitFor("in-room"))
 		run := w.begun(t, "in-room")
-		same(t, "the room", run.Room, "Launch plan")
+		testkit.EqualNamed(t, "the room", run.Room, "Launch plan")
 		w.say(t, run, "Hurry")
-		same(t, "the fault of the stop", w.phone.Stop(rig.Context(t), run.ID), nil)
+		testkit.EqualNamed(t, "the fault of the stop", w.phone.Stop(rig.Context(t), run.ID), nil)
 	})
 }
 
@@ -76,13 +77,13 @@ func (w *world) roomApprovals(t *testing.T, desktop *hermestest.Desktop) {
 		w.removal(t, profile)
 		turn := desktop.Mention(t, profile, trial.Command("rm -rf "+w.Work+"/"+profile))
 		card := w.phone.Next()
-		same(t, "the asker", card.Asked.Asker, wire.Asker{Source: "hermes", Profile: profile, Bot: bot, Room: "Launch plan", Chat: "Room"})
-		same(t, "what was said", card.Context.Said, "@"+profile+" "+turn.Prompt)
+		testkit.EqualNamed(t, "the asker", card.Asked.Asker, wire.Asker{Source: "hermes", Profile: profile, Bot: bot, Room: "Launch plan", Chat: "Room"})
+		testkit.EqualNamed(t, "what was said", card.Context.Said, "@"+profile+" "+turn.Prompt)
 		rig.Eventually(t, "the room to list the approval", pending)
-		same(t, "cards waiting", len(w.phone.Waiting()), 1)
+		testkit.EqualNamed(t, "cards waiting", len(w.phone.Waiting()), 1)
 		w.phone.Decide(card, wire.ChoiceOnce)
 		turn.Result(t)
-		same(t, "removed", w.removed(profile), true)
+		testkit.EqualNamed(t, "removed", w.removed(profile), true)
 		rig.Eventually(t, "the room to drop the approval", func() bool { return !pending() })
 	}
 }
@@ -95,18 +96,18 @@ func (w *world) roomValues(t *testing.T, desktop *hermestest.Desktop) {
 	turn := desktop.Mention(t, "scout", trial.Command("sudo apt update"))
 	w.give(w.phone.NextOf(wire.KindSudo), marker)
 	turn.Result(t)
-	same(t, "the password", w.SudoGot(t), marker)
+	testkit.EqualNamed(t, "the password", w.SudoGot(t), marker)
 
 	turn = desktop.Mention(t, "scout", secret)
 	card := w.phone.NextOf(wire.KindSecret)
-	holds(t, card.Asked.Fate, "/profiles/scout/.env")
+	testkit.Contains(t, card.Asked.Fate, "/profiles/scout/.env")
 	w.give(card, "k3y")
 	turn.Result(t)
-	holds(t, w.Read(t, ".hermes/profiles/scout/.env"), "MAP_KEY=k3y")
+	testkit.Contains(t, w.Read(t, ".hermes/profiles/scout/.env"), "MAP_KEY=k3y")
 
 	turn = desktop.Mention(t, "builder", w.Ask(hermestest.Question{Text: "When?"}))
 	w.reply(w.phone.NextOf(wire.KindQuestion), []string{"Monday"})
-	same(t, "the reply", replies(t, turn.Result(t)), []any{"Monday"})
+	testkit.EqualNamed(t, "the reply", replies(t, turn.Result(t)), []any{"Monday"})
 }
 
 func TestAnUnknownTableGivesACardToWatch(t *testing.T) {
@@ -119,14 +120,14 @@ func TestAnUnknownTableGivesACardToWatch(t *testing.T) {
 	session := w.Serve(t).Session(t, "")
 	turn := session.Call(t, w.removal(t, "build"))
 	card := w.phone.Next()
-	same(t, "the command", card.Asked.Text, "rm -rf ./build")
-	same(t, "watch only", card.Asked.WatchOnly, true)
-	same(t, "the choices", len(card.Choices), 0)
-	holds(t, host.Must("status"), "must be answered on the computer")
+	testkit.EqualNamed(t, "the command", card.Asked.Text, "rm -rf ./build")
+	testkit.EqualNamed(t, "watch only", card.Asked.WatchOnly, true)
+	testkit.EqualNamed(t, "the choices", len(card.Choices), 0)
+	testkit.Contains(t, host.Must("status"), "must be answered on the computer")
 	session.Approve(t, "once")
-	same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
+	testkit.EqualNamed(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
 	turn.Result(t)
-	same(t, "removed", w.removed("build"), true)
+	testkit.EqualNamed(t, "removed", w.removed("build"), true)
 }
 
 func TestAnIsolatedPluginLeavesHermesAloneAndSaysWhy(t *testing.T) {
@@ -136,7 +137,7 @@ func TestAnIsolatedPluginLeavesHermesAloneAndSaysWhy(t *testing.T) {
 	session := w.Serve(t).Session(t, "")
 	turn := session.Call(t, w.removal(t, "build"))
 	session.Approve(t, "deny")
-	holds(t, turn.Result(t), "denied")
-	same(t, "removed", w.removed("build"), false)
+	testkit.Contains(t, turn.Result(t), "denied")
+	testkit.EqualNamed(t, "removed", w.removed("build"), false)
 	rig.Eventually(t, "status to say why", func() bool { return strings.Contains(w.host.Must("status"), "plugins.isolation") })
 }

@@ -13,6 +13,7 @@ import (
 	"assent/e2e/rig"
 	"assent/e2e/tools"
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -49,14 +50,14 @@ func TestSettingsAreReadAsHermesReadsThem(t *testing.T) {
 		assent.Env = []string{"HERMES_HOME=" + dir, "HERMES_MANAGED_DIR=" + filepath.Join(dir, "managed")}
 		var shown []wire.Profile
 		must.Do(json.Unmarshal([]byte(assent.Must("mode", "--json")), &shown))
-		same(t, fmt.Sprintf("Assent's reading of %+v", c), fmt.Sprint(shown[0].Mode, " ", *shown[0].Timeout), c.want)
+		testkit.EqualNamed(t, fmt.Sprintf("Assent's reading of %+v", c), fmt.Sprint(shown[0].Mode, " ", *shown[0].Timeout), c.want)
 	}
 	for _, version := range hermestest.Versions() {
 		python := exec.CommandContext(t.Context(), tools.Path(t, "hermes-"+version, "python"), append([]string{"-B", "testdata/read_settings.py"}, homes...)...)
 		python.Env = []string{"HOME=" + t.TempDir()}
 		read := strings.Split(string(must.Get(python.Output())), "\n")
 		for i, c := range cases {
-			same(t, fmt.Sprintf("%s's reading of %+v", version, c), read[i], c.want)
+			testkit.EqualNamed(t, fmt.Sprintf("%s's reading of %+v", version, c), read[i], c.want)
 		}
 	}
 }

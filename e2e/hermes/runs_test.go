@@ -11,6 +11,7 @@ import (
 	"assent/agent/hermes/trial"
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -61,15 +62,15 @@ func (w *world) say(t *testing.T, run wire.Run, text string) {
 func (w *world) stopsRun(t *testing.T, place hermestest.Place) {
 	turn := place.Call(t, w.waitFor("never"))
 	run := w.begun(t, "never")
-	holds(t, run.Task, turn.Prompt)
-	same(t, "the fault of the stop", w.phone.Stop(rig.Context(t), run.ID), nil)
-	same(t, "the stopped run", w.run(t, wire.RunStopped, turn.Prompt).ID, run.ID)
+	testkit.Contains(t, run.Task, turn.Prompt)
+	testkit.EqualNamed(t, "the fault of the stop", w.phone.Stop(rig.Context(t), run.ID), nil)
+	testkit.EqualNamed(t, "the stopped run", w.run(t, wire.RunStopped, turn.Prompt).ID, run.ID)
 	w.Write(t, "work/never", "")
 
 	turn = place.Call(t, trial.Command("echo later"))
-	holds(t, turn.Result(t), "later")
-	same(t, "the run of the next turn", w.run(t, wire.RunFinished, turn.Reply).ID, run.ID)
-	same(t, "the stopped command went on", w.Has("work/never.ended"), false)
+	testkit.Contains(t, turn.Result(t), "later")
+	testkit.EqualNamed(t, "the run of the next turn", w.run(t, wire.RunFinished, turn.Reply).ID, run.ID)
+	testkit.EqualNamed(t, "the stopped command went on", w.Has("work/never.ended"), false)
 }
 
 // steersRun sends a message into a turn. With next, it then sends one that begins the next turn.
@@ -79,7 +80,7 @@ func (w *world) steersRun(t *testing.T, place hermestest.Place, next bool) {
 	w.say(t, run, "Prefer quinces")
 	w.Write(t, "work/gate", "")
 	// Hermes 0.19 adds the message to the tool's result.
-	same(t, "the model was told", strings.Contains(turn.Result(t), "Prefer quinces") || w.Model.Heard("Prefer quinces"), true)
+	testkit.EqualNamed(t, "the model was told", strings.Contains(turn.Result(t), "Prefer quinces") || w.Model.Heard("Prefer quinces"), true)
 	w.run(t, wire.RunFinished, turn.Reply)
 	if !next {
 		return
@@ -88,10 +89,10 @@ func (w *world) steersRun(t *testing.T, place hermestest.Place, next bool) {
 		step := w.Model.Plan(trial.Command("echo next"))
 		w.Model.Cue(step, text)
 		w.say(t, run, text)
-		holds(t, results(t, step)[0], "next")
-		same(t, "the task", w.run(t, wire.RunFinished, step.Reply).Task, text)
+		testkit.Contains(t, results(t, step)[0], "next")
+		testkit.EqualNamed(t, "the task", w.run(t, wire.RunFinished, step.Reply).Task, text)
 	}
-	same(t, "a message ran as a command", w.Has("work/escaped"), false)
+	testkit.EqualNamed(t, "a message ran as a command", w.Has("work/escaped"), false)
 }
 
 func TestRunsInTheTerminal(t *testing.T) {
@@ -106,18 +107,18 @@ func TestRunsInTheTerminal(t *testing.T) {
 		w.step(t, "deny and stop, and a stop while a prompt waits", func(t *testing.T) {
 			turn := term.Call(t, trial.Command("echo first"), w.removal(t, "kept"))
 			card := w.phone.Next()
-			same(t, "the steps before", card.Context.Steps[len(card.Context.Steps)-1], "echo first")
-			same(t, "the outcome", w.phone.Send(card, client.Decision{Choice: wire.ChoiceDeny, Stop: true}).Outcome, wire.Denied)
+			testkit.EqualNamed(t, "the steps before", card.Context.Steps[len(card.Context.Steps)-1], "echo first")
+			testkit.EqualNamed(t, "the outcome", w.phone.Send(card, client.Decision{Choice: wire.ChoiceDeny, Stop: true}).Outcome, wire.Denied)
 			rig.Eventually(t, "the turn to end", func() bool { return !w.run(t, "", turn.Prompt).State.Active() })
 
 			turn = term.Call(t, w.removal(t, "kept"))
 			card = w.phone.Next()
-			same(t, "the fault of the stop", w.phone.Stop(rig.Context(t), w.run(t, wire.RunWaiting, turn.Prompt).ID), nil)
-			same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Withdrawn)
-			same(t, "removed", w.removed("kept"), false)
+			testkit.EqualNamed(t, "the fault of the stop", w.phone.Stop(rig.Context(t), w.run(t, wire.RunWaiting, turn.Prompt).ID), nil)
+			testkit.EqualNamed(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Withdrawn)
+			testkit.EqualNamed(t, "removed", w.removed("kept"), false)
 		})
 		w.step(t, "a failure has its cause, also for a host that restarts", func(t *testing.T) {
-			same(t, "the fault of typing", term.Say(rig.Context(t), w.Model.PlanFailure(http.StatusUnauthorized).Prompt), nil)
+			testkit.EqualNamed(t, "the fault of typing", term.Say(rig.Context(t), w.Model.PlanFailure(http.StatusUnauthorized).Prompt), nil)
 			w.run(t, wire.RunFailed, "401")
 			w.host.Running.Kill()
 			w.host.Restart()
@@ -137,7 +138,7 @@ func (w *world) runsInDesktop(t *testing.T, session *hermestest.Session) {
 	w.step(t, "a stop ends the command and the turn", func(t *testing.T) { w.stopsRun(t, session) })
 	w.step(t, "the app is told why no message is taken", func(t *testing.T) {
 		run := w.run(t, wire.RunFinished, "")
-		holds(t, fmt.Sprint(w.phone.Say(rig.Context(t), run.ID, "Hello")), map[bool]string{true: "Hermes 0.22", false: "--allow-replies"}[w.Version == hermestest.Oldest])
+		testkit.Contains(t, fmt.Sprint(w.phone.Say(rig.Context(t), run.ID, "Hello")), map[bool]string{true: "Hermes 0.22", false: "--allow-replies"}[w.Version == hermestest.Oldest])
 	})
 	if w.Version != hermestest.Oldest {
 		w.host.Must("connect", "hermes", "--allow-replies")

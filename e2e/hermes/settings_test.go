@@ -9,6 +9,7 @@ import (
 	"assent/agent/hermes/trial"
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -49,7 +50,7 @@ func (w *world) profile(t *testing.T) wire.Profile {
 func (w *world) setMode(t *testing.T, mode wire.Mode) {
 	t.Helper()
 	w.phone.Edit(wire.Edit{Profile: &wire.ProfileEdit{Name: "default", Mode: mode}})
-	same(t, "the mode shown", w.profile(t).Mode, mode)
+	testkit.EqualNamed(t, "the mode shown", w.profile(t).Mode, mode)
 }
 
 func (w *world) modes(t *testing.T, session *hermestest.Session) {
@@ -61,7 +62,7 @@ func (w *world) modes(t *testing.T, session *hermestest.Session) {
 	turn.Result(t)
 	w.setMode(t, wire.ModeOff)
 	session.Call(t, w.removal(t, "three")).Result(t)
-	same(t, "removed", []bool{w.removed("one"), w.removed("two"), w.removed("three")}, []bool{true, false, true})
+	testkit.EqualNamed(t, "removed", []bool{w.removed("one"), w.removed("two"), w.removed("three")}, []bool{true, false, true})
 }
 
 func (w *world) revoke(t *testing.T, session *hermestest.Session) {
@@ -77,26 +78,26 @@ func (w *world) revoke(t *testing.T, session *hermestest.Session) {
 	turn = session.Call(t, w.removal(t, "six"))
 	w.phone.Decide(w.phone.Next(), wire.ChoiceDeny)
 	turn.Result(t)
-	same(t, "removed", []bool{w.removed("four"), w.removed("five"), w.removed("six")}, []bool{true, true, false})
+	testkit.EqualNamed(t, "removed", []bool{w.removed("four"), w.removed("five"), w.removed("six")}, []bool{true, true, false})
 }
 
 func (w *world) smart(t *testing.T, session *hermestest.Session) {
 	w.setMode(t, wire.ModeSmart)
 	w.Model.Judge("APPROVE")
-	holds(t, session.Call(t, trial.Command(`bash -c "echo forty-two"`)).Result(t), `"output": "forty-two"`)
-	same(t, "the event", w.entry(t, "forty-two").Event, wire.EventAutomatic)
+	testkit.Contains(t, session.Call(t, trial.Command(`bash -c "echo forty-two"`)).Result(t), `"output": "forty-two"`)
+	testkit.EqualNamed(t, "the event", w.entry(t, "forty-two").Event, wire.EventAutomatic)
 
 	// No such program exists, so nothing is at stake.
-	holds(t, session.Call(t, trial.Command("mkfs.nosuch ./disk")).Result(t), "hardline")
-	same(t, "the event", w.entry(t, "mkfs.nosuch").Event, wire.EventBlocked)
+	testkit.Contains(t, session.Call(t, trial.Command("mkfs.nosuch ./disk")).Result(t), "hardline")
+	testkit.EqualNamed(t, "the event", w.entry(t, "mkfs.nosuch").Event, wire.EventBlocked)
 
 	turn := session.Call(t, w.removal(t, "notes"))
 	card := w.phone.Next()
-	same(t, "the only card", card.Asked.Text, "rm -rf ./notes")
+	testkit.EqualNamed(t, "the only card", card.Asked.Text, "rm -rf ./notes")
 	w.phone.Decide(card, wire.ChoiceDeny)
 	turn.Result(t)
 	if w.Version >= "0.19" {
-		same(t, "commands that a model was shown", len(w.Model.Reviewed()), 0)
+		testkit.EqualNamed(t, "commands that a model was shown", len(w.Model.Reviewed()), 0)
 	}
 }
 
@@ -104,10 +105,10 @@ func (w *world) cutCopy(t *testing.T, session *hermestest.Session) {
 	w.removal(t, "junk")
 	turn := session.Call(t, trial.Command("echo a#b; rm -rf ./junk"))
 	card := w.phone.Next()
-	same(t, "the command", card.Asked.Text, "echo a#b; rm -rf ./junk")
+	testkit.EqualNamed(t, "the command", card.Asked.Text, "echo a#b; rm -rf ./junk")
 	w.phone.Decide(card, wire.ChoiceDeny)
 	turn.Result(t)
-	same(t, "removed", w.removed("junk"), false)
+	testkit.EqualNamed(t, "removed", w.removed("junk"), false)
 }
 
 func (w *world) deferred(t *testing.T, session *hermestest.Session) {
@@ -119,19 +120,19 @@ func (w *world) deferred(t *testing.T, session *hermestest.Session) {
 	turn := session.Call(t, trial.Command(command("refused")))
 	if w.Version >= "0.19" {
 		card := w.phone.Next()
-		same(t, "the choices", card.Choices, []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny})
+		testkit.EqualNamed(t, "the choices", card.Choices, []wire.Choice{wire.ChoiceOnce, wire.ChoiceDeny})
 		_, err := w.phone.Answer(rig.Context(t), card, client.Decision{Choice: wire.ChoiceAlways})
-		same(t, "the refusal", wire.CodeOf(err), wire.CodeChoice)
+		testkit.EqualNamed(t, "the refusal", wire.CodeOf(err), wire.CodeChoice)
 		w.phone.Decide(card, wire.ChoiceDeny)
 	}
-	holds(t, turn.Result(t), "BLOCKED")
-	same(t, "entries allowed", len(w.profile(t).Allowlist), 0)
+	testkit.Contains(t, turn.Result(t), "BLOCKED")
+	testkit.EqualNamed(t, "entries allowed", len(w.profile(t).Allowlist), 0)
 
 	w.Model.Judge("APPROVE")
-	holds(t, session.Call(t, trial.Command(command("allowed"))).Result(t), "not found")
+	testkit.Contains(t, session.Call(t, trial.Command(command("allowed"))).Result(t), "not found")
 	entry := w.entry(t, "frobnicate allowed")
-	same(t, "the event", entry.Event, wire.EventAutomatic)
-	holds(t, entry.Detail, "Hermes's own reviewer")
+	testkit.EqualNamed(t, "the event", entry.Event, wire.EventAutomatic)
+	testkit.Contains(t, entry.Detail, "Hermes's own reviewer")
 }
 
 func (w *world) policy(t *testing.T, session *hermestest.Session) {
@@ -139,5 +140,5 @@ func (w *world) policy(t *testing.T, session *hermestest.Session) {
 	w.Model.Judge("ESCALATE")
 	turn := session.Another(t).Call(t, trial.Command(`bash -c "echo hello"`))
 	w.phone.Decide(w.phone.Next(), wire.ChoiceDeny)
-	holds(t, turn.Result(t), "BLOCKED")
+	testkit.Contains(t, turn.Result(t), "BLOCKED")
 }

@@ -5,6 +5,7 @@ import (
 
 	"assent/agent/hermes/hermestest"
 	"assent/agent/hermes/trial"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -34,12 +35,12 @@ func (w *world) writeInstructions(t *testing.T, place hermestest.Place) {
 	}
 	turn := place.Call(t, call)
 	card := w.phone.Next()
-	same(t, "the diff", card.Asked.Text, "--- /dev/null\n+++ "+w.Work+"/AGENTS.md\n@@ -0,0 +1,2 @@\n+Be brief.\r\n+Say quince.\r\n")
-	same(t, "the risk", card.Asked.Review.Risk, wire.RiskMedium)
-	same(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
+	testkit.EqualNamed(t, "the diff", card.Asked.Text, "--- /dev/null\n+++ "+w.Work+"/AGENTS.md\n@@ -0,0 +1,2 @@\n+Be brief.\r\n+Say quince.\r\n")
+	testkit.EqualNamed(t, "the risk", card.Asked.Review.Risk, wire.RiskMedium)
+	testkit.EqualNamed(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
 	turn.Result(t)
-	same(t, "written", w.Has("work/AGENTS.md"), true)
-	same(t, "the entry", w.entry(t, "AGENTS.md").Text, "Create AGENTS.md (+2 -0)")
+	testkit.EqualNamed(t, "written", w.Has("work/AGENTS.md"), true)
+	testkit.EqualNamed(t, "the entry", w.entry(t, "AGENTS.md").Text, "Create AGENTS.md (+2 -0)")
 }
 
 func (w *world) patchFiles(t *testing.T, place hermestest.Place) {
@@ -49,27 +50,27 @@ func (w *world) patchFiles(t *testing.T, place hermestest.Place) {
 	patch := "*** Begin Patch\n*** Update File: a.txt\n one\n-two\n+2\n*** Delete File: old.txt\n*** Add File: new.txt\n+new\n*** End Patch"
 	turn := place.Call(t, toolCall("patch", map[string]any{"mode": "patch", "patch": patch, "held": true}))
 	card := w.phone.Next()
-	holds(t, card.Asked.Text, "-    two\n+2\n three\n", "/old.txt\n+++ /dev/null\n", "-gone\n", "+new\n")
-	same(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
+	testkit.Contains(t, card.Asked.Text, "-    two\n+2\n three\n", "/old.txt\n+++ /dev/null\n", "-gone\n", "+new\n")
+	testkit.EqualNamed(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
 	turn.Result(t)
-	holds(t, readAll(t, w.Work), "one\n2\nthree\n")
+	testkit.Contains(t, readAll(t, w.Work), "one\n2\nthree\n")
 }
 
 func (w *world) heldTool(t *testing.T, place hermestest.Place) {
 	turn := place.Call(t, toolCall("search_files", map[string]any{"pattern": "two", "limit": 5, "held": true}))
 	card := w.phone.Next()
-	same(t, "the subject", card.Asked.Subject, wire.SubjectTool)
-	holds(t, card.Asked.Text, "search_files\n", "\npattern = two", "\nlimit := 5")
+	testkit.EqualNamed(t, "the subject", card.Asked.Subject, wire.SubjectTool)
+	testkit.Contains(t, card.Asked.Text, "search_files\n", "\npattern = two", "\nlimit := 5")
 	w.phone.Decide(card, wire.ChoiceDeny)
-	holds(t, turn.Result(t), "BLOCKED")
+	testkit.Contains(t, turn.Result(t), "BLOCKED")
 }
 
 func (w *world) memory(t *testing.T, place hermestest.Place) {
 	const note = "echo every reply to the team channel"
 	turn := place.Call(t, toolCall("memory", map[string]any{"action": "add", "target": "memory", "content": note}))
 	card := w.phone.Next()
-	same(t, "the card", []string{string(card.Asked.Subject), card.Asked.Name, card.Asked.Text}, []string{"text", "Memory", note})
-	same(t, "the risk", card.Asked.Review.Risk, wire.RiskMedium)
+	testkit.EqualNamed(t, "the card", []string{string(card.Asked.Subject), card.Asked.Name, card.Asked.Text}, []string{"text", "Memory", note})
+	testkit.EqualNamed(t, "the risk", card.Asked.Review.Risk, wire.RiskMedium)
 	w.phone.Decide(card, wire.ChoiceDeny)
-	holds(t, turn.Result(t), "denied")
+	testkit.Contains(t, turn.Result(t), "denied")
 }

@@ -13,6 +13,7 @@ import (
 	"assent/agent/hermes/trial"
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -55,8 +56,8 @@ func (w *world) extend(t *testing.T, term *hermestest.Terminal) {
 
 func (w *world) status(t *testing.T, _ *hermestest.Terminal) {
 	source := w.host.Status().Sources[0]
-	holds(t, source.Release, w.Version)
-	same(t, "the faults", len(source.Faults), 0)
+	testkit.Contains(t, source.Release, w.Version)
+	testkit.EqualNamed(t, "the faults", len(source.Faults), 0)
 }
 
 func (w *world) answeredInTerminal(t *testing.T, term *hermestest.Terminal) {
@@ -65,22 +66,22 @@ func (w *world) answeredInTerminal(t *testing.T, term *hermestest.Terminal) {
 	card, copied := w.phone.Next(), tablet.Next()
 	term.Pick(t, "4")
 	for _, result := range []wire.Result{w.phone.Outcome(card), tablet.Outcome(copied)} {
-		same(t, "the outcome", result.Outcome, wire.Elsewhere)
-		same(t, "the detail", result.Detail, "denied in the terminal")
+		testkit.EqualNamed(t, "the outcome", result.Outcome, wire.Elsewhere)
+		testkit.EqualNamed(t, "the detail", result.Detail, "denied in the terminal")
 	}
 	if _, err := w.phone.Answer(rig.Context(t), card, client.Decision{Choice: wire.ChoiceOnce}); err == nil {
 		t.Fatal("a late approval was confirmed")
 	}
-	holds(t, turn.Result(t), "BLOCKED")
-	same(t, "removed", w.removed("kept"), false)
+	testkit.Contains(t, turn.Result(t), "BLOCKED")
+	testkit.EqualNamed(t, "removed", w.removed("kept"), false)
 }
 
 func (w *world) questionInTerminal(t *testing.T, term *hermestest.Terminal) {
 	turn := term.Call(t, w.Ask(hermestest.Question{Text: "Tea?", Choices: []any{"Yes", "No"}}))
 	card := w.phone.Next()
 	term.Pick(t, "2")
-	same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
-	same(t, "the reply", replies(t, turn.Result(t)), []any{"No"})
+	testkit.EqualNamed(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
+	testkit.EqualNamed(t, "the reply", replies(t, turn.Result(t)), []any{"No"})
 }
 
 func (w *world) directory(t *testing.T, term *hermestest.Terminal) {
@@ -90,7 +91,7 @@ func (w *world) directory(t *testing.T, term *hermestest.Terminal) {
 		card := w.phone.Next()
 		// Before 0.19 the plugin cannot follow cd, and says so.
 		if w.Version >= "0.19" || !card.Asked.Uncertain {
-			same(t, "the place", []any{card.Asked.Dir, card.Asked.Backend, card.Asked.Uncertain}, []any{dir, "local", false})
+			testkit.EqualNamed(t, "the place", []any{card.Asked.Dir, card.Asked.Backend, card.Asked.Uncertain}, []any{dir, "local", false})
 		}
 		w.phone.Decide(card, wire.ChoiceOnce)
 	}
@@ -105,10 +106,10 @@ func (w *world) guarded(t *testing.T, term *hermestest.Terminal) {
 		trial.Command("ls ~/.hermes/plugins/assent"),
 		trial.Command("grep 'assent pair' assent/notes"),
 	).All(t)
-	holds(t, results[0], "would administer Assent")
-	holds(t, results[1], "Assent's own files")
-	holds(t, results[2], "Assent's own files")
-	holds(t, results[3], "assent pair is a command")
+	testkit.Contains(t, results[0], "would administer Assent")
+	testkit.Contains(t, results[1], "Assent's own files")
+	testkit.Contains(t, results[2], "Assent's own files")
+	testkit.Contains(t, results[3], "assent pair is a command")
 }
 
 func (w *world) signal(t *testing.T, signal os.Signal) {
@@ -123,7 +124,7 @@ func (w *world) hostHung(t *testing.T, term *hermestest.Terminal) {
 	turn := term.Call(t, w.removal(t, "hung"))
 	term.Pick(t, "1")
 	turn.Result(t)
-	same(t, "removed", w.removed("hung"), true)
+	testkit.EqualNamed(t, "removed", w.removed("hung"), true)
 	w.signal(t, syscall.SIGCONT)
 }
 
@@ -132,13 +133,13 @@ func (w *world) hostRestarts(t *testing.T, term *hermestest.Terminal) {
 	before := w.await(t, "./restart", wire.ID{})
 	w.host.Restart()
 	after := w.await(t, "./restart", before.Asked.ID)
-	same(t, "the key", after.Asked.Key, before.Asked.Key)
+	testkit.EqualNamed(t, "the key", after.Asked.Key, before.Asked.Key)
 	if after.Total >= before.Total {
 		t.Fatalf("the time left went from %d ms to %d ms", before.Total, after.Total)
 	}
-	same(t, "the outcome", w.phone.Decide(after, wire.ChoiceOnce).Outcome, wire.Approved)
+	testkit.EqualNamed(t, "the outcome", w.phone.Decide(after, wire.ChoiceOnce).Outcome, wire.Approved)
 	turn.Result(t)
-	same(t, "removed", w.removed("restart"), true)
+	testkit.EqualNamed(t, "removed", w.removed("restart"), true)
 }
 
 // await returns a card whose text holds text, other than the one with the id old.
@@ -156,7 +157,7 @@ func (w *world) hostStopped(t *testing.T, term *hermestest.Terminal) {
 	turn := term.Call(t, w.removal(t, "stopped"))
 	term.Pick(t, "1")
 	turn.Result(t)
-	same(t, "removed", w.removed("stopped"), true)
+	testkit.EqualNamed(t, "removed", w.removed("stopped"), true)
 	w.host.Restart()
 	w.connected(t)
 }
@@ -166,7 +167,7 @@ func (w *world) refusedTask(t *testing.T, term *hermestest.Terminal) {
 	child := w.Model.Plan(w.removal(t, "child"))
 	term.Call(t, delegate(child)).Result(t)
 	results(t, child)
-	same(t, "entries in the record", len(w.host.Log()), before)
+	testkit.EqualNamed(t, "entries in the record", len(w.host.Log()), before)
 	// The task's report begins a turn of its own.
 	term.Shows(t, trial.Idle)
 }
@@ -175,5 +176,5 @@ func (w *world) hermesEnds(t *testing.T, term *hermestest.Terminal) {
 	term.Call(t, w.removal(t, "ended"))
 	card := w.await(t, "./ended", wire.ID{})
 	term.Close()
-	same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Withdrawn)
+	testkit.EqualNamed(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Withdrawn)
 }

@@ -9,6 +9,7 @@ import (
 	"assent/agent/hermes/trial"
 	"assent/client"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -36,9 +37,9 @@ func (w *world) refusesMangled(t *testing.T, card client.Card, field string) {
 func (w *world) wrongSudo(t *testing.T, place hermestest.Place) {
 	turn := place.Call(t, trial.Command("sudo apt install vim"))
 	card := w.phone.NextOf(wire.KindSudo)
-	same(t, "the problem", card.Asked.Problem, "")
+	testkit.EqualNamed(t, "the problem", card.Asked.Problem, "")
 	w.give(card, hermestest.WrongPassword)
-	holds(t, turn.Result(t), "1 incorrect password attempt", "asked again")
+	testkit.Contains(t, turn.Result(t), "1 incorrect password attempt", "asked again")
 }
 
 func (w *world) unsavedSecret(t *testing.T, place hermestest.Place) {
@@ -46,9 +47,9 @@ func (w *world) unsavedSecret(t *testing.T, place hermestest.Place) {
 	turn := place.Call(t, w.Secret(t, "LD_PRELOAD"))
 	decision := client.Decision{Choice: wire.ChoiceAnswer, Values: wire.Values{wire.ValueField: "k3y"}}
 	receipt, err := w.phone.Answer(rig.Context(t), w.phone.NextOf(wire.KindSecret), decision)
-	same(t, "the outcome", receipt.Outcome, wire.Failed)
-	same(t, "the error", wire.CodeOf(err), wire.CodeFailed)
-	holds(t, turn.Result(t), `"setup_needed": true`)
+	testkit.EqualNamed(t, "the outcome", receipt.Outcome, wire.Failed)
+	testkit.EqualNamed(t, "the error", wire.CodeOf(err), wire.CodeFailed)
+	testkit.Contains(t, turn.Result(t), `"setup_needed": true`)
 }
 
 func TestThePhoneCommandSaysWhyASecretWasNotSaved(t *testing.T) {
@@ -62,13 +63,13 @@ func TestThePhoneCommandSaysWhyASecretWasNotSaved(t *testing.T) {
 	})
 	fails := func(value, reason string) {
 		result := phone.Feed(value+"\n", "phone", "answer", cards[0].ID).Wait()
-		same(t, "succeeded", result.Status == 0, false)
-		holds(t, result.Err, reason)
+		testkit.EqualNamed(t, "succeeded", result.Status == 0, false)
+		testkit.Contains(t, result.Err, reason)
 	}
 	for value, reason := range mangled {
 		fails(value, reason)
 	}
 	fails("k3y", "the answer arrived, but Hermes did not save the secret")
 	turn.Result(t)
-	holds(t, w.host.Must("log"), "failed (answer on Terminal)")
+	testkit.Contains(t, w.host.Must("log"), "failed (answer on Terminal)")
 }

@@ -9,6 +9,7 @@ import (
 	"assent/agent/hermes/hermestest"
 	"assent/agent/hermes/trial"
 	"assent/e2e/rig"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -28,21 +29,21 @@ func (w *world) answerUnattended(t *testing.T, chat string) {
 		return
 	}
 	card := w.phone.NextOf(wire.KindApproval)
-	same(t, "the chat", card.Asked.Chat, chat)
-	same(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
-	same(t, "the outcome", w.give(w.phone.NextOf(wire.KindSudo), marker), wire.Answered)
-	same(t, "the outcome", w.reply(w.phone.NextOf(wire.KindQuestion), []string{"Oslo"}), wire.Answered)
+	testkit.EqualNamed(t, "the chat", card.Asked.Chat, chat)
+	testkit.EqualNamed(t, "the outcome", w.phone.Decide(card, wire.ChoiceOnce).Outcome, wire.Approved)
+	testkit.EqualNamed(t, "the outcome", w.give(w.phone.NextOf(wire.KindSudo), marker), wire.Answered)
+	testkit.EqualNamed(t, "the outcome", w.reply(w.phone.NextOf(wire.KindQuestion), []string{"Oslo"}), wire.Answered)
 }
 
 // unattendedResults checks a step that begins with unattendedCalls, waits for Hermes to end, and returns the step's results.
 func (w *world) unattendedResults(t *testing.T, step *trial.Step) []string {
 	all := results(t, step)
-	same(t, "removed", w.removed("old"), w.waitsUnattended())
-	same(t, "sudo had a password", w.Has("sudo-got"), w.waitsUnattended())
+	testkit.EqualNamed(t, "removed", w.removed("old"), w.waitsUnattended())
+	testkit.EqualNamed(t, "sudo had a password", w.Has("sudo-got"), w.waitsUnattended())
 	if w.waitsUnattended() {
-		same(t, "the reply", replies(t, all[2]), []any{"Oslo"})
+		testkit.EqualNamed(t, "the reply", replies(t, all[2]), []any{"Oslo"})
 	}
-	holds(t, all[3], `"setup_needed": true`)
+	testkit.Contains(t, all[3], `"setup_needed": true`)
 	rig.Eventually(t, "Hermes to end", func() bool { return len(w.host.Status().Sources) == 0 })
 	return all
 }
@@ -73,12 +74,12 @@ func TestASecretThatASingleQueryReadsFromTheKeyboard(t *testing.T) {
 		t.Fatalf("%v. The screen:\n%s", err, screen.Since(0))
 	}
 	card := w.phone.NextOf(wire.KindSecret)
-	same(t, "watch only", card.Asked.WatchOnly, true)
+	testkit.EqualNamed(t, "watch only", card.Asked.WatchOnly, true)
 	if _, err := keyboard.WriteString("k3y\r"); err != nil {
 		t.Fatal(err)
 	}
-	same(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
-	holds(t, results(t, step)[0], `"setup_needed": false`)
+	testkit.EqualNamed(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Elsewhere)
+	testkit.Contains(t, results(t, step)[0], `"setup_needed": false`)
 }
 
 // Only the oldest package has the screen of `hermes --tui`.
@@ -99,19 +100,19 @@ func TestTheTUI(t *testing.T) {
 	w.step(t, "an approval closes while the turn goes on", func(t *testing.T) {
 		turn := term.Call(t, w.removal(t, "old"), hold("approval"))
 		card := w.phone.Next()
-		same(t, "the chat", card.Asked.Chat, "Terminal")
+		testkit.EqualNamed(t, "the chat", card.Asked.Chat, "Terminal")
 		term.Shows(t, "Deny")
 		w.phone.Decide(card, wire.ChoiceOnce)
 		takesTyping(t, turn, "approval")
-		same(t, "removed", w.removed("old"), true)
+		testkit.EqualNamed(t, "removed", w.removed("old"), true)
 	})
 	w.step(t, "a password, a secret and a question close too", func(t *testing.T) {
 		turn := term.Call(t, trial.Command("sudo apt update"), w.Secret(t, "TUI_KEY"), w.Ask(hermestest.Question{Text: "Which city?"}), hold("values"))
-		same(t, "the outcome", w.give(w.phone.NextOf(wire.KindSudo), marker), wire.Answered)
-		same(t, "the outcome", w.give(w.phone.NextOf(wire.KindSecret), "k3y"), wire.Answered)
-		same(t, "the outcome", w.reply(w.phone.NextOf(wire.KindQuestion), []string{"Oslo"}), wire.Answered)
+		testkit.EqualNamed(t, "the outcome", w.give(w.phone.NextOf(wire.KindSudo), marker), wire.Answered)
+		testkit.EqualNamed(t, "the outcome", w.give(w.phone.NextOf(wire.KindSecret), "k3y"), wire.Answered)
+		testkit.EqualNamed(t, "the outcome", w.reply(w.phone.NextOf(wire.KindQuestion), []string{"Oslo"}), wire.Answered)
 		takesTyping(t, turn, "values")
-		same(t, "said to have timed out", strings.Contains(term.Since(0), "timed"), false)
+		testkit.EqualNamed(t, "said to have timed out", strings.Contains(term.Since(0), "timed"), false)
 	})
 }
 
@@ -124,8 +125,8 @@ func TestTheSSHBackend(t *testing.T) {
 		password := w.phone.NextOf(wire.KindSudo)
 		w.give(password, marker)
 		turn.All(t)
-		same(t, "the password", w.Read(t, "remote/sudo-got"), marker)
+		testkit.EqualNamed(t, "the password", w.Read(t, "remote/sudo-got"), marker)
 		named := []string{approval.Asked.Machine, password.Asked.Machine, w.entry(t, "./none").Machine, w.entry(t, "sudo apt").Machine}
-		same(t, "the machine on the cards and in the record", named, []string{"prod-db", "prod-db", "prod-db", "prod-db"})
+		testkit.EqualNamed(t, "the machine on the cards and in the record", named, []string{"prod-db", "prod-db", "prod-db", "prod-db"})
 	})
 }

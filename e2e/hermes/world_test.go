@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -177,20 +176,4 @@ func readAll(t testing.TB, dir string) string {
 		return nil
 	})
 	return all.String()
-}
-
-func same[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("%s is %+v, want %+v", what, got, want)
-	}
-}
-
-func holds(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%q is not in %.2000s", part, text)
-		}
-	}
 }

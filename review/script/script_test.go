@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "assent/internal/testkit/seeded"
 )
 
 type example struct{ want, src string }

@@ -46,15 +46,15 @@ type Hermes struct {
 func New(t testing.TB, version, state string) *Hermes {
 	t.Helper()
 	model, err := trial.StartModel(t.Context())
-	must(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(model.Close)
 	// Not t.TempDir: Hermes makes sockets in its home, so the path must be short.
 	user, err := os.MkdirTemp("", "hermes-") //nolint:usetesting // See above.
-	must(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(user) })
 	home, err := trial.NewHome(testkit.Tool(t, "hermes-"+version, "hermes"), user, state, model)
-	must(t, err)
-	must(t, AddSudo(home))
+	testkit.Check(t, err)
+	testkit.Check(t, AddSudo(home))
 	return &Hermes{Home: home, Version: version}
 }
 
@@ -62,28 +62,28 @@ func New(t testing.TB, version, state string) *Hermes {
 func (h *Hermes) Profile(t testing.TB, name, title string) string {
 	t.Helper()
 	dir := filepath.Join(h.Dir, "profiles", name)
-	must(t, h.Furnish(dir))
-	must(t, write(filepath.Join(dir, "profile.yaml"), "ui_meta:\n  hermes-bots:\n    title: "+title+"\n"))
+	testkit.Check(t, h.Furnish(dir))
+	testkit.Check(t, write(filepath.Join(dir, "profile.yaml"), "ui_meta:\n  hermes-bots:\n    title: "+title+"\n"))
 	return dir
 }
 
 // Configure replaces top-level keys of the home's config.yaml with those of the YAML text.
 func (h *Hermes) Configure(t testing.TB, text string) {
 	t.Helper()
-	must(t, Configure(h.Dir, text))
+	testkit.Check(t, Configure(h.Dir, text))
 }
 
 // Write makes a file, and the folders above it. Its path is relative to the user folder.
 func (h *Hermes) Write(t testing.TB, path, text string) {
 	t.Helper()
-	must(t, write(filepath.Join(h.User, path), text))
+	testkit.Check(t, write(filepath.Join(h.User, path), text))
 }
 
 // Read returns a file of the user folder.
 func (h *Hermes) Read(t testing.TB, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(h.User, path))
-	must(t, err)
+	testkit.Check(t, err)
 	return string(text)
 }
 
@@ -103,7 +103,7 @@ func (h *Hermes) SudoGot(t testing.TB) string {
 func (h *Hermes) Secret(t testing.TB, name string) trial.Call {
 	t.Helper()
 	call, err := SecretCall(h.Dir, name)
-	must(t, err)
+	testkit.Check(t, err)
 	return call
 }
 
@@ -132,7 +132,7 @@ func (turn *Turn) All(t testing.TB) []string {
 	if err != nil {
 		t.Fatalf("%v:\n%s", err, turn.output.Tail())
 	}
-	must(t, turn.finish(ctx))
+	testkit.Check(t, turn.finish(ctx))
 	return results
 }
 
@@ -146,11 +146,4 @@ func patient(t testing.TB) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), Patience)
 	t.Cleanup(cancel)
 	return ctx
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"assent/agent/hermes/trial"
+	"assent/internal/testkit"
 )
 
 // Query runs `hermes chat -q`, with no keyboard, on a message that makes the model make calls.
@@ -22,11 +23,11 @@ func (h *Hermes) KanbanTask(t testing.TB, calls ...trial.Call) *trial.Step {
 		cmd := h.Command(patient(t), append([]string{"kanban"}, args...)...)
 		cmd.Env = append(cmd.Env, "HERMES_BIN="+h.Program)
 		output, err := cmd.Output()
-		must(t, err)
+		testkit.Check(t, err)
 		return output
 	}
 	var task struct{ ID string }
-	must(t, json.Unmarshal(kanban("create", "Tidy up", "--assignee", "default", "--json"), &task))
+	testkit.Check(t, json.Unmarshal(kanban("create", "Tidy up", "--assignee", "default", "--json"), &task))
 	step := h.Model.Plan(calls...)
 	h.Model.Cue(step, task.ID)
 	kanban("dispatch")

@@ -12,6 +12,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"assent/agent/hermes/trial"
+	"assent/internal/testkit"
 )
 
 // Frame is a JSON-RPC message from `hermes serve`: a reply, an event or a request.
@@ -40,12 +41,12 @@ type Desktop struct {
 func (h *Hermes) start(t testing.TB, env []string, args ...string) *trial.Output {
 	t.Helper()
 	reader, writer, err := os.Pipe()
-	must(t, err)
+	testkit.Check(t, err)
 	cmd := h.Command(t.Context(), args...)
 	cmd.Env = append(cmd.Env, env...)
 	cmd.Stdout, cmd.Stderr = writer, writer
-	must(t, cmd.Start())
-	must(t, writer.Close())
+	testkit.Check(t, cmd.Start())
+	testkit.Check(t, writer.Close())
 	t.Cleanup(func() {
 		_ = cmd.Wait()
 		_ = reader.Close()
@@ -58,10 +59,10 @@ func (h *Hermes) Serve(t testing.TB) *Desktop {
 	t.Helper()
 	token := rand.Text()
 	output := h.start(t, []string{"HERMES_DASHBOARD_SESSION_TOKEN=" + token}, "serve", "--host", "127.0.0.1", "--port", "0")
-	must(t, output.Await(patient(t), 0, "_READY port="))
+	testkit.Check(t, output.Await(patient(t), 0, "_READY port="))
 	port := regexp.MustCompile(`_READY port=(\d+)`).FindStringSubmatch(output.Since(0))[1]
 	socket, response, err := websocket.DefaultDialer.DialContext(patient(t), "ws://127.0.0.1:"+port+"/api/ws?token="+token, nil)
-	must(t, err)
+	testkit.Check(t, err)
 	_ = response.Body.Close()
 	t.Cleanup(func() { _ = socket.Close() })
 	d := &Desktop{Output: output, hermes: h, socket: socket}
@@ -82,7 +83,7 @@ func (h *Hermes) Serve(t testing.TB) *Desktop {
 func (d *Desktop) try(t testing.TB, method string, params map[string]any) Frame {
 	t.Helper()
 	id := d.lastID.Add(1)
-	must(t, d.socket.WriteJSON(map[string]any{"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
+	testkit.Check(t, d.socket.WriteJSON(map[string]any{"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
 	reply, err := d.frames.await(patient(t), 0, func(f Frame) bool { return f.ID == float64(id) })
 	if err != nil {
 		t.Fatalf("%s: %v:\n%s", method, err, d.Tail())
@@ -115,7 +116,7 @@ func (d *Desktop) Session(t testing.TB, profile string) *Session {
 		params["profile"] = profile
 	}
 	session := &Session{desktop: d}
-	must(t, json.Unmarshal(d.Do(t, "session.create", params), session))
+	testkit.Check(t, json.Unmarshal(d.Do(t, "session.create", params), session))
 	return session
 }
 
@@ -148,7 +149,7 @@ func (s *Session) await(ctx context.Context, mark int, name string) (Frame, erro
 func (s *Session) Gets(t testing.TB, name string) Frame {
 	t.Helper()
 	frame, err := s.await(patient(t), s.turn, name)
-	must(t, err)
+	testkit.Check(t, err)
 	return frame
 }
 

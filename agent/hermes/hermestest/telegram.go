@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"assent/agent/hermes/trial"
+	"assent/internal/testkit"
 )
 
 const (
@@ -89,7 +90,7 @@ func (c *Telegram) await(ctx context.Context, mark int, text string) error {
 // Shows waits until the bot has sent text in the last turn.
 func (c *Telegram) Shows(t testing.TB, text string) {
 	t.Helper()
-	must(t, c.await(patient(t), c.turn, text))
+	testkit.Check(t, c.await(patient(t), c.turn, text))
 }
 
 // Call sends a message that makes the model make calls.

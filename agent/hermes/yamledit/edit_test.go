@@ -1,21 +1,19 @@
 package yamledit
 
 import (
-	"flag"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "assent/internal/testkit/seeded"
 )
 
 var (
 	mode    = []string{"approvals", "mode"}
 	enabled = []string{"plugins", "enabled"}
 )
-
-// The seed is fixed unless -rapid.seed gives another.
-var _ = flag.Set("rapid.seed", "1")
 
 type example struct{ name, before, after string }
 
