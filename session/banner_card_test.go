@@ -3,6 +3,7 @@ package session
 import (
 	"testing"
 
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -31,6 +32,6 @@ func TestABannerCarriesItsCardUnlessThatHoldsACredential(t *testing.T) {
 	} {
 		w := newWorld(t, wire.Rules{})
 		w.ask(c.request)
-		same(t, name, w.banners[pixel.ID].Card != nil, c.carried)
+		testkit.EqualNamed(t, name, w.banners[pixel.ID].Card != nil, c.carried)
 	}
 }

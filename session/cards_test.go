@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -18,10 +19,10 @@ func TestTheFirstCardsAreTheOldestThatFitAndThatTheDeviceMaySee(t *testing.T) {
 	a, b := w.ask(command("make a", wire.RiskLow)), w.ask(command("make b", wire.RiskLow))
 	w.ask(command(strings.Repeat("x", firstCardsBytes), wire.RiskLow))
 	w.ask(command("make c", wire.RiskLow))
-	same(t, "an owner's", first(pixel), list(a.card(pixel).Request, b.card(pixel).Request))
+	testkit.EqualNamed(t, "an owner's", first(pixel), list(a.card(pixel).Request, b.card(pixel).Request))
 	limited := pixel
 	limited.Role, limited.Bots = wire.Approver, list("hermes/other")
-	same(t, "those of a device for another bot", first(limited), nil)
+	testkit.EqualNamed(t, "those of a device for another bot", first(limited), nil)
 }
 
 func TestTheContextOfCardsCountsTowardsTheSizeOfAReply(t *testing.T) {
@@ -33,9 +34,9 @@ func TestTheContextOfCardsCountsTowardsTheSizeOfAReply(t *testing.T) {
 		w.ask(request)
 	}
 	whole, first := w.List(&pixel, w.IDs(), nil), w.FirstCards(&pixel)
-	same(t, "the cards that are sent or named", len(whole.Cards)+len(whole.Rest), count)
+	testkit.EqualNamed(t, "the cards that are sent or named", len(whole.Cards)+len(whole.Rest), count)
 	// Sizes are estimates, so a reply may be a little over its limit.
-	same(t, "the list fits", len(wire.Marshal(whole)) < listBytes*5/4, true)
-	same(t, "the first cards fit", len(wire.Marshal(first)) < firstCardsBytes*5/4, true)
-	same(t, "only the first card has room for its context", []bool{first[0].Context != nil, first[1].Context != nil}, list(true, false))
+	testkit.EqualNamed(t, "the list fits", len(wire.Marshal(whole)) < listBytes*5/4, true)
+	testkit.EqualNamed(t, "the first cards fit", len(wire.Marshal(first)) < firstCardsBytes*5/4, true)
+	testkit.EqualNamed(t, "only the first card has room for its context", []bool{first[0].Context != nil, first[1].Context != nil}, list(true, false))
 }

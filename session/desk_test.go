@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -13,26 +14,26 @@ func TestAnAnswerSettlesOnlyTheRequestThatWasShown(t *testing.T) {
 	a, b := w.ask(command("rm -rf a", wire.RiskMedium)), w.ask(command("rm -rf b", wire.RiskMedium))
 	crossed := b.vote(pixel, wire.ChoiceOnce)
 	crossed.ID = a.ID
-	same(t, "another's digest", w.cast(crossed), wire.CodeChanged)
-	same(t, "answer", b.answer(pixel, wire.ChoiceOnce), "")
-	same(t, "repeat while handed", b.answer(pixel, wire.ChoiceOnce), "")
+	testkit.EqualNamed(t, "another's digest", w.cast(crossed), wire.CodeChanged)
+	testkit.EqualNamed(t, "answer", b.answer(pixel, wire.ChoiceOnce), "")
+	testkit.EqualNamed(t, "repeat while handed", b.answer(pixel, wire.ChoiceOnce), "")
 	b.confirm()
-	same(t, "repeat after", b.answer(pixel, wire.ChoiceOnce), "")
-	same(t, "b's source", b.handed(), list(wire.ChoiceOnce))
-	same(t, "a's source", a.lines, nil)
-	same(t, "waiting", w.IDs(), list(a.ID))
+	testkit.EqualNamed(t, "repeat after", b.answer(pixel, wire.ChoiceOnce), "")
+	testkit.EqualNamed(t, "b's source", b.handed(), list(wire.ChoiceOnce))
+	testkit.EqualNamed(t, "a's source", a.lines, nil)
+	testkit.EqualNamed(t, "waiting", w.IDs(), list(a.ID))
 }
 
 func TestNoOutcomeUntilTheSourceConfirms(t *testing.T) {
 	w := newWorld(t, wire.Rules{})
 	a := w.ask(command("ls", wire.RiskLow))
 	a.answer(pixel, wire.ChoiceOnce)
-	same(t, "results before", len(w.results), 0)
-	same(t, "intent", w.intents[0].Outcome, wire.Unconfirmed)
+	testkit.EqualNamed(t, "results before", len(w.results), 0)
+	testkit.EqualNamed(t, "intent", w.intents[0].Outcome, wire.Unconfirmed)
 	a.confirm()
-	same(t, "sentence on another device", w.results[tablet.ID][0].Sentence(), "Approved on Pixel")
-	same(t, "record", w.entries[0].Outcome, wire.Approved)
-	same(t, "devices that were told before the record had it", w.toldUnrecorded, 0)
+	testkit.EqualNamed(t, "sentence on another device", w.results[tablet.ID][0].Sentence(), "Approved on Pixel")
+	testkit.EqualNamed(t, "record", w.entries[0].Outcome, wire.Approved)
+	testkit.EqualNamed(t, "devices that were told before the record had it", w.toldUnrecorded, 0)
 }
 
 func TestEachWayToEnd(t *testing.T) {
@@ -60,9 +61,9 @@ func TestEachWayToEnd(t *testing.T) {
 			c.then(a)
 			a.confirm()
 			a.w.pass(time.Hour)
-			same(t, "outcomes", a.outcomes(), list(c.want))
+			testkit.EqualNamed(t, "outcomes", a.outcomes(), list(c.want))
 			decided := c.want == wire.Denied || c.want == wire.Unconfirmed
-			same(t, "names a device", len(a.w.results[screen.ID][0].By) > 0, decided)
+			testkit.EqualNamed(t, "names a device", len(a.w.results[screen.ID][0].By) > 0, decided)
 		})
 	}
 }
@@ -72,16 +73,16 @@ func TestALateAnswerFindsTheRequestExpiredEvenBeforeTheAlarm(t *testing.T) {
 	a := w.ask(command("make", wire.RiskMedium))
 	w.clock = w.clock.Add(time.Minute)
 	a.answer(pixel, wire.ChoiceOnce)
-	same(t, "handed", a.handed(), nil)
-	same(t, "outcome", a.outcomes(), list(wire.Expired))
+	testkit.EqualNamed(t, "handed", a.handed(), nil)
+	testkit.EqualNamed(t, "outcome", a.outcomes(), list(wire.Expired))
 }
 
 func TestFirstAnswerWins(t *testing.T) {
 	a := newWorld(t, wire.Rules{}).ask(command("make", wire.RiskMedium))
 	a.answer(pixel, wire.ChoiceDeny)
-	same(t, "another device", a.answer(tablet, wire.ChoiceOnce), wire.CodeTaken)
-	same(t, "the opposite tap", a.answer(pixel, wire.ChoiceOnce), wire.CodeTaken)
-	same(t, "handed", a.handed(), list(wire.ChoiceDeny))
+	testkit.EqualNamed(t, "another device", a.answer(tablet, wire.ChoiceOnce), wire.CodeTaken)
+	testkit.EqualNamed(t, "the opposite tap", a.answer(pixel, wire.ChoiceOnce), wire.CodeTaken)
+	testkit.EqualNamed(t, "handed", a.handed(), list(wire.ChoiceDeny))
 }
 
 func TestAChoiceThatIsNotOfferedIsRefusedAndTheRequestWaits(t *testing.T) {
@@ -89,10 +90,10 @@ func TestAChoiceThatIsNotOfferedIsRefusedAndTheRequestWaits(t *testing.T) {
 	request.Choices = list(wire.ChoiceOnce, wire.ChoiceDeny)
 	a := newWorld(t, wire.Rules{}).ask(request)
 	for _, choice := range list(wire.ChoiceAlways, wire.ChoiceSession, wire.ChoiceAnswer, "Deny", "") {
-		same(t, string(choice), a.answer(pixel, choice), wire.CodeChoice)
+		testkit.EqualNamed(t, string(choice), a.answer(pixel, choice), wire.CodeChoice)
 	}
-	same(t, "source", a.lines, nil)
-	same(t, "then once", a.answer(pixel, wire.ChoiceOnce), "")
+	testkit.EqualNamed(t, "source", a.lines, nil)
+	testkit.EqualNamed(t, "then once", a.answer(pixel, wire.ChoiceOnce), "")
 }
 
 func TestNeitherADeviceNorARuleAnswersARequestThatIsOnlyWatched(t *testing.T) {
@@ -100,9 +101,9 @@ func TestNeitherADeviceNorARuleAnswersARequestThatIsOnlyWatched(t *testing.T) {
 	request.WatchOnly = true
 	for _, rule := range list("ask make *", "allow frob", "deny frob") {
 		a := newWorld(t, wire.Rules{List: list(ruleOf(rule))}).ask(request)
-		same(t, "the choices", a.card(pixel).Choices, []wire.Choice{})
-		same(t, "an answer", a.answer(pixel, wire.ChoiceOnce), wire.CodeChoice)
-		same(t, "handed under the rule "+rule, a.handed(), nil)
+		testkit.EqualNamed(t, "the choices", a.card(pixel).Choices, []wire.Choice{})
+		testkit.EqualNamed(t, "an answer", a.answer(pixel, wire.ChoiceOnce), wire.CodeChoice)
+		testkit.EqualNamed(t, "handed under the rule "+rule, a.handed(), nil)
 	}
 }
 
@@ -112,32 +113,32 @@ func TestCardsCarryTimeLeftOnTheHostsClock(t *testing.T) {
 	request.Extendable, request.Repeatable = true, true
 	a := w.ask(request)
 	w.pass(45 * time.Second)
-	same(t, "left", w.List(&pixel, w.IDs(), nil).Cards[0].Left, 15_000)
+	testkit.EqualNamed(t, "left", w.List(&pixel, w.IDs(), nil).Cards[0].Left, 15_000)
 	w.Extend(&screen, a.ID)
 	w.Extend(&pixel, a.ID)
 	w.Extend(&pixel, a.ID)
-	same(t, "extensions", a.lines, list(wire.HostLine{Extend: 120_000}))
+	testkit.EqualNamed(t, "extensions", a.lines, list(wire.HostLine{Extend: 120_000}))
 	w.Update(a.ID, wire.Update{Left: 120_000})
 	w.pass(119 * time.Second)
-	same(t, "still waits", a.outcomes(), nil)
+	testkit.EqualNamed(t, "still waits", a.outcomes(), nil)
 	w.pass(time.Second)
-	same(t, "known", w.List(&pixel, w.IDs(), list(a.ID)).Results[0].Outcome, wire.Expired)
-	same(t, "again by a viewer", wire.CodeOf(w.Again(&screen, a.ID)), wire.CodeGone)
-	same(t, "again", w.Again(&pixel, a.ID), nil)
-	same(t, "again twice", wire.CodeOf(w.Again(&pixel, a.ID)), wire.CodeGone)
+	testkit.EqualNamed(t, "known", w.List(&pixel, w.IDs(), list(a.ID)).Results[0].Outcome, wire.Expired)
+	testkit.EqualNamed(t, "again by a viewer", wire.CodeOf(w.Again(&screen, a.ID)), wire.CodeGone)
+	testkit.EqualNamed(t, "again", w.Again(&pixel, a.ID), nil)
+	testkit.EqualNamed(t, "again twice", wire.CodeOf(w.Again(&pixel, a.ID)), wire.CodeGone)
 }
 
 func TestAFullDiskApprovesNothingAndLosesNoOutcome(t *testing.T) {
 	w := newWorld(t, wire.Rules{})
 	a := w.ask(command("make", wire.RiskMedium))
 	w.full = true
-	same(t, "approve", a.answer(pixel, wire.ChoiceOnce), wire.CodeStorage)
-	same(t, "deny", a.answer(pixel, wire.ChoiceDeny), "")
+	testkit.EqualNamed(t, "approve", a.answer(pixel, wire.ChoiceOnce), wire.CodeStorage)
+	testkit.EqualNamed(t, "deny", a.answer(pixel, wire.ChoiceDeny), "")
 	a.confirm()
-	same(t, "handed", a.handed(), list(wire.ChoiceDeny))
+	testkit.EqualNamed(t, "handed", a.handed(), list(wire.ChoiceDeny))
 	w.full = false
 	w.Note(wire.Entry{Event: wire.EventChange})
-	same(t, "record", list(string(w.entries[0].Outcome), string(w.entries[1].Event)), list("denied", "change"))
+	testkit.EqualNamed(t, "record", list(string(w.entries[0].Outcome), string(w.entries[1].Event)), list("denied", "change"))
 }
 
 func TestTheRecordHoldsNoValueReplyOrCredential(t *testing.T) {
@@ -146,29 +147,29 @@ func TestTheRecordHoldsNoValueReplyOrCredential(t *testing.T) {
 	secret := w.ask(wire.Request{Ask: wire.Ask{Kind: wire.KindSecret, Name: "KEY"}})
 	question := w.ask(wire.Request{Ask: wire.Ask{Kind: wire.KindQuestion, Text: "Which?"}})
 	approval := w.ask(command("psql postgres://app:"+marker+"@db/app", wire.RiskMedium))
-	same(t, "on the banner", strings.Contains(w.banners[pixel.ID].Text, marker), false)
-	same(t, "on the card", strings.Contains(approval.card(pixel).Request, marker), true)
+	testkit.EqualNamed(t, "on the banner", strings.Contains(w.banners[pixel.ID].Text, marker), false)
+	testkit.EqualNamed(t, "on the card", strings.Contains(approval.card(pixel).Request, marker), true)
 	for _, a := range list(secret, question) {
 		vote := a.vote(pixel, wire.ChoiceAnswer)
 		vote.Values, vote.Replies = []byte(marker), [][]string{{marker}}
-		same(t, "answer", w.cast(vote), "")
-		same(t, "the source has it", strings.Contains(string(wire.Marshal(a.lines)), marker), true)
+		testkit.EqualNamed(t, "answer", w.cast(vote), "")
+		testkit.EqualNamed(t, "the source has it", strings.Contains(string(wire.Marshal(a.lines)), marker), true)
 		a.confirm()
 	}
 	w.pass(time.Hour)
-	same(t, "entries", len(w.entries), 3)
-	same(t, "kept", strings.Contains(string(wire.Marshal(list[any](w.entries, w.intents))), marker), false)
+	testkit.EqualNamed(t, "entries", len(w.entries), 3)
+	testkit.EqualNamed(t, "kept", strings.Contains(string(wire.Marshal(list[any](w.entries, w.intents))), marker), false)
 }
 
 func TestLimitsRefuseAndWhatWaitsIsKept(t *testing.T) {
 	w := newWorld(t, wire.Rules{})
 	big := w.ask(command("echo "+strings.Repeat("\x01", 1<<20), wire.RiskHigh))
 	_, err := w.try(command(strings.Repeat("\x01", 2<<20), wire.RiskHigh))
-	same(t, "too large to send", wire.CodeOf(err), wire.CodeTooLarge)
+	testkit.EqualNamed(t, "too large to send", wire.CodeOf(err), wire.CodeTooLarge)
 	small := w.ask(command("ls", wire.RiskLow))
 	first := w.List(&pixel, w.IDs(), nil)
-	same(t, "a small card comes first", list[any](len(first.Cards), first.Cards[0].Request == small.text, first.Rest), list[any](1, true, list(big.ID)))
-	same(t, "and a large one whole", w.List(&pixel, first.Rest, nil).Cards[0].Request == big.text, true)
+	testkit.EqualNamed(t, "a small card comes first", list[any](len(first.Cards), first.Cards[0].Request == small.text, first.Rest), list[any](1, true, list(big.ID)))
+	testkit.EqualNamed(t, "and a large one whole", w.List(&pixel, first.Rest, nil).Cards[0].Request == big.text, true)
 }
 
 func TestWhatABannerMayApprove(t *testing.T) {
@@ -187,16 +188,16 @@ func TestWhatABannerMayApprove(t *testing.T) {
 	} {
 		w := newWorld(t, wire.Rules{})
 		a := w.ask(command(c.text, c.risk))
-		same(t, c.text, w.banners[pixel.ID].Approve, c.want)
-		same(t, "title and deny", list[any](w.banners[pixel.ID].Title, w.banners[pixel.ID].Digest), list[any]("Rev needs approval", a.digest))
-		same(t, "a viewer's", list[any](w.banners[screen.ID].Approve, w.banners[screen.ID].Digest), list[any](wire.BannerApprove(""), wire.Hash{}))
+		testkit.EqualNamed(t, c.text, w.banners[pixel.ID].Approve, c.want)
+		testkit.EqualNamed(t, "title and deny", list[any](w.banners[pixel.ID].Title, w.banners[pixel.ID].Digest), list[any]("Rev needs approval", a.digest))
+		testkit.EqualNamed(t, "a viewer's", list[any](w.banners[screen.ID].Approve, w.banners[screen.ID].Digest), list[any](wire.BannerApprove(""), wire.Hash{}))
 	}
 }
 
 func TestABannerNeedsAnUnlockedPhoneToApproveWhatARuleAsksAbout(t *testing.T) {
 	w := newWorld(t, wire.Rules{List: list(ruleOf("ask ls *"))})
 	w.ask(reviewed(wire.Ask{Text: "ls", Dir: project(t)}))
-	same(t, "the button", w.banners[pixel.ID].Approve, wire.ApproveUnlocked)
+	testkit.EqualNamed(t, "the button", w.banners[pixel.ID].Approve, wire.ApproveUnlocked)
 }
 
 func TestDeadlinesGoOnWhileTheComputerSleeps(t *testing.T) {
@@ -204,7 +205,7 @@ func TestDeadlinesGoOnWhileTheComputerSleeps(t *testing.T) {
 	w.clock = time.Now()
 	w.ask(command("make", wire.RiskMedium))
 	deadline, _ := w.Next()
-	same(t, "it has a reading of the monotonic clock, which stops in sleep", strings.Contains(deadline.String(), "m="), false)
+	testkit.EqualNamed(t, "it has a reading of the monotonic clock, which stops in sleep", strings.Contains(deadline.String(), "m="), false)
 }
 
 func TestAnOutcomeThatAFullDiskRefusedIsWrittenOnceThereIsRoom(t *testing.T) {
@@ -216,7 +217,7 @@ func TestAnOutcomeThatAFullDiskRefusedIsWrittenOnceThereIsRoom(t *testing.T) {
 	w.full = false
 	w.Tick()
 	_, after := w.Next()
-	same(t, "tried again, written, mended, at rest", list(again, len(w.entries) == 1, w.Fault() == nil, !after), list(true, true, true, true))
+	testkit.EqualNamed(t, "tried again, written, mended, at rest", list(again, len(w.entries) == 1, w.Fault() == nil, !after), list(true, true, true, true))
 }
 
 func TestAnAnswerThatWasTakenCanFail(t *testing.T) {
@@ -226,11 +227,11 @@ func TestAnAnswerThatWasTakenCanFail(t *testing.T) {
 	setup.answer(pixel, wire.ChoiceAnswer)
 	w.Close(setup.ID, failure)
 	result := w.results[tablet.ID][0]
-	same(t, "the result", list(string(result.Outcome), result.By[0].Name, result.Sentence()), list("failed", "Pixel", "This request failed"))
+	testkit.EqualNamed(t, "the result", list(string(result.Outcome), result.By[0].Name, result.Sentence()), list("failed", "Pixel", "This request failed"))
 
 	// An approval that was taken may have run, so the record must say that it was given.
 	approval := w.ask(command("ls", wire.RiskLow))
 	approval.answer(pixel, wire.ChoiceOnce)
 	w.Close(approval.ID, failure)
-	same(t, "the approval", approval.outcomes(), list(wire.Approved))
+	testkit.EqualNamed(t, "the approval", approval.outcomes(), list(wire.Approved))
 }

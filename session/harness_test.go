@@ -2,23 +2,17 @@ package session
 
 import (
 	"errors"
-	"reflect"
 	"slices"
 	"time"
 
+	"assent/internal/testkit"
 	"assent/wire"
 )
-
-// testingT is what both testing.T and rapid.T have.
-type testingT interface {
-	Helper()
-	Fatalf(format string, args ...any)
-}
 
 // world is a desk with a fake clock, which remembers all that the desk says and writes.
 type world struct {
 	*Desk
-	t       testingT
+	t       testkit.T
 	clock   time.Time
 	full    bool
 	rung    []string
@@ -43,7 +37,7 @@ var (
 	every  = []wire.Choice{wire.ChoiceOnce, wire.ChoiceSession, wire.ChoiceAlways, wire.ChoiceDeny}
 )
 
-func newWorld(t testingT, rules wire.Rules) *world {
+func newWorld(t testkit.T, rules wire.Rules) *world {
 	w := &world{
 		t: t, clock: time.Unix(1_800_000_000, 0),
 		cards: map[wire.Party]map[wire.ID]wire.Card{}, banners: map[wire.Party]wire.Banner{}, results: map[wire.Party][]wire.Result{},
@@ -185,12 +179,5 @@ func (a *asked) outcomes() (outcomes []wire.Outcome) {
 }
 
 func (a *asked) card(on wire.Device) wire.Card { return a.w.cards[on.ID][a.ID] }
-
-func same[T any](t testingT, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("%s: got %+v, want %+v", what, got, want)
-	}
-}
 
 func list[T any](items ...T) []T { return items }

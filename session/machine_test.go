@@ -3,6 +3,7 @@ package session
 import (
 	"testing"
 
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -14,10 +15,10 @@ func TestTheMachineOfACommandIsNamedAndBoundsItsGrant(t *testing.T) {
 		return w.ask(request)
 	}
 	staging := on("staging")
-	same(t, "the banner's place", w.banners[pixel.ID].Place, "staging via desk")
+	testkit.EqualNamed(t, "the banner's place", w.banners[pixel.ID].Place, "staging via desk")
 	staging.answer(pixel, wire.ChoiceHour)
 	staging.confirm()
-	same(t, "the record", w.entries[0].Machine, "staging")
-	same(t, "on the same machine", on("staging").handed(), list(wire.ChoiceOnce))
-	same(t, "on another", on("prod-db").handed(), nil)
+	testkit.EqualNamed(t, "the record", w.entries[0].Machine, "staging")
+	testkit.EqualNamed(t, "on the same machine", on("staging").handed(), list(wire.ChoiceOnce))
+	testkit.EqualNamed(t, "on another", on("prod-db").handed(), nil)
 }

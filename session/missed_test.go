@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -25,17 +26,17 @@ func TestADeviceIsToldWhatItMissedAndWhatCanBeAskedAgain(t *testing.T) {
 	denied.answer(pixel, wire.ChoiceDeny)
 	denied.confirm()
 	w.pass(time.Minute)
-	same(t, "an owner", w.missedOn(pixel), list("make handed unconfirmed false", "make again expired true", "make again expired true"))
-	same(t, "a viewer", w.missedOn(screen), list("make handed unconfirmed false", "make again expired false", "make again expired false"))
+	testkit.EqualNamed(t, "an owner", w.missedOn(pixel), list("make handed unconfirmed false", "make again expired true", "make again expired true"))
+	testkit.EqualNamed(t, "a viewer", w.missedOn(screen), list("make handed unconfirmed false", "make again expired false", "make again expired false"))
 
 	limited, late := helper, helper
 	limited.Bots, late.Paired = list("ops"), w.clock.Add(time.Second)
-	same(t, "a device for another bot", w.missedOn(limited), nil)
-	same(t, "a device that was paired later", w.missedOn(late), nil)
+	testkit.EqualNamed(t, "a device for another bot", w.missedOn(limited), nil)
+	testkit.EqualNamed(t, "a device that was paired later", w.missedOn(late), nil)
 
-	same(t, "again", w.Again(&pixel, first.ID), nil)
+	testkit.EqualNamed(t, "again", w.Again(&pixel, first.ID), nil)
 	w.ForgetSources(func(source Source) bool { return source == second })
-	same(t, "afterwards", w.missedOn(pixel), list("make handed unconfirmed false", "make again expired false"))
+	testkit.EqualNamed(t, "afterwards", w.missedOn(pixel), list("make handed unconfirmed false", "make again expired false"))
 	w.pass(wire.MissedLife)
-	same(t, "a week later", w.missedOn(pixel), nil)
+	testkit.EqualNamed(t, "a week later", w.missedOn(pixel), nil)
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -23,7 +24,7 @@ func TestTheRecordAndBannersHoldNoCredentialThatTheSourceNamed(t *testing.T) {
 		a := w.ask(reviewed(ask))
 		banner := w.banners[pixel.ID]
 		w.Close(a.ID, wire.Close{Detail: "refused " + private})
-		same(t, name, holdsPrivate(banner, w.entries), false)
+		testkit.EqualNamed(t, name, holdsPrivate(banner, w.entries), false)
 	}
 }
 
@@ -31,22 +32,22 @@ func TestANamedCredentialIsMaskedInProseWhereAShellWouldTakeItForAProgram(t *tes
 	const prose = "The code:\n" + private
 	a := workingAgent(t)
 	a.report(wire.RunReport{State: wire.RunFailed, Task: prose, Words: prose, Cause: prose, Credentials: list(private)})
-	same(t, "a run", holdsPrivate(a.w.run()), false)
+	testkit.EqualNamed(t, "a run", holdsPrivate(a.w.run()), false)
 	a.w.ask(wire.Request{Ask: wire.Ask{Kind: wire.KindQuestion, Text: prose, Credentials: list(private)}})
-	same(t, "the banner of a question", holdsPrivate(a.w.banners[pixel.ID]), false)
+	testkit.EqualNamed(t, "the banner of a question", holdsPrivate(a.w.banners[pixel.ID]), false)
 }
 
 func TestTheRecordHoldsOnlyTheArgumentsThatSayWhatAToolActsOn(t *testing.T) {
 	tool := &wire.Tool{Name: "post", Arguments: []wire.Argument{{Name: "url", Value: "https://example.org"}, {Name: "body", Value: private}}}
 	entry := Summarise(wire.EventRequest, &wire.Ask{Kind: wire.KindApproval, Subject: wire.SubjectTool, Tool: tool}, nil)
-	same(t, "the address and the body", list(strings.Contains(entry.Text, "example.org"), holdsPrivate(entry)), list(true, false))
+	testkit.EqualNamed(t, "the address and the body", list(strings.Contains(entry.Text, "example.org"), holdsPrivate(entry)), list(true, false))
 }
 
 func TestAnApproversCardHoldsNeitherTheTaskNorTheListOfCredentials(t *testing.T) {
 	request := command("make", wire.RiskMedium)
 	request.Said, request.Credentials = "Plan "+private, list("not-in-the-command-"+private)
 	a := newWorld(t, wire.Rules{}).ask(request)
-	same(t, "an approver's card, and an owner's", list(holdsPrivate(a.card(helper)), holdsPrivate(a.card(pixel))), list(false, true))
+	testkit.EqualNamed(t, "an approver's card, and an owner's", list(holdsPrivate(a.card(helper)), holdsPrivate(a.card(pixel))), list(false, true))
 }
 
 func TestTheEndOfARunGivesItsWordsOnlyToDevicesThatFollowRuns(t *testing.T) {
@@ -54,6 +55,6 @@ func TestTheEndOfARunGivesItsWordsOnlyToDevicesThatFollowRuns(t *testing.T) {
 		a := workingAgent(t)
 		a.report(wire.RunReport{State: wire.RunFailed, Task: private, Words: private, Step: private})
 		banners, entries := a.w.news(*device)
-		same(t, "the banner of "+device.Name+", and the record", list(holdsPrivate(banners), holdsPrivate(entries)), list(told, false))
+		testkit.EqualNamed(t, "the banner of "+device.Name+", and the record", list(holdsPrivate(banners), holdsPrivate(entries)), list(told, false))
 	}
 }

@@ -1,23 +1,16 @@
 package session
 
 import (
-	"flag"
 	"slices"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
+	"assent/internal/testkit"
+	_ "assent/internal/testkit/seeded"
 	"assent/wire"
 )
-
-// TestMain makes the property tests repeatable. Pass -rapid.seed=0 and -rapid.checks to search further.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
 
 // Whatever happens in whatever order, a source gets at most one answer and exactly one outcome, and
 // an approval always has its quorum of devices that may approve.
@@ -51,12 +44,12 @@ func TestAnyOrderOfEventsKeepsThePromises(t *testing.T) {
 		w.Note(wire.Entry{})
 		for _, a := range all {
 			entry, recorded := w.Find(a.ID)
-			same(t, "one outcome, as recorded", list[any](a.outcomes(), recorded), list[any](list(entry.Outcome), true))
-			same(t, "at most one answer", len(a.handed()) <= 1, true)
+			testkit.EqualNamed(t, "one outcome, as recorded", list[any](a.outcomes(), recorded), list[any](list(entry.Outcome), true))
+			testkit.EqualNamed(t, "at most one answer", len(a.handed()) <= 1, true)
 			if len(a.handed()) == 1 && a.handed()[0] != wire.ChoiceDeny {
-				same(t, "enough approved", len(approvers[a.ID]) >= a.call().terms(&w.policy.Rules, nil).Quorum, true)
+				testkit.EqualNamed(t, "enough approved", len(approvers[a.ID]) >= a.call().terms(&w.policy.Rules, nil).Quorum, true)
 			} else {
-				same(t, "called approved", entry.Outcome == wire.Approved, false)
+				testkit.EqualNamed(t, "called approved", entry.Outcome == wire.Approved, false)
 			}
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -51,7 +52,7 @@ func TestALoweredQuorumRunsNoScriptUntilADeviceAnswersAgain(t *testing.T) {
 	script := w.ask(withScript("one"))
 	script.answer(pixel, wire.ChoiceOnce)
 	_ = w.edit(wire.Edit{Rules: &wire.RulesEdit{BotQuorum: map[string]int{"Rev": 1}}})
-	same(t, "handed at once", script.handed(), nil)
+	testkit.EqualNamed(t, "handed at once", script.handed(), nil)
 	script.answer(pixel, wire.ChoiceOnce)
-	same(t, "handed after an answer", script.handed(), list(wire.ChoiceOnce))
+	testkit.EqualNamed(t, "handed after an answer", script.handed(), list(wire.ChoiceOnce))
 }

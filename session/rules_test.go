@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/review"
 	"assent/wire"
 )
@@ -180,7 +181,7 @@ func TestAPatternThatCannotBeReadIsRefusedWithTheReason(t *testing.T) {
 			t.Errorf("%.20q: got %v, want %q", pattern, err, reason)
 		}
 	}
-	same(t, "as people type", ruleOf("DENY   git  push *\r\n").Parts, list("git", "push", "*"))
+	testkit.EqualNamed(t, "as people type", ruleOf("DENY   git  push *\r\n").Parts, list("git", "push", "*"))
 }
 
 func TestDenyBeatsAskAndAskBeatsAllowAndGrants(t *testing.T) {
@@ -190,10 +191,10 @@ func TestDenyBeatsAskAndAskBeatsAllowAndGrants(t *testing.T) {
 	raise := func(text string) *asked { return w.ask(reviewed(wire.Ask{Text: text, Dir: dir})) }
 
 	allowedOne, askedOne, deniedOne := raise("frob"), raise("frob now"), raise("frob now please")
-	same(t, "the bot is told", *deniedOne.lines[0].Answer, wire.Handover{Choice: wire.ChoiceDeny, Note: "Denied by the rule: deny frob now please"})
-	same(t, "only one card", len(w.cards[pixel.ID]), 1)
+	testkit.EqualNamed(t, "the bot is told", *deniedOne.lines[0].Answer, wire.Handover{Choice: wire.ChoiceDeny, Note: "Denied by the rule: deny frob now please"})
+	testkit.EqualNamed(t, "only one card", len(w.cards[pixel.ID]), 1)
 	card := askedOne.card(pixel)
-	same(t, "nothing that lasts", list[any](card.Rule, card.Choices, card.Grantable), list[any]("Asked by the rule: ask frob now", onceOrDeny, false))
+	testkit.EqualNamed(t, "nothing that lasts", list[any](card.Rule, card.Choices, card.Grantable), list[any]("Asked by the rule: ask frob now", onceOrDeny, false))
 	askedOne.answer(pixel, wire.ChoiceOnce)
 	var record []string
 	for _, a := range list(allowedOne, askedOne, deniedOne) {
@@ -201,7 +202,7 @@ func TestDenyBeatsAskAndAskBeatsAllowAndGrants(t *testing.T) {
 		e := w.entries[len(w.entries)-1]
 		record = append(record, fmt.Sprint(e.Event, " ", e.Outcome, " ", e.Rule))
 	}
-	same(t, "the record", record, list(
+	testkit.EqualNamed(t, "the record", record, list(
 		"automatic approved Allowed by the rule: allow frob *", "request approved Asked by the rule: ask frob now", "blocked denied Denied by the rule: deny frob now please",
 	))
 
@@ -211,31 +212,31 @@ func TestDenyBeatsAskAndAskBeatsAllowAndGrants(t *testing.T) {
 	next, _, _ := w.policy.addRule(ruleOf("ask twiddle"), pixel)
 	next, _, _ = next.addRule(ruleOf("deny twiddle more"), pixel)
 	w.SetPolicy(next)
-	same(t, "a grant under a rule that asks", raise("twiddle").handed(), nil)
+	testkit.EqualNamed(t, "a grant under a rule that asks", raise("twiddle").handed(), nil)
 	waiting.confirm()
 	result := w.results[tablet.ID][len(w.results[tablet.ID])-1]
-	same(t, "a new rule ends what waits", list[any](result.Outcome, result.Detail), list[any](wire.Denied, "Denied by the rule: deny twiddle more"))
+	testkit.EqualNamed(t, "a new rule ends what waits", list[any](result.Outcome, result.Detail), list[any](wire.Denied, "Denied by the rule: deny twiddle more"))
 }
 
 func TestNoRulePassesAQuorumOrAPasskeyAndOneThatAsksMayNeedThem(t *testing.T) {
 	exact, dangerous := ruleOf("allow dropdb prod"), reviewed(wire.Ask{Text: "dropdb prod", Dir: project(t)})
-	same(t, "alone", newWorld(t, wire.Rules{List: list(exact)}).ask(dangerous).handed(), list(wire.ChoiceOnce))
+	testkit.EqualNamed(t, "alone", newWorld(t, wire.Rules{List: list(exact)}).ask(dangerous).handed(), list(wire.ChoiceOnce))
 	for _, rules := range []wire.Rules{{HighRiskQuorum: 2}, {Passkey: true}, {BotQuorum: map[string]int{"rev": 2}}} {
 		rules.List = list(exact)
-		same(t, "under a quorum or a passkey", newWorld(t, rules).ask(dangerous).handed(), nil)
+		testkit.EqualNamed(t, "under a quorum or a passkey", newWorld(t, rules).ask(dangerous).handed(), nil)
 	}
 	script := dangerous
 	script.Source = wire.SourceScript
-	same(t, "a script", newWorld(t, wire.Rules{List: list(exact)}).ask(script).handed(), nil)
+	testkit.EqualNamed(t, "a script", newWorld(t, wire.Rules{List: list(exact)}).ask(script).handed(), nil)
 
 	two, unlock := ruleOf("ask ls *"), ruleOf("ask ls -l")
 	two.Quorum, unlock.Passkey = 2, true
 	w := newWorld(t, wire.Rules{List: list(two, unlock)})
 	harmless := reviewed(wire.Ask{Text: "ls -l", Dir: dangerous.Dir})
-	same(t, "smart mode", Decide(Call{Ask: &harmless.Ask, Review: harmless.Review, Stage: Judging}, &w.policy, w.clock).Verdict, wire.VerdictEscalate)
+	testkit.EqualNamed(t, "smart mode", Decide(Call{Ask: &harmless.Ask, Review: harmless.Review, Stage: Judging}, &w.policy, w.clock).Verdict, wire.VerdictEscalate)
 	card := w.ask(harmless).card(pixel)
-	same(t, "the terms of both", list[any](card.Quorum, card.Passkey), list[any](2, list(wire.ChoiceOnce)))
-	same(t, "removing it", wire.CodeOf(w.policy.MayEdit(&pixel, &wire.Edit{RemoveRule: &unlock.ID}, false, w.clock)), wire.CodePasskey)
+	testkit.EqualNamed(t, "the terms of both", list[any](card.Quorum, card.Passkey), list[any](2, list(wire.ChoiceOnce)))
+	testkit.EqualNamed(t, "removing it", wire.CodeOf(w.policy.MayEdit(&pixel, &wire.Edit{RemoveRule: &unlock.ID}, false, w.clock)), wire.CodePasskey)
 }
 
 // Whatever an allow rule matches, the same pattern matches as a deny rule, wherever the command stands.
@@ -248,11 +249,11 @@ func TestADenyRuleHoldsWhereverTheCommandStands(t *testing.T) {
 			pattern[at] = "*"
 		}
 		text := strings.Join(words, " ")
-		same(t, "allow", check(wire.Ask{Text: text, Dir: dir}, ruleOf("allow "+strings.Join(pattern, " "))).Verdict, allowed)
+		testkit.EqualNamed(t, "allow", check(wire.Ask{Text: text, Dir: dir}, ruleOf("allow "+strings.Join(pattern, " "))).Verdict, allowed)
 		for _, place := range rapid.SliceOfN(rapid.SampledFrom(list("nice %s", "true && %s", "(%s)", "%s | cat", "echo $(%s)")), 0, 1).Draw(t, "place") {
 			text = fmt.Sprintf(place, text)
 		}
-		same(t, text, check(wire.Ask{Text: text, Dir: dir}, ruleOf("deny "+strings.Join(pattern, " "))).Verdict, denied)
+		testkit.EqualNamed(t, text, check(wire.Ask{Text: text, Dir: dir}, ruleOf("deny "+strings.Join(pattern, " "))).Verdict, denied)
 	})
 }
 
@@ -294,6 +295,6 @@ func TestRulesHoldWhenTheDiskIsTooSlowForFacts(t *testing.T) {
 	}{"allow frobnicate *": {"frobnicate check", allowed}, "deny git push *": {"git push", denied}, "deny path notes.txt": {"frobnicate notes.txt", denied}} {
 		ask := reviewed(wire.Ask{Text: c.text, Dir: project(t)}).Ask
 		policy := &Policy{Rules: wire.Rules{List: list(ruleOf(rule))}}
-		same(t, rule, Decide(Call{Ask: &ask, Review: review.Card(late, &ask)}, policy, time.Now()).Verdict, c.want)
+		testkit.EqualNamed(t, rule, Decide(Call{Ask: &ask, Review: review.Card(late, &ask)}, policy, time.Now()).Verdict, c.want)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -26,6 +27,6 @@ func TestWhatACheckStopsAndInWhichModes(t *testing.T) {
 	} {
 		request := reviewed(wire.Ask{Text: c.text, Dir: dir})
 		ruling := Decide(Call{Ask: &request.Ask, Review: request.Review, Stage: Checking}, &Policy{Rules: c.rules}, time.Now())
-		same(t, name, list[any](ruling.Verdict, ruling.Binding), list[any](c.want, c.binding))
+		testkit.EqualNamed(t, name, list[any](ruling.Verdict, ruling.Binding), list[any](c.want, c.binding))
 	}
 }

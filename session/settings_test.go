@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -25,10 +26,10 @@ func TestAnEditChangesOnlyWhatItNames(t *testing.T) {
 		{Device: &wire.DeviceEdit{ID: tablet.ID, Name: "Kitchen"}},
 		{Device: &wire.DeviceEdit{ID: tablet.ID, Rooms: new(list("release"))}},
 	} {
-		same(t, "edit", w.edit(edit), nil)
+		testkit.EqualNamed(t, "edit", w.edit(edit), nil)
 	}
-	same(t, "rules", w.policy.Rules, wire.Rules{HighRiskQuorum: 2, BotQuorum: map[string]int{"rev": 2}, Askpass: true})
-	same(t, "device", *w.policy.Device(tablet.ID), wire.Device{ID: tablet.ID, Name: "Kitchen", Access: wire.Access{Role: wire.Viewer, Bots: list("rev"), Rooms: list("release")}})
+	testkit.EqualNamed(t, "rules", w.policy.Rules, wire.Rules{HighRiskQuorum: 2, BotQuorum: map[string]int{"rev": 2}, Askpass: true})
+	testkit.EqualNamed(t, "device", *w.policy.Device(tablet.ID), wire.Device{ID: tablet.ID, Name: "Kitchen", Access: wire.Access{Role: wire.Viewer, Bots: list("rev"), Rooms: list("release")}})
 }
 
 func TestTheLastOwnerWithAPasskeyStaysOne(t *testing.T) {
@@ -40,7 +41,7 @@ func TestTheLastOwnerWithAPasskeyStaysOne(t *testing.T) {
 		}
 	}
 	w.policy.Devices[1].Passkey = &wire.Passkey{}
-	same(t, "once another has one", w.edit(wire.Edit{Leave: true}), nil)
+	testkit.EqualNamed(t, "once another has one", w.edit(wire.Edit{Leave: true}), nil)
 }
 
 func grantedWorld(t *testing.T) (w *world, granted func() bool) {
@@ -55,35 +56,35 @@ func TestAGrantThatEndedNeverComesBack(t *testing.T) {
 	w, granted := grantedWorld(t)
 	_ = w.edit(wire.Edit{Device: &wire.DeviceEdit{ID: tablet.ID, Role: wire.Viewer}})
 	_ = w.edit(wire.Edit{Device: &wire.DeviceEdit{ID: tablet.ID, Role: wire.Owner}})
-	same(t, "after a demotion and a promotion", granted(), false)
+	testkit.EqualNamed(t, "after a demotion and a promotion", granted(), false)
 
 	w, granted = grantedWorld(t)
 	w.policy.Devices[1].Role = wire.Viewer
 	_ = w.edit(wire.Edit{Device: &wire.DeviceEdit{ID: tablet.ID, Role: wire.Owner}})
-	same(t, "one that was stored with a demoted maker", granted(), false)
+	testkit.EqualNamed(t, "one that was stored with a demoted maker", granted(), false)
 
 	w, granted = grantedWorld(t)
 	next, _ := w.Next()
-	same(t, "the host is woken for its end", next, w.clock.Add(time.Hour))
+	testkit.EqualNamed(t, "the host is woken for its end", next, w.clock.Add(time.Hour))
 	w.pass(time.Hour)
 	w.pass(-30 * time.Minute)
-	same(t, "after the clock is set back", granted(), false)
+	testkit.EqualNamed(t, "after the clock is set back", granted(), false)
 }
 
 func TestSettingTheClockBackGivesNothingMoreTime(t *testing.T) {
 	w, granted := grantedWorld(t)
 	waiting := w.ask(command("make", wire.RiskMedium))
 	w.pass(-24 * time.Hour)
-	same(t, "the grant still holds", granted(), true)
+	testkit.EqualNamed(t, "the grant still holds", granted(), true)
 	w.pass(time.Minute)
-	same(t, "the request", waiting.outcomes(), list(wire.Expired))
+	testkit.EqualNamed(t, "the request", waiting.outcomes(), list(wire.Expired))
 	w.pass(time.Hour)
-	same(t, "the grant", granted(), false)
+	testkit.EqualNamed(t, "the grant", granted(), false)
 
 	w, granted = grantedWorld(t)
 	w.Resume(w.clock.Add(2 * time.Hour))
 	w.pass(0)
-	same(t, "set back while the host was stopped", granted(), false)
+	testkit.EqualNamed(t, "set back while the host was stopped", granted(), false)
 }
 
 func TestLoweringAQuorumSettlesWhatHasEnoughApprovals(t *testing.T) {
@@ -93,9 +94,9 @@ func TestLoweringAQuorumSettlesWhatHasEnoughApprovals(t *testing.T) {
 	enough.answer(helper, wire.ChoiceOnce)
 	short.answer(pixel, wire.ChoiceOnce)
 	_ = w.edit(wire.Edit{Rules: &wire.RulesEdit{HighRiskQuorum: new(2)}})
-	same(t, "handed", list(enough.handed(), short.handed()), list(list(wire.ChoiceOnce), nil))
+	testkit.EqualNamed(t, "handed", list(enough.handed(), short.handed()), list(list(wire.ChoiceOnce), nil))
 	enough.confirm()
-	same(t, "sentence", w.results[screen.ID][0].Sentence(), "Approved on Pixel and Helper")
+	testkit.EqualNamed(t, "sentence", w.results[screen.ID][0].Sentence(), "Approved on Pixel and Helper")
 }
 
 func TestAQuorumThatCannotBeMetIsWarnedAbout(t *testing.T) {
@@ -108,14 +109,14 @@ func TestAQuorumThatCannotBeMetIsWarnedAbout(t *testing.T) {
 		}
 		return starts
 	}
-	same(t, "with enough devices", warned(), nil)
+	testkit.EqualNamed(t, "with enough devices", warned(), nil)
 	_ = w.edit(wire.Edit{Device: &wire.DeviceEdit{ID: helper.ID, Bots: new(list("Rev"))}})
-	same(t, "with one limited", warned(), list(
+	testkit.EqualNamed(t, "with one limited", warned(), list(
 		"High-risk commands need 3 approvals, but only 2 devices can approve for every bot", "The commands of ops need 3 approvals, but only 2 devices can approve",
 	))
 	w.policy.Rules = wire.Rules{HighRiskQuorum: 2, Passkey: true}
 	w.policy.Devices[0].Passkey = &wire.Passkey{}
-	same(t, "without passkeys", warned(), list("High-risk commands need 2 approvals, but only 1 device with a passkey can approve"))
+	testkit.EqualNamed(t, "without passkeys", warned(), list("High-risk commands need 2 approvals, but only 1 device with a passkey can approve"))
 }
 
 func TestAQuestionMayTakeOnlyItsChoices(t *testing.T) {
@@ -126,5 +127,5 @@ func TestAQuestionMayTakeOnlyItsChoices(t *testing.T) {
 		vote.Replies = list(list(text))
 		return w.cast(vote)
 	}
-	same(t, "a typo, then a choice", list(reply("ue"), reply("eu")), list(wire.CodeChoice, ""))
+	testkit.EqualNamed(t, "a typo, then a choice", list(reply("ue"), reply("eu")), list(wire.CodeChoice, ""))
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"assent/internal/must"
+	"assent/internal/testkit"
 	"assent/wire"
 )
 
@@ -20,7 +21,7 @@ func from(source wire.Source, name, text string) wire.Request {
 func (w *world) fill(request func(n int) wire.Request) (n int) {
 	for ; ; n++ {
 		if _, err := w.try(request(n)); err != nil {
-			same(w.t, "the refusal", wire.CodeOf(err), wire.CodeTooMany)
+			testkit.EqualNamed(w.t, "the refusal", wire.CodeOf(err), wire.CodeTooMany)
 			return n
 		}
 	}
@@ -34,17 +35,17 @@ func TestAFloodLeavesRoomForEveryoneElse(t *testing.T) {
 		w.fill(func(n int) wire.Request { return from(wire.SourceScript, fmt.Sprint("name ", n), "again") }),
 		w.fill(func(n int) wire.Request { return from("hermes", fmt.Sprint("bot ", n), "again") }),
 	)
-	same(t, "the same ask, other asks, other names, agents", taken, list(891, 23, 27, 47))
+	testkit.EqualNamed(t, "the same ask, other asks, other names, agents", taken, list(891, 23, 27, 47))
 	joining := wire.Request{Ask: wire.Ask{Kind: wire.KindDevice, Asker: wire.Asker{Source: wire.SourceHost}}}
 	draft, _ := NewDraft(joining, nil)
-	same(t, "a device can still join", w.Open(draft, time.Minute, &asked{}), nil)
-	same(t, "status says so", strings.Contains(w.Crowding().Error(), "being refused"), true)
+	testkit.EqualNamed(t, "a device can still join", w.Open(draft, time.Minute, &asked{}), nil)
+	testkit.EqualNamed(t, "status says so", strings.Contains(w.Crowding().Error(), "being refused"), true)
 	w.pass(2 * crowdingMemory)
-	same(t, "and stops saying so", w.Crowding(), nil)
+	testkit.EqualNamed(t, "and stops saying so", w.Crowding(), nil)
 
 	large := strings.Repeat("a", 1<<20)
 	held := w.fill(func(int) wire.Request { return from(wire.SourceScript, "cron", large) })
-	same(t, "large requests of one sender", held, 16)
+	testkit.EqualNamed(t, "large requests of one sender", held, 16)
 	w.ask(from("hermes", "Rev", large))
 }
 
@@ -57,10 +58,10 @@ func TestOpenRequestsAreLimitedInBytesAndGiveTheirRoomBackWhenTheyEnd(t *testing
 		return wire.CodeOf(w.Open(draft, time.Minute, &asked{}))
 	}
 	for range 2 {
-		same(t, "a script", open(wire.SourceScript, "one", 12), "")
-		same(t, "a script of another name, past the share of all scripts", open(wire.SourceScript, "two", 1), wire.CodeTooMany)
-		same(t, "an agent, past the limit of the host", open("hermes", "Rev", 5), wire.CodeTooMany)
-		same(t, "an agent, within that limit", open("hermes", "Rev", 3), "")
+		testkit.EqualNamed(t, "a script", open(wire.SourceScript, "one", 12), "")
+		testkit.EqualNamed(t, "a script of another name, past the share of all scripts", open(wire.SourceScript, "two", 1), wire.CodeTooMany)
+		testkit.EqualNamed(t, "an agent, past the limit of the host", open("hermes", "Rev", 5), wire.CodeTooMany)
+		testkit.EqualNamed(t, "an agent, within that limit", open("hermes", "Rev", 3), "")
 		w.pass(time.Minute)
 	}
 }
@@ -76,16 +77,16 @@ func TestABurstRingsAFewTimesWithACount(t *testing.T) {
 		w.pass(time.Second)
 	}
 	own := "Loop needs approval"
-	same(t, "banners", w.rung, list(own, own, own, own, own, "Rev needs approval", "500 requests from Loop"))
-	same(t, "cards", len(w.cards[pixel.ID]), 501)
-	same(t, "a count has no buttons", w.banners[pixel.ID].Digest, wire.Hash{})
+	testkit.EqualNamed(t, "banners", w.rung, list(own, own, own, own, own, "Rev needs approval", "500 requests from Loop"))
+	testkit.EqualNamed(t, "cards", len(w.cards[pixel.ID]), 501)
+	testkit.EqualNamed(t, "a count has no buttons", w.banners[pixel.ID].Digest, wire.Hash{})
 
 	w.rung = nil
 	w.Close(last.ID, wire.Close{})
 	for range 10 {
 		w.pass(time.Second)
 	}
-	same(t, "after the request with the count is withdrawn", w.rung, list("499 requests from Loop"))
+	testkit.EqualNamed(t, "after the request with the count is withdrawn", w.rung, list("499 requests from Loop"))
 }
 
 func TestNewNamesBuyNoMoreBannersAndAnswersCostNone(t *testing.T) {
@@ -96,7 +97,7 @@ func TestNewNamesBuyNoMoreBannersAndAnswersCostNone(t *testing.T) {
 	for range 30 {
 		w.pass(time.Second)
 	}
-	same(t, "banners", w.rung[8:], list("500 requests from a script"))
+	testkit.EqualNamed(t, "banners", w.rung[8:], list("500 requests from a script"))
 
 	w.rung = nil
 	for n := range 100 {
@@ -107,7 +108,7 @@ func TestNewNamesBuyNoMoreBannersAndAnswersCostNone(t *testing.T) {
 			w.Close(a.ID, wire.Close{Outcome: wire.Elsewhere})
 		}
 	}
-	same(t, "each request that a person attends to", len(w.rung), 100)
+	testkit.EqualNamed(t, "each request that a person attends to", len(w.rung), 100)
 }
 
 func TestAFloodIsCountedInTheRecordAndPushesNothingOut(t *testing.T) {
@@ -125,15 +126,15 @@ func TestAFloodIsCountedInTheRecordAndPushesNothingOut(t *testing.T) {
 	w.Close(w.ask(from("hermes", "Rev", "make")).ID, wire.Close{})
 	w.pass(summaryEvery)
 	n := len(w.entries)
-	same(t, "kept whole", list(w.entries[n-3].Outcome, w.entries[n-2].Outcome), list(wire.Approved, wire.Withdrawn))
-	same(t, "the rest is counted", list(n < 3100, n-4+w.entries[n-1].Count == flood), list(true, true))
+	testkit.EqualNamed(t, "kept whole", list(w.entries[n-3].Outcome, w.entries[n-2].Outcome), list(wire.Approved, wire.Withdrawn))
+	testkit.EqualNamed(t, "the rest is counted", list(n < 3100, n-4+w.entries[n-1].Count == flood), list(true, true))
 	missed := w.List(&pixel, nil, nil).Missed
-	same(t, "what another missed is still listed", missed[len(missed)-1].Text, "make missed")
+	testkit.EqualNamed(t, "what another missed is still listed", missed[len(missed)-1].Text, "make missed")
 
 	asked := 0
 	for a, err := w.try(from("hermes", "Loop", "again")); err == nil; a, err = w.try(from("hermes", "Loop", "again")) {
 		w.Close(a.ID, wire.Close{})
 		asked++
 	}
-	same(t, "asking and withdrawing at full speed", asked, 3000)
+	testkit.EqualNamed(t, "asking and withdrawing at full speed", asked, 3000)
 }
