@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"assent/check"
 	"assent/internal/shellword"
 	"assent/review"
 	"assent/session"
@@ -27,7 +28,7 @@ const (
 
 // previewRule reads a rule and tries it on the latest calls in the record. It runs outside the lock.
 func (s *settings) previewRule(typed wire.Rule) (*wire.Preview, error) {
-	rule, err := session.ReadRule(typed, locate)
+	rule, err := session.ReadRule(typed, check.Locate)
 	if err != nil {
 		return nil, err
 	}

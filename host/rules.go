@@ -1,12 +1,7 @@
 package host
 
 import (
-	"os"
-	"path"
-	"path/filepath"
-	"slices"
-	"strings"
-
+	"assent/check"
 	"assent/session"
 	"assent/wire"
 )
@@ -14,7 +9,7 @@ import (
 // addRule parses a rule outside the lock, because parsing resolves paths on the disk, and then adds it.
 func (s *settings) addRule(typed wire.Rule, by wire.Decision, done func(error)) {
 	s.work.Go(func() {
-		rule, err := session.ReadRule(typed, locate)
+		rule, err := session.ReadRule(typed, check.Locate)
 		s.do(func() {
 			device := s.policy.Device(by.ID)
 			if device == nil || device.Role != wire.Owner {
@@ -26,18 +21,4 @@ func (s *settings) addRule(typed wire.Rule, by wire.Decision, done func(error)) 
 			done(err)
 		})
 	})
-}
-
-// locate is the session.Locator of this computer. Links are resolved in the part of the path that exists.
-func locate(name string) []string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(name, "~") {
-		name = filepath.ToSlash(home) + name[1:]
-	}
-	name = path.Clean(name)
-	for dir := name; dir != path.Dir(dir); dir = path.Dir(dir) {
-		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			return slices.Compact([]string{name, path.Join(filepath.ToSlash(resolved), name[len(dir):])})
-		}
-	}
-	return []string{name}
 }
