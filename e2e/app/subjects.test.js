@@ -84,9 +84,11 @@ test("a card whose facts are slow opens without them, and can be approved only o
   // The first card may last for less than one look at the page, so the page notes it by itself.
   await phone.page.evaluate(() => {
     window.firstCard = new Promise((resolve) => {
-      new MutationObserver(() => {
+      new MutationObserver((_, observer) => {
         const card = document.querySelector("article");
-        if (card) resolve([card.innerText, card.querySelector("fieldset").disabled]);
+        if (!card) return;
+        observer.disconnect();
+        resolve([card.innerText, card.querySelector("fieldset").disabled]);
       }).observe(document, { subtree: true, childList: true });
     });
   });
