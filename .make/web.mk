@@ -29,7 +29,7 @@ bench-app: build bin/drive tool-chromium tool-hermes-0.22.2
 	$(VITEST) --project bench
 
 # The pictures in docs/screens/.
-screens: build tool-chromium
+screens: build tool-chromium tool-inter
 	$(VITEST) --project screens
 
 lint-web: $(WEB_PACKAGES)

@@ -1,5 +1,5 @@
 // `make screens` takes the manual's pictures. With ALL_SCREENS=FOLDER it also puts every screen there, at three widths, light and dark.
-// Install the font Inter first (Debian's fonts-inter). It is close to a phone's own font, and the fallback is much wider.
+// It installs the font Inter, which is close to a phone's own font. The fallback font is much wider.
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "./harness/process.js";
