@@ -1,6 +1,6 @@
 # Each part of the project adds to these in its own file under .make/.
 # BUILD_NEEDS, TEST_NEEDS, UNIT_TESTS, LINTS and BENCHES are lists of targets.
-VERSION := 0.1.1
+VERSION := 0.2.0
 TOOLS ?= $(HOME)/.cache/assent-tools
 export ASSENT_TEST_TOOLS := $(TOOLS)
 # These add the built-in address, and leave out the parts of Tailscale that it does not use.
