@@ -44,7 +44,8 @@ var All = []*Agent{
 	},
 	{
 		Title: "OpenCode", Program: "opencode",
-		ApprovalPaths: strings.Fields(`/opencode.json/ /opencode.jsonc/ /.config/opencode/plugin/ /.config/opencode/plugins/ /.opencode/plugin/ /.opencode/plugins/`),
+		ApprovalPaths:    strings.Fields(`/opencode.json/ /opencode.jsonc/ /.config/opencode/plugin/ /.config/opencode/plugins/ /.opencode/plugin/ /.opencode/plugins/`),
+		UnaskedArguments: strings.Fields(`--auto --yolo --dangerously-skip-permissions --dangerouslySkipPermissions`),
 	},
 	{
 		Title: "Gemini CLI", Program: "gemini",
