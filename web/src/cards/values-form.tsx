@@ -121,9 +121,13 @@ export function ValuesForm({ view, send, use }: { view: View; send: string; use?
   // A request that was lost in a restart of the host usually comes back to this form, so "gone" does not clear the inputs.
   const ended = (card.ending.value?.outcome ?? "gone") !== "gone";
   useEffect(() => {
-    if (!ended) return inputs()[0]?.focus({ preventScroll: true });
-    for (const input of inputs()) input.value = "";
-    setPasted([]);
+    if (ended) {
+      for (const input of inputs()) input.value = "";
+      setPasted([]);
+    } else if (!form.current?.contains(document.activeElement)) {
+      // This runs after the form is drawn. If a field has been tapped since, moving the focus would put its value into another field.
+      inputs()[0]?.focus({ preventScroll: true });
+    }
   }, [ended]);
 
   const submit = (event: Event): void => {
