@@ -98,7 +98,8 @@ func TestWaitingCardsAndOutcomesShareEnvelopesAndKeepTheirOrderForEachDevice(t *
 		devices[device.ID], peers = device, append(peers, &device.Peer)
 	}
 	const count = 3000
-	u, random, want := &uplink{queue: newQueue(uplinkQueue)}, rand.New(rand.NewPCG(1, 2)), map[wire.Party][]news{}
+	u, want := &uplink{queue: newQueue(uplinkQueue)}, map[wire.Party][]news{}
+	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // The test must be repeatable.
 	for i := range count {
 		out := outgoing{kind: wire.TypeOutcome, to: peers[random.IntN(len(peers))], id: wire.NewID()}
 		out.body = wire.Result{ID: out.id}

@@ -58,7 +58,7 @@ func TestAnEarlyCallThatIsNotAPairedDevicesCallIsIgnored(t *testing.T) {
 }
 
 func TestAnEarlyCallTakesNoReplyAwayFromTheDevice(t *testing.T) {
-	inBubble(t, func(t *testing.T, n *node) {
+	inBubble(t, func(_ *testing.T, n *node) {
 		host, device := couple(n)
 		// The reply to an answer has the id of the request, which every other device of the host knows.
 		request := wire.NewID()
@@ -70,7 +70,7 @@ func TestAnEarlyCallTakesNoReplyAwayFromTheDevice(t *testing.T) {
 }
 
 func TestAnEarlyCallStillGetsItsReplyAfterAnotherConnectionWithTheSameCallHasClosed(t *testing.T) {
-	inBubble(t, func(t *testing.T, n *node) {
+	inBubble(t, func(_ *testing.T, n *node) {
 		host, devices := family(n, 1)
 		device, id := devices[0], wire.NewID()
 		call := device.envelope(wire.TypeCall, host, id).Encode()

@@ -50,6 +50,7 @@ func (a Adapter) ProxyMarker(name string) string { return a.State.Path("acp-" + 
 // TellProxy makes the marker file, if the agent runs behind `assent acp`.
 func (a Adapter) TellProxy() {
 	if name := os.Getenv(ProxyVariable); name != "" {
-		_ = os.WriteFile(a.ProxyMarker(name), nil, 0o600) // Without the file, each prompt gets two cards.
+		// Without the file, each prompt gets two cards.
+		_ = os.WriteFile(a.ProxyMarker(name), nil, 0o600) //nolint:gosec // ProxyMarker uses only the last part of the name.
 	}
 }

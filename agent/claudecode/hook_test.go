@@ -49,10 +49,11 @@ func TestTheFilesOfASessionHoldNoCredential(t *testing.T) {
 	} {
 		runHook(t, state, members)
 	}
-	var kept string
+	var files strings.Builder
 	for _, path := range must.Get(filepath.Glob(sessionOf(state, "s").path("*"))) {
-		kept += string(must.Get(os.ReadFile(path)))
+		files.Write(must.Get(os.ReadFile(path)))
 	}
+	kept := files.String()
 	if strings.Count(kept, "frob") != 3 || strings.Contains(kept, "quince") || strings.Contains(kept, "medlar") {
 		t.Errorf("the files hold %s", kept)
 	}

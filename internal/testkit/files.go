@@ -10,7 +10,7 @@ import (
 func WriteFile[C string | []byte](t T, path string, content C) string {
 	t.Helper()
 	Check(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	Check(t, os.WriteFile(path, []byte(content), 0o600)) //nolint:gosec // The path is the test's own.
+	Check(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 

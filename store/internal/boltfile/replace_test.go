@@ -56,10 +56,10 @@ func TestOnWindowsAFileThatCannotBeReplacedIsOpenedAgain(t *testing.T) {
 	path, damaged, sound := onWindows(t)
 	testkit.WriteFile(t, filepath.Join(filepath.Dir(path), atomicfile.KeptFolder), "in the way")
 	current, err := damaged.ReplaceWith(sound, path)
-	defer current.Close()
 	if err == nil || bucketOf(current) != "damaged" {
 		t.Errorf("the file in use is %s (%v)", bucketOf(current), err)
 	}
+	testkit.Check(t, current.Close())
 }
 
 func TestOnWindowsTheCopyOfAnUnwritableFileIsRemovedOnceClosed(t *testing.T) {
