@@ -25,6 +25,17 @@ func TestTheFirstCardsAreTheOldestThatFitAndThatTheDeviceMaySee(t *testing.T) {
 	testkit.EqualNamed(t, "those of a device for another bot", first(limited), nil)
 }
 
+func TestABurstDoesNotKeepAnotherSenderOutOfTheFirstCards(t *testing.T) {
+	w := newWorld(t, wire.Rules{})
+	noisy := command("make noise", wire.RiskLow)
+	noisy.Bot = "Noisy"
+	for range 100 {
+		w.ask(noisy)
+	}
+	latest := w.ask(command("make a", wire.RiskLow))
+	testkit.EqualNamed(t, "the first card", w.FirstCards(&pixel)[0].Request, latest.card(pixel).Request)
+}
+
 func TestTheContextOfCardsCountsTowardsTheSizeOfAReply(t *testing.T) {
 	w := newWorld(t, wire.Rules{})
 	const count = 2 * listBytes / wire.MaxContext

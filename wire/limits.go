@@ -33,6 +33,8 @@ const (
 	MaxDevices = 100
 	// MaxOpen is how many requests wait on one host at once.
 	MaxOpen = 1000
+	// BurstFrom is how many requests one sender can have open before they count as a burst, which stands behind other requests.
+	BurstFrom = 10
 	// MaxOpenBytes bounds the memory that a host's open requests take together.
 	MaxOpenBytes = 64 << 20
 	// MaxBatch is how many cards or outcomes can share one envelope. Their ids must fit within MaxBanner.

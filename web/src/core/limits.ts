@@ -1,6 +1,9 @@
 // Code generated from the Go package wire by `go generate ./wire`. DO NOT EDIT.
 // Sizes are in bytes, and times in milliseconds.
 
+/** BurstFrom is how many requests one sender can have open before they count as a burst, which stands behind other requests. */
+export const BURST_FROM = 10;
+
 /** InvitationLife is how long an invitation works. */
 export const INVITATION_LIFE = 600000;
 

@@ -1,13 +1,13 @@
 // A burst is very many open requests from one sender. It gets one row that counts them, and only a few cards at a time.
+// A burst lasts until none of its requests is left.
 import { signal } from "@preact/signals";
+import { BURST_FROM } from "../core/limits";
 import { answer } from "./answer";
 import type { LiveCard } from "./card";
 import type { Host } from "./host";
 import { scripted } from "./layout";
 import { pauseTaps } from "./tap-pause";
 
-/** A burst begins when a sender has more open requests than this, and lasts until none is left. */
-const BURST_FROM = 10;
 /** How many cards of a burst are on the screen at a time. Cards that were shown before the burst began stay there. */
 const SHOWN = 2;
 /** How many answers of Deny all are on their way at once. */
