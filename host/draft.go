@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"reflect"
 	"time"
 
 	"assent/pairing"
@@ -16,7 +17,7 @@ const (
 	factsWait = 40 * time.Millisecond
 	// reviewBudget is the longest that a review takes. Facts that come later make a request high risk, so a busy computer gets ample time.
 	reviewBudget = 1500 * time.Millisecond
-	// secondReviewBudget is longer, because the point of a second card is to show the script that changed.
+	// secondReviewBudget is longer, because the point of a second card is to show what has changed.
 	secondReviewBudget = 2 * time.Second
 )
 
@@ -27,6 +28,7 @@ func (c *core) openRequest(ctx context.Context, key wire.ID, ask *wire.Ask, open
 	go func() { complete <- reviewWithin(ctx, reviewBudget, ask) }()
 	request := wire.Request{Key: key, Ask: *ask}
 	if ask.Subject == wire.SubjectEdit {
+		request.StatedEdits = ask.Edits
 		review.Diff(ctx, &request.Ask)
 	}
 	select {
@@ -69,16 +71,26 @@ func (c *core) reviewOfText(ctx context.Context, ask *wire.Ask, cardSize int) *w
 	return early
 }
 
-// redraft returns the request anew if a script on its card has changed since it was read, and otherwise nil.
+// redraft returns the request anew if its card is no longer true, because a script or an edited file has changed.
+// Otherwise it returns nil.
 func redraft(ctx context.Context, shown wire.Request) (*session.Renewal, error) {
+	now, stated := shown, shown.Ask
 	changed := review.Changed(ctx, shown.Review.Read)
+	if shown.Subject == wire.SubjectEdit {
+		stated.Text, stated.Edits = "", shown.StatedEdits
+		now.Ask = stated
+		review.Diff(ctx, &now.Ask)
+		if now.Text != shown.Text || !reflect.DeepEqual(now.Edits, shown.Edits) {
+			changed = "A file of this edit"
+		}
+	}
 	if changed == "" {
 		return nil, nil
 	}
 	why := wire.Line(changed) + " changed after it was shown, so the earlier answer did not count."
-	shown.Review = reviewWithin(ctx, secondReviewBudget, &shown.Ask)
-	shown.Review.Reasons = append([]string{why}, shown.Review.Reasons...)
-	draft, err := withValueKey(shown)
+	now.Review = reviewWithin(ctx, secondReviewBudget, &stated)
+	now.Review.Reasons = append([]string{why}, now.Review.Reasons...)
+	draft, err := withValueKey(now)
 	return &session.Renewal{Draft: draft, Why: why}, err
 }
 

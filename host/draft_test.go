@@ -39,3 +39,51 @@ func TestACardOpensWhileGitIsStillBeingAsked(t *testing.T) {
 		t.Errorf("the first card has %s, and the second %s", first, second)
 	}
 }
+
+func TestAnEditIsAskedAgainOnlyIfItsDiffHasChanged(t *testing.T) {
+	replace := wire.FileEdit{Path: "menu.txt", Replacements: []wire.Replacement{{Old: "pear", New: "quince"}}}
+	overwrite, remove := wire.FileEdit{Path: "menu.txt", Content: new("quince\n")}, wire.FileEdit{Path: "menu.txt", Delete: true}
+	const menu = "pear\n1\n2\n3\n4\n5\n"
+	for name, test := range map[string]struct {
+		edit          wire.FileEdit
+		before, after string // An empty text stands for no file.
+		newCardShows  string
+	}{
+		"nothing has changed":             {overwrite, menu, menu, ""},
+		"a line far from the edit":        {replace, menu, menu + "plum\n", ""},
+		"a line beside the edit":          {replace, menu, "plum\n" + menu, " plum"},
+		"the text to replace is gone":     {replace, menu, "plum\n", "+quince"},
+		"work that would be overwritten":  {overwrite, menu, menu + "plum\n", "-plum"},
+		"work that would be deleted":      {remove, menu, menu + "plum\n", "-plum"},
+		"the new file has come to be too": {overwrite, "", "plum\n", "-plum"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			ask := &wire.Ask{Kind: wire.KindApproval, Subject: wire.SubjectEdit, Edits: []wire.FileEdit{test.edit}, Dir: t.TempDir(), Asker: wire.Asker{Source: "hermes"}}
+			must.Do(ask.Tidy())
+			write := func(text string) {
+				if text != "" {
+					must.Do(os.WriteFile(filepath.Join(ask.Dir, "menu.txt"), []byte(text), 0o600))
+				}
+			}
+			write(test.before)
+			h := opened(t)
+			var id wire.ID
+			must.Do(h.openRequest(t.Context(), wire.NewID(), ask, func(draft *session.Draft) error {
+				id = draft.ID
+				return h.desk.Open(draft, wire.MaxWait, asking{newSource(), "a"})
+			}))
+			write(test.after)
+			shown, showsFiles := h.desk.ShowingFiles(id)
+			if !showsFiles {
+				t.Fatal("the files are not compared again")
+			}
+			renewal := must.Get(redraft(t.Context(), shown))
+			if (renewal == nil) != (test.newCardShows == "") {
+				t.Fatalf("the renewal is %+v", renewal)
+			}
+			if renewal != nil && (!strings.Contains(renewal.Text, test.newCardShows) || must.Get(redraft(t.Context(), renewal.Request)) != nil) {
+				t.Errorf("the new card shows %q, or cannot be approved", renewal.Text)
+			}
+		})
+	}
+}

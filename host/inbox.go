@@ -82,13 +82,13 @@ func (in inbox) takeAnswer(u *uplink, e *wire.Envelope, from *pairing.Peer) erro
 	return err
 }
 
-// renewal returns the request that replaces the current one, if the vote approves a script that has changed since it was
-// shown. Otherwise it returns nil. It reads the disk outside the lock.
+// renewal returns the request that replaces the current one, if the vote approves a script or an edit whose files have
+// changed since it was shown. Otherwise it returns nil. It reads the disk outside the lock.
 func (in inbox) renewal(vote session.Vote) (*session.Renewal, error) {
 	var shown wire.Request
-	var hasScripts bool
-	in.do(func() { shown, hasScripts = in.desk.WithScripts(vote.ID) })
-	if outcome := vote.Choice.Outcome(); !hasScripts || outcome == wire.Denied || outcome == wire.Skipped {
+	var showsFiles bool
+	in.do(func() { shown, showsFiles = in.desk.ShowingFiles(vote.ID) })
+	if outcome := vote.Choice.Outcome(); !showsFiles || outcome == wire.Denied || outcome == wire.Skipped {
 		return nil, nil
 	}
 	return redraft(in.link.life, shown)

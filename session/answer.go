@@ -15,7 +15,7 @@ type Vote struct {
 	From wire.Party
 	// PasskeyHolds says that the caller verified a passkey for this request and choice.
 	PasskeyHolds bool
-	// Renewal is set if the answer is a yes, and a script on its card has changed. The yes then does not count.
+	// Renewal is set if the answer is a yes, and a file on its card has changed. The yes then does not count.
 	Renewal *Renewal
 }
 

@@ -60,8 +60,8 @@ func (d *Desk) answerIfDecided(r *request) {
 	case !d.now().Before(r.deadline):
 	case r.ruling.Verdict == wire.VerdictDeny && r.ruling.Rule != nil:
 		d.answerUnasked(r)
-	case r.Review != nil && len(r.Review.Read) > 0:
-		// The scripts may have changed since they were shown, and they are read again only when a device answers.
+	case r.showsFiles():
+		// The files may have changed since they were shown, and they are read again only when a device answers.
 	case len(r.approvals) >= r.ruling.Quorum:
 		// If the disk is full, the request waits, and any device that approved can do so again.
 		_ = d.hand(r, r.approvals[:last], r.approvals[last], &wire.Handover{Choice: wire.ChoiceOnce})
@@ -121,10 +121,23 @@ func (d *Desk) card(r *request, device *wire.Device) wire.Card {
 	return card
 }
 
-// FirstCards returns the oldest cards that device may see, as many as fit in a small reply.
+// FirstCards returns the oldest cards that device may see, as many as fit in a small reply. The requests of a burst
+// come last, so that they cannot keep another sender's request off the first screen.
 func (d *Desk) FirstCards(device *wire.Device) (cards []wire.Card) {
-	size := 0
+	perSender := map[share]int{}
 	for _, r := range d.open {
+		perSender[r.share]++
+	}
+	var others, inBursts []*request
+	for _, r := range d.open {
+		if perSender[r.share] > wire.BurstFrom {
+			inBursts = append(inBursts, r)
+		} else {
+			others = append(others, r)
+		}
+	}
+	size := 0
+	for _, r := range slices.Concat(others, inBursts) {
 		if !r.isFor(device) {
 			continue
 		}

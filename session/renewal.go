@@ -2,17 +2,22 @@ package session
 
 import "assent/wire"
 
-// Renewal is a request made anew, because a script on its card has changed.
+// Renewal is a request made anew, because a file on its card has changed.
 type Renewal struct {
 	*Draft
 	// Why is recorded for the request that it replaces.
 	Why string
 }
 
-// WithScripts returns a waiting request whose card shows scripts from disk. The caller checks them before it passes on a yes.
-func (d *Desk) WithScripts(id wire.ID) (wire.Request, bool) {
+// showsFiles reports whether the card depends on files, which can change while it waits: scripts, or the files of an edit.
+func (d *Draft) showsFiles() bool {
+	return d.Review != nil && len(d.Review.Read)+len(d.StatedEdits) > 0
+}
+
+// ShowingFiles returns a waiting request whose card depends on files. The caller checks them before it passes on a yes.
+func (d *Desk) ShowingFiles(id wire.ID) (wire.Request, bool) {
 	r := d.byID[id]
-	if r == nil || r.handed != nil || r.Review == nil || len(r.Review.Read) == 0 {
+	if r == nil || r.handed != nil || !r.showsFiles() {
 		return wire.Request{}, false
 	}
 	return r.Request, true

@@ -48,7 +48,7 @@ func newDraft(request wire.Request, openValues OpenValues) (*Draft, error) {
 	draft.context.Said = agentWords(request.Said, maskProse, request.Credentials)
 	draft.summary = Summarise(wire.EventRequest, &request.Ask, request.Review)
 	draft.summary.ID, draft.summary.Key, draft.summary.Digest = request.ID, request.Key, draft.digest
-	draft.share, draft.weight = shareOf(request.Asker), 2*len(text)+partsWeight(request.Review)
+	draft.share, draft.weight = shareOf(request.Asker), 2*len(text)+partsWeight(request.Review)+len(wire.Marshal(request.StatedEdits))
 	return draft, nil
 }
 

@@ -37,7 +37,7 @@ func (a Adapter) Mirror(ctx context.Context, q Question) *wire.Handover {
 		q.Unpaired = func() error { return ErrUnpaired }
 	}
 	q.Ask.Credentials = CredentialsIn(q.Ask.Dir, q.Ask)
-	response, err := askUntilUnchanged(ctx, a.State, q)
+	response, err := Ask(ctx, a.State, q)
 	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrNotRunning) && !errors.Is(err, ErrUnpaired) {
 		a.Fault("A prompt stayed on the computer: %v", err)
 	}

@@ -57,31 +57,6 @@ func TestAnAnswerThatTheAgentRefusesIsNotConfirmed(t *testing.T) {
 	}
 }
 
-func TestAnEditIsAskedAgainIfItsFileHasChanged(t *testing.T) {
-	host, ask := sourcetest.Start(t, ""), command("", t.TempDir())
-	ask.Subject, ask.Edits = wire.SubjectEdit, []wire.FileEdit{{Path: "menu.txt", Content: new("quince")}}
-	write := func(text string) { must.Do(os.WriteFile(filepath.Join(ask.Dir, "menu.txt"), []byte(text), 0o600)) }
-	_, delivered := mirror(t, host, ask, true)
-	for _, text := range []string{"a new file", "more work in it"} {
-		request := host.Next()
-		write(text)
-		if closed := request.Answer(wire.ChoiceOnce); closed.Outcome != wire.Withdrawn || len(delivered) > 0 {
-			t.Fatalf("after %s, the approval is closed with %+v", text, closed)
-		}
-	}
-	request := host.Next()
-	if closed := request.Answer(wire.ChoiceOnce); !closed.Taken || strings.Count(request.Why, "menu.txt changed") != 1 {
-		t.Errorf("the last card says %q, and is closed with %+v", request.Why, closed)
-	}
-
-	mirror(t, host, ask, true)
-	request = host.Next()
-	write("changed")
-	if closed := request.Answer(wire.ChoiceDeny); !closed.Taken {
-		t.Errorf("a denial is closed with %+v", closed)
-	}
-}
-
 func TestACallThatCannotBeCheckedNeedsAPersonInEveryMode(t *testing.T) {
 	adapter := adapterFor(home.Dir(testkit.TempDir(t)))
 	if checked := adapter.Gate(t.Context(), command(strings.Repeat("x", wire.MaxText+1), "")); checked.Action != wire.CheckAsk || !checked.Binding {

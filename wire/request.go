@@ -200,6 +200,8 @@ type Request struct {
 	// Reviewing says that the host is still reading what the request touches, so Review is that of the text alone and
 	// the request cannot be approved yet. Within two seconds a card with the same ID and a new digest replaces this one.
 	Reviewing bool `json:"reviewing,omitempty"`
+	// StatedEdits is an edit as its source stated it. The host keeps it to compare the files again before an approval counts.
+	StatedEdits []FileEdit `json:"-"`
 	// SealTo is the key that values are sealed to. It lives only in the host's memory.
 	SealTo Bytes `json:"seal_to,omitempty"`
 	// Device is the one that wants to join, for KindDevice.

@@ -48,17 +48,7 @@ test("an edit, a tool and a text are each shown as what they are", async () => {
 test("a script is one tap away, and an approval does not count once it has changed", async () => {
   const { cwd, phone, rev } = await start();
   writeFileSync(join(cwd, "deploy.sh"), "echo first\n");
-  // A busy computer can miss the few milliseconds that facts are given.
-  let asked;
-  await expect
-    .poll(async () => {
-      asked?.send({ close: { outcome: "withdrawn" } });
-      const text = `./deploy.sh ${Date.now()}`;
-      asked = rev.approval(text, { cwd });
-      await phone.card(text).waitFor();
-      return phone.card(text).locator("summary").count();
-    })
-    .toBe(1);
+  const asked = rev.approval("./deploy.sh", { cwd });
   await phone.page.locator("summary").last().click();
   await phone.sees("echo first");
   writeFileSync(join(cwd, "deploy.sh"), "echo second\n");
@@ -66,6 +56,20 @@ test("a script is one tap away, and an approval does not count once it has chang
   const again = phone.card("Runs the script").filter({ hasText: "deploy.sh changed after it was shown" });
   await again.locator("summary").click();
   await phone.sees("echo second", again);
+  expect(asked.lines).toEqual([]);
+  await phone.tap("Allow once", again);
+  expect([(await asked.ended).outcome, asked.answers()]).toEqual(["approved", [{ choice: "once" }]]);
+});
+
+test("an approval of an edit does not count once the diff has changed", async () => {
+  const { cwd, phone, rev } = await start();
+  writeFileSync(join(cwd, "notes.txt"), "first\n");
+  const asked = rev.approval("", { cwd, subject: "edit", edits: [{ path: "notes.txt", content: "new\n" }] });
+  await phone.sees("Medium risk");
+  writeFileSync(join(cwd, "notes.txt"), "first\nlater work\n");
+  await phone.tap("Allow once");
+  const again = phone.card("later work").filter({ hasText: "A file of this edit changed after it was shown" });
+  await again.waitFor();
   expect(asked.lines).toEqual([]);
   await phone.tap("Allow once", again);
   expect([(await asked.ended).outcome, asked.answers()]).toEqual(["approved", [{ choice: "once" }]]);
