@@ -58,13 +58,29 @@ func (w *world) say(t *testing.T, run wire.Run, text string) {
 	}
 }
 
+// afterStop waits until a turn that was told to stop has ended, and the next message can be sent.
+func (w *world) afterStop(t *testing.T, place hermestest.Place, turn *hermestest.Turn) (run wire.Run) {
+	t.Helper()
+	rig.Eventually(t, "the turn to end", func() bool {
+		run = w.run(t, "", turn.Prompt)
+		return !run.State.Active()
+	})
+	// After an interrupted turn, the terminal discards the keys that it has not read yet, and then draws the conversation again.
+	if term, ok := place.(*hermestest.Terminal); ok && run.State == wire.RunStopped {
+		rig.Eventually(t, "the terminal to be drawn again", func() bool { return strings.Count(term.Since(0), "● "+turn.Prompt) > 1 })
+	}
+	return run
+}
+
 // stopsRun is for any place that Hermes runs in.
 func (w *world) stopsRun(t *testing.T, place hermestest.Place) {
 	turn := place.Call(t, w.waitFor("never"))
 	run := w.begun(t, "never")
 	testkit.Contains(t, run.Task, turn.Prompt)
 	testkit.EqualNamed(t, "the fault of the stop", w.phone.Stop(rig.Context(t), run.ID), nil)
-	testkit.EqualNamed(t, "the stopped run", w.run(t, wire.RunStopped, turn.Prompt).ID, run.ID)
+	stopped := w.afterStop(t, place, turn)
+	testkit.EqualNamed(t, "the stopped run", stopped.ID, run.ID)
+	testkit.EqualNamed(t, "its state", stopped.State, wire.RunStopped)
 	w.Write(t, "work/never", "")
 
 	turn = place.Call(t, trial.Command("echo later"))
@@ -109,12 +125,13 @@ func TestRunsInTheTerminal(t *testing.T) {
 			card := w.phone.Next()
 			testkit.EqualNamed(t, "the steps before", card.Context.Steps[len(card.Context.Steps)-1], "echo first")
 			testkit.EqualNamed(t, "the outcome", w.phone.Send(card, client.Decision{Choice: wire.ChoiceDeny, Stop: true}).Outcome, wire.Denied)
-			rig.Eventually(t, "the turn to end", func() bool { return !w.run(t, "", turn.Prompt).State.Active() })
+			w.afterStop(t, term, turn)
 
 			turn = term.Call(t, w.removal(t, "kept"))
 			card = w.phone.Next()
 			testkit.EqualNamed(t, "the fault of the stop", w.phone.Stop(rig.Context(t), w.run(t, wire.RunWaiting, turn.Prompt).ID), nil)
 			testkit.EqualNamed(t, "the outcome", w.phone.Outcome(card).Outcome, wire.Withdrawn)
+			w.afterStop(t, term, turn)
 			testkit.EqualNamed(t, "removed", w.removed("kept"), false)
 		})
 		w.step(t, "a failure has its cause, also for a host that restarts", func(t *testing.T) {
