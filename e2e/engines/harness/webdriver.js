@@ -17,12 +17,12 @@ export class DrivenBrowser {
   static async start(program, args, capabilities, env) {
     const [port, wall, home] = [await freePort(), await Proxy.start(), tempDir()];
     wall.cut();
-    const driver = launch(program, [`--port=${port}`, ...args], { env: { PATH: process.env.PATH, HOME: home, TMPDIR: home, LANG: "C.UTF-8", ...env } });
+    // The proxy is set in the environment, because WebKitGTK 2.50 reads past the end of WebDriver's `noProxy` list and can crash.
+    const proxy = { http_proxy: wall.url, https_proxy: wall.url, no_proxy: "localhost,127.0.0.1" };
+    const driver = launch(program, [`--port=${port}`, ...args], { env: { PATH: process.env.PATH, HOME: home, TMPDIR: home, LANG: "C.UTF-8", ...proxy, ...env } });
     const browser = Object.assign(new this(), { url: `http://127.0.0.1:${port}` });
     await until(() => browser.command("GET", "/status").catch(() => false));
-    const refuser = `127.0.0.1:${wall.port}`;
-    const proxy = { proxyType: "manual", httpProxy: refuser, sslProxy: refuser, noProxy: ["localhost", "127.0.0.1"] };
-    const alwaysMatch = { ...capabilities, proxy, timeouts: { script: PATIENCE, pageLoad: PATIENCE } };
+    const alwaysMatch = { ...capabilities, timeouts: { script: PATIENCE, pageLoad: PATIENCE } };
     const { sessionId } = await browser.command("POST", "/session", { capabilities: { alwaysMatch } });
     browser.url += `/session/${sessionId}`;
     onTestFinished(async ({ task }) => {
