@@ -66,6 +66,8 @@ func (w *world) addServersAndVault(t *testing.T) {
 	disabled := fmt.Sprintf("{command: %q, args: [%q], enabled: false}", python, server)
 	untrusted := fmt.Sprintf("{command: %q, args: [%q], trust: untrusted}", python, server)
 	w.Configure(t, fmt.Sprintf("nous: {guest: true}\nmcp_servers: {wanted: %s, unwanted: %s, stranger: %s}", disabled, disabled, untrusted))
+	// Some seconds after a server is added, the terminal would restart every server, and a call made meanwhile finds no tool.
+	w.Configure(t, "mcp: {auto_reload_on_config_change: false}")
 	addPlugins(t, w.Dir, "vault", "steadyhint")
 }
 
